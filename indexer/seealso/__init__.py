@@ -1,0 +1,1 @@
+"""Related titles for wikis, sözlük sites, docs sites, blogs and catalogues."""

@@ -1,0 +1,41 @@
+"""Pages as sources yield them and as writers send them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A link to the page whose id, title or alias is `target`."""
+
+    target: str
+    words: str = ""  # What the reader sees of it in the text, if anything.
+    section: str = ""  # The heading that it stands under, where the source has sections.
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A piece of text. An article has one, a sözlük title many."""
+
+    text: str
+    id: str | None = None  # Unique in the index; with it, the entry can be replaced alone.
+    date: str | None = None  # ISO 8601.
+    links: tuple[Link, ...] = ()  # Besides those that are marked up in the text.
+    markup: bool = True  # Whether `[[...]]` and the sözlük forms in the text are links.
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A title and what is written under it. Records with one id in one import are merged."""
+
+    title: str
+    entries: tuple[Entry, ...] = ()
+    id: str = ""  # The title, unless given.
+    aliases: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    url: str | None = None
+    hidden: bool | None = None  # None: the record does not say, and a new page is shown.
+    disambiguation: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            object.__setattr__(self, "id", self.title)

@@ -1,0 +1,10 @@
+"""How long steps say where they are."""
+
+from collections.abc import Callable
+
+# Called with the step's name, the units done, and their total where it is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+def silent(step: str, done: int, total: int | None) -> None:
+    """The default: report nothing."""

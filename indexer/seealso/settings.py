@@ -1,0 +1,30 @@
+"""What a build can be told. The defaults need no tuning, and shrink by themselves on small sites."""
+
+from dataclasses import dataclass
+
+from seealso.errors import BadInput
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Stored with the index, so that a rebuild uses them again."""
+
+    skip_terms: int = 100  # `trm` and `con` leave out this many of the most frequent terms,
+    terms: int = 20_000  # and use this many of the next.
+    concepts: int = 20_000  # ESA concepts: the pages with most in-links
+    concept_words: int = 100  # among those of this many words or more.
+    targets: int = 10_000  # Targets: the longest pages
+    target_in_links: int = 5  # among those with at most this many in-links.
+    large_site: bool | None = None  # Force or forbid the search of large sites; None: by size.
+
+    def __post_init__(self) -> None:
+        for name, least in (
+            ("skip_terms", 0),
+            ("terms", 1),
+            ("concepts", 1),
+            ("concept_words", 0),
+            ("targets", 1),
+            ("target_in_links", 0),
+        ):
+            if getattr(self, name) < least:
+                raise BadInput(f"{name} must be at least {least}, not {getattr(self, name)}")

@@ -1,0 +1,76 @@
+"""Where partitioned steps run: on this machine's cores, or on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Self, TypeVar
+
+import loky
+
+from seealso.errors import BadInput
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+class Workers:
+    """Executors that start on first use. A step is a module-level function of one partition."""
+
+    def __init__(self, cluster: str | None = None) -> None:
+        self._stack = ExitStack()
+        self.count: int = loky.cpu_count()
+        self._cluster = self._connect(cluster) if cluster else None
+
+    @property
+    def remote(self) -> bool:
+        return self._cluster is not None
+
+    @cached_property
+    def threads(self) -> Executor:
+        """For steps that release the GIL."""
+        return self._cluster or self._stack.enter_context(ThreadPoolExecutor(self.count))
+
+    @cached_property
+    def processes(self) -> Executor:
+        """For steps in plain Python. Loky neither forks nor imports the user's script again."""
+        if self._cluster:
+            return self._cluster
+        pool = loky.ProcessPoolExecutor(self.count)
+        self._stack.callback(pool.shutdown, kill_workers=True)
+        return pool
+
+    def map(
+        self, executor: Executor, step: Callable[[Part], Result], parts: Iterable[Part]
+    ) -> Iterator[Result]:
+        """Yield results in order, reading only a few partitions ahead."""
+        running: deque[Future[Result]] = deque()
+        try:
+            for part in parts:
+                running.append(executor.submit(step, part))
+                if len(running) > 2 * self.count:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _connect(self, address: str) -> Executor:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise BadInput("a cluster needs Dask: install seealso's `cluster` extra") from None
+        try:
+            client = self._stack.enter_context(Client(address, set_as_default=False, timeout=10))
+        except (OSError, ValueError) as error:
+            raise BadInput(f"no Dask scheduler answers at {address}: {error}") from None
+        self.count = max(1, sum(client.nthreads().values()))
+        return client.get_executor(pure=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._stack.close()
