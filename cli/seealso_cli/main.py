@@ -1,0 +1,118 @@
+"""The entry point: finds a command, and turns what stops it into a message and an exit code."""
+
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from seealso.errors import SeealsoError
+from seealso_cli.output import printable
+
+# Heading -> command -> (module, summary). The summaries are here so that --help imports nothing.
+SECTIONS = {
+    "Start": {
+        "demo": ("demo", "Index two small sites, serve them and show their lists."),
+        "index": ("build", "Build an index from a site's files."),
+        "serve": ("serve", "Answer over gRPC and HTTP."),
+    },
+    "Ask": {
+        "related": ("lists", "List the pages related to titles or to a text."),
+        "export": ("lists", "Write every page's list to a file."),
+        "similarity": ("lists", "Score pairs of pages."),
+        "suggest-links": ("links", "Propose links to orphans, or to or from a page."),
+        "ratings": ("ratings", "Predict ratings and make personal lists."),
+    },
+    "Change": {
+        "add": ("build", "Add or replace pages and entries."),
+        "sync": ("build", "Apply what changed in a source, deletions included."),
+        "remove": ("edit", "Delete pages or entries."),
+        "rename": ("edit", "Give a page a new title; old links still resolve."),
+        "hide": ("edit", "Keep pages from readers."),
+        "unhide": ("edit", "Show hidden pages again."),
+        "never-recommend": ("edit", "Keep pages out of every list."),
+        "pin": ("edit", "Put a page first in another's list."),
+        "block": ("edit", "Keep two pages out of each other's lists."),
+    },
+    "Measure": {
+        "evaluate": ("evaluate", "Measure every model on the site's own links."),
+        "study": ("study", "Have readers rate the models' lists."),
+    },
+    "Look after": {
+        "status": ("upkeep", "Show an index's size and pending changes."),
+        "rebuild": ("build", "Build a new generation from the stored pages."),
+        "check": ("upkeep", "Verify an index's files."),
+        "backup": ("upkeep", "Copy an index, also while it is in use."),
+        "restore": ("upkeep", "Make an index from a backup."),
+        "dump": ("upkeep", "Write the stored pages as JSON Lines."),
+    },
+}
+COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
+
+# What a shell reports for a program that these signals ended.
+INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
+
+
+class Commands(click.Group):
+    """A group that imports a command only to run it."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        module = import_module(f"seealso_cli.commands.{COMMANDS[name][0]}")
+        return getattr(module, name.replace("-", "_"))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, section in SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), at[1]) for name, at in section.items()])
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()  # So that a full disk or a closed pipe shows here, not at exit.
+        except BrokenPipeError:
+            _drop_output()
+            sys.exit(PIPE_CLOSED)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except SeealsoError as error:
+            _fail(str(error))
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            _fail(place + (error.strerror or str(error)))
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the program, which owns the process's streams and signals."""
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+            sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+        # An exception, unlike the default action, lets half-written files be removed.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+        return super().__call__(*args, **kwargs)
+
+
+def _drop_output() -> None:
+    """Give Python's last flush somewhere to go, or it reports the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _drop_output()
+    raise click.ClickException(printable(message))
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="seealso", prog_name="seealso")
+def main() -> None:
+    """Find what else is related to a page, on a wiki, sözlük, docs site, blog or catalogue."""
