@@ -1,0 +1,37 @@
+"""Keys under which different spellings of a name or word meet."""
+
+import re
+import unicodedata
+
+DOTLESS_I_LANGUAGES = frozenset({"tr", "az"})
+
+# Accents of Latin, Greek and Cyrillic, and the optional vowel points of Hebrew and Arabic. The
+# marks of Indic scripts, Thai and kana are parts of letters.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u065f\u0670]")
+_WITHOUT_DECOMPOSITION = str.maketrans(
+    {"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe", "’": "'"}
+)
+
+
+def lower(text: str, language: str) -> str:
+    """Fold the case of composed text by the language's rules."""
+    if language in DOTLESS_I_LANGUAGES:
+        text = text.replace("I", "ı")
+    if text.isascii():
+        return text.lower()
+    # Unicode lowers İ to an i with a second dot, and other programs leave that in texts.
+    return unicodedata.normalize("NFC", text.casefold().replace("i\u0307", "i"))
+
+
+def fold_case(name: str, language: str) -> str:
+    """The key of a case-insensitive name. Punctuation stays, so C, C++ and C# differ."""
+    return " ".join(lower(unicodedata.normalize("NFC", name), language).split())
+
+
+def fold_accents(name: str, language: str) -> str:
+    """A coarser key than `fold_case`: ogrenci is öğrenci, and ı is i."""
+    name = fold_case(name, language)
+    if name.isascii():
+        return name
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", name)).translate(_WITHOUT_DECOMPOSITION)
+    return " ".join(unicodedata.normalize("NFC", bare).split())

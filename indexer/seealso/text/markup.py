@@ -1,0 +1,64 @@
+"""Links that writers mark up in their text."""
+
+import re
+
+from seealso.pages import Link
+
+# No part of a link can hold the mark that opens it, so a failed match ends at the next opening
+# and the search takes linear time.
+_WIKI = r"\[\[(?P<target>[^\[\]|\n]++)(?:\|(?P<words>[^\[\]]*+))?\]\]"
+_SEE = r"\((?i:bkz)(?:\.? ?:|\.)(?P<see>(?:[^()\n]++|\([^()\n]*+\))++)\)"
+_QUOTED = r"`(?P<quoted>[^`\n]++)`"
+
+_WIKI_LINKS = re.compile(_WIKI)
+_SOZLUK_LINKS = re.compile(f"{_WIKI}|{_SEE}|{_QUOTED}")
+# Letters that follow a link belong to its words: [[otter]]s. Not so in scripts without spaces.
+_TRAIL = re.compile(r"[a-zß-öø-ɏά-ώа-џ]{1,20}")
+_INNER_MARKUP = re.compile(r"\((?i:bkz)(?:\.? ?:|\.)|\[\[|\]\]|`:?")
+
+
+def parse_links(text: str, language: str) -> tuple[str, list[Link]]:
+    """Return the text as a reader sees it, and its links in order, with targets as written."""
+    sozluk = language == "tr"
+    if "[[" not in text and not (sozluk and ("(" in text or "`" in text)):
+        return text, []
+    links: list[Link] = []
+
+    def show(match: re.Match[str]) -> str:
+        trail = None
+        if match["target"] is not None:
+            target = match["target"].strip()
+            words = match["words"] or match["target"]
+            trail = _TRAIL.match(text, match.end())
+        elif match["see"] is not None:
+            target = words = _innermost(match["see"])
+            words = _set_apart(words, text, match)
+        elif match["quoted"].startswith(":"):
+            target = match["quoted"][1:].strip()
+            words = _set_apart("", text, match)
+        else:
+            words = match["quoted"]
+            target = words.strip()
+        if not target:
+            return match[0]
+        links.append(Link(target, words.strip() + (trail[0] if trail else "")))
+        return words
+
+    return (_SOZLUK_LINKS if sozluk else _WIKI_LINKS).sub(show, text), links
+
+
+def _innermost(target: str) -> str:
+    """Writers double the markup: (bkz: `x`), (bkz: (bkz: x))."""
+    bare = _INNER_MARKUP.sub("", target).strip()
+    return bare.removesuffix(")").strip() if bare.count(")") > bare.count("(") else bare
+
+
+def _set_apart(words: str, text: str, match: re.Match[str]) -> str:
+    """Keep apart the words that only the markup divided."""
+    before = text[max(match.start() - 1, 0) : match.start()]
+    after = text[match.end() : match.end() + 1]
+    left = before.isalnum() or before in (")", "`", "]")
+    right = after.isalnum() or after in ("`", "[")
+    if not words:
+        return " " * (left and right)
+    return " " * left + words + " " * right
