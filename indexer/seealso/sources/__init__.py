@@ -1,0 +1,1 @@
+"""Files to pages, one module a format. `reading.read_pages` picks the reader."""

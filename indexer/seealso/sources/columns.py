@@ -1,0 +1,77 @@
+"""Which column plays which role."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from seealso.errors import BadInput
+
+Names = Mapping[str, Sequence[str]]
+
+
+@lru_cache(maxsize=4096)
+def header_key(header: str) -> str:
+    """One key for `userId`, `User ID` and `user_id`, and for `BAŞLIK` and `baslik`."""
+    letters = unicodedata.normalize("NFKD", header.casefold().replace("ı", "i"))
+    return re.sub(r"[\W_]+", "", letters)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """A role goes to the column that the user chose, else to the one named like the role, else to
+    one with a usual name, else to one with a vague name. Two of the same rank are an error."""
+
+    usual: Names
+    required: Collection[str] = ()
+    vague: Names = field(default_factory=dict)
+    chosen: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for role in self.chosen:
+            if role not in self.usual:
+                raise BadInput(
+                    f"unknown column role {role!r}; the roles are {', '.join(self.usual)}"
+                )
+
+    def candidates(self, headers: Sequence[str]) -> dict[str, list[int]]:
+        """The best-ranked positions for each role that has any."""
+        keys = [header_key(header) for header in headers]
+        found: dict[str, list[int]] = {}
+        for role, name in self.chosen.items():
+            places = [i for i, header in enumerate(headers) if header.strip() == name]
+            places = places or [i for i, key in enumerate(keys) if key == header_key(name) != ""]
+            if not places and name.isdecimal() and 0 < int(name) <= len(headers):
+                places = [int(name) - 1]
+            if places:
+                found[role] = places
+        for rank in ({role: [role] for role in self.usual}, self.usual, self.vague):
+            taken = {place for places in found.values() for place in places}
+            for role, names in rank.items():
+                if role not in found and role not in self.chosen:
+                    wanted = set(map(header_key, names))
+                    if places := [i for i, k in enumerate(keys) if k in wanted and i not in taken]:
+                        found[role] = places
+        return found
+
+    def missing(self, found: Collection[str]) -> list[str]:
+        return [role for role in (*self.required, *self.chosen) if role not in found]
+
+    def assign(self, headers: Sequence[str], place: str, noun: str = "column") -> dict[str, int]:
+        found = self.candidates(headers)
+        for role in self.missing(found):
+            present = ", ".join(repr(header[:40]) for header in headers[:20] if header) or "none"
+            wanted = self.chosen.get(role, role)
+            raise BadInput(
+                f"{place}: the {noun} {wanted!r} is missing (found {present}); "
+                f"if it has another name, give --column {role}=NAME"
+            )
+        for role, places in found.items():
+            if len(places) > 1:
+                rivals = " and ".join(f"{headers[i]!r} ({noun} {i + 1})" for i in places[:5])
+                raise BadInput(
+                    f"{place}: the {noun}s are ambiguous: {rivals} could each be the {role}; "
+                    f"choose with --column {role}=NAME or {role}=NUMBER"
+                )
+        return {role: places[0] for role, places in found.items()}
