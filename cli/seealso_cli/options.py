@@ -9,6 +9,7 @@ from typing import Any, get_args
 import click
 
 from seealso.queries import MODELS, ExcludeLinked, ListOptions
+from seealso.sources.options import DATE_ORDERS, FORMATS, ReadOptions
 
 Command = Callable[..., Any]
 
@@ -58,10 +59,22 @@ columns_option = click.option(
     help="The header of a column that is not recognised by its name. Repeatable.",
 )
 
+sheet_option = click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook.")
+date_order_option = click.option(
+    "--date-order", type=click.Choice(DATE_ORDERS), help="How to read dates such as 01/02/2024."
+)
+
 _READ_OPTIONS = (
-    click.option("--format", metavar="NAME", help="The source's format.  [default: detected]"),
+    click.option(
+        "--format",
+        type=click.Choice(FORMATS),
+        metavar="NAME",
+        help=f"One of {', '.join(FORMATS)}.  [default: detected]",
+    ),
     encoding_option,
     columns_option,
+    sheet_option,
+    date_order_option,
     click.option("--links", type=PATH, metavar="FILE", help="A separate table of links."),
     click.option("--base-url", metavar="URL", help="Where the site is published, for page URLs."),
 )
@@ -118,10 +131,7 @@ def read_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_read(**given: Any) -> Any:
-        from seealso.sources.options import ReadOptions
-
-        names = ("format", "encoding", "columns", "links", "base_url")
-        read = ReadOptions(**{name: given.pop(name) for name in names})
+        read = ReadOptions(**_take_fields(ReadOptions, given))
         return command(read=read, **given)
 
     return _decorated(with_read, _READ_OPTIONS)
@@ -132,10 +142,15 @@ def list_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_options(**given: Any) -> Any:
-        fields = {field.name: given.pop(field.name) for field in dataclasses.fields(ListOptions)}
-        return command(options=ListOptions(**fields), **given)
+        options = ListOptions(**_take_fields(ListOptions, given))
+        return command(options=options, **given)
 
     return _decorated(with_options, _LIST_OPTIONS)
+
+
+def _take_fields(shape: type, given: dict[str, Any]) -> dict[str, Any]:
+    names = [field.name for field in dataclasses.fields(shape)]
+    return {name: given.pop(name) for name in names if name in given}
 
 
 def _decorated(command: Command, options: tuple[Callable[[Command], Command], ...]) -> Command:

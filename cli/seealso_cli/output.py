@@ -97,6 +97,18 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
+def format_of(path: Path | None, formats: Sequence[str]) -> str:
+    """The one of `formats` that the ending of `path` names; the first if it names no format."""
+    ending = path.suffix.lower().removeprefix(".") if path else ""
+    ending = {"ndjson": "jsonl"}.get(ending, ending)
+    if ending in ("", "txt", "tmp", "out"):
+        return formats[0]
+    if ending not in formats:
+        endings = " or ".join(f".{name}" for name in formats)
+        raise BadInput(f"cannot write {path}: end its name in {endings}")
+    return ending
+
+
 @contextmanager
 def output_path(
     path: Path, *, index: Path | None = None, inputs: Iterable[Path | None] = ()

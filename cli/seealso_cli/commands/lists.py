@@ -1,0 +1,170 @@
+"""related, export and similarity."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from seealso.errors import UnknownTitle
+from seealso.queries import ListOptions, Model, RelatedList
+from seealso.sources.options import ReadOptions
+from seealso_cli import list_formats
+from seealso_cli.asking import ask, given_text
+from seealso_cli.options import (
+    PATH,
+    TEXT,
+    cluster_option,
+    columns_option,
+    encoding_option,
+    index_argument,
+    json_option,
+    list_options,
+    model_option,
+    sheet_option,
+)
+from seealso_cli.output import (
+    format_of,
+    output_file,
+    print_json,
+    show_progress,
+    tell,
+    unguarded,
+    warn,
+    write_csv,
+)
+
+if TYPE_CHECKING:
+    from seealso.index import Index
+    from seealso.sources.tables import Batch
+
+_PAIR_HEADERS = {
+    "a": ("title a", "id a", "page a", "title 1", "id 1", "page 1", "first", "source", "from"),
+    "b": ("title b", "id b", "page b", "title 2", "id 2", "page 2", "second", "target", "to"),
+}
+
+
+@click.command()
+@index_argument
+@click.argument("titles", metavar="[TITLE]...", nargs=-1, type=TEXT)
+@click.option("--text", type=TEXT, help="Free text to find pages for.")
+@click.option("--text-file", type=PATH, metavar="FILE", help="The same from a file; - is stdin.")
+@encoding_option
+@click.option(
+    "--unlike", type=TEXT, multiple=True, metavar="TITLE", help="A negative example. Repeatable."
+)
+@list_options
+@json_option
+def related(
+    folder: Path,
+    titles: tuple[str, ...],
+    text: str | None,
+    text_file: Path | None,
+    encoding: str | None,
+    unlike: tuple[str, ...],
+    options: ListOptions,
+    as_json: bool,
+) -> None:
+    """List the pages related to a TITLE, to several together, or to a text.
+
+    A TITLE is a page's id, title or alias. Quote one that has spaces.
+    """
+    text = given_text(text, text_file, encoding)
+    if not titles and text is None:
+        raise click.UsageError("give a TITLE, or --text")
+    found = ask(
+        folder, lambda index: index.related(*titles, text=text, unlike=unlike, options=options)
+    )
+    if as_json:
+        print_json(list_formats.list_record(found))
+    elif found.related:
+        list_formats.print_list(found)
+    else:
+        tell(f"No related pages: {found.note}")
+
+
+@click.command()
+@index_argument
+@list_options
+@cluster_option
+@click.option(
+    "--out",
+    type=PATH,
+    required=True,
+    metavar="FILE",
+    help="FILE.jsonl, FILE.csv or FILE.json; - prints JSON Lines.",
+)
+def export(folder: Path, options: ListOptions, cluster: str | None, out: Path) -> None:
+    """Write the list of every page that readers may see.
+
+    \b
+    FILE.jsonl  a line for each page
+    FILE.csv    a row for each page and answer
+    FILE.json   one object from id to list, for static site generators
+    """
+    write = list_formats.WRITERS[format_of(out, list(list_formats.WRITERS))]
+
+    def run(index: "Index") -> list[int]:
+        lengths = []
+
+        def counted(found: RelatedList) -> RelatedList:
+            lengths.append(len(found.related))
+            return found
+
+        with output_file(out, index=folder) as file, show_progress() as progress:
+            write(file, map(counted, index.export(options, cluster=cluster, progress=progress)))
+        return lengths
+
+    lengths = ask(folder, run)
+    tell(f"Lists written: {len(lengths):,}, of which empty: {lengths.count(0):,}.")
+
+
+@click.command()
+@index_argument
+@click.argument("pairs", type=PATH)
+@model_option
+@encoding_option
+@columns_option
+@sheet_option
+@click.option("--out", type=PATH, metavar="FILE.csv", help="[default: standard output]")
+def similarity(
+    folder: Path,
+    pairs: Path,
+    model: Model,
+    encoding: str | None,
+    columns: dict[str, str],
+    sheet: str | None,
+    out: Path | None,
+) -> None:
+    """Score each pair of pages in the table PAIRS: a,b -> a,b,score, in the same order."""
+    from seealso.sources.tables import read_table
+
+    format_of(out, ["csv"])
+    read = ReadOptions(encoding=encoding, columns=columns, sheet=sheet)
+
+    def run(index: "Index") -> None:
+        with output_file(out, index=folder, inputs=[pairs]) as file:
+            batches = read_table(pairs, _PAIR_HEADERS, ("a", "b"), read, warn=warn)
+            # All rows first, so that a wrong one leaves nothing on standard output either.
+            rows = [row for batch in batches for row in _scored(index, batch, model)]
+            write_csv(file, ("a", "b", "score"), rows)
+
+    ask(folder, run)
+
+
+def _scored(index: "Index", batch: "Batch", model: Model) -> Iterator[tuple[str, str, float]]:
+    with index.store.read() as snapshot:
+
+        def name(cell: str) -> str:
+            """Our own CSV files have an apostrophe before titles such as `-oid`."""
+            bare = unguarded(cell)
+            return bare if bare != cell and snapshot.find(cell) is None else cell
+
+        pairs = list(zip(map(name, batch.strings("a")), map(name, batch.strings("b")), strict=True))
+    try:
+        scores = index.similarity(pairs, model=model)
+    except UnknownTitle as error:
+        row = next(row for row, pair in enumerate(pairs) if error.title in pair)
+        raise batch.error(row, str(error)) from None
+    for (a, b), score in zip(pairs, scores, strict=True):
+        yield a, b, round(score, list_formats.SCORE_PLACES)
