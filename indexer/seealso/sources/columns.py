@@ -18,6 +18,16 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", letters)
 
 
+def _numbers_entries(found: Mapping[str, list[int]], keys: Sequence[str]) -> bool:
+    """In a sözlük's `id, başlık, entry`, the id is the entry's and not the title's."""
+    role_keys = {role: keys[places[0]] for role, places in found.items()}
+    return (
+        "entry_id" not in found
+        and role_keys.get("id") == "id"
+        and role_keys.get("text") in ("entry", "entrytext", "girdi")
+    )
+
+
 @dataclass(frozen=True)
 class Roles:
     """A role goes to the column that the user chose, else to the one named like the role, else to
@@ -53,6 +63,8 @@ class Roles:
                     wanted = set(map(header_key, names))
                     if places := [i for i, k in enumerate(keys) if k in wanted and i not in taken]:
                         found[role] = places
+        if _numbers_entries(found, keys) and "entry_id" in self.usual and "id" not in self.chosen:
+            found["entry_id"] = found.pop("id")
         return found
 
     def missing(self, found: Collection[str]) -> list[str]:

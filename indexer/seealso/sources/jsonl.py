@@ -10,21 +10,19 @@ import msgspec
 
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Entry, Link, Page
-from seealso.sources.dates import DateReader
+from seealso.sources.columns import Roles
 from seealso.sources.files import line_blocks
-from seealso.sources.options import ReadOptions
-from seealso.sources.records import page_of, page_roles
 
 # Lines with their objects.
 Objects = list[tuple[int, dict[str, Any]]]
 
 # Decimal keeps a title such as 1.10 as it was written.
-_decode = msgspec.json.Decoder(float_hook=Decimal).decode
+decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 def parse_object(text: str, path: Path, line: int) -> dict[str, Any]:
     try:
-        value = _decode(text)
+        value = decode(text)
     except (ValueError, ArithmeticError, msgspec.DecodeError) as error:
         reason = str(error).removeprefix("JSON is malformed: ")
         raise BadInput(f"{path}, line {line}: not valid JSON: {reason}") from None
@@ -45,13 +43,13 @@ def read_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
             ]
 
 
-def pages_of(batches: Iterable[Objects], path: Path, options: ReadOptions) -> Iterator[Page]:
-    roles, dates = page_roles(options.columns), DateReader(options.date_order)
+def records_of(batches: Iterable[Objects], roles: Roles, place: str) -> Iterator[Objects]:
+    """The objects with roles for keys. `place` stands before a row's number in a message."""
     line = 0
 
     @lru_cache(maxsize=1024)
     def keys_by_role(keys: tuple[str, ...]) -> dict[str, str] | None:
-        places = roles.assign(keys, f"{path}, line {line}", "field")
+        places = roles.assign(keys, f"{place} {line}", "field")
         found = {role: keys[place] for role, place in places.items()}
         return None if found == {key: key for key in keys} else found
 
@@ -60,13 +58,7 @@ def pages_of(batches: Iterable[Objects], path: Path, options: ReadOptions) -> It
         for line, row in batch:
             keys = keys_by_role(tuple(row))
             records.append((line, {role: row[key] for role, key in keys.items()} if keys else row))
-        dates.learn(date for _, row in records if type(date := row.get("date")) is str)
-        for line, record in records:
-            try:
-                page = page_of(record, dates)
-            except ValueError as error:
-                raise BadInput(f"{path}, line {line}: {error}") from None
-            yield page
+        yield records
 
 
 def rows_of(page: Page) -> Iterator[dict[str, Any]]:

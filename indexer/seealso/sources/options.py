@@ -39,3 +39,6 @@ class ReadOptions:
                 codecs.encode("", self.encoding).decode(self.encoding)
             except (LookupError, ValueError, TypeError, AttributeError):
                 raise BadInput(f"unknown encoding {self.encoding!r}") from None
+
+
+DEFAULTS = ReadOptions()

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.sources import jsonl
-from seealso.sources.options import ReadOptions, Warn, ignore
+from seealso.sources.formats import recognise
+from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
+from seealso.sources.rows import read_rows
 from seealso.workers import Workers
-
-DEFAULTS = ReadOptions()
 
 
 def read_pages(
@@ -18,7 +17,7 @@ def read_pages(
     """Stream a source's pages. Records with one id are parts of one page."""
     path = Path(path)
     empty = True
-    for page in jsonl.pages_of(jsonl.read_objects(path, options.encoding), path, options):
+    for page in read_rows(path, recognise(path, options), options, warn):
         empty = False
         yield page
     if empty:

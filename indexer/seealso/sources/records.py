@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 from seealso.pages import Entry, Link, Page
 from seealso.sources.columns import Roles
@@ -45,6 +46,7 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
     text = get("text")
     if text is not None and type(text) is not str:
         raise _mistyped("text", "a string", text)
+    text = text and normalize("NFC", text)
     if len(record) == 2 and text is not None:
         return Page(title, (Entry(text),), title)
     entry_id = _name(get("entry_id"), "entry_id") or None
@@ -72,7 +74,7 @@ def _mistyped(field: str, wanted: str, value: object) -> ValueError:
 
 def _name(value: object, field: str) -> str:
     if type(value) is str:
-        return value.strip()
+        return normalize("NFC", value.strip())
     if value is None:
         return ""
     if type(value) in (int, Decimal):
