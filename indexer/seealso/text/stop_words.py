@@ -14,8 +14,8 @@ why will with within without won't would wouldn't yet you your yours yourself yo
 
 TURKISH = """
 acaba ama ancak artık bazı belki ben beri bile bir biraz biri birkaç biz bkz böyle bu bura çok
-çünkü da daha de değil diğer diye dolayı eğer en et fakat gibi göre hangi hatta hem hep hepsi her
-herkes hiç hiçbir için ile ise işte kadar kendi ki kim mi mı mu mü nasıl ne nere niye o ol ora
+çünkü da daha de değil diğer diye dolayı eğer en etmek fakat gibi göre hangi hatta hem hep hepsi her
+herkes hiç hiçbir için ile ise işte kadar kendi ki kim mi mı mu mü nasıl ne nere niye o olmak ora
 oysa öyle pek rağmen sadece sen siz şey şöyle şu tüm üzere ve veya ya yahut yani yine zaten zira
 """
 

@@ -1,4 +1,4 @@
-"""From word forms to terms."""
+"""From word forms to terms: Zemberek's lemmas for Turkish, else Snowball's stems where it has any."""
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 
 import Stemmer
 
+from seealso.text.folding import fold_accents
 from seealso.text.stop_words import stop_words
 
 if TYPE_CHECKING:
     from seealso.workers import Workers
+
+_SNOWBALL_CODES = {"nb": "no", "nn": "no", "bs": "sr", "hr": "sr"}
 
 
 def terms_of(
@@ -18,21 +21,35 @@ def terms_of(
     workers: "Workers | None" = None,
     known: Callable[[Collection[str]], set[str]] | None = None,
 ) -> dict[str, str]:
-    """The term of each form."""
-    forms = list(counts)
+    """The term of each form that `counts` has the frequency of.
+
+    Give all forms of a build at once: Turkish forms settle each other's doubts. Later ones follow
+    the index through `known(terms)`, which says which of these terms it has.
+    """
+    if language == "tr":
+        from seealso.text.turkish.lemmas import lemmas_of
+
+        return lemmas_of(counts, workers, known)
+    forms = words = list(counts)
+    if language == "en":  # English writers take or leave accents: café, naïve.
+        words = [form if form.isascii() else fold_accents(form, language) for form in forms]
     try:
-        stemmer = Stemmer.Stemmer(language, 0)
+        # A stemmer is not thread-safe, and a new one costs microseconds.
+        stemmer = Stemmer.Stemmer(_SNOWBALL_CODES.get(language, language), 0)
     except KeyError:
         return {form: form for form in forms}
-    return {form: stem or form for form, stem in zip(forms, stemmer.stemWords(forms), strict=True)}
+    return {form: stem or form for form, stem in zip(forms, stemmer.stemWords(words), strict=True)}
 
 
 @cache
 def stop_terms(language: str) -> frozenset[str]:
-    """The terms of the language's function words."""
-    return frozenset(terms_of(dict.fromkeys(stop_words(language), 1), language).values())
+    """The terms of the language's function words. This does not load Zemberek."""
+    words = stop_words(language)
+    if language == "tr":  # Listed as lemmas.
+        return frozenset(words)
+    return frozenset(terms_of(dict.fromkeys(words, 1), language).values())
 
 
 def warm_up(language: str) -> None:
-    """Load what `terms_of` needs."""
-    terms_of({"a": 1}, language)
+    """Load what `terms_of` needs, so that the first write or query does not wait for it."""
+    terms_of(dict.fromkeys(["kitaplarında", "geliyorlardı"], 1), language)

@@ -1,0 +1,1 @@
+"""Turkish lemmas, from Zemberek's lexicon and grammar."""

@@ -1,0 +1,118 @@
+"""One lemma for each Turkish word form, chosen without its sentence."""
+
+import re
+import threading
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from seealso.text.turkish.analyser import Analyser, Reading
+from seealso.text.turkish.unknown_words import bare_forms, terms_of_unknown
+
+if TYPE_CHECKING:
+    from seealso.workers import Workers
+
+Known = Callable[[Collection[str]], set[str]]
+Candidates = tuple[tuple[str, float, int], ...]  # Lemma, chance of the form, uses assumed.
+
+_NAME_CHANCE = 0.2  # So Roma is rom + a only if rom is used about as much as Roma.
+_USES_IF_COMMON = 5  # On little evidence, a common word beats a name.
+_USES_IF_KNOWN = 100  # An index tells only whether it has a term, not how often.
+
+_FORMS_A_WORKER = 100_000  # Fewer do not repay a process that grows an automaton of its own.
+_MAX_NODES = 150_000  # A large site needs half as many; only made-up words need more.
+_STRETCHED = re.compile(r"([^\W\d])\1{2,}")
+
+_lock = threading.Lock()
+_analyser: Analyser | None = None
+
+
+def lemmas_of(
+    counts: Mapping[str, int], workers: "Workers | None" = None, known: Known | None = None
+) -> dict[str, str]:
+    """The result depends neither on the order of `counts` nor on the number of workers."""
+    forms = sorted(counts)
+    parts = min(workers.count, len(forms) // _FORMS_A_WORKER) if workers else 1
+    if workers and parts > 1:
+        size = -(-len(forms) // parts)
+        shares = (forms[start : start + size] for start in range(0, len(forms), size))
+        found = [one for share in workers.map(workers.processes, _analyse, shares) for one in share]
+    else:
+        found = _analyse(forms)
+
+    lemmas: dict[str, str] = {}
+    ambiguous: dict[str, Candidates] = {}
+    unknown: dict[str, Sequence[str]] = {}
+    for form, (lemma, candidates, bare) in zip(forms, found, strict=True):
+        if lemma:
+            lemmas[form] = lemma
+            if candidates:
+                ambiguous[form] = candidates
+        else:
+            unknown[form] = bare
+    _choose(lemmas, ambiguous, counts, known)
+    return lemmas | terms_of_unknown(unknown, counts, lemmas, known)
+
+
+def _choose(
+    lemmas: dict[str, str],
+    ambiguous: Mapping[str, Candidates],
+    counts: Mapping[str, int],
+    known: Known | None,
+) -> None:
+    """Choose again for ambiguous forms, now by how much the site uses each lemma.
+
+    A lemma scores its uses, this form's included, times the chance that it takes this form.
+    """
+    in_index: set[str] = set()
+    if known and ambiguous:
+        in_index = known({lemma for found in ambiguous.values() for lemma, _, _ in found})
+    for _ in range(2):  # The first round finds names, the second their forms.
+        uses = dict.fromkeys(in_index, _USES_IF_KNOWN)
+        for form, lemma in lemmas.items():
+            uses[lemma] = uses.get(lemma, 0) + counts[form]
+        for form, candidates in ambiguous.items():
+            count, before, best = counts[form], lemmas[form], -1.0
+            for lemma, chance, assumed in candidates:
+                score = chance * (uses.get(lemma, 0) + assumed + (lemma != before) * count)
+                if score > best:
+                    best, lemmas[form] = score, lemma
+
+
+def _analyse(forms: list[str]) -> list[tuple[str, Candidates, tuple[str, ...]]]:
+    """For each form: its likeliest lemma, all of them if there are several, and its `bare_forms`
+    if there is none."""
+    global _analyser
+    found: list[tuple[str, Candidates, tuple[str, ...]]] = []
+    for form in forms:
+        with _lock:
+            if _analyser is None or _analyser.size > _MAX_NODES:
+                _analyser = Analyser()
+            readings = _readings(_analyser, form)
+            if not readings:
+                found.append(("", (), bare_forms(_analyser, form)))
+                continue
+        candidates = _candidates(readings) if len(readings) > 1 else ()
+        lemma = (candidates or readings)[0][0]
+        found.append((lemma, candidates if len(candidates) > 1 else (), ()))
+    return found
+
+
+def _readings(analyser: Analyser, form: str) -> list[Reading]:
+    if readings := analyser.readings(form) or analyser.readings(form, ignore_accents=True):
+        return readings
+    calm = _STRETCHED.sub(r"\1", form)  # çoook
+    return _readings(analyser, calm) if calm != form and len(calm) > 1 else []
+
+
+def _candidates(readings: list[Reading]) -> Candidates:
+    """Each lemma once, the likeliest first."""
+    best: dict[str, tuple[str, float, int]] = {}
+    for lemma, proper, cost in sorted(readings, key=_likeliest_first):
+        if lemma not in best:
+            chance = 0.5**cost * (_NAME_CHANCE if proper else 1)
+            best[lemma] = (lemma, chance, 0 if proper else _USES_IF_COMMON)
+    return tuple(best.values())
+
+
+def _likeliest_first(reading: Reading) -> tuple[int, bool, int, str]:
+    return reading.cost + 6 * reading.proper, reading.proper, -len(reading.lemma), reading.lemma
