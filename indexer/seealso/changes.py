@@ -9,6 +9,23 @@ from typing import Literal
 
 from seealso.pages import Page
 
+MAX_CHANGES = 10_000  # In one batch. `add` takes any number of pages.
+MAX_BATCH_CHARACTERS = 64_000_000
+MAX_TEXT_CHARACTERS = 16 * 2**20  # Of one entry.
+MAX_NAME_CHARACTERS = 4_096  # Of an id, title, alias, category or request id.
+REQUEST_ID_SECONDS = 24 * 3600  # How long a request id is remembered.
+
+
+@dataclass(frozen=True, slots=True)
+class MarkedPage(Page):
+    """A page with the editors' choices about it, as a dump carries them. They are only added."""
+
+    marks: tuple[tuple[str, str], ...] = ()  # The kind, and the other page's id if there is one.
+
+
+def marks_in(page: Page) -> tuple[tuple[str, str], ...]:
+    return page.marks if isinstance(page, MarkedPage) else ()
+
 
 @dataclass(frozen=True, slots=True)
 class DeletePage:
@@ -71,6 +88,14 @@ class JudgeLink:
     verdict: Literal["accepted", "rejected"] | None
 
 
-Change = (
-    Page | DeletePage | DeleteEntry | Rename | Hide | NeverRecommend | Pin | Block | JudgeLink
-)
+Change = Page | DeletePage | DeleteEntry | Rename | Hide | NeverRecommend | Pin | Block | JudgeLink
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """A batch is on disk, and the next query of every reader sees it."""
+
+    position: int  # The head of the change log after it.
+    changed: int  # How many pages it changed, or changed a choice about.
+    missing: tuple[str, ...] = ()  # Pages and entries to delete that were not there.
+    repeated: bool = False  # The request id was known: this is the first answer again.

@@ -8,7 +8,7 @@ CREATE TABLE pages (
     id TEXT NOT NULL UNIQUE,
     title TEXT NOT NULL,
     url TEXT,
-    source TEXT NOT NULL,
+    source TEXT NOT NULL,  -- A key of `sources`; empty if it was written through the API.
     hidden INTEGER NOT NULL DEFAULT 0,  -- By the source; an editor's hide is in `marks`.
     disambiguation INTEGER NOT NULL DEFAULT 0
 );
@@ -19,7 +19,8 @@ CREATE TABLE names (
     name TEXT NOT NULL,
     folded TEXT NOT NULL,  -- Without letter case.
     plain TEXT NOT NULL,  -- Without accents too.
-    terms BLOB NOT NULL  -- Empty for an id.
+    terms BLOB NOT NULL,  -- Empty for an id.
+    former INTEGER NOT NULL DEFAULT 0  -- An alias left by a rename; it outlives a replacement.
 );
 
 CREATE TABLE categories (page INTEGER NOT NULL, name TEXT NOT NULL, folded TEXT NOT NULL);
@@ -30,6 +31,7 @@ CREATE TABLE entries (
     id TEXT UNIQUE,
     date TEXT,
     markup INTEGER NOT NULL,
+    source TEXT NOT NULL,  -- As in `pages`.
     text TEXT NOT NULL
 );
 
@@ -73,6 +75,34 @@ CREATE TABLE pair_marks (  -- Pins stand in rowid order.
 -- The pages that a reader must load again. Every link that changes has one of its ends here.
 CREATE TABLE log (position INTEGER PRIMARY KEY AUTOINCREMENT, page INTEGER NOT NULL);
 
+-- Ids that have changed. Tables that name pages by id follow through a trigger on this one.
+CREATE TABLE moves (old_id TEXT NOT NULL, new_id TEXT NOT NULL, UNIQUE (new_id, old_id));
+
+-- Where each imported file or folder was last seen, also as seen from the index.
+CREATE TABLE sources (key TEXT PRIMARY KEY, path BLOB NOT NULL, relative BLOB NOT NULL);
+
+-- What a source said about each of its ids when it was last read, so that a sync sees changes.
+CREATE TABLE imports (
+    source TEXT NOT NULL,
+    id TEXT NOT NULL,
+    page INTEGER NOT NULL,  -- The page that it made, which may have been renamed or deleted.
+    digest BLOB NOT NULL,
+    PRIMARY KEY (source, id)
+) WITHOUT ROWID;
+
+-- Names by which a page was deleted and that fit another page too: a retry must spare that one.
+CREATE TABLE spent_names (name TEXT PRIMARY KEY, folded TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE requests (
+    id TEXT PRIMARY KEY,
+    time REAL NOT NULL,
+    digest BLOB NOT NULL,
+    receipt BLOB NOT NULL
+) WITHOUT ROWID;
+
+-- The writes made while a replacement is being built, to be made again on the new pages.
+CREATE TABLE journal (position INTEGER PRIMARY KEY, step BLOB NOT NULL);
+
 CREATE VIEW visible_pages AS
 SELECT * FROM pages
 WHERE NOT hidden AND NOT EXISTS (SELECT 1 FROM marks WHERE page_id = pages.id AND kind = 'hide');
@@ -88,3 +118,6 @@ CREATE INDEX links_by_page ON links (page, resolved);
 CREATE INDEX links_by_folded ON links (folded);
 CREATE INDEX links_by_resolved ON links (resolved, page);
 CREATE INDEX pair_marks_by_other ON pair_marks (other_id);
+CREATE INDEX links_by_entry ON links (entry);
+CREATE INDEX spent_names_by_folded ON spent_names (folded);
+CREATE INDEX requests_by_time ON requests (time);

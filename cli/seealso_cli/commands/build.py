@@ -1,0 +1,180 @@
+"""Commands that import pages or build from them."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seealso.settings import Settings
+from seealso_cli.options import PATH, cluster_option, index_argument, json_option, read_options
+from seealso_cli.output import print_json, say, show_progress, warn
+
+if TYPE_CHECKING:
+    from seealso.indexing import Summary, Update
+    from seealso.sources.options import ReadOptions
+
+_DEFAULTS = Settings()
+_COUNTS = {
+    "skip_terms": "The most frequent terms, which trm and con leave out.",
+    "terms": "How many of the next terms they use.",
+    "concepts": "Concepts for con: the pages with most in-links.",
+    "concept_words": "The fewest words of a concept.",
+    "targets": "Targets: the longest pages with few in-links.",
+    "target_in_links": "The most in-links of a target.",
+}
+
+sources_argument = click.argument(
+    "sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH
+)
+
+
+def settings_options(command: Any) -> Any:
+    command = click.option(
+        "--large-site/--small-site",
+        default=None,
+        help="Force or forbid the search methods of large sites.  [default: by size]",
+    )(command)
+    for name, text in reversed(_COUNTS.items()):
+        flag, shown = f"--{name.replace('_', '-')}", f"[default: {getattr(_DEFAULTS, name)}]"
+        command = click.option(flag, type=int, metavar="N", help=f"{text}  {shown}")(command)
+    return command
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or f'{one}s'}"
+
+
+@click.command()
+@sources_argument
+@click.option("--out", required=True, type=PATH, metavar="INDEX", help="The folder to make.")
+@click.option("--language", metavar="CODE", help="Such as en or tr.  [default: detected]")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Replace the imported pages of an index. Ratings and editors' choices stay.",
+)
+@read_options
+@settings_options
+@cluster_option
+@json_option
+def index(
+    sources: tuple[Path, ...],
+    out: Path,
+    language: str | None,
+    replace: bool,
+    read: "ReadOptions",
+    cluster: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Index a site's files or folders."""
+    from seealso.indexing import build_index
+    from seealso.storage.store import FILE_NAME, Store
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    earlier = _DEFAULTS
+    if replace and (out / FILE_NAME).exists():
+        with Store.open(out) as store, store.read() as snapshot:
+            earlier = snapshot.settings
+    with show_progress() as progress:
+        summary = build_index(
+            sources,
+            out,
+            language=language,
+            replace=replace,
+            settings=dataclasses.replace(earlier, **given),
+            read=read,
+            cluster=cluster,
+            progress=progress,
+            warn=warn,
+        )
+    if as_json:
+        print_json(summary)
+    else:
+        _say_summary(summary, out)
+
+
+def _say_summary(summary: "Summary", out: Path) -> None:
+    pages = counted(summary.pages, "page")
+    if summary.hidden:
+        pages += f" ({summary.hidden:,} hidden)"
+    if summary.entries > summary.pages:
+        pages += f" with {summary.entries:,} entries"
+    say(f"Indexed {pages} into {out} in {summary.seconds:.1f} s.")
+    say(f"Links: {summary.links_resolved:,} resolved, {summary.links_dangling:,} dangling.")
+    how = " (detected; --language names another)" if summary.language_detected else ""
+    say(f"Language: {summary.language}{how}.")
+
+
+@click.command()
+@index_argument
+@sources_argument
+@read_options
+@json_option
+def add(folder: Path, sources: tuple[Path, ...], read: "ReadOptions", as_json: bool) -> None:
+    """Add or replace pages. A row with an entry_id adds or replaces that entry alone."""
+    from seealso import indexing
+
+    with show_progress() as progress:
+        update = indexing.add(folder, sources, read=read, progress=progress, warn=warn)
+    _report(update, as_json)
+
+
+@click.command()
+@index_argument
+@click.argument("source", type=PATH)
+@click.option("--was", type=PATH, metavar="PATH", help="The path that the source had before.")
+@click.option("--dry-run", is_flag=True, help="Count the changes and make none.")
+@click.option("--allow-deletes", is_flag=True, help="Go on though most of its pages are gone.")
+@read_options
+@json_option
+def sync(
+    folder: Path,
+    source: Path,
+    was: Path | None,
+    dry_run: bool,
+    allow_deletes: bool,
+    read: "ReadOptions",
+    as_json: bool,
+) -> None:
+    """Apply what has changed in a source since it was last read, deletions included."""
+    from seealso import indexing
+
+    with show_progress() as progress:
+        update = indexing.sync(
+            folder,
+            source,
+            was=was,
+            dry_run=dry_run,
+            allow_deletes=allow_deletes,
+            read=read,
+            progress=progress,
+            warn=warn,
+        )
+    _report(update, as_json, "Would be: " if dry_run else "")
+
+
+def _report(update: "Update", as_json: bool, lead: str = "") -> None:
+    if as_json:
+        print_json(update)
+        return
+    deleted = f"{update.deleted:,} deleted, " if update.deleted else ""
+    say(
+        f"{lead}{counted(update.added, 'page')} added, {update.changed:,} changed, "
+        f"{deleted}{update.unchanged:,} unchanged."
+    )
+    if update.rebuilt:
+        say("Rebuilt the index, as changes had piled up.")
+
+
+@click.command()
+@index_argument
+@cluster_option
+def rebuild(folder: Path, cluster: str | None) -> None:
+    """Build anew from the stored pages. Queries and writes go on meanwhile."""
+    from seealso import indexing
+
+    with show_progress() as progress:
+        indexing.rebuild(folder, cluster=cluster, progress=progress)
+    say(f"Rebuilt {folder}.")

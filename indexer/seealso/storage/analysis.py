@@ -1,0 +1,164 @@
+"""From texts to term ids and links, in bounded memory and before any write lock is taken.
+
+No term is known until every form has been counted, so the split texts wait in a spool.
+"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from itertools import chain, count, islice, pairwise
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import msgspec
+import numpy as np
+
+from seealso.pages import Link
+from seealso.progress import Progress, silent
+from seealso.storage import vocabulary
+from seealso.text.bulk import split_texts
+from seealso.text.folding import fold_accents, fold_case
+from seealso.text.markup import parse_links
+
+if TYPE_CHECKING:
+    from seealso.workers import Workers
+
+PLAIN, MARKUP, NAME = range(3)  # The first two are the values of `entries.markup`.
+
+Text = tuple[str, int]  # With one of the kinds above.
+LinkRow = tuple[str, str, str, str]  # Target, folded target, words, section.
+# A name's folded and plain spellings, or a text's link rows; and its term ids as stored.
+Analysed = tuple[Any, bytes]
+
+_PART_CHARACTERS = 6_000_000
+_TEXT_OVERHEAD = 50  # What a text costs however short, in characters.
+_PARTS_WITHOUT_POOL = 2
+_SPOOL_BYTES_IN_MEMORY = 2**24
+
+
+class _Split(NamedTuple):
+    forms: list[str]
+    codes: np.ndarray
+    offsets: np.ndarray
+    notes: bytes
+
+
+def link_rows(links: Iterable[Link], language: str) -> list[LinkRow]:
+    return [
+        (link.target, fold_case(link.target, language), link.words, link.section) for link in links
+    ]
+
+
+def _split(part: tuple[list[Text], str]) -> _Split:
+    texts, language = part
+    readable: list[str] = []
+    notes: list[Any] = []
+    for text, kind in texts:
+        if kind == MARKUP:
+            text, links = parse_links(text, language)
+            notes.append(link_rows(links, language) if links else ())
+        elif kind == NAME:
+            notes.append((fold_case(text, language), fold_accents(text, language)))
+        else:
+            notes.append(())
+        readable.append(text)
+    tokens = split_texts(readable, language)
+    return _Split(tokens.forms, tokens.codes, tokens.offsets, msgspec.msgpack.encode(notes))
+
+
+def _parts(texts: Iterable[Text], language: str) -> Iterator[tuple[list[Text], str]]:
+    part: list[Text] = []
+    size = 0
+    for text in texts:
+        part.append(text)
+        size += len(text[0]) + _TEXT_OVERHEAD
+        if size >= _PART_CHARACTERS:
+            yield part, language
+            part, size = [], 0
+    if part:
+        yield part, language
+
+
+class Analysis:
+    """Call `split`, then `lemmatise`, and last, in a write transaction, `results`."""
+
+    def __init__(self, language: str, folder: Path, workers: "Workers | None" = None) -> None:
+        self.language = language
+        self.words = 0
+        self._workers = workers
+        self._stack = ExitStack()
+        self._spool = self._stack.enter_context(
+            SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=folder)  # noqa: SIM115
+        )
+        self._sizes: list[tuple[int, int, int]] = []
+        self._codes: defaultdict[str, int] = defaultdict(count().__next__)
+        self._counts = np.zeros(0, np.int64)
+        self._known: dict[str, int] = {}
+        self._new: dict[str, str] = {}
+
+    @property
+    def forms(self) -> list[str]:
+        return list(self._codes)
+
+    def split(
+        self, texts: Iterable[Text], progress: Progress = silent, total: int | None = None
+    ) -> None:
+        done = 0
+        for split in self._splits(texts):
+            codes = np.fromiter(map(self._codes.__getitem__, split.forms), np.int32)
+            counts = np.zeros(len(self._codes), np.int64)
+            counts[: len(self._counts)] = self._counts
+            counts[codes] += np.bincount(split.codes, minlength=len(codes))
+            self._counts = counts
+            write = self._spool.write
+            offsets = split.offsets.astype(np.int64)
+            self._sizes.append(
+                (write(codes[split.codes].tobytes()), write(offsets.tobytes()), write(split.notes))
+            )
+            self.words += len(split.codes)
+            done += len(offsets) - 1
+            progress("Splitting words", done, total)
+
+    def lemmatise(self, db: sqlite3.Connection, hints: Mapping[str, str] | None = None) -> None:
+        """Find every form's term. `hints` are terms of forms that an earlier store knew."""
+        self._known = vocabulary.ids_of_forms(db, self._codes)
+        counts = zip(self._codes, self._counts.tolist(), strict=True)
+        unknown = {form: times for form, times in counts if form not in self._known}
+        self._new = {form: hints[form] for form in unknown if form in hints} if hints else {}
+        for form in self._new:
+            del unknown[form]
+        if unknown:
+            self._new |= vocabulary.lemmatise(db, unknown, self.language, self._workers)
+
+    def results(self, db: sqlite3.Connection) -> Iterator[Analysed]:
+        """Store the new lemmas, and give a result for each text, in the texts' order."""
+        ids = self._known
+        if self._new:
+            ids |= vocabulary.store_lemmas(db, self._new, self.language)
+        term_ids = np.fromiter(map(ids.__getitem__, self._codes), "<i4")
+        return chain.from_iterable(self._spooled(term_ids))
+
+    def _spooled(self, term_ids: np.ndarray) -> Iterator[Iterable[Analysed]]:
+        self._spool.seek(0)
+        for sizes in self._sizes:
+            codes, offsets, notes = map(self._spool.read, sizes)
+            terms = term_ids[np.frombuffer(codes, np.int32)].tobytes()
+            bounds = (np.frombuffer(offsets, np.int64) * term_ids.itemsize).tolist()
+            blobs = [terms[start:end] for start, end in pairwise(bounds)]
+            yield zip(msgspec.msgpack.decode(notes), blobs, strict=True)
+
+    def _splits(self, texts: Iterable[Text]) -> Iterator[_Split]:
+        parts = _parts(texts, self.language)
+        first = list(islice(parts, _PARTS_WITHOUT_POOL + 1))
+        workers = self._workers
+        if workers and (workers.remote or (workers.count > 1 and len(first) > _PARTS_WITHOUT_POOL)):
+            return workers.map(workers.processes, _split, chain(first, parts))
+        return map(_split, chain(first, parts))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._stack.close()

@@ -1,0 +1,110 @@
+"""The import into an empty store: rows first, indices afterwards."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from seealso.progress import Progress
+from seealso.storage import rows
+from seealso.storage.analysis import NAME, Analysed, Analysis, link_rows
+from seealso.storage.connections import write_meta
+from seealso.storage.loading import Loader, decode_links
+from seealso.storage.marks import restore_marks
+from seealso.storage.records import day_of
+from seealso.storage.resolving import Resolver
+from seealso.text.language import detect_language
+from seealso.workers import Workers
+
+_ENTRIES_AT_ONCE = 5_000
+
+
+def import_pages(
+    db: sqlite3.Connection,
+    folder: Path,
+    sources: Iterable[tuple[str, Iterable[Any]]],
+    language: str | None,
+    workers: Workers,
+    progress: Progress,
+) -> None:
+    """Fill the store from the records of each source key, and detect the language if need be."""
+    indices = _drop_indices(db)
+    loader = Loader(db, progress)
+    for source, records in sources:
+        loader.load(records, source)
+    db.execute(indices.pop("entries_by_page"))
+    language = language or detect_language(loader.sample())
+    write_meta(db, language=language)
+
+    heads = [page.head for page in loader.pages.values()]
+    names = [(name, NAME) for head in heads for name in rows.names_of(head.page())]
+    (entries,) = db.execute("SELECT count(*) FROM entries").fetchone()
+    with Analysis(language, folder, workers) as analysis:
+        texts = db.execute("SELECT text, markup FROM entries ORDER BY key")
+        analysis.split(chain(names, texts), progress, len(names) + entries)
+        progress("Finding lemmas", 0, None)
+        analysis.lemmatise(db)
+        results = analysis.results(db)
+        _store_pages(db, loader, results, language)
+        db.execute(indices.pop("names_by_folded"))
+        for done in _store_entries(db, results, language):
+            progress("Resolving links", done, entries)
+    db.execute("DROP TABLE listed_links")
+    for done, statement in enumerate(indices.values(), 1):
+        db.execute(statement)
+        progress("Sorting tables", done, len(indices))
+
+
+def _drop_indices(db: sqlite3.Connection) -> dict[str, str]:
+    query = "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL"
+    indices = dict(db.execute(query))
+    for name in indices:
+        db.execute(f"DROP INDEX {name}")
+    return indices
+
+
+def _store_pages(
+    db: sqlite3.Connection, loader: Loader, results: Iterator[Analysed], language: str
+) -> None:
+    for loaded in loader.pages.values():
+        page = loaded.head.page()
+        rows.insert_page(db, page, loaded.source, loaded.key)
+        db.executemany(rows.INSERT_NAME, rows.name_rows(loaded.key, page, results, language))
+        if page.categories:
+            rows.insert_categories(db, loaded.key, page.categories, language)
+        restore_marks(db, page)
+    for source, digests in loader.digests.items():
+        db.executemany(
+            "INSERT INTO imports VALUES (?, ?, ?, ?)",
+            (
+                (source, page_id, loader.pages[page_id].key, digests[page_id])
+                for page_id in sorted(digests)
+            ),
+        )
+
+
+def _store_entries(
+    db: sqlite3.Connection, results: Iterator[Analysed], language: str
+) -> Iterator[int]:
+    """Store each entry's terms and resolved links, yielding how many entries are done."""
+    resolve = Resolver(db, language).resolve
+    entries = db.execute(
+        "SELECT key, page, date, links FROM entries LEFT JOIN listed_links ON entry = key"
+        " ORDER BY key"
+    )
+    done = 0
+    while batch := entries.fetchmany(_ENTRIES_AT_ONCE):
+        term_rows = []
+        links: list[tuple[Any, ...]] = []
+        for (key, page, date, listed), (marked, terms) in zip(batch, results, strict=False):
+            term_rows.append((key, page, day_of(date), terms))
+            for link in marked:
+                links.append((page, key, *link, 0, resolve(link[0], link[1])))
+            if listed:
+                for link in link_rows(decode_links(listed), language):
+                    links.append((page, key, *link, 1, resolve(link[0], link[1])))
+        db.executemany(rows.INSERT_TERMS, term_rows)
+        db.executemany(rows.INSERT_LINK, links)
+        done += len(batch)
+        yield done

@@ -1,0 +1,78 @@
+"""SQLite connections, and what their failures mean to a user."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from seealso.errors import Busy, DamagedIndex, DiskFull, SeealsoError
+
+WRITE_WAIT_SECONDS = 30.0
+
+# For `column IN (...)` over a parameter made by `as_list`, of any length.
+LISTED = "(SELECT value FROM json_each(?))"
+
+_NO_ROOM_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# SQLite says FULL for ENOSPC only; a quota or a file size limit is a failed write.
+_NO_ROOM_CODES = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR_WRITE,
+    sqlite3.SQLITE_IOERR_SHMSIZE,
+    sqlite3.SQLITE_IOERR_SHMOPEN,
+)
+
+
+def as_list(values: Any) -> str:
+    return msgspec.json.encode(values).decode()
+
+
+def connect(file: Path, parameters: str = "mode=rw") -> sqlite3.Connection:
+    """A connection without implicit transactions, for one thread at a time."""
+    return sqlite3.connect(
+        f"{file.as_uri()}?{parameters}",
+        uri=True,
+        timeout=WRITE_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=256,
+    )
+
+
+def explain(error: BaseException, folder: Path) -> SeealsoError | None:
+    """The error to show in place of one from SQLite or the system, if we know a better one."""
+    code = getattr(error, "sqlite_errorcode", 0)
+    family = code & 0xFF
+    if code in _NO_ROOM_CODES or (isinstance(error, OSError) and error.errno in _NO_ROOM_ERRNOS):
+        return DiskFull(f"no room to write in {folder} ({error}); nothing was changed")
+    if family == sqlite3.SQLITE_BUSY:
+        return Busy(f"another process is writing to {folder}; nothing was changed, try again")
+    if family in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return DamagedIndex(f"the store in {folder} is damaged ({error}); restore a backup")
+    if family == sqlite3.SQLITE_READONLY:
+        return SeealsoError(f"{folder} is read-only; nothing was changed")
+    if family in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+        return SeealsoError(f"cannot use the store in {folder}: {error}")
+    return None
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        if better := explain(error, folder):
+            raise better from error
+        raise
+
+
+def read_meta(db: sqlite3.Connection, name: str) -> Any:
+    row = db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
+    return row[0] if row else None
+
+
+def write_meta(db: sqlite3.Connection, **values: str | int) -> None:
+    db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())

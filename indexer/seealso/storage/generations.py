@@ -1,0 +1,147 @@
+"""Generations on disk: sealed with checksums, published by a pointer, and cleared away."""
+
+import hashlib
+import os
+import secrets
+import shutil
+import sqlite3
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from seealso.errors import DamagedIndex
+from seealso.storage.connections import read_meta, write_meta
+from seealso.storage.snapshot import GENERATIONS, Snapshot
+from seealso.storage.store import Store
+
+MANIFEST = "manifest.json"
+
+_READERS_WAIT_SECONDS = 2.0
+
+
+class File(msgspec.Struct):
+    size: int
+    sha256: str
+
+
+class Manifest(msgspec.Struct):
+    layout: int
+    files: dict[str, File]
+
+
+class Sealed(NamedTuple):
+    """A finished generation. The store keeps its manifest's checksum."""
+
+    name: str
+    checksum: str
+
+
+def new_name(previous: str) -> str:
+    """Counted for people, and random because readers take a known name for known contents."""
+    number = int(previous.partition("-")[0] or 0) + 1
+    return f"{number:06}-{secrets.token_hex(6)}"
+
+
+def sync_to_disk(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def seal(folder: Path, layout: int) -> str:
+    """Write the manifest and sync every file. Returns the manifest's checksum."""
+    paths = sorted(folder.rglob("*"))
+    files = {
+        path.relative_to(folder).as_posix(): File(path.stat().st_size, _checksum(path))
+        for path in paths
+        if path.is_file()
+    }
+    manifest = folder / MANIFEST
+    manifest.write_bytes(msgspec.json.format(msgspec.json.encode(Manifest(layout, files))))
+    for path in (*paths, manifest, folder):
+        sync_to_disk(path)
+    return _checksum(manifest)
+
+
+def move_in(built: Path, index: Path, name: str) -> None:
+    """Give a sealed folder its place in an index. No reader opens it until `point_to`."""
+    generations = index / GENERATIONS
+    generations.mkdir(exist_ok=True)
+    built.rename(generations / name)
+    sync_to_disk(generations)
+    sync_to_disk(index)
+
+
+def point_to(db: sqlite3.Connection, generation: Sealed, built_at: int) -> None:
+    """Publish. Whoever sees the trimmed log sees the new name too, and reopens."""
+    write_meta(db, generation=generation.name, manifest=generation.checksum, built_at=built_at)
+    db.execute("DELETE FROM log WHERE position <= ?", (built_at,))
+
+
+def remove_old(store: Store) -> None:
+    """Remove all but the current generation. Call it under the builder's lock.
+
+    A read transaction from before the publication may be about to open the old files. If one
+    lasts, they stay until the next build.
+    """
+    with store.read() as snapshot:
+        current = snapshot.state().generation
+    old = [path for path in (store.folder / GENERATIONS).glob("*") if path.name != current]
+    if old and _old_readers_have_left(store):
+        for path in old:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _old_readers_have_left(store: Store) -> bool:
+    """SQLite checkpoints no frame that is newer than an open read transaction."""
+    deadline = time.monotonic() + _READERS_WAIT_SECONDS
+    wanted = None
+    while True:
+        with store.writer() as db:
+            busy, frames, copied = db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        if not busy:
+            wanted = frames if wanted is None else wanted
+            if copied >= wanted or frames < wanted:
+                return True
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+
+
+def faults(snapshot: Snapshot, layout: int | None, contents: bool = True) -> list[str]:
+    """What is wrong with the current generation. Without `contents`, only sizes are compared."""
+    name = snapshot.state().generation
+    folder = snapshot.generation_folder(name)
+    place = f"{GENERATIONS}/{name}"
+    if not (folder / MANIFEST).is_file():
+        return [f"{place}/{MANIFEST} is missing"]
+    if _checksum(folder / MANIFEST) != read_meta(snapshot.db, "manifest"):
+        return [f"{place}/{MANIFEST} fails its checksum"]
+    manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+    if layout not in (None, manifest.layout):
+        return [f"{place} has layout {manifest.layout}, and this seealso reads layout {layout}"]
+    found = []
+    for relative, file in manifest.files.items():
+        path = folder / relative
+        if not path.is_file():
+            found.append(f"{place}/{relative} is missing")
+        elif (size := path.stat().st_size) != file.size:
+            found.append(f"{place}/{relative} has {size:,} bytes, not {file.size:,}")
+        elif contents and _checksum(path) != file.sha256:
+            found.append(f"{place}/{relative} fails its checksum")
+    return found
+
+
+def check_sizes(snapshot: Snapshot, layout: int | None = None) -> None:
+    """The check that is cheap enough for every opening."""
+    if found := faults(snapshot, layout, contents=False):
+        raise DamagedIndex(f"{snapshot.folder}: {found[0]}; `seealso rebuild` mends this")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

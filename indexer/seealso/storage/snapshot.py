@@ -1,0 +1,88 @@
+"""What one read transaction sees."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from seealso.errors import UnknownTitle
+from seealso.queries import Title
+from seealso.settings import Settings
+from seealso.storage import lookup, vocabulary
+from seealso.storage.connections import LISTED, as_list, read_meta
+
+GENERATIONS = "generations"
+
+# The log is trimmed, so its head is the last position ever given out.
+HEAD = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'log'"
+_STATE = f"""
+    SELECT (SELECT value FROM meta WHERE name = 'generation'),
+           (SELECT value FROM meta WHERE name = 'built_at'),
+           ({HEAD}),
+           (SELECT value FROM meta WHERE name = 'language'),
+           (SELECT value FROM meta WHERE name = 'epoch')
+"""
+
+
+class State(NamedTuple):
+    generation: str
+    built_at: int  # The log position that the generation holds.
+    head: int
+
+
+class Snapshot:
+    def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
+        self.db = db
+        self.folder = folder
+        generation, built_at, head, language, epoch = db.execute(_STATE).fetchone()
+        self._state = State(generation, built_at, head)
+        self.language: str = language
+        self.epoch: str = epoch  # Changes when page keys and term ids are given out anew.
+
+    @cached_property
+    def settings(self) -> Settings:
+        return msgspec.json.decode(read_meta(self.db, "settings"), type=Settings)
+
+    def state(self) -> State:
+        return self._state
+
+    def generation_folder(self, name: str) -> Path:
+        return self.folder / GENERATIONS / name
+
+    def changed_since(self, position: int) -> list[int]:
+        rows = self.db.execute("SELECT DISTINCT page FROM log WHERE position > ?", (position,))
+        return [key for (key,) in rows]
+
+    def find(self, name: str) -> int | None:
+        """The visible page of this name: exactly, else without case, else without accents."""
+        return lookup.find(self.db, name, self.language)
+
+    def require(self, name: str) -> int:
+        key = self.find(name)
+        if key is None:
+            raise UnknownTitle(name, lookup.close_titles(self.db, name, self.language))
+        return key
+
+    def search(self, prefix: str, k: int) -> list[int]:
+        """Visible pages with a title or alias that starts so, the closest first."""
+        return lookup.search(self.db, prefix, k, self.language)
+
+    def titles(self, keys: Iterable[int]) -> dict[int, Title]:
+        rows = self.db.execute(
+            f"SELECT key, id, title, url FROM pages WHERE key IN {LISTED}",
+            (as_list(list(map(int, keys))),),
+        )
+        return {key: Title(page_id, title, url) for key, page_id, title, url in rows}
+
+    def term_ids(self, forms: Sequence[str], analyse: bool = True) -> list[int]:
+        """Each form's term, or -1 where the index lacks it. Nothing is written."""
+        ids = vocabulary.ids_of_forms(self.db, set(forms))
+        if analyse and (unknown := Counter(form for form in forms if form not in ids)):
+            terms = vocabulary.lemmatise(self.db, unknown, self.language)
+            known = vocabulary.ids_of_terms(self.db, set(terms.values()))
+            ids |= {form: known[term] for form, term in terms.items() if term in known}
+        return [ids.get(form, -1) for form in forms]

@@ -1,0 +1,195 @@
+"""The store of an index folder: snapshots to read, transactions to write."""
+
+import os
+import secrets
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib import resources
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from seealso.errors import Busy, NotAnIndex
+from seealso.settings import Settings
+from seealso.storage.connections import WRITE_WAIT_SECONDS, connect, explain, explained, write_meta
+from seealso.storage.snapshot import Snapshot
+
+FILE_NAME = "store.sqlite"
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"SeeA")
+
+_IDLE_READERS = 8
+_WAL_BYTES_KEPT = 32 * 2**20
+_NO_SHARED_MEMORY = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
+
+
+class Store:
+    """Usable from any thread. Readers never wait for the writer."""
+
+    def __init__(self, folder: Path, durable: bool = True) -> None:
+        self.folder = folder.absolute()
+        self.file = self.folder / FILE_NAME
+        self._durable = durable
+        self._idle: list[sqlite3.Connection] = []
+        self._writer: sqlite3.Connection | None = None
+        self._writing = threading.Lock()
+        self._closed = False
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str]) -> Self:
+        store = cls(Path(folder))
+        if not store.file.is_file():
+            why = "is not a seealso index" if store.folder.exists() else "does not exist"
+            raise NotAnIndex(f"{folder} {why}; make an index with `seealso index SOURCE --out ...`")
+        try:
+            with store._reading() as db:
+                _check_format(db, store.folder)
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    @classmethod
+    def create(cls, folder: Path, settings: Settings) -> Self:
+        """An empty store in a scratch folder. It is not safe from crashes until `seal`."""
+        store = cls(folder, durable=False)
+        files = sorted((resources.files("seealso.storage") / "schema").iterdir(), key=str)
+        with explained(folder), closing(connect(store.file, "mode=rwc")) as db:
+            db.execute("PRAGMA journal_mode = OFF")
+            db.execute("PRAGMA synchronous = OFF")
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+            for file in files:
+                db.executescript(file.read_text(encoding="utf-8"))
+            write_meta(
+                db,
+                settings=msgspec.json.encode(settings).decode(),
+                epoch=secrets.token_hex(8),
+                generation="",
+                built_at=0,
+            )
+        return store
+
+    def seal(self) -> None:
+        """Close a store made by `create`, in the mode in which several processes can share it."""
+        self.close()
+        with explained(self.folder), closing(connect(self.file)) as db:
+            db.execute("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def read(self) -> Iterator[Snapshot]:
+        """One read transaction: it sees the writes committed before it began, and no others."""
+        with self._reading() as db:
+            yield Snapshot(db, self.folder)
+
+    @contextmanager
+    def write(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, which is on disk when the block ends and undone if it raises."""
+        with self.writer() as db, transaction(db):
+            yield db
+
+    @contextmanager
+    def writer(self) -> Iterator[sqlite3.Connection]:
+        """The writing connection outside a transaction, as ATTACH and checkpoints need it."""
+        if not self._writing.acquire(timeout=WRITE_WAIT_SECONDS):
+            raise Busy(f"a long write to {self.folder} is under way; try again")
+        try:
+            with explained(self.folder):
+                self._writer = self._writer or self._connect_writer()
+                yield self._writer
+        finally:
+            self._writing.release()
+
+    def close(self) -> None:
+        self._closed = True
+        with self._writing:
+            while self._idle:
+                self._idle.pop().close()
+            if self._writer:
+                self._writer.close()
+                self._writer = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        try:
+            try:
+                db, reusable = self._idle.pop(), True
+            except IndexError:
+                db, reusable = self._connect_reader()
+            try:
+                db.execute("BEGIN")
+                yield db
+            finally:
+                db.rollback()
+                # A cursor left open would pin its snapshot for the connection's next user.
+                if reusable and not self._closed and len(self._idle) < _IDLE_READERS:
+                    self._idle.append(db)
+                else:
+                    db.close()
+        except sqlite3.Error as error:
+            if better := explain(error, self.folder):
+                raise better from error
+            raise
+
+    def _connect_reader(self) -> tuple[sqlite3.Connection, bool]:
+        """A connection, and whether it will notice later writes."""
+        db = connect(self.file)
+        try:
+            db.execute("PRAGMA schema_version")
+        except sqlite3.Error as error:
+            db.close()
+            # A read-only or full disk has no room for SQLite's shared memory file. With nothing
+            # in the write-ahead log, the main file alone is the whole store.
+            wal = self.file.with_name(f"{FILE_NAME}-wal")
+            pending = wal.exists() and wal.stat().st_size > 0
+            if pending or error.sqlite_errorcode & 0xFF not in _NO_SHARED_MEMORY:
+                raise
+            return connect(self.file, "immutable=1"), False
+        return db, True
+
+    def _connect_writer(self) -> sqlite3.Connection:
+        db = connect(self.file)
+        try:
+            if self._durable:
+                db.execute("PRAGMA synchronous = FULL")
+                db.execute("PRAGMA fullfsync = ON")
+                db.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES_KEPT}")
+            else:
+                db.execute("PRAGMA synchronous = OFF")
+                db.execute("PRAGMA cache_size = -131072")
+                db.execute("PRAGMA threads = 2")
+            db.execute("PRAGMA secure_delete = FAST")
+        except sqlite3.Error:
+            db.close()
+            raise
+        return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.execute("COMMIT")
+    finally:
+        db.rollback()
+
+
+def _check_format(db: sqlite3.Connection, folder: Path) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise NotAnIndex(f"{folder} is not a seealso index: its {FILE_NAME} is not ours")
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT:
+        raise NotAnIndex(
+            f"{folder} has store format {version}, and this seealso reads format {FORMAT}; "
+            "upgrade seealso"
+        )
