@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 
@@ -95,8 +95,18 @@ def _from_number(value: str) -> datetime:
     return _EPOCH + timedelta(seconds=number)
 
 
-def is_future(moment: date) -> bool:
+def is_future(moment: datetime) -> bool:
     """A moment without a time zone is taken as local."""
-    if not isinstance(moment, datetime):
-        return moment > date.today()
     return moment > datetime.now(moment.tzinfo)
+
+
+def iso_or_none(value: object) -> str | None:
+    """For a date that a page can do without."""
+    try:
+        return DateReader().iso(str(value)) if value else None
+    except ValueError:
+        return None
+
+
+def is_scheduled(iso_date: str | None) -> bool:
+    return iso_date is not None and is_future(datetime.fromisoformat(iso_date))

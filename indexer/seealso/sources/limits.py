@@ -3,7 +3,7 @@
 from seealso.errors import TooLarge
 
 MAX_PAGE_SIZE = 16 * 2**20  # Of one row, line, article or file of a folder.
-MAX_NESTING = 500  # Of elements in XML and HTML.
+MAX_NESTING = 2000  # Of elements in XML and HTML.
 FREE_EXPANSION = 32 * 2**20  # A compressed file may give this many bytes,
 MAX_EXPANSION = 200  # and beyond them this many for each of its own.
 

@@ -1,13 +1,14 @@
-"""The one way in: a path to its pages."""
+"""The one way in: a path to its pages. A reader is imported when its format is met."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from seealso.errors import BadInput
 from seealso.pages import Page
+from seealso.sources.files import check_exists
 from seealso.sources.formats import recognise
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
-from seealso.sources.rows import read_rows
 from seealso.workers import Workers
 
 
@@ -16,9 +17,46 @@ def read_pages(
 ) -> Iterator[Page]:
     """Stream a source's pages. Records with one id are parts of one page."""
     path = Path(path)
-    empty = True
-    for page in read_rows(path, recognise(path, options), options, warn):
-        empty = False
-        yield page
-    if empty:
+    check_exists(path)
+    if options.links is None:
+        pages = _read(path, options, workers, warn)
+    else:
+        from seealso.sources.link_tables import link_columns, with_links
+
+        taken = link_columns(options)
+        columns = {role: name for role, name in options.columns.items() if role not in taken}
+        pages = _read(path, replace(options, columns=columns), workers, warn)
+        pages = with_links(pages, Path(options.links), options, warn)
+    first = next(pages, None)
+    if first is None:
         raise BadInput(f"{path}: no pages found; the source is empty")
+    yield first
+    yield from pages
+
+
+def _read(path: Path, options: ReadOptions, workers: Workers | None, warn: Warn) -> Iterator[Page]:
+    kind = recognise(path, options)
+    if kind in ("folder", "markdown", "html") or path.is_dir():
+        from seealso.sources.folders import data_files, read_tree
+        from seealso.sources.trees import open_tree
+
+        tree = open_tree(path, warn)
+        parts = data_files(tree) if kind not in ("markdown", "html") else []
+        for name in parts:
+            yield from _read(path / name, options, workers, warn)
+        if not parts:
+            if kind not in ("folder", "markdown", "html"):
+                raise BadInput(f"{path}: a folder, where a {kind} file was expected")
+            yield from read_tree(tree, kind, options, workers, warn)
+    elif kind == "mediawiki":
+        from seealso.sources.mediawiki import read_dump
+
+        yield from read_dump(path, options, workers)
+    elif kind == "wordpress":
+        from seealso.sources.wordpress import read_export
+
+        yield from read_export(path, options, warn)
+    else:
+        from seealso.sources.rows import read_rows
+
+        yield from read_rows(path, kind, options, warn)

@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources import jsonl
 from seealso.sources.columns import header_key
-from seealso.sources.dates import DateReader, is_future
+from seealso.sources.dates import DateReader, is_scheduled
 from seealso.sources.json_arrays import read_array
 from seealso.sources.limits import MAX_PAGE_SIZE, page_too_large
 from seealso.sources.options import ReadOptions, Warn
@@ -36,7 +35,7 @@ def read_rows(path: Path, kind: str, options: ReadOptions, warn: Warn) -> Iterat
                 page = page_of(record, dates)
             except ValueError as error:
                 raise BadInput(f"{place} {line}: {error}") from None
-            if "date" in record and _is_scheduled(page):
+            if "date" in record and _awaits_its_date(page):
                 scheduled += 1
                 page = replace(page, hidden=True)
             yield page
@@ -44,12 +43,12 @@ def read_rows(path: Path, kind: str, options: ReadOptions, warn: Warn) -> Iterat
         warn(f"{path}: {scheduled:,} dated in the future, and hidden unless `hidden` is false")
 
 
-def _is_scheduled(page: Page) -> bool:
+def _awaits_its_date(page: Page) -> bool:
     """An entry's date says when it was written; a whole page's, when it is to be shown."""
     if page.hidden is not None or not page.entries:
         return False
     entry = page.entries[0]
-    return not entry.id and entry.date is not None and is_future(datetime.fromisoformat(entry.date))
+    return not entry.id and is_scheduled(entry.date)
 
 
 def _records(path: Path, kind: str, options: ReadOptions, place: str) -> Iterable[jsonl.Objects]:

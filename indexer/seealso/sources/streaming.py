@@ -1,0 +1,70 @@
+"""Running a parser over many texts, and keeping its results out of memory."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from typing import Generic, Self, TypeVar
+
+import msgspec
+
+from seealso.workers import Workers
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_PART_SIZE = 2**19
+_PARTS_BEFORE_POOL = 2  # A small source is read before a pool would have started.
+
+
+def parse_all(
+    parse: Callable[[Item], Result],
+    items: Iterable[Item],
+    size: Callable[[Item], int],
+    workers: Workers | None,
+) -> Iterator[Result]:
+    """`map(parse, items)`, on every core once there is enough to share."""
+    parts, step = _parts(items, size), partial(_parse_part, parse)
+    pooled = workers is not None and (workers.count > 1 or workers.remote)
+    for part in islice(parts, _PARTS_BEFORE_POOL if pooled else None):
+        yield from step(part)
+    if workers is not None and pooled:
+        for results in workers.map(workers.processes, step, parts):
+            yield from results
+
+
+def _parts(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    part, filled = [], 0
+    for item in items:
+        part.append(item)
+        filled += size(item) + 200
+        if filled >= _PART_SIZE:
+            yield part
+            part, filled = [], 0
+    if part:
+        yield part
+
+
+def _parse_part(parse: Callable[[Item], Result], part: list[Item]) -> list[Result]:
+    return list(map(parse, part))
+
+
+class Spool(Generic[Item]):
+    """Records that wait in a temporary file until all names are known."""
+
+    def __init__(self, kind: type[Item]) -> None:
+        self._file = tempfile.SpooledTemporaryFile(2**24)  # noqa: SIM115
+        self._decode = msgspec.json.Decoder(kind).decode
+
+    def append(self, item: Item) -> None:
+        self._file.write(msgspec.json.encode(item) + b"\n")
+
+    def __iter__(self) -> Iterator[Item]:
+        self._file.seek(0)
+        return map(self._decode, self._file)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._file.close()
