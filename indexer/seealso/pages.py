@@ -35,8 +35,6 @@ class Page:
     url: str | None = None
     hidden: bool | None = None  # None: the record does not say, and a new page is shown.
     disambiguation: bool = False
-    # Editors' choices, as a dump carries them: (kind, the other page's id or "").
-    marks: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         if not self.id:
