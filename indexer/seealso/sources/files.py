@@ -16,6 +16,7 @@ from seealso.errors import BadInput
 from seealso.sources.limits import MAX_PAGE_SIZE, check_expansion, page_too_large
 
 BLOCK_SIZE = 2**20
+_TELLING = re.compile(rb"[\0<\x80-\xff]")
 _COMPRESSIONS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip,
     rb"BZh\d(1AY&SY|\x17rE8P)": bz2,
@@ -74,6 +75,8 @@ def plain_suffix(path: Path) -> str:
 def encoding_of(data: bytes, name: object) -> str:
     import chardet
 
+    # Thousands of lines of plain digits would drown the few letters that tell.
+    data = b"\n".join(filter(_TELLING.search, data.split(b"\n")))
     encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise BadInput(f"{name}: not a text file; if it is one, name its encoding with --encoding")

@@ -23,6 +23,7 @@ _CHROME_NAME = re.compile(
     r"|pagination|pager|related|share|comments|cookies?)(?:[-_]\S*)?(?:\s|$)",
     re.IGNORECASE,
 )
+_SEARCH_BOX = "input:is([type=search], [name=q], [name=s], [name=query], [id*=search])"
 _FINDING_AIDS = {"search", "index", "contents", "toc"}
 
 
@@ -37,7 +38,7 @@ class HtmlPage(msgspec.Struct):
     date: str | None
     categories: list[str]
     finding_aids: list[str]  # The hrefs that it declares as the site's index, contents or search.
-    has_input: bool
+    has_search_box: bool
     blocks: list[Block]
 
 
@@ -55,7 +56,6 @@ def parse_page(encoding: str | None, file: tuple[str, str, bytes]) -> HtmlPage:
     title = tree.css_first("head > title")
     main = _main(tree)
     categories += [node.text() for node in main.css("a[rel~=tag]")]
-    has_input = main.css_first("input") is not None
     heading = main.css_first("h1")
     _strip_chrome(main, heading)
     return HtmlPage(
@@ -69,7 +69,7 @@ def parse_page(encoding: str | None, file: tuple[str, str, bytes]) -> HtmlPage:
         iso_or_none(_first(meta, "article:published_time")),
         list(dict.fromkeys(filter(None, map(squeeze, categories)))),
         [href for kinds, href in related if kinds & _FINDING_AIDS and "#" not in href],
-        has_input,
+        main.css_first(_SEARCH_BOX) is not None,
         blocks_of(main),
     )
 

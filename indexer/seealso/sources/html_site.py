@@ -12,6 +12,7 @@ from seealso.sources import addresses
 from seealso.sources.dates import is_scheduled
 from seealso.sources.html_page import HtmlPage, parse_page
 from seealso.sources.html_text import Block, entry_of
+from seealso.sources.navigation import Outline
 from seealso.sources.options import ReadOptions
 from seealso.sources.streaming import Spool, parse_all
 from seealso.sources.trees import Tree
@@ -150,37 +151,6 @@ def _root_of(page: HtmlPage) -> str | None:
     return base.geturl() if addresses.is_web(page.base) and base.path.endswith("/") else None
 
 
-def _is_navigation(page: HtmlPage, blocks: list[Block], resolve: Callable[[str], object]) -> bool:
-    """A table of contents, an index, a list of teasers or a search form."""
-
-    def leaving(block: Block) -> list[str]:
-        return [words for href, words in block.links if resolve(href) not in (None, page.name)]
-
-    body = [block for block in blocks if not block.level]
-    size = sum(len(block.text) for block in body)
-    if page.has_input and size < 300:
-        return True
-    # An item of an index is a link with a few words of explanation, and not a sentence.
-    items = [
-        block
-        for block in body
-        if (words := leaving(block))
-        and (
-            2 * sum(map(len, words)) > len(block.text)
-            or (len(block.text) < 120 and block.text.startswith(words[0]) and words[0])
-        )
-    ]
-    share = sum(len(block.text) for block in items) / max(size, 1)
-    headings = [block for block in blocks if block.level > 1]
-    teasers = sum(block.text in leaving(block) for block in headings)
-    return (
-        (share > 0.5 and len(items) >= 5)
-        or (share > 0.8 and sum(len(leaving(block)) for block in items) >= 3)
-        or (teasers >= 2 and teasers > 0.7 * len(headings))
-        or (teasers == len(headings) == 1 and size < 600)
-    )
-
-
 def read_html(
     tree: Tree, names: list[str], options: ReadOptions, workers: Workers | None
 ) -> Iterator[Page]:
@@ -200,9 +170,12 @@ def read_html(
                 continue
             resolve = site.resolver(page)
             blocks = [b for b in site.own_blocks(page) if (b.level, b.text) != (1, title)]
-            navigation = page.name in site.finding_aids or _is_navigation(page, blocks, resolve)
+            outline = Outline(blocks, resolve, page.name)
+            navigation = page.name in site.finding_aids or outline.is_navigation(
+                page.has_search_box
+            )
             if navigation:  # Its links would make every page a neighbour of every other.
-                blocks = [Block(b.text, b.level, []) for b in blocks if not b.links]
+                blocks = [Block(b.text, b.level, []) for b in outline.prose]
             yield Page(
                 title,
                 (entry_of(blocks, resolve, page.name, page.date),),

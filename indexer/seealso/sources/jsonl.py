@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import msgspec
 
+from seealso.changes import marks_in
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Entry, Link, Page
 from seealso.sources.columns import Roles
@@ -68,6 +69,7 @@ def rows_of(page: Page) -> Iterator[dict[str, Any]]:
         "categories": list(page.categories),
         "url": page.url,
         "disambiguation": page.disambiguation,
+        "editor_marks": [list(mark) for mark in marks_in(page)],
     }
     about = {field: value for field, value in about.items() if value}
     name: dict[str, Any] = {"title": page.title}

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
 from seealso.sources.options import ReadOptions, Warn
+from seealso.sources.records import PAGE_COLUMNS
 from seealso.sources.streaming import Spool
 from seealso.sources.tables import read_table
 
@@ -65,6 +67,17 @@ def with_links(
                 first, *rest = page.entries or (Entry(""),)
                 page = replace(page, entries=(replace(first, links=(*first.links, *added)), *rest))
             yield page
+
+
+def is_link_table(path: Path, options: ReadOptions) -> bool:
+    """Whether its header names a source and a target, and no text."""
+    roles = _COLUMNS | {"text": PAGE_COLUMNS["text"]}
+    try:
+        for batch in read_table(path, roles, ("source", "target"), ReadOptions(options.encoding)):
+            return "text" not in batch
+    except BadInput:
+        pass  # Reading it as pages reports what is wrong.
+    return False
 
 
 def link_columns(options: ReadOptions) -> dict[str, str]:

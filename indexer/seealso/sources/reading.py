@@ -34,6 +34,17 @@ def read_pages(
     yield from pages
 
 
+def separate_links(paths: list[Path], options: ReadOptions) -> tuple[list[Path], ReadOptions]:
+    """Where one of two sources is a table of links, take it as `options.links`."""
+    if len(paths) == 2 and options.links is None:
+        from seealso.sources.link_tables import is_link_table
+
+        for table, other in (paths[::-1], paths):
+            if is_link_table(table, options):
+                return [other], replace(options, links=table)
+    return paths, options
+
+
 def _read(path: Path, options: ReadOptions, workers: Workers | None, warn: Warn) -> Iterator[Page]:
     kind = recognise(path, options)
     if kind in ("folder", "markdown", "html") or path.is_dir():

@@ -5,6 +5,9 @@ from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
+import msgspec
+
+from seealso.changes import MarkedPage
 from seealso.pages import Entry, Link, Page
 from seealso.sources.columns import Roles
 from seealso.sources.dates import DateReader
@@ -22,6 +25,7 @@ PAGE_COLUMNS = {
     "tags": ("tag", "etiket", "etiketler"),
     "url": ("permalink", "adres"),
     "markup": (),
+    "editor_marks": (),
     "disambiguation": (),
     **dict.fromkeys(sorted(VISIBILITY_KEYS), ()),
 }
@@ -46,7 +50,6 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
     text = get("text")
     if text is not None and type(text) is not str:
         raise _mistyped("text", "a string", text)
-    text = text and normalize("NFC", text)
     if len(record) == 2 and text is not None:
         return Page(title, (Entry(text),), title)
     entry_id = _name(get("entry_id"), "entry_id") or None
@@ -54,7 +57,7 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
     links = tuple(_links(record["links"])) if "links" in record else ()
     markup = "markup" not in record or _flag(record, "markup") is not False
     entry = Entry(text or "", entry_id, dates.iso(date) if date else None, links, markup)
-    return Page(
+    fields = (
         title,
         (entry,) if text is not None or links or entry_id else (),
         _name(get("id"), "id") or title,
@@ -64,6 +67,14 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
         None if VISIBILITY_KEYS.isdisjoint(record) else _hidden(record),
         "disambiguation" in record and bool(_flag(record, "disambiguation")),
     )
+    return MarkedPage(*fields, _marks(marks)) if (marks := get("editor_marks")) else Page(*fields)
+
+
+def _marks(value: object) -> tuple[tuple[str, str], ...]:
+    try:
+        return msgspec.convert(value, tuple[tuple[str, str], ...])
+    except msgspec.ValidationError:
+        raise ValueError("the field 'editor_marks' must be a list of pairs of strings") from None
 
 
 def _mistyped(field: str, wanted: str, value: object) -> ValueError:
