@@ -11,7 +11,7 @@ CREATE TABLE items (
     listed INTEGER NOT NULL DEFAULT 0,  -- Given in a catalogue, not just named by a rating.
     page_id TEXT,  -- By id, so that it outlives a replacement of the pages.
     page_given INTEGER NOT NULL DEFAULT 0,  -- Named by a person, so never matched again.
-    late INTEGER NOT NULL DEFAULT 0  -- Added after the ratings: unrated means new, not unpopular.
+    ratings_before INTEGER NOT NULL DEFAULT 0  -- When it came: tells new from unpopular.
 );
 
 CREATE TABLE ratings (
@@ -22,4 +22,21 @@ CREATE TABLE ratings (
     PRIMARY KEY (rater, item)
 ) WITHOUT ROWID;
 
+-- What has been rated since the fit. NULL stands for no rating.
+CREATE TABLE rating_log (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    rater INTEGER NOT NULL,
+    item INTEGER NOT NULL,
+    old REAL,
+    new REAL
+);
+
+-- Counters and settings; a missing row has its default.
+CREATE TABLE rating_state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- At most one row: plain arrays about items, and none about a user. It is made again when it is
+-- missing or fails its checksum.
+CREATE TABLE rating_model (checksum INTEGER NOT NULL, arrays BLOB NOT NULL);
+
 CREATE INDEX items_by_page ON items (page_id);
+CREATE INDEX rating_log_by_rater ON rating_log (rater);
