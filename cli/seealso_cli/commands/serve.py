@@ -1,0 +1,79 @@
+"""`seealso serve`."""
+
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from seealso_cli.options import PATH, index_argument
+from seealso_cli.output import say
+from seealso_server import Key, Server
+from seealso_server.keys import read_keys
+from seealso_server.logs import log_to_stderr
+from seealso_server.options import LOG_LEVELS, MOST_DEFAULT_WORKERS, ServerOptions
+
+_DEFAULTS = ServerOptions(workers=1)
+
+
+def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any:
+    """An option that the environment can also set. Unset, it leaves the server's default."""
+    name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
+    shown = shown or getattr(_DEFAULTS, name, None) or ""
+    return click.option(
+        flag,
+        default=None,
+        envvar=f"SEEALSO_{name.upper()}",
+        show_envvar=True,
+        help=meaning + (f"  [default: {shown}]" if shown else ""),
+        **details,
+    )
+
+
+@click.command()
+@index_argument
+@_setting("--host", "The address to listen on; any but loopback needs a key.", metavar="H")
+@_setting("--port", "The gRPC port; 0 picks a free one.", type=int, metavar="P")
+@_setting("--http-port", "The HTTP port.", shown="the one after --port", type=int, metavar="P")
+@_setting(
+    "--workers",
+    "Processes that answer calls.",
+    shown=f"one a core, up to {MOST_DEFAULT_WORKERS}",
+    type=int,
+    metavar="N",
+)
+@_setting("--keys-file", "A file with a key a line, as SCOPES:SECRET.", type=PATH, metavar="FILE")
+@click.option(
+    "--key",
+    "keys",
+    multiple=True,
+    envvar="SEEALSO_KEYS",
+    show_envvar=True,
+    metavar="SCOPES:SECRET",
+    help="A key with the scopes read, ratings or write, such as read,ratings:SECRET. Repeatable. "
+    "Other users of the machine can see a command line, so prefer the file or the variable.",
+)
+@_setting("--tls-cert", "A PEM certificate chain, for both ports.", type=PATH, metavar="FILE")
+@_setting("--tls-key", "Its private key.", type=PATH, metavar="FILE")
+@_setting("--queue", "Calls of a kind that a worker holds at most.", type=int, metavar="N")
+@_setting("--grace", "How long a stop waits for calls under way.", type=float, metavar="SECONDS")
+@_setting("--auto-rebuild/--no-auto-rebuild", "Rebuild when changes pile up.", shown="on")
+@_setting("--log-level", "debug logs every call.", type=click.Choice(LOG_LEVELS, False))
+def serve(folder: Path, keys: tuple[str, ...], keys_file: Path | None, **settings: Any) -> None:
+    """Answer over gRPC and HTTP until Ctrl-C or SIGTERM.
+
+    When it is ready, it prints its two addresses. Logs go to standard error as JSON Lines.
+    """
+    parsed = [Key.parse(key, f"key {number}") for number, key in enumerate(keys, 1)]
+    given = {name: value for name, value in settings.items() if value is not None}
+    server = Server(folder, keys=(*parsed, *(read_keys(keys_file) if keys_file else ())), **given)
+    log_to_stderr(server.options.log_level)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))  # A second one cuts the grace period short.
+    with server:
+        say(f"Serving {folder}: gRPC on {server.address}, HTTP on {server.url}")
+        sys.stdout.flush()
+        while True:
+            time.sleep(3600)

@@ -1,0 +1,57 @@
+"""Changes for `Client.apply`. Pages are named by id, title or alias; `on=False` undoes a mark."""
+
+from typing import Literal
+
+from seealso_client.v1 import pages_pb2 as pb
+
+_VERDICTS = {
+    "accepted": pb.VERDICT_ACCEPTED,
+    "rejected": pb.VERDICT_REJECTED,
+    None: pb.VERDICT_UNDECIDED,
+}
+
+
+def put_page(page: pb.Page) -> pb.Change:
+    """Add or replace a page; entries with ids add or replace those entries alone."""
+    return pb.Change(put_page=page)
+
+
+def delete_page(page: str) -> pb.Change:
+    return pb.Change(delete_page=page)
+
+
+def delete_entry(entry_id: str) -> pb.Change:
+    return pb.Change(delete_entry=entry_id)
+
+
+def rename(page: str, title: str) -> pb.Change:
+    """The old title stays as an alias, so that old links resolve."""
+    return pb.Change(rename=pb.Rename(page=page, title=title))
+
+
+def hide(page: str, on: bool = True) -> pb.Change:
+    """Keep a page from readers. No import clears this."""
+    return pb.Change(hide=pb.PageMark(page=page, undo=not on))
+
+
+def never_recommend(page: str, on: bool = True) -> pb.Change:
+    """Keep a page out of every list; it still has a list of its own."""
+    return pb.Change(never_recommend=pb.PageMark(page=page, undo=not on))
+
+
+def pin(page: str, other: str, on: bool = True) -> pb.Change:
+    """Put `other` first in the list of `page`."""
+    return pb.Change(pin=pb.PairMark(page=page, other=other, undo=not on))
+
+
+def block(page: str, other: str, on: bool = True) -> pb.Change:
+    """Keep two pages out of each other's lists."""
+    return pb.Change(block=pb.PairMark(page=page, other=other, undo=not on))
+
+
+def judge_link(
+    source: str, target: str, verdict: Literal["accepted", "rejected"] | None
+) -> pb.Change:
+    """Answer the suggestion that `source` link to `target`; None takes the answer back."""
+    answer = _VERDICTS.get(verdict, pb.VERDICT_UNSPECIFIED)
+    return pb.Change(judge_link=pb.JudgeLink(source=source, target=target, verdict=answer))

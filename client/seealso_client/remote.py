@@ -1,0 +1,58 @@
+"""Lets one definition of a method serve the blocking and the asynchronous client."""
+
+import functools
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+
+from google.protobuf.message import Message
+
+from seealso_client.errors import BadInput, ClientError
+
+if TYPE_CHECKING:
+    from seealso_client.clients import AsyncClient, Client
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(slots=True)
+class Call(Generic[Result]):
+    """A call that is yet to be sent."""
+
+    method: str
+    request: Message | Iterator[Message]
+    timeout: float | None
+    unwrap: Callable[[Any], Result] = lambda reply: reply
+
+
+class remote(Generic[Arguments, Result]):
+    """Turns a method that describes a `Call` into one that has the client send it."""
+
+    def __init__(self, describe: Callable[Concatenate[Any, Arguments], Call[Result]]) -> None:
+        self._describe = describe
+
+    @overload
+    def __get__(self, client: None, owner: type) -> Callable[..., Call[Result]]: ...
+    @overload
+    def __get__(self, client: "Client", owner: type) -> Callable[Arguments, Result]: ...
+    @overload
+    def __get__(
+        self, client: "AsyncClient", owner: type
+    ) -> Callable[Arguments, Coroutine[Any, Any, Result]]: ...
+    def __get__(self, client: Any, owner: type) -> Any:
+        if client is None:
+            return self._describe
+
+        @functools.wraps(self._describe.__get__(client))
+        def method(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
+            try:
+                call = self._describe(client, *args, **kwargs)
+            except ClientError:
+                raise
+            except ValueError as error:  # How protobuf refuses a field.
+                raise BadInput(str(error)) from error
+            return client._send(call)
+
+        setattr(client, method.__name__, method)  # Found directly from now on.
+        return method

@@ -1,0 +1,203 @@
+from seealso_client.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    VERDICT_UNSPECIFIED: _ClassVar[Verdict]
+    VERDICT_ACCEPTED: _ClassVar[Verdict]
+    VERDICT_REJECTED: _ClassVar[Verdict]
+    VERDICT_UNDECIDED: _ClassVar[Verdict]
+
+class ChoiceKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    CHOICE_KIND_UNSPECIFIED: _ClassVar[ChoiceKind]
+    CHOICE_KIND_HIDE: _ClassVar[ChoiceKind]
+    CHOICE_KIND_NEVER_RECOMMEND: _ClassVar[ChoiceKind]
+    CHOICE_KIND_PIN: _ClassVar[ChoiceKind]
+    CHOICE_KIND_BLOCK: _ClassVar[ChoiceKind]
+    CHOICE_KIND_ACCEPTED: _ClassVar[ChoiceKind]
+    CHOICE_KIND_REJECTED: _ClassVar[ChoiceKind]
+VERDICT_UNSPECIFIED: Verdict
+VERDICT_ACCEPTED: Verdict
+VERDICT_REJECTED: Verdict
+VERDICT_UNDECIDED: Verdict
+CHOICE_KIND_UNSPECIFIED: ChoiceKind
+CHOICE_KIND_HIDE: ChoiceKind
+CHOICE_KIND_NEVER_RECOMMEND: ChoiceKind
+CHOICE_KIND_PIN: ChoiceKind
+CHOICE_KIND_BLOCK: ChoiceKind
+CHOICE_KIND_ACCEPTED: ChoiceKind
+CHOICE_KIND_REJECTED: ChoiceKind
+
+class Page(_message.Message):
+    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation")
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ENTRY_ID_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    ALIASES_FIELD_NUMBER: _ClassVar[int]
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    HIDDEN_FIELD_NUMBER: _ClassVar[int]
+    DISAMBIGUATION_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    text: str
+    id: str
+    entry_id: str
+    date: str
+    links: _containers.RepeatedScalarFieldContainer[str]
+    entries: _containers.RepeatedCompositeFieldContainer[Entry]
+    aliases: _containers.RepeatedScalarFieldContainer[str]
+    categories: _containers.RepeatedScalarFieldContainer[str]
+    url: str
+    hidden: bool
+    disambiguation: bool
+    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ...) -> None: ...
+
+class Entry(_message.Message):
+    __slots__ = ("text", "id", "date", "links", "plain")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    PLAIN_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    id: str
+    date: str
+    links: _containers.RepeatedScalarFieldContainer[str]
+    plain: bool
+    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., plain: _Optional[bool] = ...) -> None: ...
+
+class AddPagesRequest(_message.Message):
+    __slots__ = ("pages", "request_id")
+    PAGES_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    pages: _containers.RepeatedCompositeFieldContainer[Page]
+    request_id: str
+    def __init__(self, pages: _Optional[_Iterable[_Union[Page, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class ApplyChangesRequest(_message.Message):
+    __slots__ = ("changes", "request_id")
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    changes: _containers.RepeatedCompositeFieldContainer[Change]
+    request_id: str
+    def __init__(self, changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class Change(_message.Message):
+    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link")
+    PUT_PAGE_FIELD_NUMBER: _ClassVar[int]
+    DELETE_PAGE_FIELD_NUMBER: _ClassVar[int]
+    DELETE_ENTRY_FIELD_NUMBER: _ClassVar[int]
+    RENAME_FIELD_NUMBER: _ClassVar[int]
+    HIDE_FIELD_NUMBER: _ClassVar[int]
+    NEVER_RECOMMEND_FIELD_NUMBER: _ClassVar[int]
+    PIN_FIELD_NUMBER: _ClassVar[int]
+    BLOCK_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_LINK_FIELD_NUMBER: _ClassVar[int]
+    put_page: Page
+    delete_page: str
+    delete_entry: str
+    rename: Rename
+    hide: PageMark
+    never_recommend: PageMark
+    pin: PairMark
+    block: PairMark
+    judge_link: JudgeLink
+    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ...) -> None: ...
+
+class Rename(_message.Message):
+    __slots__ = ("page", "title")
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    page: str
+    title: str
+    def __init__(self, page: _Optional[str] = ..., title: _Optional[str] = ...) -> None: ...
+
+class PageMark(_message.Message):
+    __slots__ = ("page", "undo")
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    UNDO_FIELD_NUMBER: _ClassVar[int]
+    page: str
+    undo: bool
+    def __init__(self, page: _Optional[str] = ..., undo: _Optional[bool] = ...) -> None: ...
+
+class PairMark(_message.Message):
+    __slots__ = ("page", "other", "undo")
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_FIELD_NUMBER: _ClassVar[int]
+    UNDO_FIELD_NUMBER: _ClassVar[int]
+    page: str
+    other: str
+    undo: bool
+    def __init__(self, page: _Optional[str] = ..., other: _Optional[str] = ..., undo: _Optional[bool] = ...) -> None: ...
+
+class JudgeLink(_message.Message):
+    __slots__ = ("source", "target", "verdict")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    target: str
+    verdict: Verdict
+    def __init__(self, source: _Optional[str] = ..., target: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ...) -> None: ...
+
+class Receipt(_message.Message):
+    __slots__ = ("changed", "missing", "repeated")
+    CHANGED_FIELD_NUMBER: _ClassVar[int]
+    MISSING_FIELD_NUMBER: _ClassVar[int]
+    REPEATED_FIELD_NUMBER: _ClassVar[int]
+    changed: int
+    missing: _containers.RepeatedScalarFieldContainer[str]
+    repeated: bool
+    def __init__(self, changed: _Optional[int] = ..., missing: _Optional[_Iterable[str]] = ..., repeated: _Optional[bool] = ...) -> None: ...
+
+class RebuildRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class RebuildResponse(_message.Message):
+    __slots__ = ("generation",)
+    GENERATION_FIELD_NUMBER: _ClassVar[int]
+    generation: str
+    def __init__(self, generation: _Optional[str] = ...) -> None: ...
+
+class ListChoicesRequest(_message.Message):
+    __slots__ = ("kind", "page_id", "k", "offset")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    PAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    kind: ChoiceKind
+    page_id: str
+    k: int
+    offset: int
+    def __init__(self, kind: _Optional[_Union[ChoiceKind, str]] = ..., page_id: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
+
+class ListChoicesResponse(_message.Message):
+    __slots__ = ("choices", "more")
+    CHOICES_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    choices: _containers.RepeatedCompositeFieldContainer[Choice]
+    more: bool
+    def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ..., more: _Optional[bool] = ...) -> None: ...
+
+class Choice(_message.Message):
+    __slots__ = ("kind", "page", "other")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_FIELD_NUMBER: _ClassVar[int]
+    kind: ChoiceKind
+    page: _common_pb2.Title
+    other: _common_pb2.Title
+    def __init__(self, kind: _Optional[_Union[ChoiceKind, str]] = ..., page: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., other: _Optional[_Union[_common_pb2.Title, _Mapping]] = ...) -> None: ...

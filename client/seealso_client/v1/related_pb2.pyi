@@ -1,0 +1,331 @@
+from seealso_client.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Model(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    MODEL_UNSPECIFIED: _ClassVar[Model]
+    MODEL_BLEND: _ClassVar[Model]
+    MODEL_TRM: _ClassVar[Model]
+    MODEL_CON: _ClassVar[Model]
+    MODEL_BCK: _ClassVar[Model]
+    MODEL_REF: _ClassVar[Model]
+    MODEL_RND: _ClassVar[Model]
+
+class ExcludeLinked(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    EXCLUDE_LINKED_UNSPECIFIED: _ClassVar[ExcludeLinked]
+    EXCLUDE_LINKED_NONE: _ClassVar[ExcludeLinked]
+    EXCLUDE_LINKED_OUT: _ClassVar[ExcludeLinked]
+    EXCLUDE_LINKED_BOTH: _ClassVar[ExcludeLinked]
+MODEL_UNSPECIFIED: Model
+MODEL_BLEND: Model
+MODEL_TRM: Model
+MODEL_CON: Model
+MODEL_BCK: Model
+MODEL_REF: Model
+MODEL_RND: Model
+EXCLUDE_LINKED_UNSPECIFIED: ExcludeLinked
+EXCLUDE_LINKED_NONE: ExcludeLinked
+EXCLUDE_LINKED_OUT: ExcludeLinked
+EXCLUDE_LINKED_BOTH: ExcludeLinked
+
+class RelatedTitlesRequest(_message.Message):
+    __slots__ = ("title", "k", "titles", "text", "unlike", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons")
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    TITLES_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    UNLIKE_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_LINKED_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_FIELD_NUMBER: _ClassVar[int]
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    MAX_IN_LINKS_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    MIN_SCORE_FIELD_NUMBER: _ClassVar[int]
+    DIVERSITY_FIELD_NUMBER: _ClassVar[int]
+    KEEP_COPIES_FIELD_NUMBER: _ClassVar[int]
+    EXACT_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    k: int
+    titles: _containers.RepeatedScalarFieldContainer[str]
+    text: str
+    unlike: _containers.RepeatedScalarFieldContainer[str]
+    offset: int
+    model: Model
+    exclude_linked: ExcludeLinked
+    exclude: _containers.RepeatedScalarFieldContainer[str]
+    categories: _containers.RepeatedScalarFieldContainer[str]
+    exclude_categories: _containers.RepeatedScalarFieldContainer[str]
+    max_in_links: int
+    targets: bool
+    min_score: float
+    diversity: float
+    keep_copies: bool
+    exact: bool
+    reasons: bool
+    def __init__(self, title: _Optional[str] = ..., k: _Optional[int] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ...) -> None: ...
+
+class RelatedTitlesResponse(_message.Message):
+    __slots__ = ("related", "id", "title", "url", "note", "more")
+    RELATED_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    related: _containers.RepeatedCompositeFieldContainer[Related]
+    id: str
+    title: str
+    url: str
+    note: str
+    more: bool
+    def __init__(self, related: _Optional[_Iterable[_Union[Related, _Mapping]]] = ..., id: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., note: _Optional[str] = ..., more: _Optional[bool] = ...) -> None: ...
+
+class Related(_message.Message):
+    __slots__ = ("id", "title", "score", "url", "reasons")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    title: str
+    score: float
+    url: str
+    reasons: _containers.RepeatedCompositeFieldContainer[Reason]
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., score: _Optional[float] = ..., url: _Optional[str] = ..., reasons: _Optional[_Iterable[_Union[Reason, _Mapping]]] = ...) -> None: ...
+
+class Reason(_message.Message):
+    __slots__ = ("kind", "text", "items", "count")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    text: str
+    items: _containers.RepeatedScalarFieldContainer[str]
+    count: int
+    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., items: _Optional[_Iterable[str]] = ..., count: _Optional[int] = ...) -> None: ...
+
+class BatchRelatedTitlesRequest(_message.Message):
+    __slots__ = ("requests",)
+    REQUESTS_FIELD_NUMBER: _ClassVar[int]
+    requests: _containers.RepeatedCompositeFieldContainer[RelatedTitlesRequest]
+    def __init__(self, requests: _Optional[_Iterable[_Union[RelatedTitlesRequest, _Mapping]]] = ...) -> None: ...
+
+class BatchRelatedTitlesResponse(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[ListOrError]
+    def __init__(self, results: _Optional[_Iterable[_Union[ListOrError, _Mapping]]] = ...) -> None: ...
+
+class ListOrError(_message.Message):
+    __slots__ = ("list", "error")
+    LIST_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    list: RelatedTitlesResponse
+    error: _common_pb2.Error
+    def __init__(self, list: _Optional[_Union[RelatedTitlesResponse, _Mapping]] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...
+
+class SimilarItemsRequest(_message.Message):
+    __slots__ = ("item", "k", "offset", "mix")
+    ITEM_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    MIX_FIELD_NUMBER: _ClassVar[int]
+    item: str
+    k: int
+    offset: int
+    mix: Mix
+    def __init__(self, item: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ..., mix: _Optional[_Union[Mix, _Mapping]] = ...) -> None: ...
+
+class Mix(_message.Message):
+    __slots__ = ("text", "categories", "links")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    text: float
+    categories: float
+    links: float
+    def __init__(self, text: _Optional[float] = ..., categories: _Optional[float] = ..., links: _Optional[float] = ...) -> None: ...
+
+class SimilarItemsResponse(_message.Message):
+    __slots__ = ("items",)
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    items: _containers.RepeatedCompositeFieldContainer[SimilarItem]
+    def __init__(self, items: _Optional[_Iterable[_Union[SimilarItem, _Mapping]]] = ...) -> None: ...
+
+class SimilarItem(_message.Message):
+    __slots__ = ("item", "title", "score", "text", "categories", "links", "page", "url")
+    ITEM_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    item: str
+    title: str
+    score: float
+    text: float
+    categories: float
+    links: float
+    page: str
+    url: str
+    def __init__(self, item: _Optional[str] = ..., title: _Optional[str] = ..., score: _Optional[float] = ..., text: _Optional[float] = ..., categories: _Optional[float] = ..., links: _Optional[float] = ..., page: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
+
+class PairSimilarityRequest(_message.Message):
+    __slots__ = ("pairs", "model")
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    pairs: _containers.RepeatedCompositeFieldContainer[PagePair]
+    model: Model
+    def __init__(self, pairs: _Optional[_Iterable[_Union[PagePair, _Mapping]]] = ..., model: _Optional[_Union[Model, str]] = ...) -> None: ...
+
+class PagePair(_message.Message):
+    __slots__ = ("a", "b")
+    A_FIELD_NUMBER: _ClassVar[int]
+    B_FIELD_NUMBER: _ClassVar[int]
+    a: str
+    b: str
+    def __init__(self, a: _Optional[str] = ..., b: _Optional[str] = ...) -> None: ...
+
+class PairSimilarityResponse(_message.Message):
+    __slots__ = ("scores",)
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    scores: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, scores: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class BackLinksRequest(_message.Message):
+    __slots__ = ("title", "k", "offset")
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    k: int
+    offset: int
+    def __init__(self, title: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
+
+class SearchTitlesRequest(_message.Message):
+    __slots__ = ("prefix", "k")
+    PREFIX_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    prefix: str
+    k: int
+    def __init__(self, prefix: _Optional[str] = ..., k: _Optional[int] = ...) -> None: ...
+
+class SearchTitlesResponse(_message.Message):
+    __slots__ = ("titles",)
+    TITLES_FIELD_NUMBER: _ClassVar[int]
+    titles: _containers.RepeatedCompositeFieldContainer[_common_pb2.Title]
+    def __init__(self, titles: _Optional[_Iterable[_Union[_common_pb2.Title, _Mapping]]] = ...) -> None: ...
+
+class GetPageRequest(_message.Message):
+    __slots__ = ("title",)
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    def __init__(self, title: _Optional[str] = ...) -> None: ...
+
+class PageInfo(_message.Message):
+    __slots__ = ("id", "title", "url", "aliases", "categories", "excerpt", "entries", "words", "in_links", "out_links")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    ALIASES_FIELD_NUMBER: _ClassVar[int]
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    EXCERPT_FIELD_NUMBER: _ClassVar[int]
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    IN_LINKS_FIELD_NUMBER: _ClassVar[int]
+    OUT_LINKS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    title: str
+    url: str
+    aliases: _containers.RepeatedScalarFieldContainer[str]
+    categories: _containers.RepeatedScalarFieldContainer[str]
+    excerpt: str
+    entries: int
+    words: int
+    in_links: int
+    out_links: int
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., excerpt: _Optional[str] = ..., entries: _Optional[int] = ..., words: _Optional[int] = ..., in_links: _Optional[int] = ..., out_links: _Optional[int] = ...) -> None: ...
+
+class ListOrphansRequest(_message.Message):
+    __slots__ = ("k", "after")
+    K_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    k: int
+    after: str
+    def __init__(self, k: _Optional[int] = ..., after: _Optional[str] = ...) -> None: ...
+
+class ListOrphansResponse(_message.Message):
+    __slots__ = ("orphans",)
+    ORPHANS_FIELD_NUMBER: _ClassVar[int]
+    orphans: _containers.RepeatedCompositeFieldContainer[_common_pb2.Title]
+    def __init__(self, orphans: _Optional[_Iterable[_Union[_common_pb2.Title, _Mapping]]] = ...) -> None: ...
+
+class SuggestLinksRequest(_message.Message):
+    __slots__ = ("target", "source", "text", "k")
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    target: str
+    source: str
+    text: str
+    k: int
+    def __init__(self, target: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ..., k: _Optional[int] = ...) -> None: ...
+
+class SuggestLinksResponse(_message.Message):
+    __slots__ = ("suggestions",)
+    SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
+    suggestions: _containers.RepeatedCompositeFieldContainer[LinkSuggestion]
+    def __init__(self, suggestions: _Optional[_Iterable[_Union[LinkSuggestion, _Mapping]]] = ...) -> None: ...
+
+class LinkSuggestion(_message.Message):
+    __slots__ = ("source", "target", "score", "sentence", "words")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    source: _common_pb2.Title
+    target: _common_pb2.Title
+    score: float
+    sentence: str
+    words: str
+    def __init__(self, source: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., target: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., score: _Optional[float] = ..., sentence: _Optional[str] = ..., words: _Optional[str] = ...) -> None: ...
+
+class GetStatusRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class IndexStatus(_message.Message):
+    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker")
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    PAGES_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    ORPHANS_FIELD_NUMBER: _ClassVar[int]
+    GENERATION_FIELD_NUMBER: _ClassVar[int]
+    PENDING_CHANGES_FIELD_NUMBER: _ClassVar[int]
+    RANKER_FIELD_NUMBER: _ClassVar[int]
+    language: str
+    pages: int
+    links: int
+    orphans: int
+    generation: str
+    pending_changes: int
+    ranker: str
+    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ...) -> None: ...

@@ -1,0 +1,96 @@
+"""Messages from and to JSON and query strings, by protobuf's own mapping.
+
+Beyond that mapping, an enum may have its short name (`trm`), and an id may be a whole number.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import msgspec
+from google.protobuf import json_format
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+
+from seealso.errors import BadInput
+from seealso_client.protocol import short_names
+
+_BOOLEANS = {"true": True, "1": True, "": True, "false": False, "0": False}
+
+
+def to_dict(message: Message) -> dict[str, Any]:
+    """With the .proto's own field names, and empty fields too."""
+    return json_format.MessageToDict(
+        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
+
+
+def from_json(body: bytes, kind: type[Message]) -> Message:
+    try:
+        fields = msgspec.json.decode(body or b"{}")
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise BadInput(f"the body is not JSON: {error}") from None
+    return _parse(fields, kind)
+
+
+def from_query(parameters: Iterable[tuple[str, str]], kind: type[Message]) -> Message:
+    """A repeated field is given once for each value."""
+    fields: dict[str, Any] = {}
+    for name, text in parameters:
+        field = _field(kind.DESCRIPTOR, name, "")
+        if field.message_type:
+            raise BadInput(f"{name} does not fit in a query string; POST it as JSON")
+        if field.is_repeated:
+            fields.setdefault(field.name, []).append(text)
+        elif field.name in fields:
+            raise BadInput(f"{name} is given twice")
+        elif field.type == FieldDescriptor.TYPE_BOOL:
+            fields[field.name] = _BOOLEANS.get(text.lower(), text)
+        else:
+            fields[field.name] = text
+    return _parse(fields, kind)
+
+
+def _parse(fields: object, kind: type[Message]) -> Message:
+    try:
+        return json_format.ParseDict(_canonical(fields, kind.DESCRIPTOR, ""), kind())
+    except json_format.ParseError as error:
+        raise BadInput(str(error)) from None
+
+
+def _canonical(fields: object, message: Any, place: str) -> dict[str, Any]:
+    if not isinstance(fields, dict):
+        raise BadInput(f"{place.rstrip('.') or 'the body'} must be a JSON object")
+    for name, value in fields.items():
+        field = _field(message, name, place)
+        if field.is_repeated and isinstance(value, list):
+            fields[name] = [_value(v, field, f"{place}{name}[{at}]") for at, v in enumerate(value)]
+        elif not field.is_repeated and value is not None:
+            fields[name] = _value(value, field, place + name)
+    return fields
+
+
+def _value(value: object, field: Any, place: str) -> object:
+    if field.message_type:
+        return _canonical(value, field.message_type, place + ".")
+    if field.type == FieldDescriptor.TYPE_STRING and type(value) is int:
+        return str(value)
+    if field.enum_type and isinstance(value, str) and value not in field.enum_type.values_by_name:
+        numbers = short_names(field.enum_type)
+        if value not in numbers:
+            raise BadInput(f"{place} must be one of {', '.join(numbers)}, not {value!r}")
+        return numbers[value]
+    return value
+
+
+def _field(message: Any, name: str, place: str) -> Any:
+    field = _fields(message).get(name)
+    if field is None:
+        known = ", ".join(field.name for field in message.fields) or "none"
+        raise BadInput(f"there is no field {place + name!r}; the fields are: {known}")
+    return field
+
+
+@cache
+def _fields(message: Any) -> dict[str, Any]:
+    return {name: field for field in message.fields for name in (field.name, field.json_name)}

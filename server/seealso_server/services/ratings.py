@@ -1,0 +1,109 @@
+"""RatingService."""
+
+from msgspec import to_builtins
+
+from seealso.errors import BadInput
+from seealso.ratings import Item, Prediction, Rating
+from seealso_client.v1 import ratings_pb2 as pb
+from seealso_server.lanes import Turn
+from seealso_server.services.endpoint import (
+    DEFAULT_K,
+    MAX_CATEGORIES,
+    MAX_EXCLUDED,
+    answers,
+    at_most,
+    steps,
+)
+from seealso_server.site import Site
+
+MAX_RATINGS = 100_000
+MAX_ITEMS = 10_000
+_PAIRS_A_STEP = 2_000
+
+
+@answers("PredictRatings", "ratings")
+def predict_ratings(
+    site: Site, request: pb.PredictRatingsRequest, turn: Turn
+) -> pb.PredictRatingsResponse:
+    at_most(MAX_RATINGS, "pairs", request.pairs)
+    pairs = [(pair.user, pair.item) for pair in request.pairs]
+    # The model works a user at a time, so a user's pairs stay in as few steps as can be.
+    order = sorted(range(len(pairs)), key=lambda position: pairs[position][0])
+    found: dict[int, Prediction] = {}
+    for positions in steps(order, _PAIRS_A_STEP, turn):
+        part = site.ratings.predict([pairs[at] for at in positions], because=request.because)
+        found.update(zip(positions, part, strict=True))
+    return pb.PredictRatingsResponse(
+        predictions=(to_builtins(found[at]) for at in range(len(pairs)))
+    )
+
+
+@answers("Recommend", "ratings")
+def recommend(site: Site, request: pb.RecommendRequest, turn: Turn) -> pb.RecommendResponse:
+    at_most(MAX_EXCLUDED, "exclude", request.exclude)
+    at_most(MAX_CATEGORIES, "genres", request.genres)
+    found = site.ratings.recommend(
+        request.user or None,
+        ratings=sorted(request.ratings.items()),  # A map's order differs from run to run.
+        k=request.k or DEFAULT_K,
+        offset=request.offset,
+        exclude=tuple(request.exclude),
+        genres=tuple(request.genres),
+        because=request.because,
+    )
+    return pb.RecommendResponse(recommendations=map(to_builtins, found))
+
+
+@answers("ListRatings", "ratings")
+def list_ratings(site: Site, request: pb.ListRatingsRequest, turn: Turn) -> pb.ListRatingsResponse:
+    return pb.ListRatingsResponse(ratings=map(to_builtins, site.ratings.ratings_of(request.user)))
+
+
+@answers("GetRatingsStatus", "ratings")
+def get_status(site: Site, request: pb.GetRatingsStatusRequest, turn: Turn) -> pb.RatingsStatus:
+    return pb.RatingsStatus(**to_builtins(site.ratings.status()))
+
+
+@answers("AddRatings", "write")
+def add_ratings(site: Site, request: pb.AddRatingsRequest, turn: Turn) -> pb.Count:
+    at_most(MAX_RATINGS, "ratings", request.ratings)
+    ratings = []
+    for position, given in enumerate(request.ratings):
+        if not given.HasField("rating"):
+            raise BadInput(f"ratings[{position}]: rating is missing")
+        time = given.time if given.HasField("time") else None
+        ratings.append(Rating(given.user, given.item, given.rating, time))
+    return pb.Count(count=site.ratings.add_ratings(ratings))
+
+
+@answers("DeleteRatings", "write")
+def delete_ratings(site: Site, request: pb.DeleteRatingsRequest, turn: Turn) -> pb.Count:
+    at_most(MAX_RATINGS, "pairs", request.pairs)
+    return pb.Count(count=site.ratings.delete_ratings([(p.user, p.item) for p in request.pairs]))
+
+
+@answers("AddItems", "write")
+def add_items(site: Site, request: pb.AddItemsRequest, turn: Turn) -> pb.AddItemsResponse:
+    at_most(MAX_ITEMS, "items", request.items)
+    items = [
+        Item(
+            item.id,
+            item.title,
+            item.year if item.HasField("year") else None,
+            tuple(item.genres),
+            item.page if item.HasField("page") else None,
+        )
+        for item in request.items
+    ]
+    return pb.AddItemsResponse(matches=map(to_builtins, site.ratings.add_items(items)))
+
+
+@answers("DeleteItems", "write")
+def delete_items(site: Site, request: pb.DeleteItemsRequest, turn: Turn) -> pb.Count:
+    at_most(MAX_ITEMS, "items", request.items)
+    return pb.Count(count=site.ratings.delete_items(list(request.items)))
+
+
+@answers("EraseUser", "write")
+def erase_user(site: Site, request: pb.EraseUserRequest, turn: Turn) -> pb.Count:
+    return pb.Count(count=site.ratings.erase_user(request.user))

@@ -1,0 +1,185 @@
+"""The parent process: it holds the ports, and keeps the workers running. It answers no call."""
+
+import dataclasses
+import ipaddress
+import logging
+import os
+import tempfile
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from seealso.errors import BadInput, SeealsoError
+from seealso_server import ports
+from seealso_server.children import Child
+from seealso_server.logs import log
+from seealso_server.options import ServerOptions
+
+_ONE_THREAD = ("OMP", "OPENBLAS", "MKL")
+_LONGEST_RESTART_DELAY = 30.0
+_SECONDS_TO_EXIT = 5.0  # After the grace period.
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class WorkerOrders:
+    folder: Path
+    options: ServerOptions
+    grpc_address: str
+    http_socket: int  # A file descriptor that listens already.
+    metrics_folder: str
+    keeps_up: bool  # One worker starts the rebuilds that are due.
+    verify: bool  # After a worker's death: a damaged file may have caused it.
+
+
+class Server:
+    """Serves an index from `start` to `stop`, or for a `with` block.
+
+    Keyword arguments are fields of `ServerOptions`. Once it has started, `address` is the gRPC
+    port's HOST:PORT and `url` the HTTP port's.
+    """
+
+    address: str
+    url: str
+
+    def __init__(
+        self, folder: str | os.PathLike[str], options: ServerOptions | None = None, **fields: Any
+    ) -> None:
+        self.folder = Path(folder)
+        self.options = (
+            dataclasses.replace(options, **fields) if options else ServerOptions(**fields)
+        )
+        self._workers: dict[int, Child] = {}
+        self._keepers: list[threading.Thread] = []
+        self._stopping = threading.Event()
+        self._lock = threading.Lock()  # No worker starts once a stop has begun.
+        self._resources = ExitStack()
+
+    @property
+    def worker_pids(self) -> list[int]:
+        return [worker.pid for worker in list(self._workers.values())]
+
+    def start(self) -> Self:
+        """Return when every worker is warm and answers."""
+        self._stopping.clear()
+        try:
+            self._prepare()
+            for slot in range(self.options.workers):
+                self._spawn(slot, verify=False)
+            for worker in self._workers.values():
+                worker.report()
+        except BaseException:
+            for worker in self._workers.values():
+                worker.kill()
+                worker.wait()
+            self._release()
+            raise
+        for slot in self._workers:
+            self._keepers.append(threading.Thread(target=self._keep, args=(slot,), daemon=True))
+            self._keepers[-1].start()
+        log(logging.INFO, "ready", grpc=self.address, http=self.url, workers=self.worker_pids)
+        return self
+
+    def stop(self) -> None:
+        """Take no new calls, let those under way finish, and return when all has ended."""
+        with self._lock:
+            self._stopping.set()
+        if not self._workers:
+            return
+        try:
+            self._http.close()
+            for worker in self._workers.values():
+                worker.terminate()
+            deadline = time.monotonic() + self.options.grace + _SECONDS_TO_EXIT
+            for keeper in self._keepers:
+                keeper.join(deadline - time.monotonic())
+        finally:
+            for worker in self._workers.values():
+                worker.kill()
+            for keeper in self._keepers:
+                keeper.join()
+            self._release()
+        log(logging.INFO, "stopped")
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.stop()
+
+    def _prepare(self) -> None:
+        from seealso.indexing import serving, verify_or_rebuild
+
+        options, hold = self.options, self._resources.enter_context
+        host = ports.resolve(options.host)
+        if not host.is_loopback and not options.keys:
+            raise BadInput(
+                f"{options.host} can be reached from other machines, so it needs a key: "
+                "set --keys-file or SEEALSO_KEYS"
+            )
+        if not host.is_loopback and not options.tls_cert:
+            log(logging.WARNING, "without TLS, keys cross the network in the clear")
+        grpc_port = hold(ports.reserve(host, options.port)).getsockname()[1]
+        self._http = hold(ports.listen(host, options.http_port or 0, "HTTP"))
+        self._grpc_address = ports.join(host, grpc_port)
+        if host.is_unspecified:
+            host = ipaddress.ip_address("::1" if host.version == 6 else "127.0.0.1")
+        self.address = ports.join(host, grpc_port)
+        scheme = "https" if options.tls_cert else "http"
+        self.url = f"{scheme}://{ports.join(host, self._http.getsockname()[1])}"
+        if verify_or_rebuild(self.folder):
+            log(
+                logging.WARNING, "rebuilt the index, whose files were damaged or of another version"
+            )
+        if options.auto_rebuild:
+            hold(serving(self.folder))
+        self._metrics_folder = hold(
+            tempfile.TemporaryDirectory(prefix="seealso-metrics-", ignore_cleanup_errors=True)
+        )
+
+    def _release(self) -> None:
+        self._workers.clear()
+        self._keepers.clear()
+        self._resources.close()
+
+    def _spawn(self, slot: int, verify: bool) -> Child:
+        orders = WorkerOrders(
+            self.folder.absolute(),
+            self.options,
+            self._grpc_address,
+            self._http.fileno(),
+            self._metrics_folder,
+            keeps_up=slot == 0 and self.options.auto_rebuild,
+            verify=verify,
+        )
+        env = {"GRPC_VERBOSITY": "ERROR", **os.environ, "GRPC_ENABLE_FORK_SUPPORT": "0"}
+        env.pop("SEEALSO_KEYS", None)
+        env["PROMETHEUS_MULTIPROC_DIR"] = self._metrics_folder
+        # The workers fill the cores already; a library's own threads would only spin.
+        env.update({f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD})
+        self._workers[slot] = Child("seealso_server.worker", orders, env, [orders.http_socket])
+        return self._workers[slot]
+
+    def _keep(self, slot: int) -> None:
+        """Replace this slot's worker whenever it ends, more slowly while replacements fail."""
+        delay = 0.0
+        while True:
+            worker = self._workers[slot]
+            status = worker.wait()
+            if self._stopping.wait(delay):
+                return
+            log(logging.ERROR, "worker ended", worker=worker.pid, status=status)
+            try:
+                with self._lock:
+                    if self._stopping.is_set():
+                        return
+                    worker = self._spawn(slot, verify=True)
+                worker.report()
+            except (SeealsoError, OSError) as error:
+                delay = min(2 * delay + 1, _LONGEST_RESTART_DELAY)
+                if not self._stopping.is_set():
+                    log(logging.ERROR, "worker did not start", cause=str(error))
+            else:
+                delay = 0.0
+                log(logging.INFO, "worker replaced", worker=worker.pid)
