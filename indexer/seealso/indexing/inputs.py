@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import chain
@@ -12,6 +12,7 @@ from typing import Any
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources.options import ReadOptions, Warn
+from seealso.storage.rows import API
 from seealso.workers import Workers
 
 PathLike = str | os.PathLike[str]
@@ -66,25 +67,37 @@ def remember(db: sqlite3.Connection, source: Source, index: Path) -> None:
         db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", values)
 
 
-def known_key(db: sqlite3.Connection, path: Path, index: Path) -> str | None:
-    """The source last seen at this path or, if index and site moved together, as far from it."""
-    row = db.execute(
-        "SELECT key FROM sources WHERE path = ?1 OR relative = ?2 ORDER BY path != ?1, key",
-        _places(path, index),
-    ).fetchall()
-    return row[0][0] if row else None
+def recognise(
+    db: sqlite3.Connection, source: Source, ids: Collection[str], index: Path
+) -> tuple[Source, bool]:
+    """The source under the key that the index knows it by, or under a free one; and which it is.
 
-
-def recognised(db: sqlite3.Connection, source: Source, index: Path) -> Source:
-    """The source under the key that the index knows it by, or under one that is free."""
+    A source is known by its path. One that has moved is known by its pages: most of those of a
+    source that is no longer there, or any of one that lay at the same place relative to the index.
+    """
     if source.path is None:
-        return source
-    key = known_key(db, source.path, index)
-    if key is None:
-        taken = known_paths(db)
-        keys = (_key(source.path, attempt) for attempt in range(len(taken) + 1))
-        key = next(free for free in keys if free not in taken)
-    return replace(source, key=key)
+        return replace(source, key=API), False
+    path, relative = _places(source.path, index)
+    known = db.execute("SELECT key, path, relative FROM sources ORDER BY key").fetchall()
+    for key, old_path, _ in known:
+        if old_path == path:
+            return replace(source, key=key), True
+    moved = []
+    for key, old_path, old_relative in known:
+        if old_relative == relative or not Path(os.fsdecode(old_path)).exists():
+            share = shared_ids(db, key, ids)
+            if share > (0 if old_relative == relative else 0.5):
+                moved.append((share, key))
+    if moved:
+        return replace(source, key=max(moved)[1]), True
+    keys = {_key(source.path, attempt) for attempt in range(len(known) + 1)}
+    return replace(source, key=min(keys.difference(row[0] for row in known))), False
+
+
+def shared_ids(db: sqlite3.Connection, key: str, ids: Collection[str]) -> float:
+    """The share of a known source's ids that are among these."""
+    found = [row[0] in ids for row in db.execute("SELECT id FROM imports WHERE source = ?", (key,))]
+    return sum(found) / max(1, len(found))
 
 
 def known_paths(db: sqlite3.Connection) -> dict[str, Path]:

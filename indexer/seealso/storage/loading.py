@@ -102,5 +102,5 @@ class Loader:
         texts = []
         for page in map(self.pages.__getitem__, chosen):
             (text,) = self.db.execute(query, (_SAMPLED_CHARACTERS, page.key)).fetchone()
-            texts.append(text or page.head.title)
+            texts.append(f"{page.head.title} {text or ''}")
         return texts

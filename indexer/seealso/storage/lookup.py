@@ -14,7 +14,7 @@ _SEARCH_WINDOW = 300  # Names ranked for a prefix, beyond those asked for.
 _SCANNED_NAMES = 100_000  # On larger sites, close titles are sought among alphabetical neighbours.
 _NEIGHBOURS = 3_000
 _CLOSE_TITLES = 5
-_CLOSE_ENOUGH = 65  # Of 100.
+_CLOSE_ENOUGH = 0.6  # The share of characters that need no edit.
 _LAST_CHARACTER = chr(0x10FFFF)
 _VISIBLE_NAMES = "names CROSS JOIN visible_pages ON key = page"
 
@@ -72,12 +72,17 @@ def search(db: sqlite3.Connection, prefix: str, k: int, language: str) -> list[i
 
 def close_titles(db: sqlite3.Connection, name: str, language: str) -> list[str]:
     """Titles of visible pages that are spelled nearly so, or that hold the name as words."""
-    from rapidfuzz import fuzz, process
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
 
     if not _could_be_a_name(name) or not (plain := fold_accents(name, language)):
         return []
     scored = process.extract(
-        plain, _names_near(db, plain), scorer=fuzz.ratio, score_cutoff=_CLOSE_ENOUGH, limit=None
+        plain,
+        _names_near(db, plain),
+        scorer=OSA.normalized_similarity,
+        score_cutoff=_CLOSE_ENOUGH,
+        limit=None,
     )
     nearest = [near for near, _, _ in sorted(scored, key=lambda hit: (-hit[1], hit[0]))]
     titles: dict[str, None] = {}

@@ -16,6 +16,8 @@ from seealso.storage.rows import NameRow, StoredEntry
 from seealso.storage.snapshot import HEAD
 from seealso.storage.steps import Delete, Put, Remove, Retitle, Step
 
+_ENTRIES_AT_ONCE = 5_000
+
 _NewEntry = tuple[Entry, Analysed, str]  # With its source.
 
 
@@ -81,7 +83,7 @@ class PageWriter:
     def remove(self, step: Remove) -> bool:
         """Returns whether the entry was there."""
         self._note(step)
-        found = self._entry_named(step.entry_id)
+        found = self.entry_named(step.entry_id)
         if found:
             self.drop_entries(found[1], [found[0]])
         return found is not None
@@ -101,9 +103,10 @@ class PageWriter:
     def finish(self) -> int:
         """Resolve links and log the pages. Returns the head of the log."""
         db, resolver = self.db, Resolver(self.db, self.language)
-        if self._linking:
-            query = f"SELECT rowid, target, folded FROM links WHERE entry IN {LISTED}"
-            links = db.execute(query, (as_list(list(self._linking)),)).fetchall()
+        query = f"SELECT rowid, target, folded FROM links WHERE entry IN {LISTED}"
+        linking = iter(sorted(self._linking))
+        while entries := list(islice(linking, _ENTRIES_AT_ONCE)):
+            links = db.execute(query, (as_list(entries),)).fetchall()
             db.executemany(
                 "UPDATE links SET resolved = ? WHERE rowid = ?",
                 [(resolver.resolve(target, folded), row) for row, target, folded in links],
@@ -212,7 +215,7 @@ class PageWriter:
 
     def _put_entry(self, page: int, entry: Entry, analysed: Analysed, source: str) -> None:
         key = None
-        if found := self._entry_named(entry.id):
+        if found := self.entry_named(entry.id):
             if found[1] == page:
                 key = found[0]  # An edited entry keeps its place.
                 (stored,) = rows.stored_entries(self.db, key, "key")
@@ -233,7 +236,7 @@ class PageWriter:
             self._linking.add(key)
         self.changed.add(page)
 
-    def _entry_named(self, entry_id: str | None) -> tuple[int, int] | None:
+    def entry_named(self, entry_id: str | None) -> tuple[int, int] | None:
         """The entry's key and its page's."""
         query = "SELECT key, page FROM entries WHERE id = ?"
         return None if entry_id is None else self.db.execute(query, (entry_id,)).fetchone()

@@ -8,7 +8,7 @@ import msgspec
 
 from seealso.changes import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, MarkedPage, marks_in
 from seealso.errors import BadInput, TooLarge
-from seealso.pages import Entry, Page
+from seealso.pages import Entry, Link, Page
 from seealso.storage.lookup import UNSTORABLE
 
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
@@ -61,6 +61,8 @@ def checked_json(page: Page) -> bytes:
                 check_name(entry.id, "the entry id")
             if type(entry.text) is not str or len(entry.text) > MAX_TEXT_CHARACTERS:
                 check_text(entry.text, "the text")
+            if entry.links and not all(isinstance(link, Link) for link in entry.links):
+                raise BadInput("a link must be a Link")
             day_of(entry.date)
         return _encoded(page)
     except BadInput as error:

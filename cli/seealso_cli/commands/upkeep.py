@@ -1,0 +1,102 @@
+"""Commands that look after an index."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from seealso.errors import DamagedIndex
+from seealso_cli.commands.build import counted
+from seealso_cli.options import PATH, index_argument, json_option
+from seealso_cli.output import output_path, print_json, say, show_progress, tell
+
+
+@click.command()
+@index_argument
+@click.option("--out", required=True, type=PATH, metavar="FOLDER", help="A new or empty folder.")
+def backup(folder: Path, out: Path) -> None:
+    """Copy an index, also while it is served. The copy is an index too."""
+    from seealso import indexing
+
+    with show_progress() as progress:
+        indexing.backup(folder, out, progress=progress)
+    say(f"Backed up {folder} to {out}.")
+
+
+@click.command()
+@click.argument("saved", metavar="BACKUP", type=PATH)
+@click.option("--out", required=True, type=PATH, metavar="INDEX", help="The index to make.")
+@click.option("--replace", is_flag=True, help="Discard all that INDEX holds, ratings included.")
+def restore(saved: Path, out: Path, replace: bool) -> None:
+    """Make an index what a backup is."""
+    from seealso import indexing
+
+    with show_progress() as progress:
+        indexing.restore(saved, out, replace=replace, progress=progress)
+    say(f"Restored {out} from {saved}.")
+
+
+@click.command()
+@index_argument
+@click.option("--repair", is_flag=True, help="Rebuild damaged derived files.")
+def check(folder: Path, repair: bool) -> None:
+    """Verify the store and every checksum. Exits with 1 if anything is damaged."""
+    from seealso import indexing
+
+    faults = indexing.check(folder)
+    for fault in (*faults.store, *faults.derived):
+        say(fault)
+    if faults.store:
+        raise DamagedIndex(f"the store in {folder} is damaged; restore a backup")
+    if faults.derived:
+        if not repair:
+            raise DamagedIndex(f"derived files in {folder} are damaged; --repair rebuilds them")
+        with show_progress() as progress:
+            indexing.verify_or_rebuild(folder, progress=progress)
+    say(f"{folder} is {'repaired' if faults else 'sound'}.")
+
+
+@click.command()
+@index_argument
+@click.option("--out", type=PATH, metavar="FILE.jsonl", help="[default: standard output]")
+def dump(folder: Path, out: Path | None) -> None:
+    """Write all pages, hidden ones too, as JSON Lines that `index` reads back."""
+    import bz2
+    import gzip
+    import lzma
+
+    from seealso import indexing
+
+    if out is None or str(out) == "-":
+        indexing.dump(folder, sys.stdout.buffer)
+        return
+    opener: Any = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}.get(out.suffix, open)
+    with output_path(out, index=folder) as staged, opener(staged, "wb") as file:
+        pages = indexing.dump(folder, file)
+    tell(f"Wrote {counted(pages, 'page')} to {out}.")
+
+
+@click.command()
+@index_argument
+@json_option
+def status(folder: Path, as_json: bool) -> None:
+    """Say what an index holds."""
+    from seealso.indexing.inputs import known_paths
+    from seealso.storage.store import Store
+    from seealso_cli.asking import ask
+
+    state = ask(folder, lambda index: index.status())
+    if as_json:
+        print_json(state)
+        return
+    say(f"Language:         {state.language}")
+    say(f"Pages:            {state.pages:,}")
+    say(f"Links:            {state.links:,}")
+    say(f"Orphans:          {state.orphans:,}")
+    say(f"Ranker's weights: {state.ranker}")
+    say(f"Generation:       {state.generation}")
+    say(f"Changed since:    {counted(state.pending_changes, 'page')}")
+    with Store.open(folder) as store, store.read() as snapshot:
+        for path in known_paths(snapshot.db).values():
+            say(f"Source:           {path}")

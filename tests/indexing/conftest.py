@@ -1,0 +1,3 @@
+from store_fixtures import built_river_site, index
+
+__all__ = ["built_river_site", "index"]
