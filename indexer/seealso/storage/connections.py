@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import msgspec
 
@@ -30,7 +31,25 @@ def as_list(values: Any) -> str:
     return msgspec.json.encode(values).decode()
 
 
-def connect(file: Path, parameters: str = "mode=rw") -> sqlite3.Connection:
+class SharedConnection(sqlite3.Connection):
+    """A cursor left unfinished would pin its snapshot for the connection's next user."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        cursor = super().execute(sql, parameters)
+        self._cursors.add(cursor)
+        return cursor
+
+    def rollback(self) -> None:
+        for cursor in list(self._cursors):
+            cursor.close()
+        super().rollback()
+
+
+def connect(file: Path, parameters: str = "mode=rw", shared: bool = False) -> sqlite3.Connection:
     """A connection without implicit transactions, for one thread at a time."""
     return sqlite3.connect(
         f"{file.as_uri()}?{parameters}",
@@ -39,6 +58,7 @@ def connect(file: Path, parameters: str = "mode=rw") -> sqlite3.Connection:
         isolation_level=None,
         check_same_thread=False,
         cached_statements=256,
+        factory=SharedConnection if shared else sqlite3.Connection,
     )
 
 

@@ -130,7 +130,6 @@ class Store:
                 yield db
             finally:
                 db.rollback()
-                # A cursor left open would pin its snapshot for the connection's next user.
                 if reusable and not self._closed and len(self._idle) < _IDLE_READERS:
                     self._idle.append(db)
                 else:
@@ -142,7 +141,7 @@ class Store:
 
     def _connect_reader(self) -> tuple[sqlite3.Connection, bool]:
         """A connection, and whether it will notice later writes."""
-        db = connect(self.file)
+        db = connect(self.file, shared=True)
         try:
             db.execute("PRAGMA schema_version")
         except sqlite3.Error as error:
@@ -157,7 +156,7 @@ class Store:
         return db, True
 
     def _connect_writer(self) -> sqlite3.Connection:
-        db = connect(self.file)
+        db = connect(self.file, shared=self._durable)
         try:
             if self._durable:
                 db.execute("PRAGMA synchronous = FULL")

@@ -1,0 +1,137 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from seealso.building import generation
+from seealso.changes import Block, DeletePage, Hide, JudgeLink, NeverRecommend, Pin, Rename
+from seealso.errors import BadInput, DamagedIndex
+from seealso.indexing import backup, build_index, check, dump, rebuild, restore, verify_or_rebuild
+from seealso.indexing.rebuilding import is_sound
+from seealso.pages import Entry, Link, Page
+from seealso.storage.store import FILE_NAME, Store
+from seealso.storage.writing import apply_changes
+from store_sites import change, entry, links_in, page, pages_in, query, state, visible_in
+
+
+def derived_files(index):
+    return sorted(path for path in (index / "generations").rglob("*") if path.is_file())
+
+
+def test_a_rebuild_keeps_the_writes_that_it_did_not_see(index):
+    change(index, page("before"))
+    pending = [page("during")]
+    rebuild(index, progress=lambda *_: pending and change(index, pending.pop()))
+    assert (state(index).built_at, state(index).head) == (1, 2)
+    assert query(index, "SELECT id FROM log JOIN pages ON key = page") == [("during",)]
+    assert [path.name for path in (index / "generations").iterdir()] == [state(index).generation]
+
+
+def test_a_generation_stays_while_a_reader_may_open_it(index):
+    with Store.open(index) as store, store.read() as snapshot:
+        rebuild(index)
+        assert snapshot.generation_folder(snapshot.state().generation).is_dir()
+
+
+def test_damage_to_any_derived_file_is_caught(index):
+    with Store.open(index) as store:
+        for file in derived_files(index):
+            good = file.read_bytes()
+            middle = len(good) // 2
+            flipped = good[:middle] + bytes([good[middle] ^ 1]) + good[middle + 1 :]
+            for bad in (good[:-1], flipped):
+                file.write_bytes(bad)
+                assert not is_sound(store), file
+            file.unlink()
+            assert [file.name in fault for fault in check(index).derived] == [True]
+            file.write_bytes(good)
+    assert not verify_or_rebuild(index)
+    shutil.rmtree(index / "generations")
+    assert verify_or_rebuild(index)
+    assert not check(index)
+
+
+def test_a_generation_of_another_layout_is_rebuilt(index, monkeypatch):
+    monkeypatch.setattr(generation, "LAYOUT", generation.LAYOUT + 1)
+    assert "layout" in check(index).derived[0]
+    assert verify_or_rebuild(index)
+    assert not check(index)
+
+
+def test_damage_to_the_store_is_caught_and_not_backed_up(index, tmp_path):
+    with closing(sqlite3.connect(index / FILE_NAME)) as db, db:
+        db.execute("DELETE FROM entry_terms WHERE entry = 1")
+    assert check(index).store == ("1 entries lack their terms",)
+    with pytest.raises(DamagedIndex):
+        backup(index, tmp_path / "saved")
+    assert not (tmp_path / "saved").exists()
+    with (index / FILE_NAME).open("r+b") as file:
+        file.truncate(50_000)
+    assert check(index).store
+
+
+def test_backup_and_restore_of_an_index_in_use(index, tmp_path):
+    with Store.open(index) as live:
+        apply_changes(live, [page("only in the write-ahead log"), Hide("kiln")])
+        with live.write() as db:
+            db.execute("INSERT INTO ratings VALUES (1, 1, 4.5, NULL)")
+        backup(index, tmp_path / "saved")
+        saved, names = pages_in(index), {state(index).generation}
+        apply_changes(live, [DeletePage("otter")])
+
+        restore(tmp_path / "saved", tmp_path / "new")
+        for out in (index, index / "inner"):
+            with pytest.raises(BadInput):
+                backup(index, out)
+        with pytest.raises(BadInput, match="--replace"):
+            restore(tmp_path / "saved", index)
+        for _ in range(2):
+            restore(tmp_path / "saved", index, replace=True)
+            with live.read() as snapshot:
+                assert snapshot.find("otter")
+                names.add(snapshot.state().generation)
+        assert len(names) == 3
+    for folder in (index, tmp_path / "new"):
+        assert pages_in(folder) == saved
+        assert query(folder, "SELECT rating FROM ratings") == [(4.5,)]
+        assert not check(folder)
+
+
+@pytest.mark.parametrize("start", [0, 4096])
+def test_a_wrecked_index_can_be_restored(index, tmp_path, start):
+    backup(index, tmp_path / "saved")
+    with (index / FILE_NAME).open("r+b") as file:
+        file.seek(start)
+        file.write(b"\xff" * 100_000)
+    restore(tmp_path / "saved", index, replace=True)
+    assert not check(index)
+    assert pages_in(index) == pages_in(tmp_path / "saved")
+
+
+def test_a_backup_of_damaged_derived_files_is_sound(index, tmp_path):
+    derived_files(index)[0].write_bytes(b"")
+    backup(index, tmp_path / "saved")
+    assert not check(tmp_path / "saved")
+
+
+def test_a_dump_is_read_back_whole(index, tmp_path):
+    odd = Entry("[[not a link]]\r\n\u2028", "e", "2020-02-29", (Link("den", "it", "Plot"),), False)
+    change(
+        index,
+        Page("007", (odd, Entry("")), "7", ("a, b",), ("x|y",), "/7", disambiguation=True),
+        Page("empty"),
+        entry("otter", "1", "a comment"),
+        page("draft", hidden=True),
+        page("both", hidden=True),
+        Rename("glaze", "slip"),
+        *(Hide("both"), Hide("trout"), NeverRecommend("kiln"), Block("kiln", "slip")),
+        *(Pin("otter", "slip"), Pin("otter", "kiln"), JudgeLink("holt", "otter", "rejected")),
+    )
+    with (tmp_path / "dump.jsonl").open("wb") as file:
+        assert dump(index, file) == 11
+    again = tmp_path / "again"
+    build_index(tmp_path / "dump.jsonl", again, language="en")
+    assert (pages_in(again), links_in(again)) == (pages_in(index), links_in(index))
+    change(again, Hide("trout", on=False), Hide("both", on=False))
+    assert visible_in(again) == visible_in(index) | {"trout"}
