@@ -1,0 +1,82 @@
+"""Put seealso beside its peers on one corpus: quality, build, memory, latency and throughput.
+
+    pip install -r benchmarks/requirements.txt
+    python -m benchmarks.compare foldoc.jsonl --language en
+
+Every system gets the same pages and the same distinct titles, and runs alone. Memory is PSS over
+all of a system's processes, so this needs Linux. It prints Markdown, and last a line of JSON.
+The tables hold every system that has been measured in the work folder.
+"""
+
+import argparse
+import json
+import sys
+import traceback
+from pathlib import Path
+
+from benchmarks.related import report, running
+from benchmarks.related.workload import Workload
+
+SYSTEMS = ("seealso", "opensearch", "bm25", "exact", "minilm")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("corpus", type=Path, help="anything that `seealso index` reads")
+    add("--language", required=True, help="an ISO 639-1 code")
+    add("--systems", nargs="*", choices=SYSTEMS, help="default: all; none: only print the tables")
+    add("--work", type=Path, help="for indexes and figures (default: build/benchmarks/CORPUS)")
+    add(
+        "--reuse", action="store_true", help="query the indexes of an earlier run, if there are any"
+    )
+    add("--no-quality", action="store_true", help="hide no links: for a synthetic corpus")
+    add("--seed", type=int, default=0, help="of the hidden links and of the titles asked")
+    add("--seconds", type=float, default=30, help="the longest that a timed phase runs")
+    add("--opensearch", type=Path, help="a conda environment with it (default: installed in WORK)")
+    args = parser.parse_args()
+    if not args.corpus.exists():
+        parser.error(f"there is no {args.corpus}")
+    if args.systems is None:
+        args.systems = [name for name in SYSTEMS if not (name == "minilm" and args.no_quality)]
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    workload = Workload(
+        corpus=args.corpus.resolve(),
+        language=args.language,
+        folder=(args.work or Path("build/benchmarks", args.corpus.name)).resolve(),
+        quality=not args.no_quality,
+        seed=args.seed,
+        seconds=args.seconds,
+        opensearch=args.opensearch and args.opensearch.resolve(),
+    )
+    running.open_work_folder(workload)
+    failed = []
+    for system in args.systems:
+        try:
+            running.run(system, workload, reuse=args.reuse)
+        except Exception:  # The other systems are still worth measuring.
+            traceback.print_exc()
+            failed.append(system)
+
+    rows = {}
+    for system in SYSTEMS:
+        rows |= {} if system in failed else running.saved_rows(system, workload)
+    comparisons = report.comparisons(rows)
+    pages, words = workload.plan["pages"], workload.plan["words"]
+    print(f"{args.corpus.name}: {pages:,} pages, {words:,} words. {report.machine()}.\n")
+    print(report.systems_table(rows), end="\n\n")
+    if comparisons:
+        print(report.markdown(["seealso", "Measured"], comparisons.items()), end="\n\n")
+    print(json.dumps({"pages": pages, "words": words, "systems": rows, "seealso": comparisons}))
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

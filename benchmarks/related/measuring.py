@@ -1,0 +1,118 @@
+"""Latency, throughput, recall and memory, measured one way for all systems."""
+
+import multiprocessing
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+from threading import Barrier
+from typing import Any
+
+import psutil
+
+from benchmarks.related.workload import K, Workload
+
+CLIENTS = 8
+SECONDS_BETWEEN_MEMORY_SAMPLES = 0.25
+SPAWN = multiprocessing.get_context("spawn")
+
+Figures = dict[str, Any]
+Ask = Callable[[str, int], Sequence[str]]  # A page's id and k -> the ids in its list.
+
+
+def within(seconds: float, titles: Sequence[str]) -> Iterator[str]:
+    """Yield the titles until they or the time run out."""
+    end = time.monotonic() + seconds
+    for title in titles:
+        yield title
+        if time.monotonic() > end:
+            return
+
+
+def latency(ask: Ask, workload: Workload, *, server: bool = False) -> Figures:
+    """One query at a time, after a warm-up on other titles: a long one for a server's JIT."""
+    ask(workload.titles("warm_up")[0], K)  # Compiling on the first call is no part of the time.
+    for title in within(workload.seconds * (2 if server else 0.1), workload.titles("warm_up")[1:]):
+        ask(title, K)
+    milliseconds, answers = [], 0
+    for title in within(workload.seconds, workload.titles("latency")):
+        start = time.perf_counter()
+        answers += len(ask(title, K))
+        milliseconds.append(1000 * (time.perf_counter() - start))
+    milliseconds.sort()
+    return {
+        "p50_ms": statistics.median(milliseconds),
+        "p99_ms": milliseconds[int(0.99 * len(milliseconds))],
+        "timed_queries": len(milliseconds),
+        "answers_per_query": answers / len(milliseconds),
+    }
+
+
+def throughput(connect: Callable[[], Ask], workload: Workload) -> Figures:
+    """Clients in processes of their own, each with one connection, on the server's cores."""
+    titles = workload.titles("throughput")
+    first = workload.titles("warm_up")[:10]
+    with SPAWN.Manager() as manager, ProcessPoolExecutor(CLIENTS, SPAWN) as pool:
+        ready = manager.Barrier(CLIENTS)
+        clients = [
+            pool.submit(_client, connect, first, titles[number::CLIENTS], workload.seconds, ready)
+            for number in range(CLIENTS)
+        ]
+        counts, starts, ends = zip(*(client.result() for client in clients), strict=True)
+    return {"queries_per_second": sum(counts) / (max(ends) - min(starts))}
+
+
+def _client(
+    connect: Callable[[], Ask], first: list[str], titles: list[str], seconds: float, ready: Barrier
+) -> tuple[int, float, float]:
+    ask = connect()
+    for title in first:
+        ask(title, K)
+    ready.wait(timeout=120)
+    start, count = time.monotonic(), 0
+    for title in within(seconds, titles):
+        ask(title, K)
+        count += 1
+    return count, start, time.monotonic()
+
+
+def recall(ask: Ask, workload: Workload, *, drops_linked: bool = False) -> Figures:
+    """The share of a page's hidden partners among its ten best unlinked answers, averaged."""
+    shares = []
+    for page, hidden, linked in workload.questions():
+        known = {page, *linked}
+        found = [
+            other
+            for other in ask(page, K if drops_linked else K + len(known))
+            if other not in known
+        ]
+        shares.append(len(set(found[:K]) & set(hidden)) / min(len(hidden), K))
+    return {"recall": statistics.fmean(shares)} if shares else {}
+
+
+def memory_mb(pid: int) -> float:
+    """PSS of a process and all below it: a page that several share counts once."""
+    total = 0
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_full_info().pss
+    return total / 1e6
+
+
+def apart(step: Callable[..., Any], *args: object, watch: bool = False) -> tuple[Any, float]:
+    """Run `step` in a new process; return its result and, if watched, its peak memory in MB."""
+    with ProcessPoolExecutor(1, SPAWN) as pool:
+        pid = pool.submit(os.getpid).result()
+        running, peak = pool.submit(step, *args), 0.0
+        while watch and wait([running], SECONDS_BETWEEN_MEMORY_SAMPLES).not_done:
+            peak = max(peak, memory_mb(pid))
+        return running.result(), peak
+
+
+def size_mb(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6

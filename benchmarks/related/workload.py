@@ -1,0 +1,112 @@
+"""The corpus and the queries, the same for every system."""
+
+import json
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.related.hidden_links import Partners, hide_links
+from seealso.pages import Page
+from seealso.sources.jsonl import write_pages
+from seealso.sources.reading import read_pages
+from seealso.text.markup import parse_links
+
+K = 10
+# A small corpus has fewer, in the same proportions. No title is asked twice.
+TITLES = {"warm_up": 3_000, "latency": 2_000, "throughput": 6_000}
+QUALITY_QUERIES = 2_000
+
+
+class Document(NamedTuple):
+    """A page as the peers get it: merged and without markup, at no cost to their build time."""
+
+    id: str
+    names: str
+    text: str
+
+
+class Question(NamedTuple):
+    id: str
+    hidden: list[str]  # The answers to find.
+    linked: list[str]  # Pages that are still linked with it, and so do not count as answers.
+
+
+@dataclass(frozen=True)
+class Workload:
+    corpus: Path
+    language: str
+    folder: Path
+    quality: bool
+    seed: int = 0
+    seconds: float = 30  # A timed phase stops after this, if it has titles left.
+    opensearch: Path | None = None
+
+    @property
+    def source(self) -> Path:
+        """What seealso indexes."""
+        return self.folder / "split.jsonl" if self.quality else self.corpus
+
+    @cached_property
+    def plan(self) -> dict[str, Any]:
+        return json.loads((self.folder / "plan.json").read_text())
+
+    def titles(self, phase: str) -> list[str]:
+        return self.plan["titles"][phase]
+
+    def questions(self) -> list[Question]:
+        return [Question(*question) for question in self.plan["questions"]]
+
+    def documents(self) -> Iterator[Document]:
+        with (self.folder / "documents.jsonl").open(encoding="utf-8", newline="\n") as lines:
+            for line in lines:
+                yield Document(*json.loads(line))
+
+    def identity(self) -> list[object]:
+        """What must be the same for a work folder's files to be used again."""
+        stat = self.corpus.stat()
+        return [str(self.corpus), stat.st_size, self.language, self.quality, self.seed]
+
+
+def prepare(workload: Workload) -> None:
+    pages: Iterable[Page] = (page for page in read_pages(workload.corpus) if not page.hidden)
+    hidden: Partners = {}
+    linked: Partners = {}
+    if workload.quality:
+        pages, hidden, linked = hide_links(list(pages), workload.language, workload.seed)
+        with workload.source.open("wb") as out:
+            write_pages(pages, out)
+    ids, words = _write_documents(pages, workload)
+
+    rng = random.Random(workload.seed)
+    shrink = min(1, len(ids) / sum(TITLES.values()))
+    rng.shuffle(ids)
+    titles, start = {}, 0
+    for phase, count in TITLES.items():
+        titles[phase] = ids[start : start + int(count * shrink)]
+        start += len(titles[phase])
+    asked = rng.sample(sorted(hidden), min(len(hidden), QUALITY_QUERIES))
+    questions = [(page, sorted(hidden[page]), sorted(linked.get(page, ()))) for page in asked]
+    plan = {"pages": len(ids), "words": words, "titles": titles, "questions": questions}
+    (workload.folder / "plan.json").write_text(json.dumps(plan))
+
+
+def _write_documents(pages: Iterable[Page], workload: Workload) -> tuple[list[str], int]:
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    texts: dict[str, list[str]] = defaultdict(list)
+    for page in pages:
+        names[page.id].update(dict.fromkeys((page.title, *page.aliases)))
+        texts[page.id] += (
+            parse_links(entry.text, workload.language)[0] if entry.markup else entry.text
+            for entry in page.entries
+        )
+    words = 0
+    with (workload.folder / "documents.jsonl").open("w", encoding="utf-8", newline="\n") as out:
+        for page_id in names:
+            document = Document(page_id, " ".join(names[page_id]), " ".join(texts.pop(page_id)))
+            words += document.text.count(" ") + 1
+            out.write(json.dumps(document, ensure_ascii=False) + "\n")
+    return sorted(names), words
