@@ -97,20 +97,21 @@ def decoded_blocks(
     line = 1
     while True:
         data = stream.read(size) + stream.readline(size)
+        last = len(data) < size or not data
         # Plain ASCII says nothing about the encoding, so the first other block is asked.
         if decoder is None and (not data.isascii() or b"\0" in data):
             encoding = encoding_of(data, name)
             decoder = codecs.getincrementaldecoder(encoding)()
         try:
-            text = decoder.decode(data, not data) if decoder else data.decode("ascii")
+            text = decoder.decode(data, last) if decoder else data.decode("ascii")
         except UnicodeError as error:
             line += data.count(b"\n", 0, getattr(error, "start", 0))
             raise BadInput(
                 f"{name}, line {line}: not {encoding} text; name the encoding with --encoding"
             ) from None
-        text = newlines.decode(text, not data)
+        text = newlines.decode(text, last)
         yield text.removeprefix("\ufeff") if line == 1 else text
-        if not data:
+        if last:
             return
         line += text.count("\n")
 
@@ -118,13 +119,18 @@ def decoded_blocks(
 def line_blocks(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
     """Runs of whole lines, without the last line end, each with the number of its first line."""
     line, rest = 1, ""
+    held: tuple[int, str] | None = None
     with open_bytes(path) as stream:
         for text in decoded_blocks(stream, path, encoding):
             if len(rest) + len(text.partition("\n")[0]) > MAX_PAGE_SIZE:
                 raise page_too_large(f"{path}, line {line}")
-            lines, ended, rest = (rest + text).rpartition("\n")
+            more, ended, rest = (rest + text).rpartition("\n")
             if ended:
-                yield line, lines
-                line += lines.count("\n") + 1
-    if rest:
+                if held:
+                    yield held
+                held = line, more
+                line += more.count("\n") + 1
+    if held:  # Held back, so that a last line with no line end joins its neighbours.
+        yield (held[0], f"{held[1]}\n{rest}") if rest else held
+    elif rest:
         yield line, rest

@@ -57,7 +57,8 @@ def with_links(
         unknown = []
         for source, outgoing in links.items():
             if found := owners.get(_fold(source)):
-                by_page[min((name != source, *o) for *o, name in found)[2]] += outgoing
+                best = min((name != source, rank, page_id) for rank, page_id, name in found)
+                by_page[best[2]] += outgoing
             else:
                 unknown.append(source)
         if unknown:
