@@ -6,7 +6,7 @@ from seealso.pages import Link
 
 # No part of a link can hold the mark that opens it, so a failed match ends at the next opening
 # and the search takes linear time.
-_WIKI = r"\[\[(?P<target>[^\[\]|\n]++)(?:\|(?P<words>[^\[\]]*+))?\]\]"
+_WIKI = r"\[\[(?P<target>[^\[\]|]++)(?:\|(?P<words>[^\[\]]*+))?\]\]"
 _SEE = r"\((?i:bkz)(?:\.? ?:|\.)(?P<see>(?:[^()\n]++|\([^()\n]*+\))++)\)"
 _QUOTED = r"`(?P<quoted>[^`\n]++)`"
 
@@ -14,6 +14,7 @@ _WIKI_LINKS = re.compile(_WIKI)
 _SOZLUK_LINKS = re.compile(f"{_WIKI}|{_SEE}|{_QUOTED}")
 # Letters that follow a link belong to its words: [[otter]]s. Not so in scripts without spaces.
 _TRAIL = re.compile(r"[a-zß-öø-ɏά-ώа-џ]{1,20}")
+_LINE_BREAK = re.compile(r"(?<!\s)[ \t\r]*+\n\s*+")  # Wrapped text may break a line inside a link.
 _INNER_MARKUP = re.compile(r"\((?i:bkz)(?:\.? ?:|\.)|\[\[|\]\]|`:?")
 
 
@@ -27,7 +28,7 @@ def parse_links(text: str, language: str) -> tuple[str, list[Link]]:
     def show(match: re.Match[str]) -> str:
         trail = None
         if match["target"] is not None:
-            target = match["target"].strip()
+            target = _LINE_BREAK.sub(" ", match["target"].strip())
             words = match["words"] or match["target"]
             trail = _TRAIL.match(text, match.end())
         elif match["see"] is not None:
@@ -38,6 +39,7 @@ def parse_links(text: str, language: str) -> tuple[str, list[Link]]:
             words = _set_apart("", text, match)
         else:
             words = match["quoted"]
+            trail = _TRAIL.match(text, match.end())
             target = words.strip()
         if not target:
             return match[0]

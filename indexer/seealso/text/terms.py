@@ -1,4 +1,4 @@
-"""From word forms to terms: Zemberek's lemmas for Turkish, else Snowball's stems where it has any."""
+"""From forms to terms: Zemberek's lemmas for Turkish, else Snowball's stems if it has any."""
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
@@ -47,7 +47,9 @@ def stop_terms(language: str) -> frozenset[str]:
     words = stop_words(language)
     if language == "tr":  # Listed as lemmas.
         return frozenset(words)
-    return frozenset(terms_of(dict.fromkeys(words, 1), language).values())
+    stems = frozenset(terms_of(dict.fromkeys(words, 1), language).values())
+    # The other stemmers cut deeper: Spanish como and comer are both com, which has to stay.
+    return stems if language == "en" else stems.intersection(words)
 
 
 def warm_up(language: str) -> None:

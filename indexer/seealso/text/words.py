@@ -19,7 +19,7 @@ _INVISIBLE = "\u00ad\u200c\u200d\u2060\ufe0e\ufe0f"
 _APOSTROPHES = "'’ʼ‘´′"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*+"
 _TOKENS = regex.compile(
-    rf"(?i:(?:https?|ftps?)://|www\.)[^\s<>\"\x1c-\x1f{_UNSPACED}\u3000-\u303f\uff00-\uffef]*+"
+    rf"(?i:(?:https?|ftps?)://|www\.(?=[a-z0-9]))[^\s<>\"\x1c-\x1f{_UNSPACED}\u3000-\u303f\uff00-\uffef]*+"
     rf"|(?P<word>{_RUN}(?:(?:\+\+|#)(?![\p{{L}}#+]))?(?:[{_APOSTROPHES}]{_RUN})*+)"
     rf"|(?P<unspaced>{_UNSPACED}[{_UNSPACED}\p{{M}}ﾞﾟ]*+)",
     regex.VERSION1,
@@ -48,7 +48,7 @@ _ABBREVIATION = re.compile(
 
 def forms(text: str, language: str) -> list[str]:
     """The normalised words of a text, in order."""
-    return [form for chunk in text.split() for form in chunk_forms(chunk, language)]
+    return [form for chunk in text.split() for form in _chunk_forms(chunk, language)]
 
 
 def spans(text: str, language: str) -> list[tuple[int, int, str]]:
@@ -61,13 +61,6 @@ def spans(text: str, language: str) -> list[tuple[int, int, str]]:
         else:
             found += [(at + start, at + end, f) for start, end, f in _scan(chunk[0], language)]
     return found
-
-
-def chunk_forms(chunk: str, language: str) -> list[str]:
-    """The forms of a piece of text that has no white space."""
-    if form := _plain_form(chunk.strip('.,;:!?()"'), language):
-        return [form]
-    return [form for _, _, form in _scan(chunk, language)]
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
@@ -83,6 +76,13 @@ def sentences(text: str) -> list[tuple[int, int]]:
             first = end - len(sentence)
             found.append((first, first + len(sentence.rstrip())))
     return found
+
+
+def _chunk_forms(chunk: str, language: str) -> list[str]:
+    """The forms of a piece of text that has no white space."""
+    if form := _plain_form(chunk.strip('.,;:!?()"'), language):
+        return [form]
+    return [form for _, _, form in _scan(chunk, language)]
 
 
 def _plain_form(chunk: str, language: str) -> str:

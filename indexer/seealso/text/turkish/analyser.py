@@ -5,6 +5,7 @@ state, the last sounds and a short history, so the grammar is a finite automaton
 made when a word first reaches them, and after that a suffix costs one look-up.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from seealso.text.turkish.history import Historian, History
@@ -23,7 +24,7 @@ _NAME_COST = 14  # With longer chains, almost any letters could be the suffixes 
 
 # A suffix of cost n makes a form about 2**n times rarer than the bare word. The figures are rough
 # classes, not fitted to any treebank.
-_SILENT_COSTS = {"Imp": 4, "Zero": 2}  # A bare verb is a command; an adjective stands for a noun.
+_SILENT_COSTS = {"Imp": 4, "Zero": 4}  # A bare verb is a command; an adjective stands for a noun.
 _USUAL_COST = 5
 _COSTS = {
     morpheme: cost
@@ -48,7 +49,7 @@ class Reading(NamedTuple):
 class _Choices:
     """What can follow a state after given sounds, whatever the path to it."""
 
-    __slots__ = ("by_ascii_letter", "by_letter", "by_surface", "reachable", "silent")
+    __slots__ = ("by_ascii_start", "by_start", "by_surface", "reachable", "silent")
 
     def __init__(self, suffixes: list[Suffix]) -> None:
         self.by_surface: dict[str, list[Suffix]] = {}
@@ -56,14 +57,23 @@ class _Choices:
             self.by_surface.setdefault(suffix.surface, []).append(suffix)
         self.silent = self.by_surface.get("", [])
         self.reachable = self.by_surface.keys() - {""}  # Also those behind silent suffixes.
-        self.by_letter: dict[str, list[tuple[str, str]]] = {}  # Spellings, with their surfaces.
-        self.by_ascii_letter: dict[str, list[tuple[str, str]]] = {}
+        self.by_start: dict[str, list[tuple[str, str]]] = {}  # Spellings, with their surfaces.
+        self.by_ascii_start: dict[str, list[tuple[str, str]]] = {}
 
     def index(self) -> None:
-        for surface in self.reachable:
-            plain = to_ascii(surface)
-            self.by_letter.setdefault(surface[0], []).append((surface, surface))
-            self.by_ascii_letter.setdefault(plain[0], []).append((plain, surface))
+        self.by_start = _by_start([(surface, surface) for surface in self.reachable])
+        self.by_ascii_start = _by_start([(to_ascii(s), s) for s in self.reachable])
+
+
+def _by_start(spellings: list[tuple[str, str]]) -> dict[str, list[tuple[str, str]]]:
+    """The spellings that a tail may begin with, by its first two letters or else its first."""
+    index: dict[str, list[tuple[str, str]]] = {}
+    for pair in spellings:
+        index.setdefault(pair[0][:2], []).append(pair)
+    for start, pairs in index.items():
+        if len(start) == 2:
+            pairs += index.get(start[0], [])
+    return index
 
 
 class _Node:
@@ -88,6 +98,7 @@ class Analyser:
         self._roots: dict[Start, _Node] = {}
         sounds = (f"t{vowel}{end}" for vowel in "aeou" for end in ("", "n", "s"))
         self._names = [self._root(self._zemberek.start_of_name(sound)) for sound in sounds]
+        self.ends_a_name = lru_cache(50_000)(self._ends_a_name)
 
     @property
     def size(self) -> int:
@@ -108,7 +119,7 @@ class Analyser:
                     found.append(Reading(lemma, proper, cost))
         return found
 
-    def ends_a_name(self, suffixes: str) -> bool:
+    def _ends_a_name(self, suffixes: str) -> bool:
         """Whether a proper noun of any sound takes these suffixes, written without accents."""
         return any(self._cheapest(name, suffixes, True) <= _NAME_COST for name in self._names)
 
@@ -119,8 +130,8 @@ class Analyser:
                 node.to_end = self._to_end(node.path, node.choices)
             return node.to_end
         least = _NO_PARSE
-        by_letter = node.choices.by_ascii_letter if plain else node.choices.by_letter
-        for spelling, surface in by_letter.get(tail[0], ()):
+        by_start = node.choices.by_ascii_start if plain else node.choices.by_start
+        for spelling, surface in by_start.get(tail[:2]) or by_start.get(tail[0], ()):
             if tail.startswith(spelling):
                 children = node.after.get(surface)
                 for child, cost in self._after(node, surface) if children is None else children:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from seealso.text.stop_words import stop_words
 from seealso.text.turkish.analyser import Analyser, Reading
 from seealso.text.turkish.unknown_words import bare_forms, terms_of_unknown
 
@@ -16,10 +17,12 @@ Candidates = tuple[tuple[str, float, int], ...]  # Lemma, chance of the form, us
 
 _NAME_CHANCE = 0.2  # So Roma is rom + a only if rom is used about as much as Roma.
 _USES_IF_COMMON = 5  # On little evidence, a common word beats a name.
+_USES_IF_FUNCTION_WORD = 20  # So even on a tiny site bunlar is bu, not the plural of bun.
 _USES_IF_KNOWN = 100  # An index tells only whether it has a term, not how often.
 
 _FORMS_A_WORKER = 100_000  # Fewer do not repay a process that grows an automaton of its own.
 _MAX_NODES = 150_000  # A large site needs half as many; only made-up words need more.
+_FUNCTION_WORDS = frozenset(stop_words("tr"))
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 
 _lock = threading.Lock()
@@ -61,21 +64,35 @@ def _choose(
 ) -> None:
     """Choose again for ambiguous forms, now by how much the site uses each lemma.
 
-    A lemma scores its uses, this form's included, times the chance that it takes this form.
+    A lemma scores the uses of its other forms and of itself, times the chance of this form. In
+    the first round each form's uses are shared among its lemmas, in the second they go to the
+    winner. Forms come sorted, so the sums are the same each time.
     """
     in_index: set[str] = set()
     if known and ambiguous:
         in_index = known({lemma for found in ambiguous.values() for lemma, _, _ in found})
-    for _ in range(2):  # The first round finds names, the second their forms.
-        uses = dict.fromkeys(in_index, _USES_IF_KNOWN)
-        for form, lemma in lemmas.items():
-            uses[lemma] = uses.get(lemma, 0) + counts[form]
-        for form, candidates in ambiguous.items():
-            count, before, best = counts[form], lemmas[form], -1.0
-            for lemma, chance, assumed in candidates:
-                score = chance * (uses.get(lemma, 0) + assumed + (lemma != before) * count)
-                if score > best:
-                    best, lemmas[form] = score, lemma
+    sure: dict[str, float] = dict.fromkeys(in_index, _USES_IF_KNOWN)
+    for form, lemma in lemmas.items():
+        if form not in ambiguous:
+            sure[lemma] = sure.get(lemma, 0) + counts[form]
+
+    def choose(form: str, uses: Mapping[str, float], credited: Collection[str]) -> str:
+        count, best, choice = counts[form], -1.0, ""
+        for lemma, chance, assumed in ambiguous[form]:
+            others = uses.get(lemma, 0) - (count / len(credited) if lemma in credited else 0)
+            score = chance * (others + assumed + (count if lemma == form else 1))
+            if score > best:
+                best, choice = score, lemma
+        return choice
+
+    shares = {form: [lemma for lemma, _, _ in found] for form, found in ambiguous.items()}
+    for _ in range(2):
+        uses = sure.copy()
+        for form, credited in shares.items():
+            for lemma in credited:
+                uses[lemma] = uses.get(lemma, 0) + counts[form] / len(credited)
+        shares = {form: [choose(form, uses, credited)] for form, credited in shares.items()}
+    lemmas.update((form, lemma) for form, (lemma,) in shares.items())
 
 
 def _analyse(forms: list[str]) -> list[tuple[str, Candidates, tuple[str, ...]]]:
@@ -98,10 +115,9 @@ def _analyse(forms: list[str]) -> list[tuple[str, Candidates, tuple[str, ...]]]:
 
 
 def _readings(analyser: Analyser, form: str) -> list[Reading]:
-    if readings := analyser.readings(form) or analyser.readings(form, ignore_accents=True):
-        return readings
-    calm = _STRETCHED.sub(r"\1", form)  # çoook
-    return _readings(analyser, calm) if calm != form and len(calm) > 1 else []
+    if _STRETCHED.search(form) and form.strip("ivx"):  # çoook, but not viii
+        form = calm if len(calm := _STRETCHED.sub(r"\1", form)) > 1 else form
+    return analyser.readings(form) or analyser.readings(form, ignore_accents=True)
 
 
 def _candidates(readings: list[Reading]) -> Candidates:
@@ -110,7 +126,8 @@ def _candidates(readings: list[Reading]) -> Candidates:
     for lemma, proper, cost in sorted(readings, key=_likeliest_first):
         if lemma not in best:
             chance = 0.5**cost * (_NAME_CHANCE if proper else 1)
-            best[lemma] = (lemma, chance, 0 if proper else _USES_IF_COMMON)
+            common = _USES_IF_FUNCTION_WORD if lemma in _FUNCTION_WORDS else _USES_IF_COMMON
+            best[lemma] = (lemma, chance, 0 if proper else common)
     return tuple(best.values())
 
 

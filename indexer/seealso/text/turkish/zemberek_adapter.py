@@ -177,6 +177,8 @@ class Zemberek:
         if named.primary_pos.name == "Verb" and named.lemma.endswith(("mak", "mek")):
             lemma += named.lemma[-3:]
         proper = named.secondary_pos.name in ("ProperNoun", "Abbreviation")
+        if proper and named.lemma.isascii() and "I" in named.lemma:
+            lemma = to_ascii(lemma)  # The lexicon lowers Internet and IMDb to ınternet and ımdb.
         for stem in self._generate(item):
             found = Stem(stem.surface, lemma, proper, self._start(stem))
             self._stems.setdefault(to_ascii(stem.surface), []).append(found)
