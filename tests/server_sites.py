@@ -14,15 +14,15 @@ DEMO = files("seealso_cli") / "demo_data"
 
 
 @cache
-def _built(tmp_path_factory, name):
-    folder = tmp_path_factory.mktemp("built") / name
-    build_index([str(DEMO / f"{name}.jsonl")], folder, language="en")
+def _built(folder):
+    build_index([str(DEMO / "wiki.jsonl")], folder, language="en")
     return folder
 
 
-def fresh_index(tmp_path_factory, name="wiki"):
-    """A copy of a demo site's index, which is built once."""
-    return shutil.copytree(_built(tmp_path_factory, name), tmp_path_factory.mktemp("site") / name)
+def fresh_index(tmp_path_factory):
+    """A copy of the demo wiki's index, which is built once."""
+    built = _built(tmp_path_factory.getbasetemp() / "served-wiki")
+    return shutil.copytree(built, tmp_path_factory.mktemp("site") / "wiki")
 
 
 def titles(reply):

@@ -54,7 +54,7 @@ def from_query(parameters: Iterable[tuple[str, str]], kind: type[Message]) -> Me
 def _parse(fields: object, kind: type[Message]) -> Message:
     try:
         return json_format.ParseDict(_canonical(fields, kind.DESCRIPTOR, ""), kind())
-    except json_format.ParseError as error:
+    except (json_format.ParseError, OverflowError) as error:
         raise BadInput(str(error)) from None
 
 
