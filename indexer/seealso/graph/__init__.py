@@ -1,0 +1,1 @@
+"""Links and title mentions between pages."""

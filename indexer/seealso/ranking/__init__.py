@@ -1,0 +1,1 @@
+"""The models, the learned blend, filters and reasons."""

@@ -1,0 +1,1 @@
+"""Sparse and dense page vectors, and the searches over them."""

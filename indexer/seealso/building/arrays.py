@@ -1,0 +1,192 @@
+"""The arrays of a generation, made by steps over partitions of the pages."""
+
+import hashlib
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.building.corpus import Corpus, read_corpus, renumber
+from seealso.building.describing import Description, Lexicon, Texts, category_vectors, describe
+from seealso.building.files import load, save
+from seealso.graph import links, mentions
+from seealso.progress import Progress
+from seealso.ranking.site import PAGE, Site
+from seealso.settings import Settings
+from seealso.storage.snapshot import Snapshot
+from seealso.vectors import concepts, rows, tfidf
+from seealso.vectors.kernels import Array
+from seealso.vectors.rows import Rows
+from seealso.workers import Workers
+
+_TOKENS_A_PARTITION = 1 << 20
+
+
+class Roster(NamedTuple):
+    """Which page and category has which number, and which pages may be answers."""
+
+    keys: Array  # The store's key of each page.
+    numbers: Array  # The reverse, plus 1; 0 for a key without a number.
+    recommendable: Array
+    targets: Array
+    categories: Array  # The hash of each category's name.
+
+
+def category_hash(name: str) -> int:
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=7).digest())
+
+
+def write_arrays(snapshot: Snapshot, folder: Path, workers: Workers, progress: Progress) -> None:
+    """Write `Roster`, `Lexicon`, `Texts` and `Site`. Steps share their inputs through the folder."""
+    progress("Reading terms", 0, None)
+    corpus, settings = read_corpus(snapshot), snapshot.settings
+    pages = len(corpus.keys)
+    numbers, stop = _number_terms(snapshot, corpus.tokens.cells)
+    renumber(corpus.tokens.cells, numbers)
+    save(folder, "texts.tokens", corpus.tokens)
+    corpus = corpus._replace(tokens=load(folder, "texts.tokens", Rows))
+    cuts = np.flatnonzero(np.diff(corpus.tokens.bounds[:, 0] // _TOKENS_A_PARTITION)) + 1
+    partitions = np.split(np.arange(pages), cuts)
+
+    def run(step: str, function: partial) -> list:  # type: ignore[type-arg]
+        results = []
+        for result in workers.map(workers.threads, function, partitions):
+            results.append(result)
+            progress(step, len(results), len(partitions))
+        return results
+
+    save(folder, "site.words", rows.joined(run("Counting terms", partial(_count, folder))))
+    words = load(folder, "site.words", Rows)
+    facts = _write_graph(folder, corpus, settings)
+
+    progress("Finding concepts", 0, None)
+    vocabulary = tfidf.weigh_terms(_tally(words.cells["id"], len(stop)), stop, pages, settings)
+    chosen = concepts.choose_concepts(facts["length"], facts["in_links"], settings)
+    names = rows.joined([tfidf.up_to(rows.take(corpus.tokens, p), tfidf.BODY) for p in partitions])
+    everyone = np.arange(pages, dtype=np.int32)
+    lexicon = Lexicon(
+        numbers,
+        vocabulary,
+        mentions.with_names(mentions.new_phrases(0), names, everyone, vocabulary.idf),
+        concepts.factorise(chosen, tfidf.trm_vectors(rows.take(words, chosen), vocabulary)),
+    )
+    save(folder, "lexicon", lexicon)
+
+    parts = run("Weighing terms", partial(_describe, folder))
+    progress("Inverting", 0, None)
+    _write_described(folder, _joined(parts), facts, lexicon)
+
+
+def _tally(numbers: Array, size: int) -> Array:
+    """Count the numbers from 0 up, a piece at a time, since NumPy widens what it counts."""
+    counts = np.zeros(size, np.int64)
+    for piece in np.array_split(numbers, 1 + len(numbers) // (1 << 23)):
+        counts += np.bincount(piece[piece >= 0], minlength=size)
+    return counts
+
+
+def _number_terms(snapshot: Snapshot, tokens: Array) -> tuple[Array, Array]:
+    """Number terms by falling frequency, then by text. Also mark the stop words, by number."""
+    by_text = snapshot.db.execute("SELECT id, stop FROM terms ORDER BY text").fetchall()
+    ids, stop = np.array(by_text, np.int64).reshape(-1, 2).T
+    counts = _tally(tokens, int(ids.max(initial=0)) + 1)
+    order = np.argsort(-counts[ids], kind="stable")[: np.count_nonzero(counts)]
+    numbers = np.full(len(counts), -1, np.int32)
+    numbers[ids[order]] = np.arange(len(order))
+    return numbers, stop[order].astype(bool)
+
+
+def _count(folder: Path, partition: Array) -> Rows:
+    return tfidf.count_terms(rows.take(load(folder, "texts.tokens", Rows), partition))
+
+
+def _describe(folder: Path, partition: Array) -> Description:
+    tokens, words = load(folder, "texts.tokens", Rows), load(folder, "site.words", Rows)
+    return describe(
+        rows.take(tokens, partition),
+        rows.take(words, partition),
+        partition,
+        len(tokens.bounds),
+        load(folder, "lexicon", Lexicon),
+    )
+
+
+def _joined(parts: list[Description]) -> Description:
+    columns = [
+        rows.joined(list(column)) if isinstance(column[0], Rows) else np.concatenate(column)
+        for column in zip(*parts, strict=True)
+    ]
+    parts.clear()
+    return Description(*columns)  # type: ignore[arg-type]
+
+
+def _write_graph(folder: Path, corpus: Corpus, settings: Settings) -> Array:
+    """Write links, categories and the roster. Return the facts known so far of each page."""
+    pages = len(corpus.keys)
+    last_key = max(corpus.keys.max(initial=0), corpus.links.max(initial=0))
+    numbers = np.zeros(last_key + 1, np.int32)
+    numbers[corpus.keys] = np.arange(1, pages + 1)
+    ends = numbers[corpus.links] - 1
+    adjacency = links.adjacency(*ends[(ends >= 0).all(axis=1)].T, pages)
+    save(folder, "site.links", adjacency)
+
+    facts = np.zeros(pages, PAGE)
+    facts["length"], facts["in_links"] = corpus.lengths, links.in_link_counts(adjacency)
+    facts["first_day"], facts["last_day"] = corpus.days.T
+
+    names = sorted({name for own in corpus.categories for name in own})
+    number_of = {name: number for number, name in enumerate(names)}
+    numbered = [[number_of[name] for name in own] for own in corpus.categories]
+    sizes = _tally(np.array([number for own in numbered for number in own], np.int64), len(names))
+    categories = category_vectors(numbered, sizes, pages)
+    save(folder, "site.categories", categories)
+    save(folder, "site.members", rows.inverted(categories, len(names)))
+
+    by_length = np.argsort(-facts["length"], kind="stable")
+    little_linked = by_length[facts["in_links"][by_length] <= settings.target_in_links]
+    targets = np.zeros(pages, bool)
+    targets[little_linked[: settings.targets]] = True
+    hashes = np.array([category_hash(name) for name in names], np.int64)
+    save(folder, "roster", Roster(corpus.keys, numbers, corpus.recommendable, targets, hashes))
+    return facts
+
+
+def _write_described(folder: Path, described: Description, facts: Array, lexicon: Lexicon) -> None:
+    pages, terms = len(facts), len(lexicon.vocabulary.idf)
+    facts["concept_norm"] = described.concept_norms
+    for name, value in (
+        ("site.pages", facts),
+        ("site.shown", np.ones(pages, bool)),
+        ("site.vectors", described.vectors),
+        ("site.postings.fresh", rows.empty(terms)),
+        ("site.postings.changed", np.zeros(pages, bool)),
+        ("site.titles", described.titles),
+        ("site.mentions", described.mentions),
+        ("site.dense", described.dense),
+        ("site.strengths", lexicon.concepts.strengths),
+        ("texts.fresh_postings", rows.empty(terms)),
+        ("texts.trm_scales", described.trm_scales),
+        ("texts.concept_floors", described.concept_floors),
+    ):
+        save(folder, name, value)
+    save(folder, "site.postings.built", rows.inverted(described.vectors, terms))
+    words = load(folder, "site.words", Rows)
+    save(folder, "texts.postings", rows.inverted(words, terms, described.trm_scales))
+    mentioned_by = rows.inverted(described.mentions, pages)
+    save(folder, "site.mentioned_by", mentioned_by)
+    adjacency = load(folder, "site.links", Rows)
+    save(folder, "site.typical", typical(facts, adjacency, described.mentions, mentioned_by))
+
+
+def typical(facts: Array, *tables: Rows) -> Array:
+    sizes = [facts["length"], *map(rows.lengths, tables)]
+    return np.array([np.log1p(size).sum() / max(len(size), 1) for size in sizes], np.float32)
+
+
+def load_site(folder: Path) -> Site:
+    return load(folder, "site", Site)
+
+
+def load_texts(folder: Path) -> Texts:
+    return load(folder, "texts", Texts)

@@ -1,0 +1,67 @@
+"""From pages' tokens to their vectors and mentions: alike for a build, a change and a draft."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.graph.mentions import Phrases, find_mentions
+from seealso.vectors import rows, tfidf
+from seealso.vectors.concepts import Concepts, project, unit
+from seealso.vectors.kernels import Array
+from seealso.vectors.rows import Rows
+
+
+class Lexicon(NamedTuple):
+    """What a build learns of the site's language."""
+
+    numbers: Array  # The number of each of the store's term ids; -1 if no page has the term.
+    vocabulary: tfidf.Vocabulary
+    phrases: Phrases
+    concepts: Concepts
+
+
+class Description(NamedTuple):
+    """Packed rows and arrays for the fields of `Site` and `Texts` that have the same names."""
+
+    vectors: Rows
+    titles: Rows
+    mentions: Rows
+    dense: Array
+    concept_norms: Array
+    concept_floors: Array
+    trm_scales: Array
+
+
+class Texts(NamedTuple):
+    """The pages in full, for the paper's models and for finding a new title's mentions."""
+
+    tokens: Rows
+    postings: Rows  # Of `Site.words` as built: (page, count times its trm scale).
+    fresh_postings: Rows  # The same for the pages changed since.
+    trm_scales: Array
+    concept_floors: Array  # No more than the length of each page's concept vector.
+
+
+def describe(tokens: Rows, words: Rows, pages: Array, width: int, lexicon: Lexicon) -> Description:
+    """Describe packed pages, given their numbers among `width`."""
+    vocabulary, concepts = lexicon.vocabulary, lexicon.concepts
+    names = tfidf.up_to(tokens, tfidf.BODY)
+    projected = project(tfidf.trm_vectors(words, vocabulary), concepts.basis)
+    dense = np.rint(127 * unit(projected)).astype(np.int8)
+    return Description(
+        tfidf.blend_vectors(words, tfidf.count_terms(names), vocabulary),
+        tfidf.title_vectors(tfidf.count_terms(tfidf.up_to(names, tfidf.BREAK)), vocabulary),
+        find_mentions(lexicon.phrases, tokens, pages.astype(np.int32), width),
+        dense,
+        np.linalg.norm(dense * concepts.strengths, axis=1),
+        np.linalg.norm(projected * concepts.strengths, axis=1),
+        tfidf.trm_scales(words, vocabulary),
+    )
+
+
+def category_vectors(categories: list[list[int]], sizes: Array, pages: int) -> Rows:
+    """Rare categories weigh more."""
+    ids = np.array([category for own in categories for category in own], np.int32)
+    weights = tfidf.blend_idf(np.minimum(sizes[ids], pages), pages)
+    counts = np.array([len(own) for own in categories], np.int64)
+    return rows.normalised(rows.packed(counts, rows.cells_of(ids, weights)))

@@ -1,0 +1,1 @@
+"""A generation, kept up with the changes made since it was built."""

@@ -1,0 +1,71 @@
+"""How compiled code is declared here, and the selection that every search ends with."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered, which lets them vectorise; NaN keeps its meaning.
+_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "arcp"}, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and run without the GIL."""
+    return numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call. Without a Python entry it compiles faster."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+@inner
+def sift_down(values: Array, ids: Array, size: int, value: float, new_id: int) -> None:
+    """Replace the root of a heap whose root is its worst: lowest value, then highest id."""
+    at = 0
+    while True:
+        child = 2 * at + 1
+        if child >= size:
+            break
+        other = child + 1
+        if other < size and (
+            values[other] < values[child]
+            or (values[other] == values[child] and ids[other] > ids[child])
+        ):
+            child = other
+        if value < values[child] or (value == values[child] and new_id > ids[child]):
+            break
+        values[at] = values[child]
+        ids[at] = ids[child]
+        at = child
+    values[at] = value
+    ids[at] = new_id
+
+
+@inner
+def best(ids: Array, values: Array, k: int) -> tuple[Array, Array]:
+    """Return the k highest positive values with their ids, best first, ties by lower id."""
+    size = min(k, len(ids))
+    top_ids = np.empty(size, np.int32)
+    top_values = np.empty(size, np.float32)
+    if size == 0:
+        return top_ids, top_values
+    for at in range(size):
+        top_ids[at] = -1
+        top_values[at] = 0
+    for at in range(len(ids)):
+        value = values[at]
+        if value > top_values[0] or (value == top_values[0] and ids[at] < top_ids[0]):
+            sift_down(top_values, top_ids, size, value, ids[at])
+    for last in range(size - 1, 0, -1):
+        value, last_id = top_values[last], top_ids[last]
+        top_values[last], top_ids[last] = top_values[0], top_ids[0]
+        sift_down(top_values, top_ids, last, value, last_id)
+    while size > 0 and top_ids[size - 1] < 0:
+        size -= 1
+    return top_ids[:size], top_values[:size]

@@ -1,0 +1,117 @@
+"""Top-k search in an inverted index whose postings are sorted by weight."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.vectors.kernels import Array, best, inner, kernel, sift_down
+from seealso.vectors.rows import Rows
+
+EXHAUSTIVE = 2**62
+_STRIDE = 32  # Postings read from a term before another may take its turn.
+
+
+class Postings(NamedTuple):
+    """For each term, the pages that hold it: as built, and among the pages changed since."""
+
+    built: Rows
+    fresh: Rows
+    changed: Array  # bool a page: its postings in `built` are out of date.
+
+
+class Tally(NamedTuple):
+    """One thread's room for summing over pages. `sums` is zero between searches."""
+
+    sums: Array
+    touched: Array
+
+
+def new_tally(pages: int) -> Tally:
+    return Tally(np.zeros(pages, np.float32), np.zeros(pages + 1, np.int32))
+
+
+@inner
+def _accumulate(postings: Rows, terms: Array, weights: Array, budget: int, tally: Tally) -> int:
+    """Read postings in order of what they add to a score, until the budget is spent."""
+    bounds, cells = postings
+    sums, touched = tally
+    size = len(terms)
+    cursors = np.empty(size, np.int64)
+    gains = np.empty(size, np.float32)  # Negated, so that the heap's root is the largest.
+    turns = np.empty(size, np.int32)
+    for at in range(size):
+        gains[at] = -np.inf
+        turns[at] = at
+        cursors[at] = bounds[terms[at], 0]
+    count = 0
+    while size > 0 and budget > 0 and gains[0] < 0:
+        turn = turns[0]
+        weight, start, end = weights[turn], cursors[turn], bounds[terms[turn], 1]
+        if gains[0] > -np.inf:
+            stop = min(end, start + max(_STRIDE, budget >> 9))
+            for at in range(start, stop):
+                page, gain = cells[at]["id"], weight * cells[at]["value"]
+                touched[count] = page
+                count += (sums[page] == 0) & (gain > 0)
+                sums[page] += gain
+            budget -= stop - start
+            cursors[turn] = start = stop
+        ahead = -weight * cells[start]["value"] if start < end else np.float32(0)
+        sift_down(gains, turns, size, ahead, turn)
+    return count
+
+
+@kernel
+def search(
+    postings: Postings,
+    terms: Array,
+    weights: Array,
+    budget: int,
+    k: int,
+    allowed: Array,
+    tally: Tally,
+) -> Array:
+    """Propose the k allowed pages with the best partial scores, to be scored in full.
+
+    With an EXHAUSTIVE budget they are the exact top k.
+    """
+    pages = np.empty(2 * k, np.int32)
+    scores = np.empty(2 * k, np.float32)
+    found = 0
+    for fresh in (False, True):
+        part = postings.fresh if fresh else postings.built
+        if len(part.cells) == 0:
+            continue
+        count = _accumulate(part, terms, weights, budget, tally)
+        sums = np.empty(count, np.float32)
+        for at in range(count):
+            page = tally.touched[at]
+            sums[at] = tally.sums[page] * (allowed[page] & (postings.changed[page] == fresh))
+            tally.sums[page] = 0
+        top, top_sums = best(tally.touched[:count], sums, k)
+        for at in range(len(top)):
+            pages[found], scores[found] = top[at], top_sums[at]
+            found += 1
+    return best(pages[:found], scores[:found], k)[0]
+
+
+@kernel
+def dots(rows: Rows, pages: Array, dense: Array) -> Array:
+    """The inner product of each page's row with a dense vector."""
+    bounds, cells = rows
+    products = np.empty(len(pages), np.float32)
+    for at in range(len(pages)):
+        total = np.float32(0)
+        for cell in range(bounds[pages[at], 0], bounds[pages[at], 1]):
+            total += cells[cell]["value"] * dense[cells[cell]["id"]]
+        products[at] = total
+    return products
+
+
+@kernel
+def add_rows(rows: Rows, numbers: Array, weights: Array, dense: Array) -> None:
+    """Add a weighted sum of rows to a dense vector."""
+    bounds, cells = rows
+    for at in range(len(numbers)):
+        for cell in range(bounds[numbers[at], 0], bounds[numbers[at], 1]):
+            dense[cells[cell]["id"]] += weights[at] * cells[cell]["value"]

@@ -1,0 +1,87 @@
+"""Term weights and the sparse vectors made from them.
+
+A page's tokens are term numbers: its title, then each alias, then BODY, then each entry, with a
+BREAK after every name and entry. Terms are numbered by falling frequency.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.settings import Settings
+from seealso.vectors import rows
+from seealso.vectors.kernels import Array
+from seealso.vectors.rows import Rows
+
+BREAK, BODY, QUALIFIER = -1, -2, -3  # QUALIFIER stands before the bracket of "Mercury (planet)".
+TERMS_KEPT = 128
+NAME_WEIGHT = 3
+
+
+class Vocabulary(NamedTuple):
+    """Weights by term number; 0 for a term that a model leaves out."""
+
+    idf: Array  # For the blend.
+    trm_idf: Array  # For the paper's `trm` and `con`.
+
+
+def count_terms(tokens: Rows) -> Rows:
+    """Each term of packed tokens, with its count."""
+    real = tokens.cells >= 0
+    return rows.tally(rows.owners(tokens)[real], tokens.cells[real], len(tokens.bounds))
+
+
+def up_to(tokens: Rows, mark: int) -> Rows:
+    """Packed pages up to a mark: BREAK gives their titles, BODY all their names."""
+    starts = tokens.bounds[:, 0]
+    marks = np.flatnonzero(tokens.cells == mark)
+    sizes = marks[np.searchsorted(marks, starts)] - starts
+    return rows.packed(sizes, tokens.cells[rows.positions(starts, sizes)])
+
+
+def blend_idf(page_counts: Array, pages: int) -> Array:
+    """Nearly 0 for a term on every page, so that a template relates nothing."""
+    return np.log((pages + 1) / (page_counts + 0.5)).astype(np.float32)
+
+
+def smoothed_idf(page_counts: Array, pages: int) -> Array:
+    return (np.log((pages + 1) / (page_counts + 1)) + 1).astype(np.float32)
+
+
+def weigh_terms(page_counts: Array, stop: Array, pages: int, settings: Settings) -> Vocabulary:
+    # A small site's most frequent terms are its subject, so there the stop list does their job.
+    skipped = min(settings.skip_terms, len(stop) // 50, pages // 10)
+    trm_idf = smoothed_idf(page_counts, pages)
+    trm_idf[:skipped] = trm_idf[skipped + settings.terms :] = 0
+    if skipped < settings.skip_terms:
+        trm_idf[stop] = 0
+    return Vocabulary(blend_idf(page_counts, pages) * ~stop, trm_idf)
+
+
+def trm_scales(words: Rows, vocabulary: Vocabulary) -> Array:
+    """What brings each page's counts times idf to length 1; 0 where it has no such terms."""
+    norms = rows.norms(words, words.cells["value"] * vocabulary.trm_idf[words.cells["id"]])
+    return np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0).astype(np.float32)
+
+
+def trm_vectors(words: Rows, vocabulary: Vocabulary) -> Rows:
+    weights = words.cells["value"] * vocabulary.trm_idf[words.cells["id"]]
+    weighted = Rows(words.bounds, rows.cells_of(words.cells["id"], weights))
+    return rows.normalised(rows.where(weighted, weights > 0))
+
+
+def blend_vectors(words: Rows, names: Rows, vocabulary: Vocabulary) -> Rows:
+    """Sublinear counts, names tripled, and only the heaviest terms."""
+    frequency = words.cells["value"].copy()
+    keys = [rows.owners(part).astype(np.int64) << 32 | part.cells["id"] for part in (words, names)]
+    frequency[np.searchsorted(*keys)] += NAME_WEIGHT - 1
+    weights = (1 + np.log(frequency)) * vocabulary.idf[words.cells["id"]]
+    weighted = Rows(words.bounds, rows.cells_of(words.cells["id"], weights))
+    return rows.normalised(rows.heaviest(weighted, TERMS_KEPT, weights))
+
+
+def title_vectors(titles: Rows, vocabulary: Vocabulary) -> Rows:
+    terms = titles.cells["id"]
+    weights = vocabulary.idf[terms]
+    weighted = Rows(titles.bounds, rows.cells_of(terms, weights))
+    return rows.normalised(rows.where(weighted, weights > 0))
