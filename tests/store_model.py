@@ -49,7 +49,7 @@ class Model:
             case Rename(page_id, title):
                 self.rename(page_id, title)
             case Hide(page_id, True):
-                self.hides.add(page_id)
+                self.hides |= {page_id} | (self.former_ids(page_id) - set(self.pages))
             case Hide(page_id, False):
                 self.hides -= {page_id} | (self.former_ids(page_id) - set(self.pages))
             case NeverRecommend(page_id, on):

@@ -60,6 +60,12 @@ def test_the_language_is_not_that_of_the_first_page(tmp_path):
     assert (summary.language, summary.language_detected) == ("en", True)
 
 
+def test_a_wrong_first_guess_at_the_language_leaves_no_trace(index, tmp_path):
+    german = [page("Otter", "Der Otter schwimmt im Fluss und schläft in seinem Bau.")] * 300
+    assert build_index([*german, *RIVER_SITE], tmp_path / "mixed").language == "en"
+    assert terms_in(index).items() < terms_in(tmp_path / "mixed").items()
+
+
 def test_only_a_new_or_empty_folder_is_filled(index, tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "diary.txt").write_text("mine")

@@ -84,6 +84,13 @@ def test_bad_changes_are_refused_by_name(index, bad, message):
     assert state(index).head == 0
 
 
+def test_names_are_tidied_as_in_a_file(index):
+    change(index, entry("café", "1", "old"), Hide("otter"), entry(" cafe\u0301 ", "1 ", "new"))
+    change(index, Rename("kiln", "ose\u0301 "))
+    assert texts_in(index)["café"] == ["new"]
+    assert "osé" in visible_in(index)
+
+
 def test_text_that_only_spells_an_escape_is_fine(index):
     change(index, page("json", r"write \u0000 for NUL"))
     assert texts_in(index)["json"] == [r"write \u0000 for NUL"]
@@ -198,6 +205,11 @@ def test_choices_follow_a_rename(index):
     change(index, page("lutra", "rewritten"))
     assert ("trout", "otter", "lutra") in links_in(index)
     change(index, page("otter", "sent again under its old title"))
+    assert not {"otter", "lutra"} & visible_in(index)
+
+
+def test_a_hide_after_a_rename_covers_the_old_id(index):
+    change(index, Rename("otter", "lutra"), Hide("lutra"), page("otter", "from an old export"))
     assert not {"otter", "lutra"} & visible_in(index)
 
 

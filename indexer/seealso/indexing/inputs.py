@@ -28,6 +28,8 @@ class Source:
 
 def open_sources(sources: Sources, read: ReadOptions, workers: Workers, warn: Warn) -> list[Source]:
     """Check that every path is there. Nothing is read until `records` are asked for."""
+    from seealso.sources.reading import read_pages, separate_links
+
     given: Iterator[Any] = iter([sources] if isinstance(sources, str | os.PathLike) else sources)
     first = next(given, None)
     if first is None:
@@ -39,18 +41,13 @@ def open_sources(sources: Sources, read: ReadOptions, workers: Workers, warn: Wa
         if not path.exists():
             raise BadInput(f"{path}: no such file or folder")
         paths.setdefault(path.resolve(), path)
-    if read.links and len(paths) > 1:
+    content, read = separate_links(list(paths.values()), read)
+    if read.links and len(content) > 1:
         raise BadInput("a table of links goes with one source at a time")
     return [
-        Source(_key(place), place, _records(path, read, workers, warn))
-        for place, path in paths.items()
+        Source(_key(path.resolve()), path.resolve(), read_pages(path, read, workers, warn))
+        for path in content
     ]
-
-
-def _records(path: Path, read: ReadOptions, workers: Workers, warn: Warn) -> Iterator[Page]:
-    from seealso.sources.reading import read_pages
-
-    yield from read_pages(path, read, workers, warn)
 
 
 def _key(path: Path, attempt: int = 0) -> str:

@@ -6,7 +6,6 @@ No term is known until every form has been counted, so the split texts wait in a
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
 from itertools import chain, count, islice, pairwise
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -86,13 +85,9 @@ class Analysis:
 
     def __init__(self, language: str, folder: Path, workers: "Workers | None" = None) -> None:
         self.language = language
-        self.words = 0
         self._workers = workers
-        self._stack = ExitStack()
-        self._spool = self._stack.enter_context(
-            SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=folder)  # noqa: SIM115
-        )
-        self._sizes: list[tuple[int, int, int]] = []
+        self._spool = SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=str(folder))  # noqa: SIM115
+        self._places: list[tuple[int, list[int]]] = []  # Of each part: its start and its sizes.
         self._codes: defaultdict[str, int] = defaultdict(count().__next__)
         self._counts = np.zeros(0, np.int64)
         self._known: dict[str, int] = {}
@@ -103,23 +98,28 @@ class Analysis:
         return list(self._codes)
 
     def split(
-        self, texts: Iterable[Text], progress: Progress = silent, total: int | None = None
+        self,
+        texts: Iterable[Text],
+        progress: Progress = silent,
+        total: int | None = None,
+        in_front: bool = False,
     ) -> None:
+        """The texts' results come after those of earlier calls, or before them with `in_front`."""
         done = 0
+        places = []
         for split in self._splits(texts):
             codes = np.fromiter(map(self._codes.__getitem__, split.forms), np.int32)
             counts = np.zeros(len(self._codes), np.int64)
             counts[: len(self._counts)] = self._counts
             counts[codes] += np.bincount(split.codes, minlength=len(codes))
             self._counts = counts
-            write = self._spool.write
+            write, start = self._spool.write, self._spool.tell()
             offsets = split.offsets.astype(np.int64)
-            self._sizes.append(
-                (write(codes[split.codes].tobytes()), write(offsets.tobytes()), write(split.notes))
-            )
-            self.words += len(split.codes)
+            pieces = (codes[split.codes].tobytes(), offsets.tobytes(), split.notes)
+            places.append((start, [write(piece) for piece in pieces]))
             done += len(offsets) - 1
             progress("Splitting words", done, total)
+        self._places = places + self._places if in_front else self._places + places
 
     def lemmatise(self, db: sqlite3.Connection, hints: Mapping[str, str] | None = None) -> None:
         """Find every form's term. `hints` are terms of forms that an earlier store knew."""
@@ -141,8 +141,8 @@ class Analysis:
         return chain.from_iterable(self._spooled(term_ids))
 
     def _spooled(self, term_ids: np.ndarray) -> Iterator[Iterable[Analysed]]:
-        self._spool.seek(0)
-        for sizes in self._sizes:
+        for place, sizes in self._places:
+            self._spool.seek(place)
             codes, offsets, notes = map(self._spool.read, sizes)
             terms = term_ids[np.frombuffer(codes, np.int32)].tobytes()
             bounds = (np.frombuffer(offsets, np.int64) * term_ids.itemsize).tolist()
@@ -161,4 +161,4 @@ class Analysis:
         return self
 
     def __exit__(self, *exc_info: object) -> None:
-        self._stack.close()
+        self._spool.close()

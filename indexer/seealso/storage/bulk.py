@@ -2,10 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.storage import rows
 from seealso.storage.analysis import NAME, Analysed, Analysis, link_rows
@@ -18,12 +20,13 @@ from seealso.text.language import detect_language
 from seealso.workers import Workers
 
 _ENTRIES_AT_ONCE = 5_000
+_TEXTS_FOR_A_GUESS = 200
 
 
 def import_pages(
     db: sqlite3.Connection,
     folder: Path,
-    sources: Iterable[tuple[str, Iterable[Any]]],
+    sources: Iterable[tuple[str, Iterable[Page]]],
     language: str | None,
     workers: Workers,
     progress: Progress,
@@ -31,18 +34,25 @@ def import_pages(
     """Fill the store from the records of each source key, and detect the language if need be."""
     indices = _drop_indices(db)
     loader = Loader(db, progress)
-    for source, records in sources:
-        loader.load(records, source)
-    db.execute(indices.pop("entries_by_page"))
-    language = language or detect_language(loader.sample())
-    write_meta(db, language=language)
-
-    heads = [page.head for page in loader.pages.values()]
-    names = [(name, NAME) for head in heads for name in rows.names_of(head.page())]
-    (entries,) = db.execute("SELECT count(*) FROM entries").fetchone()
-    with Analysis(language, folder, workers) as analysis:
-        texts = db.execute("SELECT text, markup FROM entries ORDER BY key")
-        analysis.split(chain(names, texts), progress, len(names) + entries)
+    texts = chain.from_iterable(loader.loading(records, source) for source, records in sources)
+    # The workers split texts while the rest is still being read, in the language of the first.
+    first = list(islice(texts, _TEXTS_FOR_A_GUESS))
+    guess = language or detect_language([text for text, _ in first])
+    with ExitStack() as stack:
+        analysis = stack.enter_context(Analysis(guess, folder, workers))
+        analysis.split(chain(first, texts))
+        db.execute(indices.pop("entries_by_page"))
+        language = language or detect_language(loader.sample())
+        write_meta(db, language=language)
+        (entries,) = db.execute("SELECT count(*) FROM entries").fetchone()
+        if language != guess or entries != loader.entries_read:  # Some were sent twice.
+            stack.close()
+            analysis = stack.enter_context(Analysis(language, folder, workers))
+            stored = db.execute("SELECT text, markup FROM entries ORDER BY key")
+            analysis.split(stored, progress, entries)
+        heads = (page.head.page() for page in loader.pages.values())
+        names = ((name, NAME) for head in heads for name in rows.names_of(head))
+        analysis.split(names, in_front=True)
         progress("Finding lemmas", 0, None)
         analysis.lemmatise(db)
         results = analysis.results(db)

@@ -91,8 +91,9 @@ class Editor:
         page = self._require(name)
         if marks.set_mark(self._db, page.id, kind, on):
             self._writer.mark_changed(page.key)
-        if kind == "hide" and not on:
-            marks.unhide_former_ids(self._db, page.id)
+        if kind == "hide":  # A source that lags behind may send the page under an earlier id.
+            for former_id in marks.former_ids(self._db, page.id):
+                marks.set_mark(self._db, former_id, kind, on)
 
     def _clear_leftover(self, name: str, kind: str) -> bool:
         """Whether there was such a mark, and no page goes by the name."""

@@ -3,6 +3,7 @@
 import heapq
 import sqlite3
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -13,7 +14,7 @@ import msgspec
 from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
 from seealso.progress import Progress
-from seealso.storage.records import Head, checked_json
+from seealso.storage.records import Head, checked
 
 _ROWS_AT_ONCE = 2_000
 _CHARACTERS_AT_ONCE = 4_000_000
@@ -41,17 +42,21 @@ class Loader:
         self._progress = progress
         self._entries: list[tuple[Any, ...]] = []
         self._links: list[tuple[int, bytes]] = []
-        self._last_key = 0
+        self.entries_read = 0
         db.execute("CREATE TABLE listed_links (entry INTEGER PRIMARY KEY, links BLOB NOT NULL)")
 
     def load(self, records: Iterable[Page], source: str) -> None:
+        deque(self.loading(records, source), maxlen=0)
+
+    def loading(self, records: Iterable[Page], source: str) -> Iterator[tuple[str, int]]:
+        """Load the records, passing on each entry's text and whether it has markup."""
         digests = self.digests.setdefault(source, {})
         pages, entries = self.pages, self._entries
         waiting = 0
         for record in records:
             if not isinstance(record, Page):
                 raise BadInput(f"expected a Page, not {type(record).__name__}")
-            encoded = checked_json(record)
+            record, encoded = checked(record)
             if page := pages.get(record.id):
                 page.head.merge(record)
             else:
@@ -59,11 +64,12 @@ class Loader:
             earlier = digests.get(record.id, b"")
             digests[page.head.id] = blake2b(earlier + encoded, digest_size=_DIGEST_BYTES).digest()
             for entry in record.entries:
-                self._last_key = key = self._last_key + 1
+                self.entries_read = key = self.entries_read + 1
                 markup = 1 if entry.markup else 0
                 entries.append((key, page.key, entry.id, entry.date, markup, source, entry.text))
                 if entry.links:
                     self._links.append((key, msgspec.msgpack.encode(entry.links)))
+                yield entry.text, markup
             waiting += len(encoded)
             if len(entries) >= _ROWS_AT_ONCE or waiting >= _CHARACTERS_AT_ONCE:
                 self._flush()

@@ -32,15 +32,16 @@ def set_pair_mark(db: sqlite3.Connection, page_id: str, other_id: str, kind: str
     return db.execute(statement, (page_id, other_id, kind)).rowcount > 0
 
 
-def unhide_former_ids(db: sqlite3.Connection, page_id: str) -> None:
-    db.execute(
-        """WITH RECURSIVE former (id) AS (
-            SELECT ? UNION SELECT old_id FROM moves JOIN former ON new_id = former.id
+def former_ids(db: sqlite3.Connection, page_id: str) -> list[str]:
+    """The ids that the page had before and that no page has now."""
+    rows = db.execute(
+        """WITH RECURSIVE former (old) AS (
+            SELECT ? UNION SELECT old_id FROM moves JOIN former ON new_id = old
         )
-        DELETE FROM marks WHERE kind = 'hide' AND page_id IN former
-        AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.id = page_id)""",
+        SELECT old FROM former WHERE NOT EXISTS (SELECT 1 FROM pages WHERE id = old)""",
         (page_id,),
     )
+    return [old for (old,) in rows]
 
 
 def copy_hide(db: sqlite3.Connection, old_id: str, new_id: str) -> None:

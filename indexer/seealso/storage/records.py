@@ -2,7 +2,9 @@
 
 import datetime
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
+from unicodedata import normalize
 
 import msgspec
 
@@ -25,10 +27,12 @@ def check_text(text: object, field: str, most: int = MAX_TEXT_CHARACTERS) -> Non
         raise BadInput(f"{field} holds {what}, at character {found.start() + 1}")
 
 
-def check_name(name: object, field: str) -> None:
+def checked_name(name: str, field: str) -> str:
+    """The name as a file's reader gives it: composed, and without spaces around it."""
     check_text(name, field, MAX_NAME_CHARACTERS)
-    if not str(name).strip():
+    if not (tidy := normalize("NFC", name.strip())):
         raise BadInput(f"{field} is empty")
+    return tidy
 
 
 @lru_cache(2**14)
@@ -43,30 +47,50 @@ def day_of(date: str | None) -> int | None:
         raise BadInput(f"the date {date[:40]!r} is not ISO 8601, such as 2024-03-31") from None
 
 
-def checked_json(page: Page) -> bytes:
-    """The record as JSON, or BadInput that names the page and the field."""
+def checked(page: Page) -> tuple[Page, bytes]:
+    """The record with tidy names, and as JSON; or BadInput that names the page and the field."""
     try:
-        check_name(page.title, "the title")
-        if page.id is not page.title:
-            check_name(page.id, "the id")
-        for field, names in (("aliases", page.aliases), ("categories", page.categories)):
-            if isinstance(names, str):
-                raise BadInput(f"{field} must be a list of names")
-            for name in names:
-                check_name(name, f"one of the {field}")
-        for entry in page.entries:
-            if not isinstance(entry, Entry):
-                raise BadInput(f"an entry must be an Entry, not {type(entry).__name__}")
-            if entry.id is not None:
-                check_name(entry.id, "the entry id")
-            if type(entry.text) is not str or len(entry.text) > MAX_TEXT_CHARACTERS:
-                check_text(entry.text, "the text")
-            if entry.links and not all(isinstance(link, Link) for link in entry.links):
-                raise BadInput("a link must be a Link")
-            day_of(entry.date)
-        return _encoded(page)
+        title = checked_name(page.title, "the title")
+        page_id = title if page.id is page.title else checked_name(page.id, "the id")
+        aliases = _checked_names(page.aliases, "aliases")
+        categories = _checked_names(page.categories, "categories")
+        entries = tuple(map(_checked_entry, page.entries))
+        given = (page.title, page.id, page.aliases, page.categories, page.entries)
+        if (title, page_id, aliases, categories, entries) != given:
+            page = replace(
+                page,
+                title=title,
+                id=page_id,
+                aliases=aliases,
+                categories=categories,
+                entries=entries,
+            )
+        return page, _encoded(page)
     except BadInput as error:
         raise type(error)(f"page {str(page.id)[:80]!r}: {error}") from None
+
+
+def _checked_names(names: tuple[str, ...], field: str) -> tuple[str, ...]:
+    if not names:
+        return ()
+    if isinstance(names, str):
+        raise BadInput(f"{field} must be a list of names")
+    return tuple(checked_name(name, f"one of the {field}") for name in names)
+
+
+def _checked_entry(entry: Entry) -> Entry:
+    if not isinstance(entry, Entry):
+        raise BadInput(f"an entry must be an Entry, not {type(entry).__name__}")
+    if type(entry.text) is not str or len(entry.text) > MAX_TEXT_CHARACTERS:
+        check_text(entry.text, "the text")
+    if entry.date is not None:
+        check_text(entry.date, "the date")
+        day_of(entry.date)
+    if entry.links and not all(isinstance(link, Link) for link in entry.links):
+        raise BadInput("a link must be a Link")
+    if entry.id is not None and (tidy := checked_name(entry.id, "the entry id")) != entry.id:
+        return replace(entry, id=tidy)
+    return entry
 
 
 def _encoded(page: Page) -> bytes:
@@ -79,7 +103,6 @@ def _encoded(page: Page) -> bytes:
         check_text(page.url or "", "the URL")
         for entry in page.entries:
             check_text(entry.text, "the text")
-            check_text(entry.date or "", "the date")
             for link in entry.links:
                 check_text(link.target + link.words + link.section, "a link")
         for kind, other in marks_in(page):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from hashlib import blake2b
 from itertools import groupby, islice
+from typing import Any
 
 import msgspec
 
@@ -26,7 +27,7 @@ from seealso.errors import BadInput, TooLarge
 from seealso.pages import Page
 from seealso.storage.editor import VERDICTS, Editor
 from seealso.storage.preparing import prepared_writer
-from seealso.storage.records import check_name, checked_json, merged
+from seealso.storage.records import checked, checked_name, merged
 from seealso.storage.steps import Put, Retitle
 from seealso.storage.store import Store
 
@@ -54,10 +55,9 @@ def apply_changes(
     A `request_id` is remembered for a day, so that a late retry cannot undo a newer write.
     With `must_exist`, deleting what is not there is an error rather than a line in the receipt.
     """
-    batch = list(islice(changes, limits.MAX_CHANGES + 1))
-    digest = _checked_digest(batch)
+    batch, digest = _checked_batch(list(islice(changes, limits.MAX_CHANGES + 1)))
     if request_id:
-        check_name(request_id, "the request id")
+        checked_name(request_id, "the request id")
     steps = list(_steps(batch))
     with prepared_writer(store, lambda: steps) as writer:
         if request_id and (earlier := _earlier_receipt(writer.db, request_id, digest)):
@@ -74,27 +74,38 @@ def apply_changes(
     return receipt
 
 
-def _checked_digest(batch: list[Change]) -> bytes:
-    if len(batch) > limits.MAX_CHANGES:
+def _checked_batch(given: list[Change]) -> tuple[list[Change], bytes]:
+    """The changes with tidy names, and their digest."""
+    if len(given) > limits.MAX_CHANGES:
         raise TooLarge(f"a batch holds at most {limits.MAX_CHANGES:,} changes")
+    batch: list[Change] = []
     digest = blake2b(digest_size=16)
     characters = 0
-    for change in batch:
-        kind = type(change).__name__
+    for change in given:
         if isinstance(change, Page):
-            digest.update(checked_json(change))
+            change, encoded = checked(change)
             characters += sum(len(entry.text) for entry in change.entries)
             if characters > limits.MAX_BATCH_CHARACTERS:
                 raise TooLarge(f"a batch holds at most {limits.MAX_BATCH_CHARACTERS:,} characters")
-            continue
-        if type(change) not in _NAME_FIELDS:
-            raise BadInput(f"a {kind} is not a change")
-        for field in _NAME_FIELDS[type(change)]:
-            check_name(getattr(change, field), f"{kind}: the {field.replace('_', ' ')}")
-        if isinstance(change, JudgeLink) and change.verdict not in (*VERDICTS, None):
-            raise BadInput(f"a verdict is 'accepted' or 'rejected', not {change.verdict!r}")
-        digest.update(msgspec.json.encode((kind, change)))
-    return digest.digest()
+        else:
+            change = _checked_edit(change)
+            encoded = msgspec.json.encode((type(change).__name__, change))
+        batch.append(change)
+        digest.update(encoded)
+    return batch, digest.digest()
+
+
+def _checked_edit(change: Any) -> Change:
+    kind = type(change).__name__
+    if type(change) not in _NAME_FIELDS:
+        raise BadInput(f"a {kind} is not a change")
+    if isinstance(change, JudgeLink) and change.verdict not in (*VERDICTS, None):
+        raise BadInput(f"a verdict is 'accepted' or 'rejected', not {change.verdict!r}")
+    names: dict[str, Any] = {
+        field: checked_name(getattr(change, field), f"{kind}: the {field.replace('_', ' ')}")
+        for field in _NAME_FIELDS[type(change)]
+    }
+    return replace(change, **names)
 
 
 def _steps(batch: list[Change]) -> Iterator[Change | Put | Retitle]:
