@@ -131,7 +131,7 @@ class Analyser:
             return node.to_end
         least = _NO_PARSE
         by_start = node.choices.by_ascii_start if plain else node.choices.by_start
-        for spelling, surface in by_start.get(tail[:2]) or by_start.get(tail[0], ()):
+        for spelling, surface in by_start.get(tail[:2]) or by_start.get(tail[0]) or ():
             if tail.startswith(spelling):
                 children = node.after.get(surface)
                 for child, cost in self._after(node, surface) if children is None else children:

@@ -65,7 +65,7 @@ def _choose(
     """Choose again for ambiguous forms, now by how much the site uses each lemma.
 
     A lemma scores the uses of its other forms and of itself, times the chance of this form. In
-    the first round each form's uses are shared among its lemmas, in the second they go to the
+    the first round each form's uses are shared by those chances, in the second they go to the
     winner. Forms come sorted, so the sums are the same each time.
     """
     in_index: set[str] = set()
@@ -76,22 +76,25 @@ def _choose(
         if form not in ambiguous:
             sure[lemma] = sure.get(lemma, 0) + counts[form]
 
-    def choose(form: str, uses: Mapping[str, float], credited: Collection[str]) -> str:
-        count, best, choice = counts[form], -1.0, ""
+    def choose(form: str, uses: Mapping[str, float], own: Mapping[str, float]) -> str:
+        best, choice = -1.0, ""
         for lemma, chance, assumed in ambiguous[form]:
-            others = uses.get(lemma, 0) - (count / len(credited) if lemma in credited else 0)
-            score = chance * (others + assumed + (count if lemma == form else 1))
+            others = uses.get(lemma, 0) - own.get(lemma, 0)
+            score = chance * (others + assumed + (counts[form] if lemma == form else 1))
             if score > best:
                 best, choice = score, lemma
         return choice
 
-    shares = {form: [lemma for lemma, _, _ in found] for form, found in ambiguous.items()}
+    shares: dict[str, dict[str, float]] = {}
+    for form, found in ambiguous.items():
+        scale = counts[form] / sum(chance for _, chance, _ in found)
+        shares[form] = {lemma: scale * chance for lemma, chance, _ in found}
     for _ in range(2):
         uses = sure.copy()
-        for form, credited in shares.items():
-            for lemma in credited:
-                uses[lemma] = uses.get(lemma, 0) + counts[form] / len(credited)
-        shares = {form: [choose(form, uses, credited)] for form, credited in shares.items()}
+        for own in shares.values():
+            for lemma, share in own.items():
+                uses[lemma] = uses.get(lemma, 0) + share
+        shares = {form: {choose(form, uses, own): counts[form]} for form, own in shares.items()}
     lemmas.update((form, lemma) for form, (lemma,) in shares.items())
 
 
