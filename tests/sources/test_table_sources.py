@@ -203,3 +203,9 @@ def test_a_table_of_links(tmp_path):
     assert pages["1"].entries[0].links == (Link("3", section="Home"),)
     assert (targets(pages["2"]), targets(pages["3"])) == ([], ["otter"])
     assert "'nobody'" in warnings[0]
+
+
+def test_an_export_with_html_and_relative_urls(tmp_path):
+    content = "post_title,post_content,url\na,<p>R&amp;D</p><p>b</p>,/a/\n"
+    pages = read_file(tmp_path, "a.csv", content, base_url="https://a.example")
+    assert pages == [Page("a", (Entry("R&D\n\nb"),), url="https://a.example/a/")]

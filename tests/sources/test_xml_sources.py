@@ -135,3 +135,9 @@ def test_the_real_export(real_data):
     pages = by_id(read(real_data / "formats/wordpress-export.xml.gz"))
     assert len(visible(pages.values())) == 224
     assert targets(pages["116"]) == ["67"]
+
+
+@pytest.mark.parametrize("opener", ["{{ ", "[[ ", "<div>", "{| a=b\n"])
+def test_unclosed_markup_is_dropped(tmp_path, opener):
+    page = dump(tmp_path, article("A", opener * 5000 + "1 < 2 [[b]]"))["A"]
+    assert (text(page), targets(page)) == ("1 < 2 b", ["B"])

@@ -62,7 +62,9 @@ class Roles:
                 if role not in found and role not in self.chosen:
                     wanted = set(map(header_key, names))
                     if places := [i for i, k in enumerate(keys) if k in wanted and i not in taken]:
-                        found[role] = places
+                        doubtful = rank is self.vague and len(places) > 1
+                        if role in self.required or not doubtful:
+                            found[role] = places
         if _numbers_entries(found, keys) and "entry_id" in self.usual and "id" not in self.chosen:
             found["entry_id"] = found.pop("id")
         return found

@@ -98,7 +98,7 @@ def _list(value: object, field: str) -> list[Any]:
         return []
     if isinstance(value, list):
         return value
-    if isinstance(value, str):
+    if isinstance(value, str) or (type(value) is int and field == "categories"):
         return [value]
     raise _mistyped(field, "a list", value)
 

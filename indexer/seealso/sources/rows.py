@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.sources import jsonl
+from seealso.sources import addresses, jsonl
 from seealso.sources.columns import header_key
 from seealso.sources.dates import DateReader, is_scheduled
 from seealso.sources.json_arrays import read_array
@@ -22,6 +22,7 @@ from seealso.sources.records import PAGE_COLUMNS, VAGUE_PAGE_COLUMNS, page_of, p
 if TYPE_CHECKING:
     from seealso.sources.batch import Batch
 
+_HTML_START = re.compile(r"\s*<((p|div|h[1-6]|ul|figure|section|article)[\s>]|!-- wp:)")
 _LIST_ROLES = ("aliases", "links", "categories", "tags")
 
 
@@ -31,6 +32,8 @@ def read_rows(path: Path, kind: str, options: ReadOptions, warn: Warn) -> Iterat
     for records in _records(path, kind, options, place):
         dates.learn(date for _, row in records if type(date := row.get("date")) is str)
         for line, record in records:
+            if kind != "jsonl" and _is_html(record["text"]):
+                record["text"] = _without_html(record["text"], f"{place} {line}")
             try:
                 page = page_of(record, dates)
             except ValueError as error:
@@ -38,9 +41,24 @@ def read_rows(path: Path, kind: str, options: ReadOptions, warn: Warn) -> Iterat
             if "date" in record and _awaits_its_date(page):
                 scheduled += 1
                 page = replace(page, hidden=True)
+            if options.base_url and page.url and not addresses.is_web(page.url):
+                page = replace(page, url=addresses.under(options.base_url, page.url))
             yield page
     if scheduled:
         warn(f"{path}: {scheduled:,} dated in the future, and hidden unless `hidden` is false")
+
+
+def _is_html(text: object) -> bool:
+    """As a content system's export has it. Text that only mentions a tag is not."""
+    return isinstance(text, str) and bool(_HTML_START.match(text)) and "</" in text
+
+
+def _without_html(html: str, place: str) -> str:
+    from seealso.sources.html_text import blocks_of, parse_html
+
+    return "\n\n".join(
+        block.text for block in blocks_of(parse_html(html, place).body) if block.text
+    )
 
 
 def _awaits_its_date(page: Page) -> bool:

@@ -11,6 +11,7 @@ import mwparserfromhell
 from mwparserfromhell import nodes
 
 from seealso.pages import Link
+from seealso.sources.wiki_balance import balanced
 
 FILE, CATEGORY = 6, 14
 
@@ -94,7 +95,7 @@ class Article:
         self.noindex = "__NOINDEX__" in source or "__DİZİNYOK__" in source
         self._title, self._wiki = title, wiki
         self._section, self._level, self._shown = "", 7, True
-        text = self._render(mwparserfromhell.parse(source, skip_style_tags=True))
+        text = self._render(mwparserfromhell.parse(balanced(source), skip_style_tags=True))
         lines = (_clean(line) for line in text.split("\n"))
         text = "\n".join(line for line in lines if re.search(r"\w", line))
         # A heading goes when nothing is left under it, as with "References".
