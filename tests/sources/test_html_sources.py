@@ -83,3 +83,11 @@ def test_navigation_pages_are_marked_and_lose_their_links(tmp_path):
 def test_deep_nesting(tmp_path):
     with pytest.raises(TooLarge, match=r"a\.html: nested"):
         read(write(tmp_path, {"a.html": "<div>" * 100_000}))
+
+
+def test_absolute_links_reveal_the_sites_address(tmp_path):
+    hrefs = [*(f"https://zoo.example/x/p{i}.html" for i in range(3)), "https://a.example/p4.html"]
+    links = "".join(f'<p>There is more to be read <a href="{href}">here</a></p>' for href in hrefs)
+    home = site(tmp_path, {"index.html": page("Home", links)})["index.html"]
+    assert targets(home) == ["p0.html", "p1.html", "p2.html"]
+    assert home.url == "https://zoo.example/x/"

@@ -83,7 +83,7 @@ class Generator:
         }  # fmt: skip
         path = re.sub(r":([a-z_]+)", lambda match: parts.get(match[1], match[0]), pattern)
         if hugo and not own:
-            path = re.sub(r"[^\w./+~@#-]", "", path.replace(" ", "-")).lower()
+            path = re.sub(r"(?: +-?)+", "-", re.sub(r"[^\w ./~@#-]", "", path)).lower()
         return quote(re.sub(r"/+", "/", f"/{path}"), safe="/%+@")
 
 

@@ -1,11 +1,11 @@
 """Folders of HTML. A page's id is its path."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import PurePosixPath
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from seealso.pages import Page
 from seealso.sources import addresses
@@ -21,6 +21,7 @@ from seealso.workers import Workers
 _NO_HOST = "http://site.invalid/"  # Stands in for the address of a site that does not tell it.
 _TITLE_PARTS = re.compile(r" (?:[|·•»–—-]|::) ")
 _FEWEST_REPEATS = 4
+_DEEPEST_PREFIX = 6
 
 
 class _Site:
@@ -41,6 +42,7 @@ class _Site:
             if root := _root_of(page):
                 roots[root] += 1
         told = min(roots, key=lambda root: (-roots[root], len(root), root)) if roots else None
+        told = told or self._root_of_links(pages)
         given = base_url and addresses.under(base_url, "")
         self._given = given
         self.url = given or (told if addresses.is_web(told) else None)
@@ -51,6 +53,22 @@ class _Site:
         self.moved: dict[str, str] = {}
         self.finding_aids: set[str | None] = set()
         self._learn_pointers(pages)
+
+    def _root_of_links(self, pages: Spool[HtmlPage]) -> str | None:
+        """The address under which absolute links find a good part of the files."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for page in pages:
+            for href in {href for block in page.blocks for href, _ in block.links}:
+                if addresses.is_web(href):
+                    url = addresses.split(href)
+                    parts = url.path.split("/")
+                    for depth in range(1, min(len(parts), _DEEPEST_PREFIX)):
+                        route = addresses.route(unquote("/".join(parts[depth:])))
+                        if route and route in self._by_route:
+                            prefix = "/".join(parts[:depth])
+                            found[f"{url.scheme}://{url.netloc}{prefix}/"].add(route)
+        best = max(sorted(found), key=lambda root: len(found[root]), default=None)
+        return best if best and len(found[best]) >= max(3, len(self._names) / 5) else None
 
     def _learn_pointers(self, pages: Spool[HtmlPage]) -> None:
         moved = {}
