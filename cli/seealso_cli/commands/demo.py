@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from seealso.errors import BadInput
+from seealso.queries import ExcludeLinked
 from seealso_cli.options import PATH
 from seealso_cli.output import print_table, say
 
@@ -54,7 +55,7 @@ def _show_wiki(folder: Path) -> None:
     say("The first run also compiles the search kernels, which takes a moment.")
     with _served(_index(folder, "wiki", "en")) as client:
         _show_list(client, "Otter")
-        _show_list(client, "Kiln", exclude_linked=True)
+        _show_list(client, "Kiln", exclude_linked="both")
         question = "my loaf will not rise"
         _caption(f'Related to the text "{question}":')
         found = client.related(text=question, k=3).related
@@ -147,11 +148,11 @@ def _served(index: Path) -> Iterator["Client"]:
         yield client
 
 
-def _show_list(client: "Client", title: str, *, exclude_linked: bool = False) -> None:
-    linked = "both" if exclude_linked else "none"
-    found = client.related(title, k=5, reasons=True, exclude_linked=linked)
+def _show_list(client: "Client", title: str, exclude_linked: ExcludeLinked = "none") -> None:
+    found = client.related(title, k=5, reasons=True, exclude_linked=exclude_linked)
     asked = "" if found.title == title else f' (asked for as "{title}")'
-    _caption(f"Related to {found.title}{asked}{', but not linked with it' * exclude_linked}:")
+    unlinked = "" if exclude_linked == "none" else ", but not linked with it"
+    _caption(f"Related to {found.title}{asked}{unlinked}:")
     rows = [
         (page.score, page.title, "; ".join(reason.text for reason in page.reasons[:2]))
         for page in found.related
