@@ -97,8 +97,8 @@ def test_hugo(tmp_path):
     pages = by_id(read(write(tmp_path, {
         "hugo.toml": 'baseURL = "https://a.example/x/"\n[permalinks]\nposts = "/:year/:slug/"',
         "README.md": "r", "layouts/index.html": "l", "public/index.html": "p",
-        "content/posts/a.md": '---\ntitle: An & Otter?\ndate: 2020-01-02\n---\n[b]({{< ref "holt" >}})'
-        " {{< figure src=x >}} [c](/old/)",
+        "content/posts/a.md": '---\ntitle: An & Otter?\ndate: 2020-01-02\n---\n'
+        '[b]({{< ref "holt" >}}) {{< figure src=x >}} [c](/old/)',
         "content/docs/holt/index.md": "[a](https://a.example/x/2020/an-otter/) [c](../c/)",
         "content/docs/c.md": "---\naliases: [/old/]\n---\nc",
         "content/wip/_index.md": "---\ncascade:\n  draft: true\n---\n",
