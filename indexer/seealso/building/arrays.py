@@ -3,34 +3,26 @@
 import hashlib
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from seealso.building.corpus import Corpus, read_corpus, renumber
-from seealso.building.describing import Description, Lexicon, Texts, category_vectors, describe
+from seealso.building.describing import Description, category_vectors, describe
 from seealso.building.files import load, save
 from seealso.graph import links, mentions
 from seealso.progress import Progress
-from seealso.ranking.site import PAGE, Site
+from seealso.ranking.generation import Lexicon, Roster
+from seealso.ranking.site import PAGE
 from seealso.settings import Settings
 from seealso.storage.snapshot import Snapshot
 from seealso.vectors import concepts, rows, tfidf
+from seealso.vectors.dense_index import index_bytes
 from seealso.vectors.kernels import Array
 from seealso.vectors.rows import Rows
 from seealso.workers import Workers
 
 _TOKENS_A_PARTITION = 1 << 20
-
-
-class Roster(NamedTuple):
-    """Which page and category has which number, and which pages may be answers."""
-
-    keys: Array  # The store's key of each page.
-    numbers: Array  # The reverse, plus 1; 0 for a key without a number.
-    recommendable: Array
-    targets: Array
-    categories: Array  # The hash of each category's name.
+_SMALL_SITE_PAGES = 40_000
 
 
 def category_hash(name: str) -> int:
@@ -75,7 +67,17 @@ def write_arrays(snapshot: Snapshot, folder: Path, workers: Workers, progress: P
 
     parts = run("Weighing terms", partial(_describe, folder))
     progress("Inverting", 0, None)
-    _write_described(folder, _joined(parts), facts, lexicon)
+    described = _joined(parts)
+    _write_described(folder, described, facts, lexicon)
+
+    progress("Filling FAISS", 0, None)
+    large = pages > _SMALL_SITE_PAGES if settings.large_site is None else settings.large_site
+    # Clusters lose too many of the nearest concept vectors, so those get a smaller scan instead.
+    clustered = f"IVF{max(1, int(2 * pages**0.5) * (pages > 4))},SQ8"
+    strengths = lexicon.concepts.strengths
+    for model, scales, kind in (("trm", np.sign(strengths), clustered), ("con", strengths, "SQ8")):
+        index = index_bytes(described.dense, scales, kind if large and pages else "Flat")
+        save(folder, f"faiss.{model}", index)
 
 
 def _tally(numbers: Array, size: int) -> Array:
@@ -148,13 +150,15 @@ def _write_graph(folder: Path, corpus: Corpus, settings: Settings) -> Array:
     targets = np.zeros(pages, bool)
     targets[little_linked[: settings.targets]] = True
     hashes = np.array([category_hash(name) for name in names], np.int64)
-    save(folder, "roster", Roster(corpus.keys, numbers, corpus.recommendable, targets, hashes))
+    full = len(little_linked) > settings.targets
+    shortest = np.array([facts["length"][targets].min() if full else 0], np.int64)
+    roster = Roster(corpus.keys, numbers, corpus.recommendable, targets, shortest, hashes)
+    save(folder, "roster", roster)
     return facts
 
 
 def _write_described(folder: Path, described: Description, facts: Array, lexicon: Lexicon) -> None:
     pages, terms = len(facts), len(lexicon.vocabulary.idf)
-    facts["concept_norm"] = described.concept_norms
     for name, value in (
         ("site.pages", facts),
         ("site.shown", np.ones(pages, bool)),
@@ -163,8 +167,7 @@ def _write_described(folder: Path, described: Description, facts: Array, lexicon
         ("site.postings.changed", np.zeros(pages, bool)),
         ("site.titles", described.titles),
         ("site.mentions", described.mentions),
-        ("site.dense", described.dense),
-        ("site.strengths", lexicon.concepts.strengths),
+        ("site.exposure", np.zeros(pages, np.float32)),
         ("texts.fresh_postings", rows.empty(terms)),
         ("texts.trm_scales", described.trm_scales),
         ("texts.concept_floors", described.concept_floors),
@@ -175,18 +178,9 @@ def _write_described(folder: Path, described: Description, facts: Array, lexicon
     save(folder, "texts.postings", rows.inverted(words, terms, described.trm_scales))
     mentioned_by = rows.inverted(described.mentions, pages)
     save(folder, "site.mentioned_by", mentioned_by)
-    adjacency = load(folder, "site.links", Rows)
-    save(folder, "site.typical", typical(facts, adjacency, described.mentions, mentioned_by))
+    save(folder, "site.typical", typical(facts, described.mentions, mentioned_by))
 
 
 def typical(facts: Array, *tables: Rows) -> Array:
     sizes = [facts["length"], *map(rows.lengths, tables)]
     return np.array([np.log1p(size).sum() / max(len(size), 1) for size in sizes], np.float32)
-
-
-def load_site(folder: Path) -> Site:
-    return load(folder, "site", Site)
-
-
-def load_texts(folder: Path) -> Texts:
-    return load(folder, "texts", Texts)

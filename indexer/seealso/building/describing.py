@@ -4,20 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.graph.mentions import Phrases, find_mentions
+from seealso.graph.mentions import find_mentions
+from seealso.ranking.generation import Lexicon
 from seealso.vectors import rows, tfidf
-from seealso.vectors.concepts import Concepts, project, unit
+from seealso.vectors.concepts import project, unit
 from seealso.vectors.kernels import Array
 from seealso.vectors.rows import Rows
-
-
-class Lexicon(NamedTuple):
-    """What a build learns of the site's language."""
-
-    numbers: Array  # The number of each of the store's term ids; -1 if no page has the term.
-    vocabulary: tfidf.Vocabulary
-    phrases: Phrases
-    concepts: Concepts
 
 
 class Description(NamedTuple):
@@ -26,20 +18,9 @@ class Description(NamedTuple):
     vectors: Rows
     titles: Rows
     mentions: Rows
-    dense: Array
-    concept_norms: Array
+    dense: Array  # For FAISS: the projected TF-IDF vectors as int8, of length 127.
     concept_floors: Array
     trm_scales: Array
-
-
-class Texts(NamedTuple):
-    """The pages in full, for the paper's models and for finding a new title's mentions."""
-
-    tokens: Rows
-    postings: Rows  # Of `Site.words` as built: (page, count times its trm scale).
-    fresh_postings: Rows  # The same for the pages changed since.
-    trm_scales: Array
-    concept_floors: Array  # No more than the length of each page's concept vector.
 
 
 def describe(tokens: Rows, words: Rows, pages: Array, width: int, lexicon: Lexicon) -> Description:
@@ -51,9 +32,8 @@ def describe(tokens: Rows, words: Rows, pages: Array, width: int, lexicon: Lexic
     return Description(
         tfidf.blend_vectors(words, tfidf.count_terms(names), vocabulary),
         tfidf.title_vectors(tfidf.count_terms(tfidf.up_to(names, tfidf.BREAK)), vocabulary),
-        find_mentions(lexicon.phrases, tokens, pages.astype(np.int32), width),
+        find_mentions(lexicon.phrases, tokens, np.arange(len(pages)), pages, width),
         dense,
-        np.linalg.norm(dense * concepts.strengths, axis=1),
         np.linalg.norm(projected * concepts.strengths, axis=1),
         tfidf.trm_scales(words, vocabulary),
     )

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.building.arrays import Roster, typical
-from seealso.building.describing import Lexicon, Texts
+from seealso.building.arrays import typical
+from seealso.ranking.generation import Lexicon, Roster, Texts
 from seealso.building.files import load
 from seealso.building.rewriting import rewrite
 from seealso.graph import links
@@ -23,6 +23,9 @@ class Hidden(NamedTuple):
 
     pairs: Array
     erased: Array  # [pair, 2], bool: whether that end's link takes its words with it.
+
+
+NO_LINKS = Hidden(np.empty((0, 2), np.int32), np.empty((0, 2), bool))
 
 
 def linked_pairs(adjacency: Rows) -> Array:
@@ -52,7 +55,7 @@ def hide_links(snapshot: Snapshot, folder: Path, hidden: Hidden) -> tuple[Site, 
     pages, tokens = _without_words(snapshot, erased, keys, texts.tokens, lexicon.numbers)
     if len(pages):
         site, texts = rewrite(site, texts, pages, tokens, lexicon)
-    means = typical(site.pages, adjacency, site.mentions, site.mentioned_by)
+    means = typical(site.pages, site.mentions, site.mentioned_by)
     return site._replace(links=adjacency, typical=means), texts
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from seealso.building.describing import Description, Lexicon, Texts, describe
+from seealso.building.describing import Description, describe
+from seealso.ranking.generation import Lexicon, Texts
 from seealso.ranking.site import Site
 from seealso.vectors import rows, tfidf
 from seealso.vectors.editing import assigned, mirrored
@@ -43,8 +44,6 @@ def with_mentions(site: Site, pages: Array, mentions: Rows) -> Site:
 
 def with_own_rows(site: Site, texts: Texts, pages: Array, words: Rows, new: Description) -> Site:
     """Change only what a page needs to ask with."""
-    site.dense[pages] = new.dense
-    site.pages["concept_norm"][pages] = new.concept_norms
     texts.trm_scales[pages], texts.concept_floors[pages] = new.trm_scales, new.concept_floors
     return site._replace(
         words=assigned(site.words, pages, words),

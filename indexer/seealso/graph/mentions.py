@@ -86,17 +86,19 @@ def forget_names(phrases: Phrases, pages: Array) -> None:
 
 
 @kernel
-def _scan(phrases: Phrases, tokens: Rows, pages: Array, width: int) -> tuple[Array, Array, Array]:
+def _scan(
+    phrases: Phrases, tokens: Rows, numbers: Array, pages: Array, width: int, room: int
+) -> tuple[Array, Array, Array]:
     slots, terms = phrases.slots, tokens.cells
     sums = np.zeros(width, np.float32)
     sizes = np.zeros(len(pages), np.int64)
-    found = np.empty(min(len(terms) * _NAMESAKES, len(terms) + width), np.int32)
+    found = np.empty(room, np.int32)
     weights = np.empty((len(found), 2), np.float32)
     count = 0
     for number in range(len(pages)):
-        first, end = count, tokens.bounds[number, 1]
+        first, end = count, tokens.bounds[numbers[number], 1]
         entry_start = covered = 0
-        for start in range(tokens.bounds[number, 0], end):
+        for start in range(tokens.bounds[numbers[number], 0], end):
             if terms[start] < 0:
                 entry_start = start
                 continue
@@ -144,9 +146,12 @@ def _goes_on(slots: Array, phrase: np.uint64, terms: Array, after: int) -> bool:
     return False
 
 
-def find_mentions(phrases: Phrases, tokens: Rows, pages: Array, width: int) -> Rows:
-    """For each of these packed pages, the pages that it mentions, with how much."""
-    sizes, found, weights = _scan(phrases, tokens, pages, width)
+def find_mentions(phrases: Phrases, tokens: Rows, numbers: Array, pages: Array, width: int) -> Rows:
+    """For these rows of tokens, which are these pages, the pages mentioned and how much."""
+    room = 2 * _NAMESAKES * int(rows.lengths(tokens, numbers).sum())  # Memory only once written.
+    sizes, found, weights = _scan(
+        phrases, tokens, numbers.astype(np.int64), pages.astype(np.int32), width, room
+    )
     mentioned = rows.packed(sizes, rows.cells_of(found, weights[:, 0]))
     return rows.heaviest(mentioned, MENTIONS_KEPT, weights[:, 0] * weights[:, 1])
 

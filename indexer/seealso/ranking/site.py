@@ -14,8 +14,6 @@ PAGE = np.dtype(
         ("in_links", "<i4"),
         ("first_day", "<f4"),  # Of its entries; NaN without dates.
         ("last_day", "<f4"),
-        ("concept_norm", "<f4"),  # The length of its `dense` row times the concepts' strengths.
-        ("exposure", "<f4"),  # Added to its logit in every list; see `ranking.exposure`.
     ]
 )
 
@@ -35,6 +33,5 @@ class Site(NamedTuple):
     links: Rows  # (page, direction)
     mentions: Rows  # (page that this one mentions, how much)
     mentioned_by: Rows  # (page that mentions this one, how much), heaviest first.
-    dense: Array  # int8 [page, dimension]: the projected TF-IDF vector, of length 127.
-    strengths: Array  # Turn a `dense` row into the projected concept vector.
-    typical: Array  # The mean over pages of log(1 + x): length, links, mentions, mentioned by.
+    typical: Array  # The mean over pages of log(1 + x): length, mentions, mentioned by.
+    exposure: Array  # Added to each page's logit in every list; see `ranking.exposure`.

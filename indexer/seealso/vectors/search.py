@@ -26,10 +26,6 @@ class Tally(NamedTuple):
     touched: Array
 
 
-def new_tally(pages: int) -> Tally:
-    return Tally(np.zeros(pages, np.float32), np.zeros(pages + 1, np.int32))
-
-
 @inner
 def _accumulate(postings: Rows, terms: Array, weights: Array, budget: int, tally: Tally) -> int:
     """Read postings in order of what they add to a score, until the budget is spent."""

@@ -1,0 +1,151 @@
+"""Teaches the ranker a site: hide some links, and learn to find their ends again."""
+
+import json
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib import resources
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.building.files import load
+from seealso.building.hiding import NO_LINKS, Hidden, hide_links, linked_pairs, partners
+from seealso.progress import Progress, silent
+from seealso.ranking import network
+from seealso.ranking.blend import Examiner
+from seealso.ranking.network import Network
+from seealso.ranking.site import Site
+from seealso.storage.snapshot import Snapshot
+from seealso.vectors import rows
+from seealso.vectors.kernels import Array
+from seealso.vectors.rows import Rows
+
+DEFAULT_WEIGHTS = resources.files("seealso.ranking") / "default_weights.json"
+FEWEST_PAIRS = 300  # With fewer linked pairs the shipped weights are not even challenged.
+# The other hidden links leave their words behind, or the ranker would learn that a mention of a
+# title means nothing.
+ERASED_SHARE = 0.8
+
+_FOLDS = 10
+_QUERIES = 20_000
+_STRIPPED_SHARE = 0.012  # Of the pages lose all their links in a fold, to stand for new pages.
+_HELD_OUT_SHARE = 0.12
+_NEGATIVES_KEPT = 14  # Of a query's most promising candidates; the later ones are thinned.
+_HUB_DISCOUNT = 0.2  # A found link counts by its end's in-links to minus this power.
+_THREADS = 4
+
+
+class Examples(NamedTuple):
+    """A row for each candidate; those of one query stand together."""
+
+    features: Array
+    labels: Array
+    weights: Array
+    queries: Array
+
+
+def default_network() -> Network:
+    stored = json.loads(DEFAULT_WEIGHTS.read_text(encoding="utf-8"))
+    return Network(*(np.array(stored[field], np.float32) for field in Network._fields))
+
+
+def train(
+    snapshot: Snapshot, folder: Path, unknown: Hidden = NO_LINKS, progress: Progress = silent
+) -> Network | None:
+    """The site's own ranker, if it beats the shipped one on links that neither has seen.
+
+    The links in `unknown` play no part, so that an evaluation can ask for them.
+    """
+    examples = site_examples(snapshot, folder, unknown, progress)
+    if examples is None or np.count_nonzero(examples.labels) < FEWEST_PAIRS:
+        return None
+    progress("Training the ranker", 0, None)
+    # The last queries are of other folds, and so of other links, than nearly all the rest.
+    cut = np.searchsorted(examples.queries, examples.queries[-1] * (1 - _HELD_OUT_SHARE))
+    held_out = Examples(*(part[cut:] for part in examples))
+    own = fit(Examples(*(part[:cut] for part in examples)))
+    return own if _merit(own, held_out) > _merit(default_network(), held_out) else None
+
+
+def fit(examples: Examples) -> Network:
+    rounds = int(np.clip(len(examples.labels) // 20_000, 4, 40))
+    return network.fit(examples.features, examples.labels, examples.weights, rounds)
+
+
+def site_examples(
+    snapshot: Snapshot,
+    folder: Path,
+    unknown: Hidden = NO_LINKS,
+    progress: Progress = silent,
+    queries: int = _QUERIES,
+) -> Examples | None:
+    adjacency = load(folder, "site.links", Rows)
+    pairs, pages = linked_pairs(adjacency), len(adjacency.bounds)
+    pairs = pairs[~np.isin(pairs @ [pages, 1], unknown.pairs @ [pages, 1])]
+    if len(pairs) < FEWEST_PAIRS:
+        return None
+    rng = np.random.default_rng(0)
+    parts: list[Examples] = []
+    for hidden, stripped in _folds(pairs, pages, rng):
+        progress("Learning from links", min(len(parts), queries), queries)
+        both = Hidden(*map(np.concatenate, zip(unknown, hidden, strict=True)))
+        site, _ = hide_links(snapshot, folder, both)
+        parts += examples_of(site, hidden.pairs, stripped, queries - len(parts), rng)
+        if len(parts) >= queries:
+            break
+    return joined(parts)
+
+
+def _folds(pairs: Array, pages: int, rng: np.random.Generator) -> Iterator[tuple[Hidden, Array]]:
+    fold_of = rng.permutation(len(pairs)) % _FOLDS
+    for fold in range(_FOLDS):
+        stripped = rng.random(pages) < _STRIPPED_SHARE
+        hidden = pairs[(fold_of == fold) | stripped[pairs].any(axis=1)]
+        erased = (rng.random((len(hidden), 1)) < ERASED_SHARE) & ~stripped[hidden]
+        yield Hidden(hidden, erased), stripped
+
+
+def examples_of(
+    site: Site, hidden: Array, stripped: Array, most: int, rng: np.random.Generator
+) -> list[Examples]:
+    """Ask about up to `most` pages with hidden links. Stripped pages only ask, and are not found."""
+    sought = partners(hidden, len(site.pages))
+    sought = rows.where(sought, ~stripped[sought.cells["id"]])
+    asking = rng.permutation(np.flatnonzero(rows.lengths(sought)))[:most]
+    shares = np.array_split(asking, _THREADS)
+    with ThreadPoolExecutor(_THREADS) as threads:
+        found = threads.map(partial(_examples, site, sought, stripped), shares, rng.spawn(_THREADS))
+        return [examples for share in found for examples in share]
+
+
+def _examples(
+    site: Site, sought: Rows, stripped: Array, asking: Array, rng: np.random.Generator
+) -> list[Examples]:
+    examine, result = Examiner(), []
+    wanted = np.zeros(len(site.pages), bool)
+    worth = (1 + site.pages["in_links"] / np.float32(2)) ** -_HUB_DISCOUNT
+    for page in asking:
+        found, ends = examine(site, page), rows.row(sought, page)["id"]
+        wanted[ends] = True
+        labels = wanted[found.pages]
+        wanted[ends] = False
+        thinning = np.maximum(np.arange(1, len(labels) + 1) / _NEGATIVES_KEPT, 1)
+        kept = labels | ((rng.random(len(labels)) * thinning < 1) & ~stripped[found.pages])
+        weights = np.where(labels, worth[found.pages], thinning) / min(len(ends), 10)
+        result.append(Examples(found.features[kept], labels[kept], weights[kept], np.empty(0)))
+    return result
+
+
+def joined(queries: list[Examples]) -> Examples:
+    features, labels, weights, _ = map(np.concatenate, zip(*queries, strict=True))
+    numbers = np.repeat(np.arange(len(queries)), [len(query.labels) for query in queries])
+    return Examples(features, labels, weights.astype(np.float32), numbers)
+
+
+def _merit(ranker: Network, examples: Examples) -> float:
+    """The weight of the hidden links found, each discounted by its place in its list."""
+    order = np.lexsort((-network.logits(ranker, examples.features), examples.queries))
+    places = np.arange(len(order)) - np.searchsorted(examples.queries, examples.queries)
+    return float((examples.labels * examples.weights)[order] @ (1 / np.log2(2 + places)))

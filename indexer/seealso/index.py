@@ -1,0 +1,238 @@
+"""The Python API: open an index, ask it, change it."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from seealso.changes import Change, Receipt
+from seealso.errors import BadInput, SeealsoError, TooLarge
+from seealso.live import looking_up, suggesting
+from seealso.live.answering import SCORE_DIGITS, Answerer
+from seealso.live.drafts import write_draft
+from seealso.live.follower import Follower
+from seealso.progress import Progress, silent
+from seealso.queries import (
+    MAX_EXAMPLES,
+    MAX_QUERY_CHARACTERS,
+    LinkSuggestion,
+    ListOptions,
+    Model,
+    PageInfo,
+    RelatedList,
+    Status,
+    Title,
+    check_page_size,
+)
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
+
+_PAGES_A_PARTITION = 1_000
+
+
+class Index:
+    """An index folder, open. Each call sees every write committed before it, by any process.
+
+    Threads may share it; their queries take turns. Pages are named by id, title or alias.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.store = Store.open(folder)
+        self._turn = threading.Lock()
+        self._follower = Follower()
+        self._answerer: Answerer | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.store.folder
+
+    def related(
+        self,
+        *titles: str,
+        text: str | None = None,
+        unlike: Sequence[str] = (),
+        options: ListOptions | None = None,
+        **fields: Any,
+    ) -> RelatedList:
+        """The pages related to these pages, or to a text, and not to those in `unlike`.
+
+        Options are given as a `ListOptions`, as its fields, or both.
+        """
+        options = _options(options, fields)
+        unlike = [unlike] if isinstance(unlike, str) else unlike
+        if not titles and text is None:
+            raise BadInput("give a title or a text")
+        if len(titles) + len(unlike) > MAX_EXAMPLES:
+            raise TooLarge(f"a query holds at most {MAX_EXAMPLES} titles")
+        _check_text(text)
+        with self.reading() as (snapshot, answerer):
+            keys, unwanted = (
+                [snapshot.require(name) for name in names] for names in (titles, unlike)
+            )
+            return answerer.related(snapshot, keys, options, text, unwanted)
+
+    def export(
+        self,
+        options: ListOptions | None = None,
+        *,
+        cluster: str | None = None,
+        progress: Progress = silent,
+        **fields: Any,
+    ) -> Iterator[RelatedList]:
+        """The list of every page, or with `targets` of every target, in the order of their ids."""
+        from seealso.workers import Workers
+
+        options = _options(options, fields)
+        with self.reading() as (snapshot, answerer):
+            ids = looking_up.page_ids(snapshot, answerer.generation, options.targets)
+        size = max(_PAGES_A_PARTITION, min(5 * _PAGES_A_PARTITION, len(ids) // 8))
+        partitions = [ids[start : start + size] for start in range(0, len(ids), size)]
+        with Workers(cluster) as workers:
+            step = partial(_lists_of, self.folder, options)
+            for done, lists in enumerate(workers.map(workers.threads, step, partitions), 1):
+                progress("Listing", min(done * size, len(ids)), len(ids))
+                yield from lists
+
+    def similarity(self, pairs: Iterable[tuple[str, str]], model: Model = "blend") -> list[float]:
+        """Score each pair: the mean of its two directions."""
+        ListOptions(model=model)
+        with self.reading() as (snapshot, answerer):
+            ends = [[answerer.number(snapshot.require(name)) for name in pair] for pair in pairs]
+            places = defaultdict(list)
+            for place, (a, b) in enumerate(ends):
+                places[a].append((place, b))
+                places[b].append((place, a))
+            scorer, scores = answerer.model(model), np.zeros(len(ends))
+            for page, partners in places.items():
+                at, others = np.array(partners, np.int32).T.copy()
+                found = scorer.similarity(page, others)
+                if scorer.self_similarity is not None:
+                    found[others == page] = scorer.self_similarity
+                np.add.at(scores, at, found / 2)
+        return scores.round(SCORE_DIGITS).tolist()
+
+    def back_links(self, title: str, k: int = 10, offset: int = 0) -> RelatedList:
+        """Every page that links to this one, the closest in text first."""
+        check_page_size(k, offset)
+        with self.reading() as (snapshot, answerer):
+            return answerer.back_links(snapshot, snapshot.require(title), k, offset)
+
+    def search(self, prefix: str, k: int = 10) -> list[Title]:
+        """Pages with a title or alias that starts so."""
+        check_page_size(k)
+        with self.store.read() as snapshot:
+            keys = snapshot.search(prefix, k)
+            titles = snapshot.titles(keys)
+        return [titles[key] for key in keys]
+
+    def page(self, title: str) -> PageInfo:
+        with self.reading() as (snapshot, answerer):
+            return looking_up.page_info(snapshot, answerer.generation, snapshot.require(title))
+
+    def orphans(self, k: int = 100, after: str = "") -> list[Title]:
+        """Pages that nothing links to, in the order of their ids, from the one after `after`."""
+        check_page_size(k)
+        with self.reading() as (snapshot, answerer):
+            return looking_up.orphans(snapshot, answerer.generation, k, after)
+
+    def suggest_links_to(self, title: str, k: int = 5) -> list[LinkSuggestion]:
+        """The pages that should link to this one."""
+        check_page_size(k)
+        with self.reading() as (snapshot, answerer):
+            page = answerer.number(snapshot.require(title))
+            return suggesting.links_to(answerer, snapshot, page, k)
+
+    def suggest_links_from(
+        self, title: str | None = None, *, text: str | None = None, k: int = 10
+    ) -> list[LinkSuggestion]:
+        """The links that a page, or a draft, lacks."""
+        check_page_size(k)
+        if (title is None) == (text is None):
+            raise BadInput("give either a title or a text")
+        _check_text(text)
+        with self.reading() as (snapshot, answerer):
+            if title is not None:
+                page = answerer.number(snapshot.require(title))
+            else:
+                page = write_draft(answerer.generation, snapshot, text or "")
+            return suggesting.links_from(answerer, snapshot, page, k, text)
+
+    def status(self) -> Status:
+        with self.reading() as (snapshot, answerer):
+            return looking_up.status(snapshot, answerer.generation)
+
+    def apply(self, changes: Iterable[Change], request_id: str | None = None) -> Receipt:
+        """Make all the changes or none. They are on disk when this returns."""
+        from seealso.storage.writing import apply_changes
+
+        return apply_changes(self.store, changes, request_id)
+
+    def rebuild(self) -> None:
+        """Build a new generation, which takes in the changes made since the last."""
+        from seealso.indexing import rebuild
+
+        rebuild(self.folder)
+
+    def warm_up(self) -> None:
+        """Load what the first queries and writes would otherwise wait for."""
+        from seealso.live.warming import load_kernels
+        from seealso.text.terms import warm_up
+
+        with self.reading() as (snapshot, _):
+            language = snapshot.language
+        with self.store.read() as snapshot:  # Outside the turn, so that queries go on.
+            load_kernels(snapshot)
+        warm_up(language)
+
+    @contextmanager
+    def reading(self) -> Iterator[tuple[Snapshot, Answerer]]:
+        """Take the turn, with the arrays level with the snapshot."""
+        with self._turn, self.store.read() as snapshot:
+            generation = self._follower.at(snapshot)
+            # Set aside during the call, so that one cut short leaves no half-used working memory.
+            answerer, self._answerer = self._answerer, None
+            if answerer is None or answerer.generation is not generation:
+                answerer = Answerer(generation)
+            try:
+                yield snapshot, answerer
+            except SeealsoError:
+                self._answerer = answerer
+                raise
+            self._answerer = answerer
+
+    def close(self) -> None:
+        with self._turn:
+            self._follower.forget()
+            self._answerer = None
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+
+def _check_text(text: str | None) -> None:
+    if text is not None and len(text) > MAX_QUERY_CHARACTERS:
+        raise TooLarge(f"a text holds at most {MAX_QUERY_CHARACTERS:,} characters")
+
+
+def _options(options: ListOptions | None, fields: dict[str, Any]) -> ListOptions:
+    if options is None:
+        return ListOptions(**fields)
+    return replace(options, **fields) if fields else options
+
+
+def _lists_of(folder: Path, options: ListOptions, ids: list[str]) -> list[RelatedList]:
+    """One partition of an export. A page that has gone since it began is left out."""
+    with Index(folder) as index, index.reading() as (snapshot, answerer):
+        keys = looking_up.keys_of(snapshot, ids)
+        return [answerer.related(snapshot, [key], options) for key in keys]

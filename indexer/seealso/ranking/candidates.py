@@ -1,0 +1,73 @@
+"""Which of the pages that the walk reached are worth the ranker's time."""
+
+import numpy as np
+
+from seealso.graph.links import IN, OUT
+from seealso.ranking import signals
+from seealso.ranking.signals import ALL, DIRECTION, SIGNALS, TAKEN, TEXT, Scratch, slot, split
+from seealso.ranking.site import Site
+from seealso.vectors.kernels import Array, best, inner
+from seealso.vectors.search import EXHAUSTIVE, search
+
+LINKED_CANDIDATES = 12  # In each direction.
+
+# What each signal counts for, as a share of the query's strongest, in the rough first ranking.
+_PROMISE = np.full(SIGNALS, 0.5, np.float32)
+_PROMISE[[signals.MENTIONED, signals.MENTIONS, signals.LINKED_TEXT]] = 1
+_PROMISE[TEXT] = 1.5
+_PROMISE[[DIRECTION, TAKEN]] = 0
+
+
+@inner
+def most_promising(page: int, count: int, allowed: Array, scratch: Scratch) -> Array:
+    """Among the unlinked pages."""
+    reached, found = scratch.page_at[1 : scratch.page_at[0] + 1], scratch.signals
+    scales = np.zeros(SIGNALS, np.float32)
+    for at in range(len(reached)):
+        if reached[at] != page and found[at + 1, DIRECTION] == 0:
+            for column in range(SIGNALS):
+                scales[column] = max(scales[column], found[at + 1, column])
+    for column in range(SIGNALS):
+        scales[column] = _PROMISE[column] ** 2 / max(scales[column], 1e-9)
+    promise = np.empty(len(reached), np.float32)
+    for at in range(len(reached)):
+        total = np.float32(0)
+        for column in range(SIGNALS):
+            total += np.sqrt(found[at + 1, column] * scales[column])
+        wanted = (reached[at] != page) & allowed[reached[at]] & (found[at + 1, DIRECTION] == 0)
+        promise[at] = total * wanted
+    return best(reached, promise, count)[0]
+
+
+@inner
+def closest_linked(
+    site: Site, page: int, direction: int, count: int, allowed: Array, scratch: Scratch
+) -> Array:
+    """By text, with a share for the linked pages that the others link with too."""
+    linked, values = split(site.links, page, np.int64(ALL))
+    for at in range(len(linked)):
+        found = scratch.signals[scratch.slot_of[linked[at]]]
+        shared = np.sqrt(found[signals.LINKED_OUT] + found[signals.LINKED_IN])
+        wanted = allowed[linked[at]] & (values[at] != (OUT if direction == IN else IN))
+        values[at] = (1e-3 + found[TEXT] + 0.2 * shared) * wanted
+    return best(linked, values, count)[0]
+
+
+@inner
+def nearest_allowed(site: Site, page: int, count: int, allowed: Array, scratch: Scratch) -> Array:
+    terms, weights = split(site.vectors, page, np.int64(ALL))
+    return search(
+        site.postings, terms, weights, np.int64(EXHAUSTIVE), count, allowed, scratch.tally
+    )
+
+
+@inner
+def take(found: Array, candidates: Array, count: int, scratch: Scratch) -> int:
+    """Append the pages that are not candidates yet, and return the new count."""
+    for page in found:
+        place = slot(scratch.slot_of, scratch.page_at, page)
+        if scratch.signals[place, TAKEN] == 0:
+            scratch.signals[place, TAKEN] = 1
+            candidates[count] = page
+            count += 1
+    return count

@@ -1,0 +1,179 @@
+"""What the ranker is told about a page and each of its candidates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.graph.links import IN, OUT
+from seealso.ranking import candidates as choosing
+from seealso.ranking import signals
+from seealso.ranking.signals import CATEGORY, DIRECTION, Effort, Scratch, size_of
+from seealso.ranking.site import Site
+from seealso.vectors.kernels import Array, inner, kernel
+
+# The strengths of a pair: the walk's signals up to LINKED_TEXT, made exact, and then these.
+TOP_TERM, TITLE_IN_TEXT, TITLES, TEXT_HAS_TITLE, DATE = range(DIRECTION, DIRECTION + 5)
+STRENGTHS = DATE + 1
+_TRAITS = 7
+# A row holds the root of each strength, then each over the query's best, then the candidate's
+# traits, those of the page asked about, and the query's best cosine.
+FEATURES = 2 * STRENGTHS + 2 * _TRAITS + 1
+
+
+def _columns(*strengths: int) -> list[int]:
+    return [*strengths, *(STRENGTHS + strength for strength in strengths)]
+
+
+GROUPS = {
+    "text": [*_columns(signals.TEXT, TOP_TERM), FEATURES - 1],
+    "title words": _columns(TITLE_IN_TEXT, TITLES, TEXT_HAS_TITLE),
+    "mentions": _columns(signals.MENTIONED, signals.MENTIONS),
+    "common neighbours": _columns(signals.LINKED_OUT, signals.LINKED_IN),
+    "links of peers": _columns(signals.PEERS_OUT, signals.PEERS_IN),
+    "links of near pages": _columns(signals.NEAR_OUT, signals.NEAR_IN),
+    "links of mentioners": _columns(signals.MENTIONERS_OUT, signals.MENTIONERS_IN),
+    "mentions of near pages": _columns(signals.NEAR_MENTION),
+    "text of linked pages": _columns(signals.LINKED_TEXT),
+    "categories": _columns(CATEGORY),
+    "dates": _columns(DATE),
+    "sizes and degrees": list(range(2 * STRENGTHS, FEATURES - 1)),
+}
+
+
+class Wanted(NamedTuple):
+    """The candidates to add to a query's own, which no filter changes."""
+
+    linked: bool
+    reach: int  # This many more of each kind,
+    allowed: Array  # among these.
+    given: Array  # These come last, whether or not they are candidates already.
+
+
+class Examined(NamedTuple):
+    pages: Array
+    features: Array
+    directions: Array  # Of each candidate's link with the page; 0 without one.
+    own: int  # The first so many are the query's own candidates.
+
+
+@kernel
+def examine(site: Site, page: int, effort: Effort, wanted: Wanted, scratch: Scratch) -> Examined:
+    mixed, mixed_weights = signals.walk(site, page, effort, scratch)
+    each_way = choosing.LINKED_CANDIDATES * wanted.linked
+    pages = np.empty(
+        effort.candidates + 2 * each_way + 4 * wanted.reach + len(wanted.given), np.int32
+    )
+    count = unlinked = own = np.int64(0)
+    for wider in range(1 + (wanted.reach > 0)):
+        allowed = wanted.allowed if wider else site.shown
+        found = choosing.most_promising(
+            page, wanted.reach if wider else effort.candidates, allowed, scratch
+        )
+        count = choosing.take(found, pages, count, scratch)
+        unlinked = unlinked if wider else count
+        for direction in (OUT, IN):
+            most = wanted.reach if wider else each_way
+            found = choosing.closest_linked(site, page, direction, most, allowed, scratch)
+            count = choosing.take(found, pages, count, scratch)
+        if wider:
+            found = choosing.nearest_allowed(site, page, wanted.reach, allowed, scratch)
+            count = choosing.take(found, pages, count, scratch)
+        own = own if wider else count
+    for other in wanted.given:
+        pages[count] = other
+        count += 1
+
+    features = np.zeros((count, FEATURES), np.float32)
+    directions = np.empty(count, np.float32)
+    _strengths(site, page, pages[:count], scratch, features, directions)
+    for at in range(unlinked, count):
+        # A linked page is scored as if the link were not there.
+        for place in range(len(mixed) * (directions[at] != 0)):
+            features[at, signals.LINKED_TEXT] -= mixed_weights[place] * (mixed[place] == pages[at])
+    _finish(site, page, pages[:count], directions, unlinked, features)
+    signals.clear(site, page, mixed, scratch)
+    return Examined(pages[:count], features, directions, own)
+
+
+@inner
+def _strengths(
+    site: Site, page: int, pages: Array, scratch: Scratch, out: Array, directions: Array
+) -> None:
+    bounds, cells = site.vectors
+    own_text, linked_text, title = scratch.own_text, scratch.linked_text, scratch.title
+    mine = site.pages[page]
+    for at in range(len(pages)):
+        other = pages[at]
+        place = scratch.slot_of[other]
+        for column in range(CATEGORY):
+            out[at, column] = scratch.signals[place, column]
+        directions[at] = scratch.signals[place, DIRECTION]
+
+        text = linked = titled = top = np.float32(0)
+        for cell in range(bounds[other, 0], bounds[other, 1]):
+            term, weight = np.uint32(cells[cell]["id"]), cells[cell]["value"]
+            product = weight * own_text[term]
+            text += product
+            top = product if product > top else top
+            linked += weight * linked_text[term]
+            titled += weight * title[term]
+        out[at, signals.TEXT], out[at, signals.LINKED_TEXT] = text, linked
+        out[at, TOP_TERM], out[at, TITLE_IN_TEXT] = top, titled
+
+        for cell in range(site.titles.bounds[other, 0], site.titles.bounds[other, 1]):
+            name, weight = site.titles.cells[cell]["id"], site.titles.cells[cell]["value"]
+            out[at, TITLES] += weight * title[name]
+            out[at, TEXT_HAS_TITLE] += weight**2 * scratch.counts[name] / (scratch.counts[name] + 1)
+        for cell in range(site.categories.bounds[other, 0], site.categories.bounds[other, 1]):
+            category = site.categories.cells[cell]
+            out[at, CATEGORY] += category["value"] * scratch.categories[category["id"]]
+
+        its = site.pages[other]
+        gap = min(
+            min(
+                abs(mine["first_day"] - its["first_day"]), abs(mine["first_day"] - its["last_day"])
+            ),
+            min(abs(mine["last_day"] - its["first_day"]), abs(mine["last_day"] - its["last_day"])),
+        )
+        if gap >= 0:  # Not NaN.
+            out[at, DATE] = 1 / (1 + gap)
+
+
+@inner
+def _finish(
+    site: Site, page: int, pages: Array, directions: Array, unlinked: int, out: Array
+) -> None:
+    tops = np.zeros(STRENGTHS, np.float32)
+    for at in range(len(pages)):
+        for column in range(STRENGTHS):
+            out[at, column] = np.sqrt(max(out[at, column], np.float32(0)))
+            tops[column] = max(tops[column], out[at, column] * (at < unlinked))
+    own = np.empty(_TRAITS, np.float32)
+    _traits(site, page, np.float32(0), own)
+    for at in range(len(pages)):
+        for column in range(STRENGTHS):
+            share = out[at, column] / max(tops[column], np.float32(1e-9))
+            out[at, STRENGTHS + column] = min(share, np.float32(1))
+        _traits(site, np.int64(pages[at]), directions[at], out[at, 2 * STRENGTHS :])
+        for trait in range(_TRAITS):
+            out[at, 2 * STRENGTHS + _TRAITS + trait] = own[trait]
+        out[at, FEATURES - 1] = tops[signals.TEXT]
+
+
+@inner
+def _traits(site: Site, page: int, direction: float, out: Array) -> None:
+    """A page's size and degrees, without its link to the page asked about."""
+    in_links = site.pages[page]["in_links"] - (direction != 0 and direction != IN)
+    links = size_of(site.links, page) - (direction != 0)
+    out[0] = _log(site.pages[page]["length"]) - site.typical[0]
+    out[1] = _log(max(in_links, 0))
+    out[2] = _log(max(links - in_links, 0))
+    out[3] = _log(size_of(site.mentions, page)) - site.typical[1]
+    out[4] = _log(size_of(site.mentioned_by, page)) - site.typical[2]
+    out[5] = _log(size_of(site.titles, page))
+    out[6] = links <= 0
+
+
+@inner
+def _log(count: int) -> float:
+    return np.log(np.float32(1 + count))

@@ -1,0 +1,55 @@
+"""Train the weights that seealso ships for sites with few links or none.
+
+    python scripts/train_default_weights.py INDEX... [--out FILE]
+
+Each index is a well-linked site, shown to the ranker with most, some and none of its links.
+docs/ranking.md names the sites behind the shipped file.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+
+from seealso.building import training
+from seealso.building.files import load
+from seealso.building.hiding import Hidden, hide_links, linked_pairs
+from seealso.ranking.features import GROUPS
+from seealso.storage.store import Store
+from seealso.vectors.rows import Rows
+
+QUERIES_BY_HIDDEN_SHARE = {0.15: 2_000, 0.7: 2_000, 1.0: 4_000}
+
+
+def examples_of(index: Path) -> list[training.Examples]:
+    rng, found = np.random.default_rng(0), []
+    with Store.open(index) as store, store.read() as snapshot:
+        folder = snapshot.generation_folder(snapshot.state().generation)
+        pairs = linked_pairs(load(folder, "site.links", Rows))
+        for share, queries in QUERIES_BY_HIDDEN_SHARE.items():
+            hidden = pairs[rng.random(len(pairs)) < share]
+            erased = np.repeat(rng.random((len(hidden), 1)) < training.ERASED_SHARE, 2, axis=1)
+            site, _ = hide_links(snapshot, folder, Hidden(hidden, erased))
+            nobody = np.zeros(len(site.pages), bool)
+            found += training.examples_of(site, hidden, nobody, queries, rng)
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
+    parser.add_argument("indexes", nargs="+", type=Path)
+    parser.add_argument("--out", type=Path, default=Path(str(training.DEFAULT_WEIGHTS)))
+    args = parser.parse_args()
+
+    examples = training.joined([query for index in args.indexes for query in examples_of(index)])
+    examples.features[:, GROUPS["dates"]] = 0  # What a date means differs too much between sites.
+    network = training.fit(examples)
+    stored = {
+        name: part.astype(float).round(4).tolist() for name, part in network._asdict().items()
+    }
+    args.out.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+
+
+if __name__ == "__main__":
+    main()
