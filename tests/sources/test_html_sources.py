@@ -91,3 +91,12 @@ def test_absolute_links_reveal_the_sites_address(tmp_path):
     home = site(tmp_path, {"index.html": page("Home", links)})["index.html"]
     assert targets(home) == ["p0.html", "p1.html", "p2.html"]
     assert home.url == "https://zoo.example/x/"
+
+
+@pytest.mark.parametrize(
+    ("beside", "navigation"), [("", True), ("Opens", True), (PROSE * 2, False)]
+)
+def test_many_links_to_the_sections_of_one_page(tmp_path, beside, navigation):
+    rows = (f'<p><a href="p1.html#{i}">Part {i}</a></p><div>{beside}</div>' for i in range(20))
+    pages = site(tmp_path, {"a.html": page("A", PROSE + "".join(rows))})
+    assert pages["a.html"].disambiguation == navigation

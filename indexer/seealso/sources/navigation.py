@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from seealso.sources.html_text import Block
 
-_CAPTION = 120  # Characters: a link with a few words of explanation,
+_LABEL = 50  # Characters: a table's cell,
+_CAPTION = 120  # a link with a few words of explanation,
 _BLURB = 600  # a teaser or the help beside a search box,
 _INTRODUCTION = 1200  # and what may stand above a chapter's contents.
 
@@ -17,7 +18,7 @@ class Outline:
     ) -> None:
         self.prose: list[Block] = []
         self._listed: set[str | None] = set()
-        self._item_size = self._teasers = 0
+        self._item_size = self._bare_links = self._teasers = 0
         for block in blocks:
             links = [(resolve(href), words) for href, words in block.links if words]
             links = [link for link in links if link[0] not in (None, own_id)]
@@ -26,6 +27,7 @@ class Outline:
                 self._teasers += 1
             elif words and _is_item(block.text, words):
                 self._item_size += len(block.text)
+                self._bare_links += block.text in words
                 self._listed.update(target for target, _ in links)
             else:
                 self.prose.append(block)
@@ -35,11 +37,16 @@ class Outline:
         headings = sum(block.level > 1 for block in self.prose)
         listed = len(self._listed)
         share = self._item_size / max(size + self._item_size, 1)
+        paragraphs = len(self.prose) - headings
+        many = self._bare_links >= 15
         return (
             (has_search_box and size < _BLURB)
             or (listed >= 3 and share > 0.8)
             or (listed >= 10 and share > 0.6)
             or (listed >= 5 and share > 0.3 and size < _INTRODUCTION)
+            # Contents that list the sections of a few pages, and a table of links with labels.
+            or (many and self._bare_links > paragraphs and share > 0.35)
+            or (many and 3 * self._bare_links > paragraphs and size < _LABEL * paragraphs)
             or (self._teasers >= 2 and self._teasers > 2 * headings)
             or (self._teasers == 1 and not headings and size < _BLURB)
         )
