@@ -54,8 +54,10 @@ def from_query(parameters: Iterable[tuple[str, str]], kind: type[Message]) -> Me
 def _parse(fields: object, kind: type[Message]) -> Message:
     try:
         return json_format.ParseDict(_canonical(fields, kind.DESCRIPTOR, ""), kind())
-    except (json_format.ParseError, OverflowError) as error:
+    except json_format.ParseError as error:
         raise BadInput(str(error)) from None
+    except OverflowError:
+        raise BadInput("a number is out of range") from None
 
 
 def _canonical(fields: object, message: Any, place: str) -> dict[str, Any]:

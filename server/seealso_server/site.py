@@ -1,7 +1,6 @@
 """What a worker serves from, and the bookkeeping that calls on both ports get."""
 
 import logging
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,12 +10,11 @@ from seealso import Index
 from seealso.errors import DamagedIndex
 from seealso.indexing import rebuild_due
 from seealso.ratings import Ratings
-from seealso.text import terms
 from seealso_server import metrics
 from seealso_server.builder import Builder
 from seealso_server.failures import Failure
 from seealso_server.keys import Keyring
-from seealso_server.lanes import Lane, Turn
+from seealso_server.lanes import Lane
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
 
@@ -37,42 +35,21 @@ class Site:
         self.lanes: dict[LaneName, Lane] = {n: Lane(options.queue) for n in get_args(LaneName)}
         # Every admitted call has a thread, so that calls wait in the lanes and nowhere else.
         self.threads = len(self.lanes) * options.queue + _SPARE_THREADS
-        self._analyser_loaded = threading.Event()
-        with index.store.read() as snapshot:
-            self._language = snapshot.language
-            self._generation = snapshot.state().generation
+        self._trouble = ""
 
-    def load_the_rest(self) -> None:
-        """What no query by title needs, and so need not delay the start."""
-        try:
-            try:
-                terms.warm_up(self._language)
-            finally:
-                self._analyser_loaded.set()
+    def load_ratings(self) -> None:
+        """No list needs the ratings' model, so it does not delay the start."""
+        with self._unasked():
             self.ratings.warm_up()
-        except Exception as error:
-            self._failure(error)
-
-    def await_analyser(self, turn: Turn) -> None:
-        """Before a query with text, which would otherwise hold its lane while Zemberek loads."""
-        if not self._analyser_loaded.is_set():
-            with turn.aside():
-                turn.wait_for(self._analyser_loaded.wait)
 
     def tend(self, start_builds: bool) -> None:
-        """Between calls: move to a new generation, so that the old one's files can go."""
-        try:
-            with self.index.store.read() as snapshot:
-                generation = snapshot.state().generation
-            if generation != self._generation:
-                self._generation = generation
-                self.index.warm_up()
+        """Take in changes and new generations before a call has to, and start what is due."""
+        with self._unasked():
+            self.index.warm_up()
             if start_builds and rebuild_due(self.index.store):
                 self.builder.suggest("rebuild_if_due")
             if start_builds and self.ratings.refit_due():
                 self.builder.suggest("refit")
-        except Exception as error:
-            self._failure(error)
 
     @contextmanager
     def watch(self, method: str, transport: str) -> Iterator[None]:
@@ -93,6 +70,20 @@ class Site:
                 level = logging.INFO if notable else logging.DEBUG
                 ms = round(1000 * seconds, 2)
                 log(level, "call", method=method, transport=transport, code=code, ms=ms)
+
+    @contextmanager
+    def _unasked(self) -> Iterator[None]:
+        """For work that nobody waits for: a failure is logged once, not in every round."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, DamagedIndex):
+                self.builder.suggest("repair")
+            if repr(error) != self._trouble:
+                log(logging.ERROR, "upkeep failed", error)
+            self._trouble = repr(error)
+        else:
+            self._trouble = ""
 
     def _failure(self, error: Exception) -> Failure:
         if isinstance(error, DamagedIndex):

@@ -50,7 +50,7 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     parent.report()
 
     def tend() -> None:
-        site.load_the_rest()
+        site.load_ratings()
         gc.freeze()
         while not stop.wait(_SECONDS_BETWEEN_ROUNDS) and http.running:
             site.tend(orders.keeps_up)

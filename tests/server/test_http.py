@@ -32,7 +32,9 @@ def test_get_and_post_give_what_grpc_gives(http, client):
     assert http.post(RELATED, json=canonical).json() == expected
 
 
-@pytest.mark.parametrize("method", [m for m in METHODS.values() if not m.streaming], ids=str)
+@pytest.mark.parametrize(
+    "method", [m for m in METHODS.values() if not m.streaming], ids=lambda m: m.name
+)
 def test_every_unary_call_has_a_route_and_only_reads_take_get(http, method):
     assert "no field 'nonsense'" in http.post(method.path, json={"nonsense": 1}).json()["message"]
     assert http.get(method.path + "?nonsense").status_code == (400 if method.read_only else 405)
@@ -58,7 +60,7 @@ def test_an_error_is_json(http):
         (b'{"titles": "Otter"}', "titles"),
         (b'{"title": "Otter", "k": "many"}', "k"),
         (b'{"title": "Otter", "k": 1e30}', "k"),
-        (b'{"title": "Otter", "min_score": 1%s}' % (b"0" * 400), "min_score|range"),
+        (b'{"title": "Otter", "min_score": 1%s}' % (b"0" * 400), "range"),
         (b'{"title": "Otter", "model": "best"}', "blend, trm"),
         (b'{"title": "Otter", "model": {}}', "model"),
     ],
@@ -67,7 +69,7 @@ def test_an_error_is_json(http):
 def test_a_wrong_body_is_named(http, body, words):
     reply = http.post(RELATED, content=body, headers=JSON)
     assert reply.status_code == 400
-    assert any(word in reply.json()["message"] for word in words.split("|"))
+    assert words in reply.json()["message"]
 
 
 @pytest.mark.parametrize("query", ["title=%FF", "title=a&title=b", "title=Otter&exact=perhaps"])

@@ -12,8 +12,10 @@ import pytest
 
 from running_server import serving, serving_by_command
 from seealso import Index
+from seealso.indexing import rebuild
 from seealso_client import Client, Page, errors
-from server_sites import eventually, fresh_index, metric, titles
+from seealso_client.protocol import METHODS
+from server_sites import eventually, fresh_index, metric, titles, web
 
 
 def largest_derived_file(folder):
@@ -62,6 +64,21 @@ def test_a_full_disk_is_a_clear_error_and_reads_go_on(mended):
     finally:
         resource.prlimit(worker, resource.RLIMIT_FSIZE, limits)
     assert client.add_pages([page]).changed == 1
+
+
+def test_a_file_that_goes_missing_under_it_is_rebuilt(mended):
+    server, client, _ = mended
+    worker = psutil.Process(server.worker_pids[0])
+    worker.suspend()  # So that it has not opened the new generation before the damage.
+    try:
+        rebuild(server.folder)
+        largest_derived_file(server.folder).unlink()
+    finally:
+        worker.resume()
+    with web(server) as http:
+        assert http.get(METHODS["GetStatus"].path).json()["kind"] == "ERROR_KIND_DAMAGED_INDEX"
+        eventually(lambda: http.get(METHODS["GetStatus"].path).is_success)
+    assert "Holt" in titles(client.related("Otter"))
 
 
 def test_a_stop_lets_a_call_finish_and_takes_no_new_one(tmp_path_factory):

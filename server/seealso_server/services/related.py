@@ -44,8 +44,6 @@ def related_titles(
     if not titles and text is None:
         raise BadInput("give a title, titles or a text")
     options = _list_options(request)
-    if text:
-        site.await_analyser(turn)
     found = site.index.related(*titles, text=text, unlike=tuple(request.unlike), options=options)
     return _list_message(found)
 
@@ -126,7 +124,6 @@ def suggest_links(
         case "source":
             found = site.index.suggest_links_from(request.source, k=request.k or DEFAULT_K)
         case "text":
-            site.await_analyser(turn)
             found = site.index.suggest_links_from(text=request.text, k=request.k or DEFAULT_K)
         case _:
             raise BadInput("give a target, a source or a text")
