@@ -1,8 +1,9 @@
 """Kill a server at random moments, during writes and rebuilds, and check what is left.
 
 Every acknowledged batch must be there after the restart, no batch may be there in part, the index
-must pass `check`, and no process may outlive the kill. A killed process leaves the page cache
-intact, so this says nothing of power loss.
+must pass `check`, and no process may outlive the kill. Half the kills are aimed at a rebuild, from
+its start to past its end. Half hit the parent alone, and half all processes at once. A killed
+process leaves the page cache intact, so this says nothing of power loss.
 """
 
 import random
@@ -45,7 +46,7 @@ class Ledger:
             client.add_ratings((f"user {batch}", f"item {part}", 1 + part) for part in range(PARTS))
             self.ratings_done.add(batch)
             self.tally["acknowledged"] += 2
-            time.sleep(0.005)
+            time.sleep(0.02)
 
     def verify(self, client: Client) -> None:
         by_name = {page.id for page in client.search("crate ", k=1000)}
@@ -88,7 +89,23 @@ def alive(process: psutil.Process) -> bool:
     return False
 
 
-def kill_once(folder: Path, ledger: Ledger, delay: float, all_at_once: bool) -> None:
+def being_built(folder: Path) -> set[Path]:
+    return set(folder.glob(".scratch-*"))
+
+
+def await_build(folder: Path, leftovers: set[Path]) -> None:
+    """Until a builder's process is past its imports and at work."""
+    deadline = time.monotonic() + 300
+    while not being_built(folder) - leftovers:
+        if time.monotonic() > deadline:
+            sys.exit("no rebuild began")
+        time.sleep(0.01)
+
+
+def kill_once(
+    folder: Path, ledger: Ledger, delay: float, in_build: bool, all_at_once: bool
+) -> None:
+    leftovers = being_built(folder)
     surprises: list[Exception] = []
     with served(folder, "--workers=1") as (server, address), Client(address) as client:
         ledger.verify(client)
@@ -96,9 +113,11 @@ def kill_once(folder: Path, ledger: Ledger, delay: float, all_at_once: bool) -> 
             until_killed(lambda: ledger.write(client), surprises),
             until_killed(lambda: (client.rebuild(), ledger.tally.update(["rebuilds"])), surprises),
         ]
+        if in_build:
+            await_build(folder, leftovers)
         time.sleep(delay)
         family = server.children(recursive=True)
-        ledger.tally["building"] += any(folder.glob(".scratch-*/work/generation"))
+        ledger.tally["building"] += bool(being_built(folder) - leftovers)
         for process in (*(family if all_at_once else ()), server):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -126,17 +145,22 @@ def main() -> None:
     with scratch_index(arguments.site) as folder:
         with served(folder, "--workers=1") as (_, address), Client(address) as client:
             client.add_pages([Page(title="Otter", text="The otter eats fish.")])
+            rebuilding = threading.Thread(target=client.rebuild)
+            rebuilding.start()
+            await_build(folder, set())
             started = time.monotonic()
-            client.rebuild()
-            span = 1.5 * (time.monotonic() - started)  # So that kills fall in every phase of one.
+            rebuilding.join()
+            build_seconds = time.monotonic() - started
         for number in range(arguments.rounds):
-            kill_once(folder, ledger, chance.uniform(0, span), all_at_once=number % 2 == 0)
+            in_build = number % 2 == 0
+            delay = chance.uniform(0, 1.5 * build_seconds if in_build else 0.5)
+            kill_once(folder, ledger, delay, in_build, all_at_once=number % 4 in (1, 2))
         with served(folder, "--workers=1") as (_, address), Client(address) as client:
             ledger.verify(client)
             ledger.tally["lost"] += client.ratings_status().users < len(ledger.ratings_done)
 
     tally = ledger.tally
-    print(f"{arguments.rounds} kills, {tally['building']} with a generation half built")
+    print(f"{arguments.rounds} kills, {tally['building']} during a build")
     print(f"{tally['rebuilds']} rebuilds finished")
     print(
         f"{tally['acknowledged']} batches acknowledged: {tally['lost']} lost, {tally['half']} half"
