@@ -4,7 +4,6 @@ import dataclasses
 import ipaddress
 import logging
 import os
-import tempfile
 import threading
 import time
 from contextlib import ExitStack
@@ -15,6 +14,7 @@ from seealso.errors import BadInput, SeealsoError
 from seealso_server import ports
 from seealso_server.children import Child
 from seealso_server.logs import log
+from seealso_server.metrics_folder import metrics_folder
 from seealso_server.options import ServerOptions
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL")
@@ -134,9 +134,7 @@ class Server:
             )
         if options.auto_rebuild:
             hold(serving(self.folder))
-        self._metrics_folder = hold(
-            tempfile.TemporaryDirectory(prefix="seealso-metrics-", ignore_cleanup_errors=True)
-        )
+        self._metrics_folder = hold(metrics_folder())
 
     def _release(self) -> None:
         self._workers.clear()

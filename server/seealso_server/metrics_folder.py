@@ -1,0 +1,38 @@
+"""The folder of mapped files in which workers count."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_PREFIX = "seealso-metrics-"
+_MEMORY = Path("/dev/shm")
+_SECONDS_TO_LOCK = 60  # A younger folder may be that of a server which is just starting.
+
+
+@contextmanager
+def metrics_folder() -> Iterator[str]:
+    """In memory where that can be: on a full disk, a write to a mapped file kills the writer."""
+    parent = _MEMORY if os.access(_MEMORY, os.W_OK) else Path(tempfile.gettempdir())
+    for left in parent.glob(f"{_PREFIX}*"):  # By servers whose processes were all killed at once.
+        with suppress(OSError):
+            if left.stat().st_mtime < time.time() - _SECONDS_TO_LOCK:
+                with _locked(left):
+                    shutil.rmtree(left)
+    scratch = tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True)
+    with scratch as folder, _locked(folder):
+        yield folder
+
+
+@contextmanager
+def _locked(folder: str | Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
