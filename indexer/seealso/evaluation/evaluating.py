@@ -1,0 +1,109 @@
+"""Runs every measurement on one snapshot of an index, which it leaves as it is."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from threadpoolctl import threadpool_limits
+
+from seealso.building.arrays import write_arrays
+from seealso.errors import BadInput
+from seealso.evaluation.blinding import blind
+from seealso.evaluation.experiment import run_experiment
+from seealso.evaluation.health import check_health
+from seealso.evaluation.hidden_links import NEIGHBOURS_ASKED, run_hidden_links
+from seealso.evaluation.report import Experiment, Health, HiddenLinks, Report
+from seealso.evaluation.sampling import Sampler
+from seealso.live import looking_up
+from seealso.live.follower import Follower
+from seealso.progress import Progress, silent
+from seealso.queries import Status
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
+from seealso.workers import Workers
+
+_FEW_HIDDEN_PAIRS = 100
+
+
+def evaluate(
+    folder: str | os.PathLike[str],
+    *,
+    seed: int = 0,
+    complete: bool = False,
+    progress: Progress = silent,
+) -> Report:
+    """Measure every model on the site's own links. `complete` samples nothing, and is slow."""
+    if seed < 0:
+        raise BadInput(f"seed must be at least 0, not {seed}")
+    with Store.open(folder) as store, store.read() as snapshot:
+        return measure(snapshot, Sampler(seed, complete), progress)
+
+
+def measure(snapshot: Snapshot, sampler: Sampler, progress: Progress = silent) -> Report:
+    live = Follower().at(snapshot)
+    status = looking_up.status(snapshot, live)
+    with _arrays(snapshot, status, progress) as folder:
+        blinded = blind(snapshot, folder, sampler, progress) if status.links else None
+        with threadpool_limits(1):  # One list's sums are too small to share out.
+            hidden = run_hidden_links(snapshot, blinded, sampler, progress) if blinded else None
+            all_pages, targets = (
+                run_experiment(live, blinded, among_targets, sampler, progress)
+                for among_targets in (False, True)
+            )
+    health = check_health(snapshot, live, sampler, progress)
+    return Report(
+        status.language,
+        status.pages,
+        status.links,
+        status.orphans,
+        status.generation,
+        status.pending_changes,
+        sampler.seed,
+        all_pages,
+        targets,
+        hidden,
+        health,
+        tuple(_notes(status, all_pages, hidden, health, sampler)),
+    )
+
+
+@contextmanager
+def _arrays(snapshot: Snapshot, status: Status, progress: Progress) -> Iterator[Path]:
+    """A folder of built arrays to hide links in, with every change taken in."""
+    if not (status.pending_changes and status.links):
+        yield snapshot.generation_folder(status.generation)
+        return
+    with TemporaryDirectory(prefix="seealso-", ignore_cleanup_errors=True) as scratch:
+        with Workers() as workers:
+            write_arrays(snapshot, Path(scratch), workers, progress)
+        yield Path(scratch)
+
+
+def _notes(
+    status: Status, pairs: Experiment, hidden: HiddenLinks | None, health: Health, sampler: Sampler
+) -> Iterator[str]:
+    if hidden is None:
+        yield "The site has no links between its pages, so there are none to test the models on."
+    else:
+        if hidden.hidden_pairs < _FEW_HIDDEN_PAIRS:
+            yield "Few links could be hidden, so the intervals are wide and another seed will differ."
+        if status.pending_changes:
+            yield "Links were hidden in the site as the next rebuild will make it."
+        if sampled := [name for name, model in hidden.models.items() if model.sampled]:
+            yield (
+                f"In the hidden-link test, the lists of {', '.join(sampled)} were sampled. There, "
+                f"orphans reached is a lower bound: up to {sampler.orphans} orphans were sought "
+                f"in the lists of their {NEIGHBOURS_ASKED} nearest pages."
+            )
+    if not sampler.complete:
+        if pairs.linked_pairs > sampler.pairs:
+            yield f"Each AUC rests on a sample of at most {sampler.pairs:,} linked pairs."
+        if status.pages > sampler.counted_lists:
+            yield "Recommendations a title were counted on a sample where they have an interval."
+    if health.never_recommended_count is None:
+        yield (
+            f"Default lists were read for a sample of {health.lists:,} pages, which cannot tell "
+            "the pages that are never recommended. A complete evaluation can."
+        )

@@ -1,0 +1,121 @@
+"""The paper's experiment 1: can a model tell linked pairs from random ones?"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.metrics import roc_curve
+
+from seealso.evaluation import intervals
+from seealso.evaluation.blinding import Blinded
+from seealso.evaluation.lists import Lister
+from seealso.evaluation.report import (
+    LIST_LENGTH,
+    PAPER_LIST_LENGTH,
+    Estimate,
+    Experiment,
+    ModelOnPairs,
+)
+from seealso.evaluation.sampling import Sampler, pairs_of
+from seealso.progress import Progress
+from seealso.queries import MODELS, ListOptions, Model
+from seealso.ranking import listing
+from seealso.ranking.generation import Generation
+from seealso.vectors import rows
+from seealso.vectors.kernels import Array
+
+_SEES: dict[str, Literal["link", "words"]] = {"bck": "link", "trm": "words", "con": "words"}
+_ONE_WAY = ("blend", "bck")  # The others score a pair alike from both ends.
+_CURVE_POINTS = 101
+
+
+class Separation(NamedTuple):
+    auc: Estimate | None = None
+    roc: tuple[tuple[float, float], ...] = ()
+
+
+class _Trial(NamedTuple):
+    generation: Generation
+    linked: Array
+    unlinked: Array
+
+    def run(self, model: str) -> Separation:
+        if not (len(self.linked) and len(self.unlinked)):
+            return Separation()
+        scores = _scores(self.generation, model, np.concatenate([self.linked, self.unlinked]))
+        return separation(*np.split(scores, [len(self.linked)]))
+
+
+def run_experiment(
+    live: Generation, blinded: Blinded | None, targets: bool, sampler: Sampler, progress: Progress
+) -> Experiment:
+    """Among all pages, or among the targets."""
+
+    def among(generation: Generation) -> Array:
+        return generation.roster.targets if targets else generation.site.shown
+
+    def trial(generation: Generation, asked: Array, linked: Array) -> _Trial:
+        inside = among(generation)
+        asked, linked = (pairs[inside[pairs].all(axis=1)] for pairs in (asked, linked))
+        asked = sampler.some(asked, sampler.pairs)
+        unlinked = sampler.unlinked_pairs(np.flatnonzero(inside), linked, len(asked))
+        return _Trial(generation, asked, unlinked)
+
+    pages, pairs = np.flatnonzero(among(live)), pairs_of(live)
+    written, hidden = trial(live, pairs, pairs), trial(*blinded) if blinded else None
+    models = {}
+    for done, model in enumerate(MODELS):
+        progress(f"Scoring pairs of {'targets' if targets else 'pages'}", done, len(MODELS))
+        unseen = hidden.run(model) if hidden else Separation()
+        # The blend has learned from the written links, so only hidden ones can test it.
+        seen = unseen if model == "blend" else written.run(model)
+        models[str(model)] = ModelOnPairs(
+            seen.auc,
+            seen.roc,
+            _SEES.get(model, "nothing"),
+            unseen.auc,
+            *_recommendations(live, model, targets, pages, sampler),
+        )
+    return Experiment(len(pages), int(among(live)[pairs].all(axis=1).sum()), models)
+
+
+def separation(linked: Array, unlinked: Array) -> Separation:
+    """The AUC of two sets of scores, a tie counting half, with DeLong's variance."""
+    scores = np.concatenate([linked, unlinked])
+    ranks, count = rankdata(scores), len(linked)
+    above = (ranks[:count] - rankdata(linked)) / len(unlinked)
+    below = (ranks[count:] - rankdata(unlinked)) / count
+    variance = above.var() / count + below.var() / len(unlinked)
+    auc = intervals.with_variance(float(above.mean()), float(variance), count)
+
+    curve = np.column_stack(roc_curve(np.arange(len(scores)) < count, scores)[:2])
+    # Spaced along the curve, since nearly all of its rise comes at the very start.
+    kept = np.searchsorted(curve.sum(axis=1), np.linspace(0, 2, _CURVE_POINTS // 2))
+    corners = curve[np.union1d(kept, np.maximum(kept - 1, 0))].round(4)
+    return Separation(auc, tuple((x, y) for x, y in corners.tolist()))
+
+
+def _scores(generation: Generation, model: str, pairs: Array) -> Array:
+    """As `Index.similarity` gives them, but for a factor."""
+    scorer, scores = listing.MODELS[model](generation), np.zeros(len(pairs))
+    for asking, others in (pairs.T, pairs.T[::-1])[: 1 + (model in _ONE_WAY)]:
+        places = rows.tally(asking, np.arange(len(pairs)), len(generation.site.pages))
+        for page in np.unique(asking).tolist():
+            at = rows.row(places, page)["id"]
+            scores[at] += scorer.similarity(page, others[at].astype(np.int32))
+    return scores
+
+
+def _recommendations(
+    generation: Generation, model: Model, targets: bool, pages: Array, sampler: Sampler
+) -> tuple[Estimate | None, Estimate | None]:
+    list_of = Lister(generation, ListOptions(k=LIST_LENGTH, model=model, targets=targets))
+    # Only these two models leave many lists short, and their lists are cheap.
+    most = sampler.lists if model in ("bck", "ref") else sampler.counted_lists
+    asked = sampler.some(pages, most)
+    sizes = np.array([len(list_of(page)) for page in asked.tolist()])
+    complete = len(asked) == len(pages)
+    return (
+        intervals.mean(sizes, complete, LIST_LENGTH),
+        intervals.mean(np.minimum(sizes, PAPER_LIST_LENGTH), complete, PAPER_LIST_LENGTH),
+    )

@@ -1,0 +1,107 @@
+"""The hidden-link test: does a model find again what the site's authors linked?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from seealso.building.hiding import partners
+from seealso.evaluation import intervals
+from seealso.evaluation.blinding import Blinded
+from seealso.evaluation.lists import Lister, most_recommended, times_shown
+from seealso.evaluation.report import (
+    LIST_LENGTH,
+    TAIL_IN_LINKS,
+    Estimate,
+    HiddenLinks,
+    ModelOnHiddenLinks,
+)
+from seealso.evaluation.sampling import Sampler
+from seealso.progress import Progress
+from seealso.queries import MODELS, ListOptions, Model
+from seealso.ranking.generation import Generation
+from seealso.storage.snapshot import Snapshot
+from seealso.vectors import rows
+from seealso.vectors.kernels import Array
+
+NEIGHBOURS_ASKED = 20  # For an orphan, where not every list is made.
+
+
+def run_hidden_links(
+    snapshot: Snapshot, blinded: Blinded, sampler: Sampler, progress: Progress
+) -> HiddenLinks:
+    models = {str(model): _test(snapshot, blinded, model, sampler, progress) for model in MODELS}
+    ranker = blinded.generation.trained
+    return HiddenLinks(len(blinded.hidden), "site" if ranker else "default", models)
+
+
+def _test(
+    snapshot: Snapshot, blinded: Blinded, model: Model, sampler: Sampler, progress: Progress
+) -> ModelOnHiddenLinks:
+    generation = blinded.generation
+    in_links, recommendable = generation.site.pages["in_links"], generation.roster.recommendable
+    count = len(in_links)
+    most = sampler.lists_of(model, count)
+    complete = most == count
+    # On a site this small, reading all of `trm`'s postings is quicker than asking FAISS too.
+    exact = model == "trm" and count <= sampler.every_list_up_to
+    options = ListOptions(k=LIST_LENGTH, model=model, exclude_linked="both", exact=exact)
+    list_of = Lister(generation, options)
+
+    lists = []
+    for page in sampler.some(np.arange(count), most).tolist():
+        progress(f"Listing with {model}", len(lists), most)
+        lists.append(list_of(page))
+    times = times_shown(lists, count)
+
+    sought = partners(blinded.hidden, count)
+    sought = rows.where(sought, recommendable[sought.cells["id"]])
+    asking = sampler.some(np.flatnonzero(rows.lengths(sought)), most)
+    recall, tail = _recalls(list_of, asking, rows.take(sought, asking), in_links)
+
+    orphans = np.flatnonzero((in_links == 0) & recommendable)
+    if complete:
+        reached = times[orphans] > 0
+    else:
+        asked = sampler.some(orphans, sampler.orphans)
+        reached = (times[asked] > 0) | _shown_nearby(generation, options, list_of, asked)
+    return ModelOnHiddenLinks(
+        recall,
+        tail,
+        intervals.mean(reached, len(reached) == len(orphans)),
+        intervals.mean(np.array([not shown for shown in lists]), complete),
+        most_recommended(snapshot, generation, times, len(lists), complete),
+        sampled=not complete,
+    )
+
+
+def _recalls(
+    list_of: Lister, asking: Array, sought: rows.Rows, in_links: Array
+) -> tuple[Estimate | None, Estimate | None]:
+    """Both ends of a pair ask for each other and fare alike, so an interval counts pairs."""
+    if not len(asking):
+        return None, None
+    owners = rows.owners(sought)
+    ends = np.column_stack([asking[owners], sought.cells["id"]])
+    found = np.array([partner in list_of(page) for page, partner in ends.tolist()])
+    by_page = np.bincount(owners, found) / np.minimum(rows.lengths(sought), LIST_LENGTH)
+    independent = min(len(asking), _distinct(ends))
+    recall = intervals.share(float(by_page.mean()), len(asking), independent)
+    tail = in_links[ends[:, 1]] <= TAIL_IN_LINKS
+    if not tail.any():
+        return recall, None
+    return recall, intervals.share(
+        float(found[tail].mean()), int(tail.sum()), _distinct(ends[tail])
+    )
+
+
+def _distinct(pairs: Array) -> int:
+    return len(np.unique(np.sort(pairs, axis=1), axis=0))
+
+
+def _shown_nearby(
+    generation: Generation, options: ListOptions, list_of: Lister, pages: Array
+) -> Array:
+    """Whether a page's nearest pages show it. A sample of lists would miss nearly every page."""
+    nearest = Lister(generation, replace(options, k=NEIGHBOURS_ASKED, keep_copies=True))
+    shown = [any(page in list_of(other) for other in nearest(page)) for page in pages.tolist()]
+    return np.array(shown, bool)

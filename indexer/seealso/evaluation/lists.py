@@ -1,0 +1,46 @@
+"""Lists by page number, and who stands in them."""
+
+import numpy as np
+
+from seealso.evaluation import intervals
+from seealso.evaluation.report import Recommended
+from seealso.live.answering import Answerer
+from seealso.queries import ListOptions
+from seealso.ranking.generation import Generation
+from seealso.ranking.listing import MODELS, Question, make_list
+from seealso.storage.snapshot import Snapshot
+from seealso.vectors.kernels import Array
+
+_MOST_RECOMMENDED = 10
+
+
+class Lister:
+    """A model's own lists, without editors' pins and blocks. Each is made once."""
+
+    def __init__(self, generation: Generation, options: ListOptions) -> None:
+        self._model, self._options = MODELS[options.model](generation), options
+        roster = generation.roster
+        self._allowed = roster.recommendable & (roster.targets if options.targets else True)
+        self._made: dict[int, list[int]] = {}
+
+    def __call__(self, page: int) -> list[int]:
+        if page not in self._made:
+            answer = make_list(self._model, Question([page]), self._allowed, self._options)
+            self._made[page] = answer.found.pages.tolist()
+        return self._made[page]
+
+
+def times_shown(lists: list[list[int]], pages: int) -> Array:
+    return np.bincount(np.array([page for shown in lists for page in shown], int), minlength=pages)
+
+
+def most_recommended(
+    snapshot: Snapshot, generation: Generation, times: Array, lists: int, complete: bool
+) -> tuple[Recommended, ...]:
+    pages = np.argsort(-times, kind="stable")[: min(_MOST_RECOMMENDED, np.count_nonzero(times))]
+    return tuple(
+        Recommended(page.id, page.title, page.url, intervals.counted(count, lists, complete))
+        for page, count in zip(
+            Answerer(generation).titles(snapshot, pages), times[pages].tolist(), strict=True
+        )
+    )

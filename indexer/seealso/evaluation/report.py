@@ -1,0 +1,104 @@
+"""The shape of an evaluation. `dataclasses.asdict` gives its JSON."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from seealso.queries import Title
+
+LIST_LENGTH = 10
+PAPER_LIST_LENGTH = 3  # What the paper's readers were shown of each model.
+TAIL_IN_LINKS = 5  # A page with at most this many belongs to the long tail.
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure with its 95 % interval. A full count has `low == high`."""
+
+    value: float
+    low: float
+    high: float
+    n: int  # The pages, lists or pairs that it rests on.
+
+
+@dataclass(frozen=True, slots=True)
+class ModelOnPairs:
+    """One model in the paper's experiment 1. An AUC is None without pairs of both kinds."""
+
+    auc: Estimate | None
+    roc: tuple[tuple[float, float], ...]  # Of `auc`: (false, true) positive rates.
+    sees: Literal["link", "words", "nothing"]  # What it sees, for `auc`, of the pair's own link.
+    auc_hidden: Estimate | None  # On hidden links only. For `blend` this is `auc` too.
+    recommendations: Estimate | None  # A title, of at most LIST_LENGTH,
+    recommendations_of_3: Estimate | None  # and of at most PAPER_LIST_LENGTH.
+
+
+@dataclass(frozen=True, slots=True)
+class Experiment:
+    """Linked against as many random unlinked pairs, both among these pages."""
+
+    pages: int
+    linked_pairs: int
+    models: dict[str, ModelOnPairs]
+
+
+@dataclass(frozen=True, slots=True)
+class Recommended:
+    id: str
+    title: str
+    url: str | None
+    share: Estimate  # Of the lists that show it.
+
+
+@dataclass(frozen=True, slots=True)
+class ModelOnHiddenLinks:
+    """One model's lists of unlinked pages, on the site without the hidden links."""
+
+    recall: Estimate | None  # Hidden partners found, averaged over the pages that have any.
+    tail_recall: Estimate | None  # Of the partners in the long tail.
+    orphans_reached: Estimate | None  # Orphans that some list shows. If `sampled`, a lower bound.
+    empty_lists: Estimate | None
+    most_recommended: tuple[Recommended, ...]
+    sampled: bool
+
+
+@dataclass(frozen=True, slots=True)
+class HiddenLinks:
+    hidden_pairs: int
+    ranker: Literal["site", "default"]  # Whose weights the blend had without those links.
+    models: dict[str, ModelOnHiddenLinks]
+
+
+@dataclass(frozen=True, slots=True)
+class InLinkBand:
+    """How many pages have from `least` to `most` in-links."""
+
+    least: int
+    most: int
+    pages: int
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    """The site as readers see it now, with default lists and editors' choices."""
+
+    in_links: tuple[InLinkBand, ...]
+    lists: int  # How many were made: fewer than the pages if they were sampled.
+    most_recommended: tuple[Recommended, ...]
+    never_recommended_count: int | None  # None if sampled, since a sample cannot tell.
+    never_recommended: tuple[Title, ...]  # The longest of them.
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    language: str
+    pages: int
+    links: int
+    orphans: int
+    generation: str
+    pending_changes: int
+    seed: int
+    all_pages: Experiment
+    targets: Experiment
+    hidden_links: HiddenLinks | None  # None on a site without links.
+    health: Health
+    notes: tuple[str, ...]  # In English: what was sampled or could not be measured.
