@@ -1,0 +1,101 @@
+"""Draws a study's targets and asks each model for its recommendations."""
+
+import json
+import random
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import count
+from typing import TYPE_CHECKING
+
+from seealso.errors import BadInput
+from seealso.progress import Progress, silent
+from seealso.queries import MODELS, ListOptions, Model
+from seealso.study.dealing import Pair, deal
+from seealso.study.studies import Study, all_studies, checked_name, find_study
+
+if TYPE_CHECKING:
+    from seealso.index import Index
+
+
+@dataclass(frozen=True, slots=True)
+class Design:
+    """The defaults are those of Aygün and Herdağdelen's experiment 2, with the blend added."""
+
+    targets: int = 100
+    per_model: int = 3  # Recommendations for a target, at most.
+    models: tuple[Model, ...] = MODELS
+    subtests: int = 11  # The common one included.
+    all_pages: bool = False  # Draw from every page, not only long pages with few in-links.
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, most in (("targets", 10_000), ("per_model", 10), ("subtests", 1_000)):
+            if not 1 <= getattr(self, name) <= most:
+                raise BadInput(f"{name} must lie in 1 to {most:,}, not {getattr(self, name)}")
+        if not self.models or not set(self.models) <= set(MODELS):
+            raise BadInput(f"models must be one or more of {', '.join(MODELS)}")
+        object.__setattr__(self, "models", tuple(m for m in MODELS if m in self.models))
+
+
+def create_study(
+    index: "Index",
+    design: Design | None = None,
+    name: str | None = None,
+    progress: Progress = silent,
+) -> Study:
+    """Store a new study. Its pairs stay as drawn, whatever the lists become later."""
+    design = design or Design()
+    name = None if name is None else checked_name(name, "the study's")
+    chance = random.Random(design.seed)
+    targets, pairs = _draw(index, design, chance, progress)
+    if not pairs:
+        remedy = "" if design.all_pages else "; try drawing from all pages"
+        raise BadInput(f"the models recommend nothing for the {targets} pages drawn{remedy}")
+    chance.shuffle(pairs)
+    subtests = min(design.subtests, len(pairs))
+    dealt = deal(pairs, subtests)
+
+    with index.store.write() as db:
+        taken = {study.name for study in all_studies(db)}
+        if name in taken:
+            raise BadInput(f"there is a study called {name!r} already")
+        name = name or next(free for n in count(1) if (free := f"study-{n}") not in taken)
+        key = db.execute(
+            "INSERT INTO studies (name, models, targets, subtests) VALUES (?, ?, ?, ?)",
+            (name, json.dumps(design.models), targets, subtests),
+        ).lastrowid
+        db.executemany(
+            "INSERT INTO study_pairs (study, subtest, target_id, other_id, models)"
+            " VALUES (?, ?, ?, ?, ?)",
+            (
+                (key, subtest, pair.target, pair.other, json.dumps(pair.models))
+                for pair, subtest in zip(pairs, dealt, strict=True)
+            ),
+        )
+        return find_study(db, name)
+
+
+def _draw(
+    index: "Index", design: Design, chance: random.Random, progress: Progress
+) -> tuple[int, list[Pair]]:
+    """How many targets were drawn, and their pairs."""
+    from seealso.live.looking_up import keys_of, page_ids
+    from seealso.ranking.listing import Question, make_list
+
+    models_of: dict[tuple[str, str], list[str]] = defaultdict(list)
+    with index.reading() as (snapshot, answerer):
+        ids = page_ids(snapshot, answerer.generation, only_targets=not design.all_pages)
+        drawn = sorted(chance.sample(ids, min(design.targets, len(ids))))
+        for done, target in enumerate(drawn, 1):
+            (key,) = keys_of(snapshot, [target])
+            # No pins: they would credit every model with an editor's choice.
+            blocked = answerer.choices(snapshot, target, "block", "from block")
+            question = Question([answerer.number(key)], (), (), blocked)
+            for model in design.models:
+                options = ListOptions(design.per_model, model=model, targets=not design.all_pages)
+                allowed = answerer.allowed(snapshot, options)
+                found, _ = make_list(answerer.model(model), question, allowed, options)
+                for other in answerer.titles(snapshot, found.pages):
+                    models_of[target, other.id].append(model)
+            progress("Listing", done, len(drawn))
+    return len(drawn), [Pair(*ends, tuple(models)) for ends, models in models_of.items()]
