@@ -1,5 +1,6 @@
-"""demo: the whole product in a minute, on three small made-up sites."""
+"""demo: the whole product, on three small made-up sites."""
 
+import io
 import shlex
 import shutil
 import sys
@@ -17,6 +18,7 @@ from seealso_cli.output import print_table, say
 
 if TYPE_CHECKING:
     from seealso_client import Client
+    from seealso_client.v1.related_pb2 import Related
 
 DATA = Path(__file__).parent.parent / "demo_data"
 MARKER = ".seealso-demo"  # Says that the folder's contents are the demo's to replace.
@@ -35,6 +37,8 @@ NEW_VIEWER = {"Orbit of Ash": 5.0, "The Wedding Baker": 1.0}
 def demo(out: Path) -> None:
     """Index a small wiki, a sözlük and a film catalogue, serve each, and show what they answer."""
     _claim(out)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)  # Show each step as it ends, also in a log.
     _show_wiki(out)
     _show_sozluk(out)
     _show_films(out)
@@ -52,7 +56,7 @@ def _claim(folder: Path) -> None:
 
 def _show_wiki(folder: Path) -> None:
     _heading("An English wiki")
-    say("The first run also compiles the search kernels, which takes a moment.")
+    say("The first run also compiles the search kernels, which can take a minute.")
     with _served(_index(folder, "wiki", "en")) as client:
         _show_list(client, "Otter")
         _show_list(client, "Kiln", exclude_linked="both")
@@ -78,7 +82,6 @@ def _show_sozluk(folder: Path) -> None:
 
 def _show_films(folder: Path) -> None:
     from seealso.index import Index
-
     from seealso.ratings import Ratings
 
     _heading("Films and their ratings")
@@ -153,11 +156,15 @@ def _show_list(client: "Client", title: str, exclude_linked: ExcludeLinked = "no
     asked = "" if found.title == title else f' (asked for as "{title}")'
     unlinked = "" if exclude_linked == "none" else ", but not linked with it"
     _caption(f"Related to {found.title}{asked}{unlinked}:")
-    rows = [
-        (page.score, page.title, "; ".join(reason.text for reason in page.reasons[:2]))
-        for page in found.related
-    ]
+    rows = [(page.score, page.title, _in_brief(page)) for page in found.related]
     print_table(("Score", "Title", "Why"), rows)
+
+
+def _in_brief(page: "Related") -> str:
+    """The first reason and the shared words, which fit on a line."""
+    first, others = page.reasons[:1], page.reasons[1:]
+    words = [reason for reason in others if reason.kind == "shared_words"]
+    return "; ".join(reason.text for reason in (*first, *words))
 
 
 def _heading(text: str) -> None:
