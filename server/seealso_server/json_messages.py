@@ -12,9 +12,10 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
-from seealso.errors import BadInput
+from seealso.errors import BadInput, TooLarge
 from seealso_client.protocol import short_names
 
+_LONGEST_LIST = 100_000
 _BOOLEANS = {"true": True, "1": True, "": True, "false": False, "0": False}
 
 
@@ -66,6 +67,8 @@ def _canonical(fields: object, message: Any, place: str) -> dict[str, Any]:
     for name, value in fields.items():
         field = _field(message, name, place)
         if field.is_repeated and isinstance(value, list):
+            if len(value) > _LONGEST_LIST:  # Before the slow part; each call has its own limits.
+                raise TooLarge(f"{place}{name} is too long, with {len(value):,} values")
             fields[name] = [_value(v, field, f"{place}{name}[{at}]") for at, v in enumerate(value)]
         elif not field.is_repeated and value is not None:
             fields[name] = _value(value, field, place + name)

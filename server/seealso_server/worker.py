@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import threading
 import time
 from typing import TYPE_CHECKING
@@ -40,6 +41,8 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
 
     site = open_site(orders)
     gc.freeze()  # A full collection over all that is imported would stall a query.
+    # A query takes the GIL back many times, and would wait 5 ms each time behind a large write.
+    sys.setswitchinterval(0.0005)
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
     listener = socket.socket(fileno=orders.http_socket)

@@ -77,6 +77,10 @@ def test_a_wrong_query_string_is_refused(http, query):
     assert http.get(f"{RELATED}?{query}").status_code == 400
 
 
+def test_a_list_past_every_limit_is_refused(http):
+    assert http.post(APPLY, json={"changes": [{}] * 100_001}).status_code == 413
+
+
 def test_a_number_is_an_id(http):
     assert "called '7'" in http.post(RELATED, json={"title": 7}).json()["message"]
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from seealso.errors import BadInput, TooLarge, UnknownTitle
-from seealso.queries import MAX_K, ListOptions, RelatedList
+from seealso.queries import MAX_EXAMPLES, MAX_K, ListOptions, RelatedList
 from seealso.ratings import Mix
 from seealso_client.protocol import short_names
 from seealso_client.v1 import related_pb2 as pb
@@ -39,11 +39,11 @@ _EXCLUDE_LINKED = {0: "none"} | {
 def related_titles(
     site: Site, request: pb.RelatedTitlesRequest, turn: Turn
 ) -> pb.RelatedTitlesResponse:
+    options = _list_options(request)
     titles = [request.title, *request.titles] if request.title else list(request.titles)
     text = request.text if request.HasField("text") else None
     if not titles and text is None:
         raise BadInput("give a title, titles or a text")
-    options = _list_options(request)
     found = site.index.related(*titles, text=text, unlike=tuple(request.unlike), options=options)
     return _list_message(found)
 
@@ -146,7 +146,10 @@ def _list_options(request: pb.RelatedTitlesRequest) -> ListOptions:
             value = _name(_EXCLUDE_LINKED, name, value)
         elif name in ("exclude", "categories", "exclude_categories"):
             at_most(MAX_EXCLUDED if name == "exclude" else MAX_CATEGORIES, name, value)
-        elif name in ("title", "titles", "text", "unlike"):
+        elif name in ("titles", "unlike"):
+            at_most(MAX_EXAMPLES, name, value)
+            continue
+        elif name in ("title", "text"):
             continue
         fields[name] = value
     return ListOptions(**fields)
