@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -64,6 +65,8 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
+            if not ctx.resilient_parsing and (close := get_close_matches(name, COMMANDS, n=1)):
+                ctx.fail(f"No such command {name!r}. Did you mean {close[0]!r}?")
             return None
         module = import_module(f"seealso_cli.commands.{COMMANDS[name][0]}")
         return getattr(module, name.replace("-", "_"))

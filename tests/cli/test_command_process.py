@@ -37,6 +37,10 @@ def test_every_listed_command_exists(seealso, name):
     assert f" {name} " in seealso(name, "--help").stdout.splitlines()[0]
 
 
+def test_a_mistyped_command_gets_an_offer(seealso):
+    assert "Did you mean 'related'?" in seealso("relate", code=2).stderr
+
+
 def test_a_closed_pipe_ends_quietly(wiki):
     reader, writer = os.pipe()
     os.close(reader)
