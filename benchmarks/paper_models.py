@@ -66,7 +66,8 @@ def read_pages(snapshot: Snapshot) -> Pages:
     in_links = dict(
         db.execute(
             """SELECT resolved, count(DISTINCT page) FROM links
-               WHERE resolved != page AND page IN (SELECT key FROM visible_pages) GROUP BY resolved"""
+               WHERE resolved != page AND page IN (SELECT key FROM visible_pages)
+               GROUP BY resolved"""
         )
     )
     return Pages(

@@ -1,0 +1,153 @@
+"""Faults that rankings of related pages are known for, each in a few forms."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from invented_sites import WORDS, ids, page, unrelated_pages
+from seealso import Entry, Link, Page
+from seealso.changes import JudgeLink
+
+
+def fifty_pages(group_size, shared, own):
+    """Groups whose pages share some words and have some of their own."""
+    return [
+        page(
+            WORDS[n],
+            " ".join(
+                WORDS[100 + n // group_size * shared :][:shared] + WORDS[800 + n * own :][:own]
+            ),
+        )
+        for n in range(50)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("group_size", "shared", "own", "with_titles"),
+    [(2, 6, 6, False), (2, 3, 12, False), (5, 4, 8, True), (10, 10, 20, False), (2, 2, 2, True)],
+)
+def test_a_page_that_holds_all_others_is_first_for_none(
+    index_of, group_size, shared, own, with_titles
+):
+    pages = fifty_pages(group_size, shared, own)
+    everything = " ".join(f"{each.title * with_titles} {each.entries[0].text}" for each in pages)
+    index = index_of([*pages, page("everything", everything)])
+    firsts = [ids(index.related(each.id))[0] for each in pages]
+    assert firsts.count("everything") == 0
+
+
+@pytest.mark.parametrize("titles", ["words", "numbered"])
+@pytest.mark.parametrize("own_words", [0, 3, 25])
+def test_a_template_relates_nothing(index_of, own_words, titles):
+    footer = " ".join(WORDS[100:200])
+    names = WORDS[:20] if titles == "words" else [f"Article {n}" for n in range(20)]
+    kilns = names[3], names[11]
+    index = index_of(
+        page(
+            name,
+            f"Overview\n{' '.join(WORDS[300 + n * own_words :][:own_words])} "
+            f"{'kiln' * (name in kilns)}\nHistory\nFurther reading\n{footer}",
+        )
+        for n, name in enumerate(names)
+    )
+    for asked, other in (kilns, kilns[::-1]):
+        first, *rest = index.related(asked).related
+        assert first.id == other
+        assert max((related.score for related in rest), default=0) < 0.6 * first.score
+
+
+OTTER = (
+    "The otter hunts trout and eels in the river at night, and sleeps by day in a holt under the "
+    "roots of a willow, where the female raises her cubs."
+)
+COPIES = {
+    "same text": [OTTER] * 3,
+    "a word added": [OTTER, f"{OTTER} Updated.", f"{OTTER} Draft."],
+    "a word changed": [OTTER, OTTER.replace("willow", "poplar"), OTTER.replace("eels", "crabs")],
+    "numbered": [f"{OTTER} Version {n}." for n in (1, 2, 3)],
+    "short": ["otter river holt trout willow"] * 3,
+}
+
+
+@pytest.mark.parametrize("others", [2, 40])
+@pytest.mark.parametrize("kind", COPIES)
+def test_near_copies_take_one_slot(index_of, kind, others):
+    names = ["Lutra", "Lutra (copy)", "Printable view"]
+    index = index_of(
+        [
+            page("Wildlife", "By the river you may see an otter chase a trout, or a heron."),
+            page("Heron", "The heron stands in the river and waits for frogs."),
+            *map(page, names, COPIES[kind]),
+            *unrelated_pages(others),
+        ]
+    )
+    found = ids(index.related("Wildlife"))
+    assert len(set(found) & set(names)) == 1
+    assert "Heron" in found
+    assert set(names) <= set(ids(index.related("Wildlife", keep_copies=True)))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        Entry("The otter sleeps by the river in a [[couch]]."),
+        Entry("The otter sleeps by the river in its [[Couch|home]]."),
+        Entry("The otter sleeps by the river.", links=(Link("couch"),)),
+    ],
+)
+def test_a_page_linked_through_a_redirect_is_left_out_too(index_of, entry):
+    index = index_of(
+        [
+            Page("otter", (entry,)),
+            page("holt", "Where an otter sleeps, by the river.", aliases=("couch",)),
+            page("mink", "It lives by the river, like the [[otter]]."),
+            page("trout", "A river fish that the otter eats."),
+            page("tax form", "It lists income."),
+        ]
+    )
+    assert sorted(ids(index.related("otter"))) == ["holt", "mink", "trout"]
+    assert sorted(ids(index.related("otter", exclude_linked="out"))) == ["mink", "trout"]
+    assert ids(index.related("otter", exclude_linked="both")) == ["trout"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        (page("one", "otter river holt"), page("two", "otter holt map"), {"otter", "holt"}),
+        (Page("otter river holt"), Page("otter holt map"), {"otter", "holt"}),
+        (page("one", "Otters, rivers, holts"), page("two", "otter holt map"), {"Otters", "holts"}),
+        (page("one", "studies of ponies"), page("two", "a pony study"), {"studies", "ponies"}),
+    ],
+)
+@pytest.mark.parametrize("others", [0, 1, 30])
+def test_a_reason_names_the_shared_words_as_written(index_of, first, second, words, others):
+    index = index_of([first, second, *unrelated_pages(others)])
+    (related,) = index.related(first.id, reasons=True).related
+    (reason,) = [reason for reason in related.reasons if reason.kind == "shared_words"]
+    assert set(reason.items) == words
+    assert all(word in reason.text for word in words)
+
+
+@pytest.mark.parametrize("others", [0, 30])
+@pytest.mark.parametrize("words", ["holt", "Holts"])
+@pytest.mark.parametrize("ending", ["linked", "rejected"])
+def test_a_mention_of_an_orphan_becomes_a_suggestion(index_of, others, words, ending):
+    sentence = f"By day it hides in {words} under the bank."
+    otter = page("otter", f"It swims well. {sentence} It eats fish.")
+    pages = [otter, page("holt", "A burrow among roots."), *unrelated_pages(others)]
+    random.Random(others).shuffle(pages)
+    index = index_of(pages)
+
+    assert "holt" in [title.id for title in index.orphans()]
+    (suggestion,) = index.suggest_links_to("holt")
+    assert (suggestion.source.id, suggestion.target.id) == ("otter", "holt")
+    assert (suggestion.sentence, suggestion.words) == (sentence, words)
+    assert [each.target.id for each in index.suggest_links_from("otter")] == ["holt"]
+
+    linked = Entry(otter.entries[0].text.replace(words, f"[[holt|{words}]]"))
+    rejected = JudgeLink("otter", "holt", "rejected")
+    index.apply([replace(otter, entries=(linked,)) if ending == "linked" else rejected])
+    for _ in ("live", "rebuilt"):
+        assert index.suggest_links_to("holt") == index.suggest_links_from("otter") == []
+        index.rebuild()
