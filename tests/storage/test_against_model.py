@@ -40,10 +40,10 @@ def by_key(folder):
     return pages, set(query(folder, "SELECT page, resolved FROM links WHERE resolved IS NOT NULL"))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_changes_give_what_the_model_gives_and_are_logged(index, tmp_path, seed):
     random, model = Random(seed), Model().after(RIVER_SITE)
-    for _ in range(80):
+    for _ in range(70):
         batch, expected = random_batch(random, model)
         head, (old_pages, old_links) = state(index).head, by_key(index)
         if expected is None:

@@ -46,8 +46,11 @@ def remove(folder: Path, titles: tuple[str, ...], entries: bool) -> None:
     if entries:
         _apply(folder, map(DeleteEntry, names))
         say(f"Removed {counted(len(names), 'entry', 'entries')}.")
-    else:
-        say(f"Removed {counted(_apply(folder, map(DeletePage, names)).changed, 'page')}.")
+        return
+    receipt = _apply(folder, map(DeletePage, names))
+    say(f"Removed {counted(receipt.changed, 'page')}.")
+    for name in receipt.missing:
+        say(f"{name!r} was removed already; to remove another page of that name, give its id.")
 
 
 @click.command()
