@@ -25,6 +25,7 @@ from seealso_server.keys import PermissionDenied
 from seealso_server.lanes import Turn
 from seealso_server.services import ENDPOINTS, Endpoint
 from seealso_server.site import Site
+from seealso_server.web.routes import web_routes
 
 _MOST_CONNECTIONS = 1000
 
@@ -47,6 +48,7 @@ def create_app(site: Site) -> ASGIApp:
         *(_route(gateway, each) for each in ENDPOINTS.values() if not each.method.streaming),
         Route("/healthz", health),
         Route("/metrics", gateway.watched("metrics", scrape)),
+        *web_routes(gateway),
     ]
     app = Starlette(routes=routes)
     return _only_as_loopback(app) if site.keyring.open else app

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from seealso.errors import BadInput
 from seealso_server.keys import Key
+from seealso_server.web.origins import checked_origin
 
 DEFAULT_PORT = 50051  # As in the client, which is too heavy to import for `--help`.
 MOST_DEFAULT_WORKERS = 8
@@ -27,6 +28,7 @@ class ServerOptions:
     http_port: int | None = None  # The one after `port`, unless given; a free one if that is 0.
     workers: int = field(default_factory=default_workers)
     keys: tuple[Key, ...] = ()  # Texts such as "read:SECRET" are parsed.
+    embed_origins: tuple[str, ...] = ()  # The sites that may show the "see also" box.
     tls_cert: Path | None = None  # PEM files, for both ports.
     tls_key: Path | None = None
     queue: int = 64  # The most calls that a worker holds, of each kind: lists, ratings, writes.
@@ -38,6 +40,10 @@ class ServerOptions:
         keys = [self.keys] if isinstance(self.keys, str | Key) else self.keys
         parsed = tuple(key if isinstance(key, Key) else Key.parse(key) for key in keys)
         object.__setattr__(self, "keys", parsed)
+        origins = (
+            [self.embed_origins] if isinstance(self.embed_origins, str) else self.embed_origins
+        )
+        object.__setattr__(self, "embed_origins", tuple(map(checked_origin, origins)))
         if self.http_port is None:
             object.__setattr__(self, "http_port", self.port and self.port + 1)
         for name, least, most in (

@@ -55,6 +55,16 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
     help="A key with the scopes read, ratings or write, such as read,ratings:SECRET. Repeatable. "
     "Other users of the machine can see a command line, so prefer the file or the variable.",
 )
+@click.option(
+    "--embed-origin",
+    "embed_origins",
+    multiple=True,
+    envvar="SEEALSO_EMBED_ORIGINS",
+    show_envvar=True,
+    metavar="ORIGIN",
+    help='A site that may show the "see also" box, such as https://wiki.example. Repeatable. '
+    "The box needs no key, so this makes the titles in default lists public.",
+)
 @_setting("--tls-cert", "A PEM certificate chain, for both ports.", type=PATH, metavar="FILE")
 @_setting("--tls-key", "Its private key.", type=PATH, metavar="FILE")
 @_setting("--queue", "Calls of a kind that a worker holds at most.", type=int, metavar="N")

@@ -1,0 +1,121 @@
+"""Evaluates the index in a process of its own, at low priority, and keeps the report.
+
+An evaluation costs about as much as a build. The workers share a folder, in which a lock admits one
+evaluation at a time, and a report serves them all until there is a new generation.
+"""
+
+import fcntl
+import logging
+import os
+import shutil
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from seealso.errors import SeealsoError
+from seealso_server.children import Child, Parent
+from seealso_server.logs import log, log_to_stderr
+
+State = Literal["ready", "measuring", "failed"]
+
+_NICENESS = 15  # Below a rebuild, which readers' lists depend on.
+_SECONDS_AFTER_A_FAILURE = 300
+_REPORT, _LOCK, _FAILED, _OUTDATED = "report.json", "lock", "failed", "outdated"
+
+
+class Kept(msgspec.Struct):
+    report: dict[str, Any]  # As `seealso evaluate --json` prints it.
+    head: int  # Of the change log, when it was begun.
+    time: float
+
+
+class Evaluator:
+    def __init__(self, index: Path, folder: Path, log_level: str) -> None:
+        self._index, self._folder, self._log_level = index, folder, log_level
+        folder.mkdir(exist_ok=True)
+
+    def look(self, generation: str) -> tuple[State, Kept | None]:
+        """The latest report, also while a newer one is made. Starts one if that is due."""
+        state, kept = self._state(generation)
+        if state == "measuring":
+            threading.Thread(target=self._measure, args=(generation,), daemon=True).start()
+        return state, kept
+
+    def outdate(self) -> None:
+        """Have the next look measure again, though the generation is the same."""
+        (self._folder / _OUTDATED).touch()
+        (self._folder / _FAILED).unlink(missing_ok=True)
+
+    def _state(self, generation: str) -> tuple[State, Kept | None]:
+        # Read before the report, as it is removed after one is written.
+        outdated = (self._folder / _OUTDATED).exists()
+        kept = None
+        with suppress(FileNotFoundError):
+            kept = msgspec.json.decode((self._folder / _REPORT).read_bytes(), type=Kept)
+        if kept and kept.report["generation"] == generation and not outdated:
+            return "ready", kept
+        with suppress(FileNotFoundError):
+            if time.time() - (self._folder / _FAILED).stat().st_mtime < _SECONDS_AFTER_A_FAILURE:
+                return "failed", kept
+        return "measuring", kept
+
+    def _measure(self, generation: str) -> None:
+        with (self._folder / _LOCK).open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return
+            if self._state(generation)[0] != "measuring":  # Another worker has just finished.
+                return
+            started = time.monotonic()
+            log(logging.INFO, "evaluation started")
+            try:
+                child = Child(__name__, (self._index, self._folder / _REPORT, self._log_level))
+                try:
+                    child.report()
+                finally:
+                    child.wait()
+            except (SeealsoError, OSError) as error:
+                log(logging.ERROR, "evaluation failed", cause=str(error))
+                (self._folder / _FAILED).touch()
+            else:
+                log(logging.INFO, "evaluation done", seconds=round(time.monotonic() - started, 1))
+                (self._folder / _OUTDATED).unlink(missing_ok=True)
+
+
+def _write_report(index: Path, path: Path) -> None:
+    from seealso.evaluation import evaluate
+    from seealso.storage.store import Store
+
+    with Store.open(index) as store, store.read() as snapshot:
+        head, begun = snapshot.state().head, time.time()
+    kept = Kept(msgspec.to_builtins(evaluate(index)), head, begun)
+    staged = path.with_suffix(".next")
+    staged.write_bytes(msgspec.json.encode(kept))
+    staged.replace(path)
+
+
+def main() -> None:
+    parent = Parent()
+    index, path, log_level = parent.orders
+    os.nice(_NICENESS)
+    log_to_stderr(log_level)
+    try:
+        with tempfile.TemporaryDirectory(prefix="seealso-") as scratch:
+            # A stop kills this process, and an evaluation's scratch is as large as a generation.
+            tempfile.tempdir = scratch
+            parent.last_words = lambda: shutil.rmtree(scratch, ignore_errors=True)
+            _write_report(index, path)
+    except Exception as error:
+        parent.report(error)
+    else:
+        parent.report()
+
+
+if __name__ == "__main__":
+    main()

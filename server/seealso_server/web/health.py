@@ -1,0 +1,63 @@
+"""The site's health: the kept evaluation, as readers may see it now."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from seealso import Index
+from seealso.storage.snapshot import Snapshot
+from seealso_server.gateway import Gateway, json_response
+from seealso_server.web.evaluator import Evaluator
+
+_MOST_BODY_BYTES = 100
+
+
+def routes(gateway: Gateway) -> list[BaseRoute]:
+    index = gateway.site.index
+    shared = Path(os.environ["PROMETHEUS_MULTIPROC_DIR"])
+    evaluator = Evaluator(index.folder, shared / "health", gateway.site.options.log_level)
+
+    async def health(request: Request) -> Response:
+        again = request.method == "POST"
+        gateway.require(request, "write" if again else "read")
+        if again:
+            await gateway.json_body(request, _MOST_BODY_BYTES)
+            evaluator.outdate()
+        return json_response(await gateway.run(request, "lists", lambda _: _now(index, evaluator)))
+
+    return [Route("/web/health", gateway.watched("web_health", health), methods=["GET", "POST"])]
+
+
+def _now(index: Index, evaluator: Evaluator) -> dict[str, Any]:
+    with index.store.read() as snapshot:
+        state, kept = evaluator.look(snapshot.state().generation)
+        if kept is None:
+            return {"state": state, "report": None}
+        report = _with_visible_pages(snapshot, kept.report)
+        health = report["health"]
+        if health["never_recommended_count"] is not None:
+            before = kept.report["health"]["never_recommended"]
+            health["never_recommended_count"] -= len(before) - len(health["never_recommended"])
+        changed = snapshot.state().head != kept.head
+    return {"state": state, "report": report, "time": kept.time, "changed_since": changed}
+
+
+def _with_visible_pages(snapshot: Snapshot, part: Any) -> Any:
+    """A copy in which every list of pages holds those visible now, under their present names."""
+    if isinstance(part, dict):
+        return {name: _with_visible_pages(snapshot, value) for name, value in part.items()}
+    if not isinstance(part, list):
+        return part
+    if not (part and isinstance(part[0], dict) and "id" in part[0]):
+        return [_with_visible_pages(snapshot, item) for item in part]
+    rows = snapshot.db.execute(
+        "SELECT id, title, url FROM visible_pages WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps([page["id"] for page in part]),),
+    )
+    names = {page_id: {"title": title, "url": url} for page_id, title, url in rows}
+    return [page | names[page["id"]] for page in part if page["id"] in names]

@@ -1,0 +1,88 @@
+"""What the page needs besides the API: what a key opens, where to start, and accepted links."""
+
+from typing import Any
+
+import numpy as np
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from seealso import Index
+from seealso.graph import links
+from seealso.queries import Title
+from seealso.ranking.wording import Wording
+from seealso_server.gateway import Gateway, json_response
+from seealso_server.web.parameters import whole_number
+
+_STARTING_POINTS = 12
+_LINKS_A_CALL = 100  # Each needs its source's text read, while other lists wait.
+_ACCEPTED = """
+    SELECT pair_marks.rowid, source.key, target.key FROM pair_marks
+    CROSS JOIN visible_pages AS source ON source.id = page_id
+    CROSS JOIN visible_pages AS target ON target.id = other_id
+    WHERE kind = 'accepted' AND pair_marks.rowid > ? ORDER BY pair_marks.rowid LIMIT ?
+"""
+
+
+def routes(gateway: Gateway) -> list[BaseRoute]:
+    site = gateway.site
+
+    async def session(request: Request) -> Response:
+        keyed = not site.keyring.open
+        anonymous = keyed and "authorization" not in request.headers
+        scopes = [] if anonymous else sorted(gateway.scopes(request))
+        rated = "ratings" in scopes and await gateway.run(
+            request, "lists", lambda _: _has_ratings(site.index)
+        )
+        return json_response({"keyed": keyed, "scopes": scopes, "ratings": rated})
+
+    async def starting_points(request: Request) -> Response:
+        gateway.require(request, "read")
+        pages = await gateway.run(request, "lists", lambda _: _most_linked(site.index))
+        return json_response({"pages": pages})
+
+    async def accepted_links(request: Request) -> Response:
+        gateway.require(request, "write")
+        after = whole_number(request, "after")
+        return json_response(
+            await gateway.run(request, "lists", lambda _: _accepted(site.index, after))
+        )
+
+    return [
+        Route("/web/session", gateway.watched("web_session", session)),
+        Route("/web/starting-points", gateway.watched("web_starting_points", starting_points)),
+        Route("/web/accepted-links", gateway.watched("web_accepted_links", accepted_links)),
+    ]
+
+
+def _has_ratings(index: Index) -> bool:
+    with index.store.read() as snapshot:
+        return snapshot.db.execute("SELECT 1 FROM ratings").fetchone() is not None
+
+
+def _most_linked(index: Index) -> list[Title]:
+    with index.reading() as (snapshot, answerer):
+        pages = np.flatnonzero(answerer.generation.roster.recommendable)
+        in_links = answerer.generation.site.pages["in_links"][pages].astype(np.int64)
+        best = pages[np.argsort(-in_links, kind="stable")[:_STARTING_POINTS]]
+        return answerer.titles(snapshot, best)
+
+
+def _accepted(index: Index, after: int) -> dict[str, Any]:
+    """The next accepted suggestions, with where in the source each link would go."""
+    with index.reading() as (snapshot, answerer):
+        generation = answerer.generation
+        marks = snapshot.db.execute(_ACCEPTED, (after, _LINKS_A_CALL)).fetchall()
+        rows = []
+        for _, *keys in marks:
+            source, target = map(answerer.number, keys)
+            titles = answerer.titles(snapshot, [source, target])
+            sentence, words = Wording(snapshot, generation, source).mention(target)
+            linked = target in links.neighbours(generation.site.links, source, links.OUT)
+            ends = {
+                f"{end}_{field}": getattr(title, field)
+                for end, title in zip(("source", "target"), titles, strict=True)
+                for field in ("id", "title", "url")
+            }
+            rows.append({**ends, "words": words, "sentence": sentence, "linked": linked})
+    return {"links": rows, "next": marks[-1][0] if len(marks) == _LINKS_A_CALL else None}

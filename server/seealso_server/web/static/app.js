@@ -1,0 +1,129 @@
+// Draws the masthead, and the view that the address names.
+
+import { CallError } from "./api.js";
+import { fill, h, ignoreDoubleClicks } from "./dom.js";
+import { languageButton, say } from "./language.js";
+import { address, currentView, refresh, startNavigation } from "./navigation.js";
+import { link, troubleNotice } from "./parts.js";
+import { searchBox } from "./search_box.js";
+import { loadSession, may, session } from "./session.js";
+import { choicesView } from "./views/choices.js";
+import { compareView } from "./views/compare.js";
+import { draftView } from "./views/draft.js";
+import { healthView } from "./views/health.js";
+import { homeView, searchView } from "./views/home.js";
+import { keyView } from "./views/key.js";
+import { unknownPageView } from "./views/missing.js";
+import { orphansView } from "./views/orphans.js";
+import { pageView } from "./views/page.js";
+import { ratingsView } from "./views/ratings.js";
+
+// A view is `async (parameters, signal) => ({ title, content })`. The server has the same paths.
+const VIEWS = {
+  "": { draw: homeView, section: "", scope: "read" },
+  search: { draw: searchView, section: "", scope: "read" },
+  page: { draw: pageView, section: "", scope: "read" },
+  compare: { draw: compareView, section: "", scope: "read" },
+  draft: { draw: draftView, section: "draft", scope: "read" },
+  orphans: { draw: orphansView, section: "orphans", scope: "read" },
+  choices: { draw: choicesView, section: "orphans", scope: "write" },
+  health: { draw: healthView, section: "health", scope: "read" },
+  ratings: { draw: ratingsView, section: "ratings", scope: "ratings" },
+  key: { draw: keyView, section: "key" },
+};
+
+const main = document.querySelector("main");
+let leaving = new AbortController();
+let firstView = true;
+
+async function show({ keepPlace = false } = {}) {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  main.setAttribute("aria-busy", "true");
+  const { title, content } = await viewOrTrouble(new URLSearchParams(location.search), signal);
+  if (signal.aborted) return;
+
+  const focused = document.activeElement;
+  const places = keepPlace ? idsFrom(focused) : [];
+  const typing = focused.id === "masthead-search" && focused.value && keepPlace;
+  if (!typing) drawMasthead();
+  fill(main, content).removeAttribute("aria-busy");
+  document.title = title ? `${title} · seealso` : "seealso";
+  const again = places.map((id) => document.getElementById(id)).find(Boolean);
+  const next = again || main.querySelector("[data-autofocus]") || (!firstView && main);
+  if (next) next.focus({ preventScroll: true });
+  if (!keepPlace) scrollTo(0, 0);
+  firstView = false;
+}
+
+/** Where the focus may go after a redraw: the same control or, if that is gone, the next. */
+function idsFrom(focused) {
+  const controls = [...document.querySelectorAll(":is(button, input, select, textarea)[id]")];
+  const at = controls.indexOf(focused);
+  return at < 0 ? [] : controls.slice(at).map(({ id }) => id);
+}
+
+async function viewOrTrouble(parameters, signal) {
+  const { draw, scope } = VIEWS[currentView()];
+  try {
+    if (!session) await loadSession();
+    if (scope && !may(scope)) return keyView(parameters, signal, scope);
+    return await draw(parameters, signal).catch((error) => {
+      if (error.kind === "unknown_title") return unknownPageView(parameters, signal, error);
+      if (error.kind === "unauthenticated")
+        return loadSession().then(() => keyView(parameters, signal, scope));
+      throw error;
+    });
+  } catch (error) {
+    if (!(error instanceof CallError || signal.aborted)) console.error(error);
+    return { title: say.trouble, content: [h("h1", say.trouble), troubleNotice(error, refresh)] };
+  }
+}
+
+function drawMasthead() {
+  const { section } = VIEWS[currentView()];
+  const tab = (view, label) =>
+    link(address(view), label, { "aria-current": view === section && "page" });
+  const skip = (event) => {
+    event.preventDefault();
+    main.focus();
+  };
+  const redraw = () => {
+    drawMasthead();
+    refresh();
+  };
+  const searchable = may("read") && currentView() !== "";
+  fill(
+    document.querySelector(".masthead"),
+    h("a.skip", { href: "#main", onclick: skip }, say.skip),
+    link(address(""), [h("img", { src: "static/icon.svg", alt: "" }), "seealso"], {
+      class: "brand",
+    }),
+    h(
+      "nav",
+      { "aria-label": say.sections },
+      tab("", say.explore),
+      tab("draft", say.draft.tab),
+      tab("orphans", say.curate),
+      tab("health", say.health.tab),
+      may("ratings") && session.ratings && tab("ratings", say.ratings.tab),
+    ),
+    searchable && searchBox({ id: "masthead-search", label: say.search.label }),
+    h(
+      "div.tools",
+      session?.keyed && h("nav", { "aria-label": say.key.title }, tab("key", say.key.tab)),
+      languageButton(redraw),
+    ),
+  );
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey) return;
+  if (event.target.matches("input, textarea, select")) return;
+  event.preventDefault();
+  document.querySelector("[role=combobox]")?.focus();
+});
+
+ignoreDoubleClicks();
+startNavigation(show);
+show();

@@ -1,0 +1,135 @@
+// Pieces that several views share.
+
+import { h } from "./dom.js";
+import { language, number, say, troubleText } from "./language.js";
+import { address } from "./navigation.js";
+
+export function link(href, content, attributes = {}) {
+  return h("a", { href, "data-view": true, ...attributes }, content);
+}
+
+/** The title, with the id where another of `among` has the same title. */
+export function pageName(page, among = []) {
+  const twin = among.some((other) => other.title === page.title && other.id !== page.id);
+  return [h("bdi", page.title || page.id), twin && h("small", " ", page.id)];
+}
+
+export function pageLink(page, { view = "page", among } = {}) {
+  return link(address(view, { title: page.id }), pageName(page, among));
+}
+
+/** A link to the page on its own site. A source's URL is data: only http and https are followed. */
+export function siteLink(url) {
+  if (!/^https?:\/\//i.test(url)) return null;
+  return h("a.outward", { href: url, target: "_blank", rel: "noopener noreferrer" }, say.page.open);
+}
+
+export function heading(title, lead) {
+  return h("div.heading", h("h1", title), lead && h("p.lead", lead));
+}
+
+export function card(title, ...content) {
+  return h("section.card", h("h2", title), content);
+}
+
+export function empty(text) {
+  return h("p.empty", text);
+}
+
+/** Why a list is empty. The server says it in English. */
+export function emptyList(note) {
+  return empty(say.notes[note] ?? say.page.nothing);
+}
+
+export function troubleNotice(error, retry) {
+  const detail = ["bad_input", "too_large", "not_ready", "internal"].includes(error.kind);
+  return h(
+    "div.notice.trouble",
+    { role: "alert" },
+    h("p", troubleText(error)),
+    detail && error.message && h("p.detail", { lang: "en" }, error.message),
+    retry && h("button", { onclick: retry }, say.retry),
+  );
+}
+
+/** Links to sibling views, from `[href, label, isCurrent]`. */
+export function tabs(label, entries, look = "tabs") {
+  const tab = ([href, text, current]) => link(href, text, { "aria-current": current && "page" });
+  return h(`nav.${look}`, { "aria-label": label }, entries.map(tab));
+}
+
+/** Large figures, from `[value, label]`. */
+export function figures(entries) {
+  return h(
+    "dl.figures",
+    entries.map(([value, label]) => h("div", h("dt", label), h("dd", value))),
+  );
+}
+
+export function pager(previous, next, previousLabel = say.previous) {
+  if (!previous && !next) return null;
+  return h(
+    "nav.pager",
+    { "aria-label": say.paging },
+    previous && link(previous, previousLabel, { class: "button" }),
+    next && link(next, say.next, { class: "button next" }),
+  );
+}
+
+export function wholeNumber(text) {
+  return /^\d{1,9}$/.test(text) ? Number(text) : 0;
+}
+
+export function bar(share) {
+  const filled = h("span");
+  filled.style.width = `${100 * Math.min(Math.max(share, 0), 1)}%`;
+  return h("span.bar", { "aria-hidden": "true" }, filled);
+}
+
+/** The scores of `ref` are counts; the others lie in 0 to 1. */
+export function score(value, model) {
+  if (model === "ref") return h("span.score", { title: say.score }, number(Math.floor(value)));
+  return h("span.score", { title: say.score }, bar(value), number(value, 2));
+}
+
+/** A list with reasons. `actions(page)` adds an editor's buttons. */
+export function relatedList(pages, { model, start = 1, actions } = {}) {
+  const item = (page) =>
+    h(
+      "li",
+      h(
+        "div.line",
+        h("h3", pageLink(page, { among: pages })),
+        actions?.(page),
+        score(page.score, model),
+      ),
+      h("ul.reasons", page.reasons.map(reason)),
+    );
+  return h("ol.related", { start }, pages.map(item));
+}
+
+export function isPinned(page) {
+  return page?.reasons.some(({ kind }) => kind === "pinned") ?? false;
+}
+
+function reason({ kind, text, items, count }) {
+  const words = say.reasons[kind];
+  if (!words) return h("li", { lang: language === "en" ? null : "en" }, text);
+  if (!items.length) return h(`li.badge${kind === "pinned" ? ".pinned" : ""}`, words);
+  const names = items.join(", ") + (count > items.length ? ", …" : "");
+  return h("li", typeof words === "function" ? words(count) : words, ": ", h("bdi", names));
+}
+
+/** A suggested link's sentence, with the words to link marked. */
+export function mention({ sentence, words }) {
+  if (!sentence) return h("p.mention.none", say.orphans.noMention);
+  const at = wholeWordsAt(sentence, words);
+  if (at < 0) return h("p.mention", sentence);
+  return h("p.mention", sentence.slice(0, at), h("mark", words), sentence.slice(at + words.length));
+}
+
+function wholeWordsAt(sentence, words) {
+  const escaped = words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const at = sentence.search(new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, "u"));
+  return at < 0 ? sentence.indexOf(words) : at;
+}

@@ -1,0 +1,61 @@
+// Entering a key, at its own address or in place of a view that needs one.
+
+import { request, storedKey, storeKey } from "../api.js";
+import { fill, h } from "../dom.js";
+import { say, troubleText } from "../language.js";
+import { refresh } from "../navigation.js";
+import { heading } from "../parts.js";
+import { loadSession, session } from "../session.js";
+
+export async function keyView(parameters, signal, neededScope) {
+  if (!session.keyed)
+    return { title: say.key.title, content: heading(say.key.title, say.key.open) };
+  const trouble = h("p.trouble-text", { id: "key-trouble", role: "alert" });
+  const key = h("input", {
+    id: "key",
+    type: "password",
+    required: true,
+    "data-autofocus": true,
+    autocomplete: "off",
+    "aria-describedby": trouble.id,
+  });
+  const remember = h("input", { type: "checkbox" });
+
+  async function use(secret) {
+    try {
+      await request("web/session", { key: secret });
+      storeKey(secret, remember.checked);
+      await loadSession();
+      refresh();
+    } catch (error) {
+      fill(trouble, troubleText(error));
+    }
+  }
+
+  function onsubmit(event) {
+    event.preventDefault();
+    use(key.value.trim());
+  }
+
+  const opens = session.scopes.map((scope) => say.key.scopes[scope]).join(", ");
+  const content = h(
+    "div.narrow",
+    heading(say.key.title, neededScope ? say.key.needed[neededScope] : say.key.lead),
+    storedKey() &&
+      h(
+        "div.notice",
+        h("p", say.key.opens(opens)),
+        h("button", { onclick: () => use("") }, say.key.forget),
+      ),
+    h(
+      "form.card.stack",
+      { onsubmit },
+      h("label", { for: key.id }, say.key.tab),
+      key,
+      trouble,
+      h("label", remember, say.key.remember),
+      h("button.primary", say.key.use),
+    ),
+  );
+  return { title: say.key.title, content };
+}

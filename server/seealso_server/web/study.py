@@ -1,0 +1,62 @@
+"""The two calls of a study's readers. They take an invitation's token, and no key of the server."""
+
+from collections.abc import Callable
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from seealso.errors import BadInput
+from seealso.study import rating
+from seealso.study.invitations import NotInvited, reader_of
+from seealso_server.gateway import Gateway, json_response
+from seealso_server.keys import Unauthenticated
+from seealso_server.site import LaneName
+from seealso_server.web.parameters import whole_number
+
+_MOST_BODY_BYTES = 1_000
+
+
+class _Answer(msgspec.Struct, forbid_unknown_fields=True):
+    pair: int
+    rating: int | None  # None skips it.
+
+
+def routes(gateway: Gateway) -> list[BaseRoute]:
+    store = gateway.site.index.store
+
+    async def as_reader(request: Request, lane: LaneName, work: Callable[[str], object]) -> object:
+        token = request.headers.get("authorization", "").removeprefix("Bearer ")
+        try:
+            return await gateway.run(request, lane, lambda _: work(token))
+        except NotInvited as error:
+            raise Unauthenticated(str(error)) from None
+
+    def check(token: str) -> None:
+        with store.read() as snapshot:
+            reader_of(snapshot.db, token)
+
+    async def sheet(request: Request) -> Response:
+        number = whole_number(request, "number")
+        found = await as_reader(request, "lists", lambda token: rating.sheet(store, token, number))
+        return json_response(found)
+
+    async def answer(request: Request) -> Response:
+        body = await gateway.json_body(request, _MOST_BODY_BYTES)
+        await as_reader(request, "lists", check)  # A stranger gets no turn at the write lock.
+        try:
+            given = msgspec.json.decode(body, type=_Answer)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise BadInput(f"the answer is wrong: {error}") from None
+
+        def store_it(token: str) -> rating.Sheet:
+            rating.answer(store, token, given.pair, given.rating)
+            return rating.sheet(store, token)
+
+        return json_response(await as_reader(request, "writes", store_it))
+
+    return [
+        Route("/web/study/sheet", gateway.watched("study_sheet", sheet)),
+        Route("/web/study/answer", gateway.watched("study_answer", answer), methods=["POST"]),
+    ]
