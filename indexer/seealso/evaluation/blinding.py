@@ -1,6 +1,7 @@
 """A generation that has never seen some of the site's links."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from seealso.vectors import concepts, rows, tfidf
 from seealso.vectors.dense_index import DenseIndex, index_bytes
 from seealso.vectors.kernels import Array
 from seealso.vectors.rows import Rows
+from seealso.workers import Workers
 
 HIDDEN_SHARE = 0.1
 _PAGES_AT_ONCE = 2_000
@@ -62,9 +64,11 @@ def _partitions(site: Site) -> list[Array]:
 
 def _exposure(site: Site, network: Network, roster: Roster, progress: Progress) -> Array:
     partitions, parts = _partitions(site), []
-    for pages in partitions:
-        progress("Balancing the lists", len(parts), len(partitions))
-        parts.append(exposure.runners_of(site, network, roster.recommendable, pages))
+    step = partial(exposure.runners_of, site, network, roster.recommendable)
+    with Workers() as workers:
+        for part in workers.map(workers.threads, step, partitions):
+            parts.append(part)
+            progress("Balancing the lists", len(parts), len(partitions))
     runners = exposure.Runners(*map(np.concatenate, zip(*parts, strict=True)))
     return exposure.balance(runners, len(site.pages))
 

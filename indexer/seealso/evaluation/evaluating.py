@@ -88,7 +88,7 @@ def _notes(
         yield "The site has no links between its pages, so there are none to test the models on."
     else:
         if hidden.hidden_pairs < _FEW_HIDDEN_PAIRS:
-            yield "Few links could be hidden, so the intervals are wide and another seed will differ."
+            yield "Few links could be hidden, so intervals are wide and another seed will differ."
         if status.pending_changes:
             yield "Links were hidden in the site as the next rebuild will make it."
         if sampled := [name for name, model in hidden.models.items() if model.sampled]:

@@ -18,7 +18,7 @@ _HEAD = """<!doctype html>
 <title>Site evaluation · seealso</title>
 <style>
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
-body { max-width: 64rem; margin: 0 auto; padding: 1rem 1.25rem 3rem; }
+body { max-width: 76rem; margin: 0 auto; padding: 1rem 1.25rem 3rem; }
 h2 { margin: 2.5rem 0 0; font-size: 1.25rem; }
 p, .notes { max-width: 46rem; margin: .5rem 0 1rem; }
 .parts { display: flex; flex-wrap: wrap; gap: 1rem 3rem; align-items: start; }
