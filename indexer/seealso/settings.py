@@ -1,8 +1,10 @@
-"""What a build can be told. The defaults need no tuning, and shrink by themselves on small sites."""
+"""What a build can be told. The defaults need no tuning, and shrink on small sites."""
 
 from dataclasses import dataclass
 
 from seealso.errors import BadInput
+
+_SMALL_SITE_PAGES = 40_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +18,9 @@ class Settings:
     targets: int = 10_000  # Targets: the longest pages
     target_in_links: int = 5  # among those with at most this many in-links.
     large_site: bool | None = None  # Force or forbid the search of large sites; None: by size.
+
+    def is_large(self, pages: int) -> bool:
+        return pages > _SMALL_SITE_PAGES if self.large_site is None else self.large_site
 
     def __post_init__(self) -> None:
         for name, least in (

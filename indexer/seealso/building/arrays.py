@@ -22,7 +22,6 @@ from seealso.vectors.rows import Rows
 from seealso.workers import Workers
 
 _TOKENS_A_PARTITION = 1 << 20
-_SMALL_SITE_PAGES = 40_000
 
 
 def category_hash(name: str) -> int:
@@ -53,9 +52,11 @@ def write_arrays(snapshot: Snapshot, folder: Path, workers: Workers, progress: P
     facts = _write_graph(folder, corpus, settings)
 
     progress("Finding concepts", 0, None)
-    vocabulary = tfidf.weigh_terms(_tally(words.cells["id"], len(stop)), stop, pages, settings)
-    chosen = concepts.choose_concepts(facts["length"], facts["in_links"], settings)
     names = rows.joined([tfidf.up_to(rows.take(corpus.tokens, p), tfidf.BODY) for p in partitions])
+    titles = tfidf.count_terms(tfidf.up_to(names, tfidf.BREAK))
+    in_pages, in_titles = (_tally(part.cells["id"], len(stop)) for part in (words, titles))
+    vocabulary = tfidf.weigh_terms(in_pages, in_titles, stop, pages, settings)
+    chosen = concepts.choose_concepts(facts["length"], facts["in_links"], settings)
     everyone = np.arange(pages, dtype=np.int32)
     lexicon = Lexicon(
         numbers,
@@ -71,7 +72,7 @@ def write_arrays(snapshot: Snapshot, folder: Path, workers: Workers, progress: P
     _write_described(folder, described, facts, lexicon)
 
     progress("Filling FAISS", 0, None)
-    large = pages > _SMALL_SITE_PAGES if settings.large_site is None else settings.large_site
+    large = settings.is_large(pages)
     # Clusters lose too many of the nearest concept vectors, so those get a smaller scan instead.
     clustered = f"IVF{max(1, int(2 * pages**0.5) * (pages > 4))},SQ8"
     strengths = lexicon.concepts.strengths

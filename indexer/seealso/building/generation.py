@@ -17,7 +17,7 @@ from seealso.vectors.dense_index import DenseIndex
 from seealso.vectors.kernels import Array
 from seealso.workers import Workers
 
-LAYOUT = 1  # Of the files. An index with another is rebuilt from its store.
+LAYOUT = 2  # Of the files. An index with another is rebuilt from its store.
 _FACTS = "facts.json"
 _LISTS_A_PARTITION = 2_000
 
@@ -41,7 +41,8 @@ def build_generation(
         progress("Balancing the lists", len(parts), len(partitions))
     runners = exposure.Runners(*map(np.concatenate, zip(*parts, strict=True)))
     save(folder, "site.exposure", exposure.balance(runners, pages))
-    (folder / _FACTS).write_text(json.dumps({"trained": own is not None}))
+    facts = {"trained": own is not None, "large": snapshot.settings.is_large(pages)}
+    (folder / _FACTS).write_text(json.dumps(facts))
 
 
 def _runners(folder: Path, pages: Array) -> exposure.Runners:
@@ -58,6 +59,6 @@ def open_generation(folder: Path) -> Generation:
         site,
         load(folder, "network", Network),
         {model: DenseIndex(load_array(folder, f"faiss.{model}")) for model in ("trm", "con")},
-        trained=json.loads((folder / _FACTS).read_text())["trained"],
         built_pages=len(site.pages),
+        **json.loads((folder / _FACTS).read_text()),
     )

@@ -63,14 +63,14 @@ def add_terms(generation: Generation, snapshot: Snapshot, term_ids: Array) -> No
     counted = np.array(
         [not stop for (stop,) in snapshot.db.execute(listed, (json.dumps(ids.tolist()),))]
     )
-    idf, trm_idf = (grown(weights, count) for weights in lexicon.vocabulary)
+    idf, name_idf, trm_idf = (grown(weights, count) for weights in lexicon.vocabulary)
     once, pages = np.ones(len(ids)), max(generation.built_pages, 2)
-    idf[first:] = tfidf.blend_idf(once, pages) * counted
+    idf[first:] = name_idf[first:] = tfidf.blend_idf(once, pages) * counted
     if first < snapshot.settings.terms:
         trm_idf[first:] = tfidf.smoothed_idf(once, pages) * counted
 
     generation.lexicon = lexicon._replace(
-        numbers=numbers, vocabulary=tfidf.Vocabulary(idf, trm_idf)
+        numbers=numbers, vocabulary=tfidf.Vocabulary(idf, name_idf, trm_idf)
     )
     generation.site = site._replace(
         postings=site.postings._replace(

@@ -3,21 +3,23 @@
 import numpy as np
 
 from seealso.graph.links import IN, OUT
+from seealso.ranking.candidates import LINKED_CANDIDATES
 from seealso.ranking.features import Examined, Wanted, examine
 from seealso.ranking.generation import Generation
 from seealso.ranking.model import Model, Scored
 from seealso.ranking.network import logits
-from seealso.ranking.signals import DIRECTION, Effort, Scratch, new_scratch
+from seealso.ranking.signals import DIRECTION, TEXT, Effort, Scratch, new_scratch
 from seealso.ranking.site import Site
 from seealso.vectors.kernels import Array, kernel
 from seealso.vectors.search import EXHAUSTIVE
 
-EFFORT = Effort(postings=16_000, nearest=90, seeds=40, fan_out=400, candidates=150)
+EFFORT = Effort(postings=10_000, nearest=64, seeds=40, fan_out=300, candidates=128)
 EXACT_EFFORT = EFFORT._replace(postings=EXHAUSTIVE, candidates=1_500)
 LOWEST_LOGIT = -8.5  # Odds of 1 in 5,000 that an author would link the two.
 
 _NONE = np.empty(0, np.int32)
 _MIDPOINT, _TEMPERATURE = -4.0, 1.5
+_DRAFT_LIFT, _DRAFT_LIFT_FROM = 12, 0.3
 _BACK_LINK_BONUS = 0.7
 _BEST_BACK_LINKS_PLACE = 5
 # A page shows its own links already, and a hub's back-links would fill any list. So each further
@@ -74,11 +76,13 @@ class Blend(Model):
         site, effort = self.generation.site, EXACT_EFFORT if exact else EFFORT
         reach = count if count > EFFORT.seeds else 0
         found = self._examine(site, page, linked=True, reach=reach, allowed=allowed, effort=effort)
-        return Scored(found.pages, self._listed(found)).where(allowed[found.pages]).best_first()
+        return (
+            Scored(found.pages, self._listed(page, found)).where(allowed[found.pages]).best_first()
+        )
 
     def score(self, page: int, others: Array) -> Array:
         found = self._examine(self.generation.site, page, linked=True, given=others)
-        return self._listed(found)[found.own :]
+        return self._listed(page, found)[found.own :]
 
     def similarity(self, page: int, others: Array) -> Array:
         """Without what depends on the rest of a list, or on other lists."""
@@ -88,8 +92,12 @@ class Blend(Model):
         in_common = features[:, :DIRECTION].any(axis=1) | (directions != 0)
         return (as_scores(logit) * in_common).astype(np.float32)
 
-    def _listed(self, found: Examined) -> Array:
+    def _listed(self, page: int, found: Examined) -> Array:
         logit = logits(self.generation.network, found.features)
+        if not self.generation.site.shown[page]:
+            # Authors rarely link to a page's double, but it is what a pasted text asks for first.
+            cosines = found.features[:, TEXT] ** 2
+            logit += _DRAFT_LIFT * np.maximum(cosines - _DRAFT_LIFT_FROM, 0)
         _adjust(logit, found, self.generation.site.exposure)
         return as_scores(logit)
 
@@ -108,8 +116,9 @@ def _adjust(logit: Array, found: Examined, exposure: Array) -> None:
                 shared += found.features[at, column]
             adjusted[at] = adjusted[at] if shared > 0 else -np.inf
             continue
-        ahead = 0
+        ahead = LINKED_CANDIDATES  # For one that only a wider reach has found.
         for other in range(found.own):
+            ahead -= LINKED_CANDIDATES * (found.pages[other] == found.pages[at])
             alike = directions[other] != 0 and (directions[other] == IN) == (directions[at] == IN)
             ahead += alike and logit[other] > logit[at]
         step = _BACK_LINK_STEP if directions[at] == IN else _OUT_LINK_STEP

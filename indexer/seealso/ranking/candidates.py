@@ -12,10 +12,12 @@ from seealso.vectors.search import EXHAUSTIVE, search
 LINKED_CANDIDATES = 12  # In each direction.
 
 # What each signal counts for, as a share of the query's strongest, in the rough first ranking.
-_PROMISE = np.full(SIGNALS, 0.5, np.float32)
-_PROMISE[[signals.MENTIONED, signals.MENTIONS, signals.LINKED_TEXT]] = 1
-_PROMISE[TEXT] = 1.5
-_PROMISE[[DIRECTION, TAKEN]] = 0
+# Rounded from a regression of the ranker's top 10 on the signals of three sites.
+_PROMISE = np.zeros(SIGNALS, np.float32)
+_PROMISE[[signals.MENTIONED, signals.MENTIONS, signals.NEAR_OUT, TEXT]] = 1
+_PROMISE[[signals.NEAR_IN, signals.PEERS_OUT, signals.PEERS_IN, signals.LINKED_TEXT]] = 0.45
+_PROMISE[[signals.LINKED_OUT, signals.LINKED_IN, signals.MENTIONERS_IN]] = 0.2
+_PROMISE[[signals.MENTIONERS_OUT, signals.NEAR_MENTION, signals.CATEGORY]] = 0.05
 
 
 @inner

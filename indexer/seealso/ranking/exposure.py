@@ -15,9 +15,9 @@ from seealso.ranking.site import Site
 from seealso.vectors.kernels import Array, best, kernel
 
 _SLOTS = 10
-_RUNNERS = 40  # Pages kept of each list.
+_RUNNERS = 32  # Pages kept of each list.
 _HUB_SHARE, _FEWEST_HUB_LISTS = 0.045, 20
-_MOST_LIFT = 2.5  # A page that needs more is not related enough to anything.
+_MOST_LIFT = 1.75  # A page that needs more is not related enough to anything.
 _ROUNDS = 12
 
 

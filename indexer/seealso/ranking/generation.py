@@ -56,6 +56,7 @@ class Generation:
     network: Network
     faiss: dict[str, DenseIndex]  # For `trm` and `con`.
     trained: bool  # Whether the network learned from this site's links.
+    large: bool  # Whether searches trade more recall for speed.
     built_pages: int
     revision: int = 0  # Counts the changes made to it.
 

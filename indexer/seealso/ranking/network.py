@@ -7,9 +7,12 @@ import numpy as np
 from seealso.vectors.kernels import Array, kernel
 
 HIDDEN = 48
-_BATCH = 2_048
-_BATCHES_A_ROUND = 25
+_BATCH = 1_024
+_BATCHES_A_ROUND = 50
 _LEARNING_RATE = 0.008
+# Links are drawn this many times too often, which moves the learner's care to the odds at which
+# a list ends. The bias then takes it back.
+_LINK_EMPHASIS = 20
 
 
 class Network(NamedTuple):
@@ -55,15 +58,13 @@ def fit(features: Array, labels: Array, weights: Array, rounds: int, seed: int =
         shuffle=False,
         random_state=seed,
     )
+    chances = np.cumsum(weights * np.where(labels, _LINK_EMPHASIS, 1.0))
     kept = []
     with threadpool_limits(1):
         for number in range(rounds):
-            rows = rng.integers(len(labels), size=_BATCH * _BATCHES_A_ROUND)
+            rows = np.searchsorted(chances, rng.random(_BATCH * _BATCHES_A_ROUND) * chances[-1])
             learner.partial_fit(
-                (features[rows] - mean) * scale,
-                labels[rows],
-                sample_weight=weights[rows] / weights.mean(),
-                classes=[False, True],
+                (features[rows] - mean) * scale, labels[rows], classes=[False, True]
             )
             if number >= rounds // 2:
                 kept.append([part.copy() for part in (*learner.coefs_, *learner.intercepts_)])
@@ -71,5 +72,5 @@ def fit(features: Array, labels: Array, weights: Array, rounds: int, seed: int =
     first *= scale[:, None]
     return Network(
         np.vstack([first, first_bias - mean @ first]).astype(np.float32),
-        np.append(second, second_bias).astype(np.float32),
+        np.append(second, second_bias - np.log(_LINK_EMPHASIS)).astype(np.float32),
     )

@@ -43,6 +43,7 @@ class Trm(Model):
     """The cosine of TF-IDF vectors."""
 
     POSTINGS_A_PAGE = 2_000  # Read for each page asked for.
+    SMALL_SITE_FACTOR = 4
     RESCORED = 4  # Pages scored in full for each page asked for.
 
     def __init__(self, generation: Generation) -> None:
@@ -55,7 +56,8 @@ class Trm(Model):
         self._tally = Tally(*(grown(part, len(site.pages) + 1) for part in self._tally))
         postings = Postings(texts.postings, texts.fresh_postings, site.postings.changed)
         with self._asking(page) as (terms, weights):
-            budget, rescored = self.POSTINGS_A_PAGE * count, self.RESCORED * count
+            thorough = 1 if self.generation.large else self.SMALL_SITE_FACTOR
+            budget, rescored = self.POSTINGS_A_PAGE * thorough * count, self.RESCORED * count
             found = search(
                 postings,
                 terms,
@@ -101,7 +103,7 @@ class Trm(Model):
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
-    PROPOSED = 1_000  # At least this many by FAISS.
+    PROPOSED = 2_000  # At least this many by FAISS.
 
     def __init__(self, generation: Generation) -> None:
         super().__init__(generation)

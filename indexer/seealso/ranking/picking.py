@@ -5,8 +5,8 @@ import numpy as np
 from seealso.vectors.kernels import Array, inner, kernel
 from seealso.vectors.rows import Rows
 
-_COPY_COSINE = 0.9
-_FEWEST_TERMS_OF_A_COPY = 4  # Pages with fewer differ by little more than their titles anyway.
+_COPY_COSINE = 0.8
+_FEWEST_TERMS_OF_A_COPY = 3  # Pages with fewer differ by little more than their titles anyway.
 
 
 @inner
