@@ -29,7 +29,7 @@ def category_hash(name: str) -> int:
 
 
 def write_arrays(snapshot: Snapshot, folder: Path, workers: Workers, progress: Progress) -> None:
-    """Write `Roster`, `Lexicon`, `Texts` and `Site`. Steps share their inputs through the folder."""
+    """Write `Roster`, `Lexicon`, `Texts` and `Site`. Steps share inputs through the folder."""
     progress("Reading terms", 0, None)
     corpus, settings = read_corpus(snapshot), snapshot.settings
     pages = len(corpus.keys)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.building.arrays import typical
-from seealso.ranking.generation import Lexicon, Roster, Texts
 from seealso.building.files import load
 from seealso.building.rewriting import rewrite
 from seealso.graph import links
+from seealso.ranking.generation import Lexicon, Roster, Texts
 from seealso.ranking.site import Site
 from seealso.storage.snapshot import Snapshot
 from seealso.text.words import forms

@@ -110,7 +110,7 @@ def _folds(pairs: Array, pages: int, rng: np.random.Generator) -> Iterator[tuple
 def examples_of(
     site: Site, hidden: Array, stripped: Array, most: int, rng: np.random.Generator
 ) -> list[Examples]:
-    """Ask about up to `most` pages with hidden links. Stripped pages only ask, and are not found."""
+    """Ask about up to `most` pages with hidden links. Stripped pages ask, but are not sought."""
     sought = partners(hidden, len(site.pages))
     sought = rows.where(sought, ~stripped[sought.cells["id"]])
     asking = rng.permutation(np.flatnonzero(rows.lengths(sought)))[:most]

@@ -50,7 +50,8 @@ def page_info(snapshot: Snapshot, generation: Generation, key: int) -> PageInfo:
 
 
 def _excerpt(snapshot: Snapshot, key: int) -> str:
-    first = "SELECT substr(text, 1, ?), markup FROM entries WHERE page = ? AND text != '' ORDER BY key LIMIT 1"
+    first = """SELECT substr(text, 1, ?), markup FROM entries
+               WHERE page = ? AND text != '' ORDER BY key LIMIT 1"""
     text, markup = snapshot.db.execute(first, (10 * _EXCERPT_CHARACTERS, key)).fetchone() or ("", 0)
     text = " ".join((parse_links(text, snapshot.language)[0] if markup else text).split())
     if len(text) <= _EXCERPT_CHARACTERS:

@@ -23,7 +23,7 @@ def _cosine(vectors: Rows, a: int, b: int) -> float:
 
 @inner
 def _in_row(table: Rows, number: int, term: int) -> bool:
-    for cell in range(table.bounds[number, 0], table.bounds[number, 1]):  # noqa: SIM110
+    for cell in range(table.bounds[number, 0], table.bounds[number, 1]):
         if table.cells[cell]["id"] == term:
             return True
     return False
