@@ -131,7 +131,8 @@ def _write_graph(folder: Path, corpus: Corpus, settings: Settings) -> Array:
     numbers = np.zeros(last_key + 1, np.int32)
     numbers[corpus.keys] = np.arange(1, pages + 1)
     ends = numbers[corpus.links] - 1
-    adjacency = links.adjacency(*ends[(ends >= 0).all(axis=1)].T, pages)
+    sources, targets = ends[(ends >= 0).all(axis=1)].T
+    adjacency = links.adjacency(sources, targets, pages)
     save(folder, "site.links", adjacency)
 
     facts = np.zeros(pages, PAGE)
@@ -148,12 +149,12 @@ def _write_graph(folder: Path, corpus: Corpus, settings: Settings) -> Array:
 
     by_length = np.argsort(-facts["length"], kind="stable")
     little_linked = by_length[facts["in_links"][by_length] <= settings.target_in_links]
-    targets = np.zeros(pages, bool)
-    targets[little_linked[: settings.targets]] = True
+    is_target = np.zeros(pages, bool)
+    is_target[little_linked[: settings.targets]] = True
     hashes = np.array([category_hash(name) for name in names], np.int64)
     full = len(little_linked) > settings.targets
-    shortest = np.array([facts["length"][targets].min() if full else 0], np.int64)
-    roster = Roster(corpus.keys, numbers, corpus.recommendable, targets, shortest, hashes)
+    shortest = np.array([facts["length"][is_target].min() if full else 0], np.int64)
+    roster = Roster(corpus.keys, numbers, corpus.recommendable, is_target, shortest, hashes)
     save(folder, "roster", roster)
     return facts
 

@@ -4,7 +4,7 @@ import math
 import mmap
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
 
@@ -28,7 +28,9 @@ def load(folder: Path, name: str, kind: type[Stored]) -> Stored:
     """Map what was saved. Changes stay in this process, and in this mapping."""
     if not hasattr(kind, "_fields"):
         return load_array(folder, name)  # type: ignore[return-value]
-    return kind(*(load(folder, f"{name}.{field}", part) for field, part in _fields(kind)))
+    return kind(
+        *(load(folder, f"{name}.{field}", part) for field, part in _fields(cast(type, kind)))
+    )
 
 
 def load_array(folder: Path, name: str) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.vectors import rows
-from seealso.vectors.kernels import Array, inner, kernel
+from seealso.vectors.kernels import Array, Number, inner, kernel
 from seealso.vectors.rows import Rows
 from seealso.vectors.tfidf import BREAK, QUALIFIER
 
@@ -34,9 +34,14 @@ def _extended(phrase: np.uint64, term: int) -> np.uint64:
 
 
 @inner
-def _insert(phrases: Phrases, phrase: np.uint64, page: int, rarity: float) -> None:
+def _home(slots: Array, phrase: np.uint64) -> int:
+    return int(np.int64(phrase >> np.uint64(8))) & (len(slots) - 1)
+
+
+@inner
+def _insert(phrases: Phrases, phrase: np.uint64, page: int | np.int32, rarity: Number) -> None:
     slots = phrases.slots
-    at = np.int64(phrase >> np.uint64(8)) & (len(slots) - 1)
+    at = _home(slots, phrase)
     namesakes = 0
     while slots[at]["hash"]:
         if slots[at]["hash"] == phrase:
@@ -107,7 +112,7 @@ def _scan(
             while longest < end and terms[longest] >= 0:
                 phrase = _extended(phrase, terms[longest])
                 longest += 1
-                at = np.int64(phrase >> np.uint64(8)) & (len(slots) - 1)
+                at = _home(slots, phrase)
                 known = False
                 while slots[at]["hash"]:
                     if slots[at]["hash"] == phrase:
@@ -138,7 +143,7 @@ def _scan(
 def _goes_on(slots: Array, phrase: np.uint64, terms: Array, after: int) -> bool:
     """Whether one more term makes a longer name. Every entry ends in a BREAK, so there is one."""
     longer = _extended(phrase, terms[after])
-    at = np.int64(longer >> np.uint64(8)) & (len(slots) - 1)
+    at = _home(slots, longer)
     while terms[after] >= 0 and slots[at]["hash"]:
         if slots[at]["hash"] == longer and slots[at]["page"] >= 0:
             return True

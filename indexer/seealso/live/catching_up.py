@@ -144,7 +144,8 @@ def _change_links(generation: Generation, pages: Array, corpus: Corpus) -> Array
     old = rows.take(site.links, pages).cells["id"]
     touched, local = np.unique(np.concatenate([pages, old, ends.ravel()]), return_inverse=True)
     # Numbered among the touched pages, so that the work does not grow with the site.
-    among = links.adjacency(*local[len(pages) + len(old) :].reshape(-1, 2).T, len(touched))
+    sources, targets = local[len(pages) + len(old) :].reshape(-1, 2).T
+    among = links.adjacency(sources, targets, len(touched))
     among.cells["id"] = touched[among.cells["id"]]
 
     editing.remove(site.links, old, pages)

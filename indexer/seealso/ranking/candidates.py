@@ -6,7 +6,7 @@ from seealso.graph.links import IN, OUT
 from seealso.ranking import signals
 from seealso.ranking.signals import ALL, DIRECTION, SIGNALS, TAKEN, TEXT, Scratch, slot, split
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, best, inner
+from seealso.vectors.kernels import Array, best, inner, variable
 from seealso.vectors.search import EXHAUSTIVE, search
 
 LINKED_CANDIDATES = 12  # In each direction.
@@ -46,7 +46,7 @@ def closest_linked(
     site: Site, page: int, direction: int, count: int, allowed: Array, scratch: Scratch
 ) -> Array:
     """By text, with a share for the linked pages that the others link with too."""
-    linked, values = split(site.links, page, np.int64(ALL))
+    linked, values = split(site.links, page, variable(ALL))
     for at in range(len(linked)):
         found = scratch.signals[scratch.slot_of[linked[at]]]
         shared = np.sqrt(found[signals.LINKED_OUT] + found[signals.LINKED_IN])
@@ -57,9 +57,9 @@ def closest_linked(
 
 @inner
 def nearest_allowed(site: Site, page: int, count: int, allowed: Array, scratch: Scratch) -> Array:
-    terms, weights = split(site.vectors, page, np.int64(ALL))
+    terms, weights = split(site.vectors, page, variable(ALL))
     return search(
-        site.postings, terms, weights, np.int64(EXHAUSTIVE), count, allowed, scratch.tally
+        site.postings, terms, weights, variable(EXHAUSTIVE), count, allowed, scratch.tally
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from seealso.ranking.blend import LOWEST_LOGIT, Examiner
 from seealso.ranking.network import Network, logits
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, best, kernel
+from seealso.vectors.kernels import Array, best, kernel, variable
 
 _SLOTS = 10
 _RUNNERS = 32  # Pages kept of each list.
@@ -43,7 +43,7 @@ def _keep_best(pages: Array, logit: Array, recommendable: Array, runners: Runner
     lowest = np.float32(LOWEST_LOGIT - _MOST_LIFT)
     for place in range(len(pages)):
         logit[place] = (logit[place] - lowest) * recommendable[pages[place]]
-    pages, heights = best(pages, logit, np.int64(_RUNNERS))
+    pages, heights = best(pages, logit, variable(_RUNNERS))
     for place in range(len(pages)):
         runners.pages[at, place], runners.logits[at, place] = pages[place], heights[place] + lowest
 

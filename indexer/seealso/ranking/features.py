@@ -9,7 +9,7 @@ from seealso.ranking import candidates as choosing
 from seealso.ranking import signals
 from seealso.ranking.signals import CATEGORY, DIRECTION, Effort, Scratch, size_of
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, inner, kernel
+from seealso.vectors.kernels import Array, inner, kernel, variable
 
 # The strengths of a pair: the walk's signals up to LINKED_TEXT, made exact, and then these.
 TOP_TERM, TITLE_IN_TEXT, TITLES, TEXT_HAS_TITLE, DATE = range(DIRECTION, DIRECTION + 5)
@@ -63,7 +63,7 @@ def examine(site: Site, page: int, effort: Effort, wanted: Wanted, scratch: Scra
     pages = np.empty(
         effort.candidates + 2 * each_way + 4 * wanted.reach + len(wanted.given), np.int32
     )
-    count = unlinked = own = np.int64(0)
+    count = unlinked = own = variable(0)
     for wider in range(1 + (wanted.reach > 0)):
         allowed = wanted.allowed if wider else site.shown
         found = choosing.most_promising(
@@ -149,12 +149,12 @@ def _finish(
             out[at, column] = np.sqrt(max(out[at, column], np.float32(0)))
             tops[column] = max(tops[column], out[at, column] * (at < unlinked))
     own = np.empty(_TRAITS, np.float32)
-    _traits(site, page, np.float32(0), own)
+    _traits(site, page, 0.0, own)
     for at in range(len(pages)):
         for column in range(STRENGTHS):
             share = out[at, column] / max(tops[column], np.float32(1e-9))
             out[at, STRENGTHS + column] = min(share, np.float32(1))
-        _traits(site, np.int64(pages[at]), directions[at], out[at, 2 * STRENGTHS :])
+        _traits(site, variable(pages[at]), float(directions[at]), out[at, 2 * STRENGTHS :])
         for trait in range(_TRAITS):
             out[at, 2 * STRENGTHS + _TRAITS + trait] = own[trait]
         out[at, FEATURES - 1] = tops[signals.TEXT]

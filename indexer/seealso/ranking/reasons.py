@@ -66,8 +66,8 @@ class Explainer:
             ("links_to_same", links.OUT, "links to the same"),
         )
         for kind, direction, words in kinds:
-            both = (links.neighbours(self._site.links, p, direction) for p in (self._page, other))
-            shared = np.intersect1d(*both)
+            mine = links.neighbours(self._site.links, self._page, direction)
+            shared = np.intersect1d(mine, links.neighbours(self._site.links, other, direction))
             if count := len(shared):
                 rarest = shared[np.argsort(rows.lengths(self._site.links, shared), kind="stable")]
                 text = f"{words} page" if count == 1 else f"{words} {count} pages"

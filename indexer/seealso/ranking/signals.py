@@ -6,7 +6,7 @@ import numpy as np
 
 from seealso.graph.links import IN, OUT
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, best, inner
+from seealso.vectors.kernels import Array, best, inner, variable
 from seealso.vectors.rows import Rows
 from seealso.vectors.search import Tally, dots, search
 
@@ -141,32 +141,32 @@ def _as_shares(weights: Array) -> Array:
 
 @inner
 def _walk_from_text(site: Site, page: int, effort: Effort, scratch: Scratch) -> None:
-    terms, weights = split(site.vectors, page, np.int64(ALL))
+    terms, weights = split(site.vectors, page, variable(ALL))
     near = search(
         site.postings, terms, weights, effort.postings, effort.nearest, site.shown, scratch.tally
     )
     cosines = dots(site.vectors, near, scratch.own_text)
-    _note(scratch, near, cosines, np.int64(TEXT))
+    _note(scratch, near, cosines, variable(TEXT))
     for at in range(len(near)):
         cosines[at] *= cosines[at] * (near[at] != page)
     near, weights = best(near, cosines, effort.seeds)
-    _follow(site.links, near, _as_shares(weights), effort.fan_out, np.int64(NEAR_OUT), scratch)
+    _follow(site.links, near, _as_shares(weights), effort.fan_out, variable(NEAR_OUT), scratch)
     nearest = near[: effort.seeds // 3]
-    _follow(site.mentions, nearest, weights, effort.fan_out, np.int64(NEAR_MENTION), scratch)
+    _follow(site.mentions, nearest, weights, effort.fan_out, variable(NEAR_MENTION), scratch)
 
 
 @inner
 def _walk_from_links(
     site: Site, page: int, effort: Effort, scratch: Scratch
 ) -> tuple[Array, Array]:
-    linked, directions = split(site.links, page, np.int64(ALL))
-    _note(scratch, linked, directions, np.int64(DIRECTION))
+    linked, directions = split(site.links, page, variable(ALL))
+    _note(scratch, linked, directions, variable(DIRECTION))
     telling = dots(site.vectors, linked, scratch.own_text)
-    _note(scratch, linked, telling, np.int64(TEXT))
+    _note(scratch, linked, telling, variable(TEXT))
     for at in range(len(linked)):
         telling[at] = (telling[at] + 0.03) / np.log(2 + size_of(site.links, linked[at]))
     linked, weights = best(linked, telling, 2 * effort.seeds)
-    _follow(site.links, linked, _as_shares(weights), effort.fan_out, np.int64(LINKED_OUT), scratch)
+    _follow(site.links, linked, _as_shares(weights), effort.fan_out, variable(LINKED_OUT), scratch)
 
     reached = scratch.page_at[1 : scratch.page_at[0] + 1]
     shared = np.empty(len(reached), np.float32)
@@ -174,7 +174,7 @@ def _walk_from_links(
         both = scratch.signals[at + 1, LINKED_OUT] + scratch.signals[at + 1, LINKED_IN]
         shared[at] = both / np.sqrt(1 + size_of(site.links, reached[at])) * (reached[at] != page)
     peers, shared = best(reached, shared, effort.seeds)
-    _follow(site.links, peers, _as_shares(shared), effort.fan_out, np.int64(PEERS_OUT), scratch)
+    _follow(site.links, peers, _as_shares(shared), effort.fan_out, variable(PEERS_OUT), scratch)
     return linked[:MIXED_PAGES], weights[:MIXED_PAGES]
 
 
@@ -207,7 +207,7 @@ def _walk_from_linked_text(
         site.shown,
         scratch.tally,
     )
-    _note(scratch, found, dots(site.vectors, found, text), np.int64(LINKED_TEXT))
+    _note(scratch, found, dots(site.vectors, found, text), variable(LINKED_TEXT))
 
 
 @inner
@@ -221,14 +221,14 @@ def walk(site: Site, page: int, effort: Effort, scratch: Scratch) -> tuple[Array
     _walk_from_linked_text(site, linked, linked_weights, effort, scratch)
     _walk_from_text(site, page, effort, scratch)
 
-    pages, amounts = split(site.mentions, page, np.int64(ALL))
-    _note(scratch, pages, amounts, np.int64(MENTIONED))
+    pages, amounts = split(site.mentions, page, variable(ALL))
+    _note(scratch, pages, amounts, variable(MENTIONED))
     pages, amounts = split(site.mentioned_by, page, 4 * effort.fan_out)
-    _note(scratch, pages, amounts, np.int64(MENTIONS))
+    _note(scratch, pages, amounts, variable(MENTIONS))
     pages, amounts = pages[: effort.seeds // 2], _as_shares(amounts[: effort.seeds // 2])
-    _follow(site.links, pages, amounts, effort.fan_out, np.int64(MENTIONERS_OUT), scratch)
+    _follow(site.links, pages, amounts, effort.fan_out, variable(MENTIONERS_OUT), scratch)
     categories, weights = split(site.categories, page, effort.seeds)
-    _follow(site.members, categories, weights, effort.fan_out // 4, np.int64(CATEGORY), scratch)
+    _follow(site.members, categories, weights, effort.fan_out // 4, variable(CATEGORY), scratch)
     return linked, linked_weights
 
 
@@ -239,7 +239,7 @@ def clear(site: Site, page: int, linked: Array, scratch: Scratch) -> None:
     scatter(site.words, page, 0.0, scratch.counts)
     scatter(site.categories, page, 0.0, scratch.categories)
     for other in linked:
-        scatter(site.vectors, np.int64(other), 0.0, scratch.linked_text)
+        scatter(site.vectors, variable(other), 0.0, scratch.linked_text)
     slot_of, page_at, signals = scratch.slot_of, scratch.page_at, scratch.signals
     for place in range(1, page_at[0] + 1):
         slot_of[page_at[place]] = 0

@@ -32,7 +32,7 @@ class Wording:
     def word(self, term: int) -> str:
         """The term as the page first writes it, in its text if it is there."""
         places = np.flatnonzero(self._tokens == term)
-        place = int(places[min(np.searchsorted(places, self._body), len(places) - 1)])
+        place = int(places[min(int(np.searchsorted(places, self._body)), len(places) - 1)])
         text, start, end = self._locate(place, 1)
         return text[start:end]
 

@@ -9,23 +9,33 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+Number = float | np.floating[Any]
+
+# Numba compiles a function anew for each integer constant that it is given, unless wrapped in this.
+variable: Callable[[int], int] = np.int64  # type: ignore[assignment]
 
 # Sums may be reordered, which lets them vectorise; NaN keeps its meaning.
-_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "arcp"}, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "no_cfunc_wrapper": True,
+    "fastmath": {"reassoc", "contract", "arcp"},
+    "error_model": "numpy",
+}
+_INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the GIL."""
-    return numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(cache=True, **_OPTIONS)(function)
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. Without a Python entry it compiles faster."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(**_INNER_OPTIONS)(function)
 
 
 @inner
-def sift_down(values: Array, ids: Array, size: int, value: float, new_id: int) -> None:
+def sift_down(values: Array, ids: Array, size: int, value: Number, new_id: int) -> None:
     """Replace the root of a heap whose root is its worst: lowest value, then highest id."""
     at = 0
     while True:
