@@ -44,6 +44,12 @@ def test_the_curves_are_a_picture(awkward, tmp_path, name, start):
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
+def test_damaged_files_are_rebuilt_first(awkward, tmp_path):
+    damaged = shutil.copytree(awkward, tmp_path / "index")
+    next(damaged.rglob("*.npy")).unlink()
+    assert json.loads(seealso(damaged, "--json").stdout)["pages"] == 5
+
+
 def test_a_wrong_path_is_refused_before_any_work(awkward, tmp_path):
     for arguments, message in (
         ([tmp_path], "index"),

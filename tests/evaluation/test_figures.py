@@ -74,7 +74,7 @@ def never_linked(tmp_path_factory, folder, pages, counts):
     """An index of the site with the hidden links cut out of its source, and their ends."""
     with Index(folder) as index, index.reading() as (snapshot, answerer):
         arrays = snapshot.generation_folder(snapshot.state().generation)
-        pairs = blind(snapshot, arrays, Sampler(), silent).hidden
+        pairs = blind(snapshot, answerer.generation, arrays, Sampler(), silent).hidden
         named = [[title.id for title in answerer.titles(snapshot, pair)] for pair in pairs]
     partners = {each.id: set() for each in pages}
     for a, b in named:

@@ -2,6 +2,7 @@
 
 import textwrap
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,6 +10,7 @@ import click
 from seealso.errors import BadInput
 from seealso.evaluation.report import Report
 from seealso.evaluation.sections import sections, summary
+from seealso_cli.asking import ask
 from seealso_cli.options import PATH, index_argument, json_option
 from seealso_cli.output import (
     format_of,
@@ -41,7 +43,7 @@ _TEXT_WIDTH = 100
 def evaluate(
     folder: Path, as_json: bool, roc: Path | None, html: Path | None, seed: int, complete: bool
 ) -> None:
-    """Measure every model on the site's own links. The index is left as it is."""
+    """Measure every model on the site's own links."""
     from seealso import evaluation
 
     if roc and html and roc.resolve() == html.resolve():
@@ -53,7 +55,8 @@ def evaluate(
             for path in (roc, html)
         )
         with show_progress() as progress:
-            report = evaluation.evaluate(folder, seed=seed, complete=complete, progress=progress)
+            run = partial(evaluation.evaluate, seed=seed, complete=complete, progress=progress)
+            report = ask(folder, lambda index: run(index.folder))
         if picture:
             evaluation.roc_figure(report).savefig(picture, format=picture_format)
         if page:

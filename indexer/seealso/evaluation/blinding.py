@@ -34,7 +34,9 @@ class Blinded(NamedTuple):
     linked: Array  # Every linked pair, hidden or not.
 
 
-def blind(snapshot: Snapshot, folder: Path, sampler: Sampler, progress: Progress) -> Blinded:
+def blind(
+    snapshot: Snapshot, live: Generation, folder: Path, sampler: Sampler, progress: Progress
+) -> Blinded:
     """Hide links of the arrays in `folder`, with their words, and learn all that follows anew."""
     linked = linked_pairs(load(folder, "site.links", Rows))
     count = max(1, int(HIDDEN_SHARE * len(linked)))
@@ -44,13 +46,13 @@ def blind(snapshot: Snapshot, folder: Path, sampler: Sampler, progress: Progress
     own = train(snapshot, folder, unknown=hidden, progress=progress)
     network, roster = own or default_network(), load(folder, "roster", Roster)
     site, texts = hide_links(snapshot, folder, hidden)
-    generation = Generation(
-        roster,
-        load(folder, "lexicon", Lexicon),
-        texts,
-        site._replace(exposure=_exposure(site, network, roster, progress)),
-        network,
-        faiss={},
+    generation = replace(
+        live,
+        roster=roster,
+        lexicon=load(folder, "lexicon", Lexicon),
+        texts=texts,
+        site=site._replace(exposure=_exposure(site, network, roster, progress)),
+        network=network,
         trained=own is not None,
         built_pages=len(site.pages),
     )

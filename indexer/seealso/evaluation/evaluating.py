@@ -45,7 +45,7 @@ def measure(snapshot: Snapshot, sampler: Sampler, progress: Progress = silent) -
     live = Follower().at(snapshot)
     status = looking_up.status(snapshot, live)
     with _arrays(snapshot, status, progress) as folder:
-        blinded = blind(snapshot, folder, sampler, progress) if status.links else None
+        blinded = blind(snapshot, live, folder, sampler, progress) if status.links else None
         with threadpool_limits(1):  # One list's sums are too small to share out.
             hidden = run_hidden_links(snapshot, blinded, sampler, progress) if blinded else None
             all_pages, targets = (

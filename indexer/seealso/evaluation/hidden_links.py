@@ -42,12 +42,10 @@ def _test(
     count = len(in_links)
     most = sampler.lists_of(model, count)
     complete = most == count
-    # On a site this small, reading all of `trm`'s postings is quicker than asking FAISS too.
-    exact = model == "trm" and count <= sampler.every_list_up_to
-    options = ListOptions(k=LIST_LENGTH, model=model, exclude_linked="both", exact=exact)
+    options = ListOptions(k=LIST_LENGTH, model=model, exclude_linked="both")
     list_of = Lister(generation, options)
 
-    lists = []
+    lists: list[list[int]] = []
     for page in sampler.some(np.arange(count), most).tolist():
         progress(f"Listing with {model}", len(lists), most)
         lists.append(list_of(page))
