@@ -3,7 +3,6 @@ import json
 
 from benchmarks.make_foldoc import make_pages, read_definitions
 from benchmarks.related.hidden_links import hide_links
-
 from seealso.pages import Entry, Link, Page
 
 DICTIONARY = """
