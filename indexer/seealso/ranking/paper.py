@@ -103,7 +103,7 @@ class Trm(Model):
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
-    PROPOSED = 2_000  # At least this many by FAISS.
+    PROPOSED = 3_000  # At least this many by FAISS.
 
     def __init__(self, generation: Generation) -> None:
         super().__init__(generation)
