@@ -74,8 +74,8 @@ def create(folder: Path, name: str | None, models: tuple[Model, ...], **fields: 
     )
     each = round(made.pairs * min(2, made.subtests) / made.subtests)
     tell(
-        f"A reader rates about {each:,} pairs, and it takes {max(made.subtests - 1, 1)} to cover "
-        "them all. Invite readers with `seealso study invite`."
+        f"Each reader rates about {each:,} pairs. Readers needed to cover them all: "
+        f"{max(made.subtests - 1, 1)}. Invite them with `seealso study invite`."
     )
 
 

@@ -14,6 +14,7 @@ from seealso.study.studies import COMMON_SUBTEST, HIGHEST_RATING, LOWEST_RATING
 from seealso.text.markup import parse_links
 
 _PASSAGE_CHARACTERS = 2_000
+_PASSAGE_ENTRIES = 5
 _MARKUP_ALLOWANCE = 5  # Stored text may be this many times longer than what a reader sees of it.
 _QUEUE = """
     SELECT pair.key, target_id, target.key, other.key, answer.pair IS NOT NULL, answer.rating
@@ -106,16 +107,16 @@ def _queue(db: sqlite3.Connection, reader: Reader) -> list[_Queued]:
 
 
 def _passage(snapshot: Snapshot, page: int) -> Passage:
+    """The start of an article, or of each of a title's first entries: one alone may mislead."""
     entries = snapshot.db.execute(
-        "SELECT substr(text, 1, ?), markup FROM entries WHERE page = ? ORDER BY key LIMIT ?",
-        (_MARKUP_ALLOWANCE * _PASSAGE_CHARACTERS, page, _PASSAGE_CHARACTERS),
-    )
-    text = ""
+        "SELECT substr(text, 1, ?), markup FROM entries WHERE page = ? AND text != ''"
+        " ORDER BY key LIMIT ?",
+        (_MARKUP_ALLOWANCE * _PASSAGE_CHARACTERS, page, _PASSAGE_ENTRIES),
+    ).fetchall()
+    paragraphs: list[str] = []
     for stored, markup in entries:
-        text += (parse_links(stored, snapshot.language)[0] if markup else stored).strip() + "\n\n"
-        if len(text.rstrip()) > _PASSAGE_CHARACTERS:
-            text = text[:_PASSAGE_CHARACTERS].rsplit(" ", 1)[0] + " …"
-            break
-    entries.close()
-    paragraphs = (" ".join(part.split()) for part in text.split("\n\n"))
+        text = (parse_links(stored, snapshot.language)[0] if markup else stored).strip()
+        if len(text) > (share := _PASSAGE_CHARACTERS // len(entries)):
+            text = text[:share].rsplit(" ", 1)[0] + " …"
+        paragraphs += (" ".join(part.split()) for part in text.split("\n\n"))
     return Passage(snapshot.titles([page])[page].title, tuple(filter(None, paragraphs)))

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+import idna
+
 from seealso.errors import BadInput
 
 _USUAL_PORTS = {"http": 80, "https": 443}
@@ -13,7 +15,8 @@ def origin_of(url: str) -> str | None:
     """The scheme, host and port of a web address; None for anything else."""
     try:
         parts = urlsplit(url.strip())
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+        host, port = parts.hostname or "", parts.port
+        host = host if host.isascii() else idna.encode(host, uts46=True).decode()
     except ValueError:
         return None
     if parts.scheme not in _USUAL_PORTS or not _HOST.fullmatch(host):

@@ -1,5 +1,7 @@
 // Calls to the server. Paths are relative, so the page also works under a proxy's prefix.
 
+import { forGood, forThisTab } from "./storage.js";
+
 const KEY = "seealso.key";
 
 /** A failed call. `kind` is the API's, in lower case and without its prefix, or "offline". */
@@ -12,13 +14,13 @@ export class CallError extends Error {
 }
 
 export function storedKey() {
-  return sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? "";
+  return forThisTab.getItem(KEY) ?? forGood.getItem(KEY) ?? "";
 }
 
 export function storeKey(key, remember = false) {
-  sessionStorage.removeItem(KEY);
-  localStorage.removeItem(KEY);
-  if (key) (remember ? localStorage : sessionStorage).setItem(KEY, key);
+  forThisTab.removeItem(KEY);
+  forGood.removeItem(KEY);
+  if (key) (remember ? forGood : forThisTab).setItem(KEY, key);
 }
 
 /** GET, or POST where there is a body. */

@@ -16,11 +16,11 @@
   function addressOf(page) {
     const named = (_, field) => encodeURIComponent(page[field]).replaceAll("%2F", "/");
     const given = settings.href?.replace(/\{(id|title)\}/g, named) ?? page.url;
-    if (!given || !URL.canParse(given, document.baseURI)) return null;
-    const url = new URL(given, document.baseURI);
+    const anchor = (href) => Object.assign(element("a"), { href }); // It parses, and never throws.
+    const url = anchor(given ?? "");
     // A title such as "/elsewhere.example" must not turn the site's pattern into another host.
-    const strays = settings.href && url.host !== new URL(settings.href, document.baseURI).host;
-    return ["http:", "https:"].includes(url.protocol) && !strays ? url.href : null;
+    const strays = settings.href && url.host !== anchor(settings.href).host;
+    return given && ["http:", "https:"].includes(url.protocol) && !strays ? url.href : null;
   }
 
   function item(page) {

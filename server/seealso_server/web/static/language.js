@@ -1,6 +1,7 @@
 // The language of the interface: `?lang=`, else the last choice, else the browser's.
 
 import { h } from "./dom.js";
+import { forGood } from "./storage.js";
 import en from "./words/en.js";
 import tr from "./words/tr.js";
 
@@ -18,7 +19,7 @@ function use(code) {
 use(
   [
     new URLSearchParams(location.search).get("lang"),
-    localStorage.getItem(CHOICE),
+    forGood.getItem(CHOICE),
     ...navigator.languages.map((tag) => tag.split("-")[0]),
     "en",
   ].find((code) => Object.hasOwn(WORDS, code)),
@@ -29,7 +30,7 @@ export function languageButton(redraw) {
   const other = language === "en" ? "tr" : "en";
   function onclick() {
     use(other);
-    localStorage.setItem(CHOICE, other);
+    forGood.setItem(CHOICE, other);
     const url = new URL(location);
     url.searchParams.delete("lang");
     history.replaceState(history.state, "", url);

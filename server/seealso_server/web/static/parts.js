@@ -69,8 +69,7 @@ export function figures(entries) {
 export function pager(previous, next, previousLabel = say.previous) {
   if (!previous && !next) return null;
   return h(
-    "nav.pager",
-    { "aria-label": say.paging },
+    "div.pager",
     previous && link(previous, previousLabel, { class: "button" }),
     next && link(next, say.next, { class: "button next" }),
   );

@@ -18,10 +18,8 @@ export async function compareView(parameters, signal) {
     k: RELATED,
     reasons: model === "blend",
   }));
-  const [page, { results }] = await Promise.all([
-    relatedService("GetPage", { title }, signal),
-    relatedService("BatchRelatedTitles", { requests }, signal),
-  ]);
+  const page = await relatedService("GetPage", { title }, signal);
+  const { results } = await relatedService("BatchRelatedTitles", { requests }, signal);
   const inBlend = new Map(results[0].list?.related.map((other) => [other.id, other]));
   const grid = h(
     "div.models",

@@ -15,7 +15,7 @@ const FEW_HIDDEN_PAIRS = 100;
 
 export async function healthView(parameters, signal) {
   const health = await request("web/health", { signal });
-  if (health.state === "measuring") refreshWhenMeasured(signal);
+  if (health.state === "measuring") refreshWhenMeasured(health.time, signal);
   const among = parameters.get("among") === "targets" ? "targets" : "all_pages";
   const again =
     may("write") &&
@@ -36,11 +36,11 @@ export async function healthView(parameters, signal) {
   return { title: say.health.title, content };
 }
 
-function refreshWhenMeasured(signal) {
+function refreshWhenMeasured(shown, signal) {
   setTimeout(async () => {
     const health = await request("web/health", { signal }).catch(() => null);
     if (signal.aborted) return;
-    if (health?.state === "measuring") refreshWhenMeasured(signal);
+    if (health?.state === "measuring" && health.time === shown) refreshWhenMeasured(shown, signal);
     else refresh();
   }, POLL_MS);
 }

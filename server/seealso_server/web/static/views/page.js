@@ -46,12 +46,12 @@ export async function pageView(parameters, signal) {
     exclude_linked: state.unlinked ? "both" : "none",
     reasons: true,
   };
-  const asked = relatedService("GetPage", { title }, signal);
-  const [page, list, backLinks, marks] = await Promise.all([
-    asked,
+  // Asked first and alone: for an unknown title, every call would search for close ones.
+  const page = await relatedService("GetPage", { title }, signal);
+  const [list, backLinks, marks] = await Promise.all([
     relatedService("RelatedTitles", query, signal),
     relatedService("BackLinks", { title, k: BACK_LINKS, offset: state.links }, signal),
-    may("write") && asked.then(({ id }) => listChoices({ page_id: id, k: CHOICES }, signal)),
+    may("write") && listChoices({ page_id: page.id, k: CHOICES }, signal),
   ]);
   const withState = (changed) => address("page", { title: page.id, ...state, ...changed });
   const content = [

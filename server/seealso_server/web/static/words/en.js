@@ -9,7 +9,6 @@ export default {
   explore: "Explore",
   curate: "Curate",
   score: "Score",
-  paging: "More results",
   previous: "Previous",
   next: "Next",
   undo: "Undo",

@@ -9,7 +9,6 @@ export default {
   explore: "Keşfet",
   curate: "Düzenle",
   score: "Puan",
-  paging: "Diğer sonuçlar",
   previous: "Önceki",
   next: "Sonraki",
   undo: "Geri al",
