@@ -21,6 +21,7 @@ Basis = Literal[
 MatchStatus = Literal["given", "matched", "doubtful", "unmatched"]
 
 MAX_ID_CHARACTERS = 1_000
+MAX_GENRES = 1_000
 MAX_BECAUSE = 20
 MAX_RATINGS_SENT_ALONG = 10_000
 MAX_RATING = 1e12
@@ -33,7 +34,7 @@ class Rating:
     user: Id
     item: Id
     rating: float
-    time: float | None = None  # Seconds since 1970. Without it, the rating counts as the latest.
+    time: float | None = None  # Seconds since 1970. Without it, the rating is given now.
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +78,9 @@ class Mix:
         return cls(**weights)
 
 
+EQUAL_MIX = Mix()
+
+
 @dataclass(frozen=True, slots=True)
 class Influence:
     """One of the user's ratings, and how far it moved the answer."""
@@ -100,7 +104,7 @@ class Prediction:
 class Recommendation:
     item: str
     title: str
-    score: float  # Orders the list: how likely the user is to choose the item and like it.
+    score: float  # Orders the list. For `blend`, the chance that it is chosen next and liked.
     rating: float  # As predicted.
     basis: Basis
     page: str | None = None  # The id of its page.

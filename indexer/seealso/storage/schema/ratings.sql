@@ -40,3 +40,7 @@ CREATE TABLE rating_model (checksum INTEGER NOT NULL, arrays BLOB NOT NULL);
 
 CREATE INDEX items_by_page ON items (page_id);
 CREATE INDEX rating_log_by_rater ON rating_log (rater);
+
+CREATE TRIGGER items_follow_pages AFTER INSERT ON moves BEGIN
+    UPDATE items SET page_id = NEW.new_id WHERE page_id = NEW.old_id;
+END;

@@ -1,0 +1,384 @@
+"""`seealso ratings`: predictions and personal lists."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seealso.errors import BadInput
+from seealso.ratings.shapes import RATING_MODELS, Influence, Mix
+from seealso.sources.options import ReadOptions
+from seealso_cli import options
+from seealso_cli.options import PATH, TEXT, index_argument, json_option
+from seealso_cli.output import (
+    format_of,
+    output_file,
+    output_path,
+    print_json,
+    print_table,
+    say,
+    show_progress,
+    tell,
+    unguarded,
+    warn,
+    write_csv,
+)
+
+if TYPE_CHECKING:
+    from seealso.ratings import Ratings
+
+Command = Callable[..., Any]
+
+items_option = click.option(
+    "--items", type=PATH, metavar="FILE", help="The catalogue: ids, titles, years, genres."
+)
+corrections_option = click.option(
+    "--corrections",
+    type=PATH,
+    metavar="FILE",
+    help="A table of item and page; no page means that it has none.",
+)
+kind_option = click.option(
+    "--kind",
+    type=TEXT,
+    metavar="WORD",
+    help="The word that marks the items' pages, such as film.  [default: detected]",
+)
+mix_option = click.option(
+    "--mix",
+    metavar="WEIGHTS",
+    callback=lambda _context, _parameter, text: None if text is None else Mix.parse(text),
+    help="The similarities, such as text or text=2,categories=1,links=1.  [default: all, equally]",
+)
+threshold_option = click.option(
+    "--threshold",
+    type=float,
+    metavar="0..5",
+    help="Fill only from neighbours more similar than this.  [default: 0]",
+)
+because_option = click.option(
+    "--because",
+    default=0,
+    metavar="N",
+    help="Name the user's N ratings that moved each answer most.",
+)
+out_option = click.option("--out", type=PATH, metavar="FILE.csv", help="[default: standard output]")
+k_option = click.option(
+    "-k", default=10, show_default=True, metavar="N", help="The length of the list."
+)
+offset_option = click.option(
+    "--offset", default=0, metavar="N", help="Skip this many answers first."
+)
+
+
+def table_options(command: Command) -> Command:
+    """Add the options that say how to read tables; the command gets `read: ReadOptions`."""
+
+    @options.encoding_option
+    @options.columns_option
+    @options.sheet_option
+    @options.date_order_option
+    @functools.wraps(command)
+    def with_read(**given: Any) -> Any:
+        names = ("encoding", "columns", "sheet", "date_order")
+        return command(read=ReadOptions(**{name: given.pop(name) for name in names}), **given)
+
+    return with_read
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator["Ratings"]:
+    from seealso.ratings import Ratings
+    from seealso.storage.store import Store
+
+    with Store.open(folder) as store:
+        yield Ratings(store)
+
+
+@click.group()
+def ratings() -> None:
+    """Predict ratings and make personal lists, helped by the items' pages."""
+
+
+@ratings.command()
+@index_argument
+@click.argument("file", metavar="[RATINGS]", type=PATH, required=False)
+@items_option
+@click.option(
+    "--model", type=click.Choice(RATING_MODELS), help="[default: as last time; at first, blend]"
+)
+@click.option(
+    "--replace", is_flag=True, help="Drop the stored ratings, and with --items the stored items."
+)
+@corrections_option
+@kind_option
+@mix_option
+@threshold_option
+@table_options
+@json_option
+def fit(folder: Path, file: Path | None, as_json: bool, **given: Any) -> None:
+    """Add RATINGS to the stored ones, and fit a model on them all.
+
+    Without --items, item ids are the ids or titles of pages.
+    """
+    with opened(folder) as rated, show_progress() as progress:
+        status = rated.fit(file, progress=progress, warn=warn, **given)
+    if as_json:
+        return print_json(status)
+    lowest, highest = status.scale or (0, 0)
+    say(
+        f"Fitted {status.model} on {status.ratings:,} ratings from {lowest:g} to {highest:g} by "
+        f"{status.users:,} users. {status.items_with_page:,} of {status.items:,} items have a page."
+    )
+
+
+@ratings.command()
+@index_argument
+@click.argument("file", metavar="PAIRS", type=PATH)
+@out_option
+@because_option
+@table_options
+def predict(folder: Path, file: Path, out: Path | None, because: int, read: ReadOptions) -> None:
+    """Predict the rating for each user and item in PAIRS, and say what it rests on."""
+    from seealso.ratings.files import read_pairs
+
+    format_of(out, ["csv"])
+    pairs = [(unguarded(user), unguarded(item)) for user, item in read_pairs(file, read)]
+    with opened(folder) as rated, output_file(out, index=folder, inputs=[file]) as lines:
+        found = rated.predict(pairs, because=because)
+        headers = ["user", "item", "rating", "basis", *["because"] * bool(because)]
+        rows = (
+            (p.user, p.item, _rounded(p.rating), p.basis, _influences(p.because)) for p in found
+        )
+        write_csv(lines, headers, (row[: len(headers)] for row in rows))
+
+
+@ratings.command()
+@index_argument
+@click.argument("user", type=TEXT, required=False)
+@click.option(
+    "--rate",
+    type=TEXT,
+    multiple=True,
+    metavar="ITEM=RATING",
+    help="A rating for this list alone. Repeatable.",
+)
+@k_option
+@offset_option
+@click.option(
+    "--genre",
+    "genres",
+    type=TEXT,
+    multiple=True,
+    metavar="G",
+    help="Only this genre or category, or any of several.",
+)
+@click.option(
+    "--exclude", type=TEXT, multiple=True, metavar="ITEM", help="Leave this out. Repeatable."
+)
+@because_option
+@json_option
+def recommend(
+    folder: Path, user: str | None, rate: tuple[str, ...], as_json: bool, **given: Any
+) -> None:
+    """List the best items for USER, for the ratings given with --rate, or for a newcomer."""
+    sent = dict(map(_item_and_rating, rate))
+    with opened(folder) as rated:
+        found = rated.recommend(user, ratings=sent, **given)
+        if sent and (unknown := rated.unknown_items(sent)):
+            raise BadInput(f"no item has the id, title or page {unknown[0]!r}")
+        if user is not None and not sent and not rated.ratings_of(user):
+            warn(f"user {user!r} has no ratings, so this is the list for a newcomer")
+    if as_json:
+        return print_json({"user": user, "items": found})
+    headers = ["item", "title", "rating", "basis", *["because"] * bool(given["because"])]
+    rows = [
+        (r.item, r.title, r.rating, r.basis, _influences(r.because))[: len(headers)] for r in found
+    ]
+    _print_items(headers, rows, "No item is left to recommend.")
+
+
+@ratings.command()
+@index_argument
+@click.argument("item", type=TEXT)
+@k_option
+@offset_option
+@mix_option
+@json_option
+def similar(folder: Path, item: str, k: int, offset: int, mix: Mix | None, as_json: bool) -> None:
+    """List the items most like ITEM, or like a page, by text, categories and links (0 to 5)."""
+    from seealso.ratings import Ratings
+    from seealso_cli.asking import ask
+
+    found = ask(
+        folder,
+        lambda index: Ratings(index).similar_items(item, k=k, offset=offset, mix=mix or Mix()),
+    )
+    if as_json:
+        return print_json({"item": item, "items": found})
+    rows = [(s.item, s.title, s.score, int(s.text), int(s.categories), int(s.links)) for s in found]
+    _print_items(
+        ["item", "title", "score", "text", "categories", "links"],
+        rows,
+        "No item is similar, or it has no page.",
+    )
+
+
+@ratings.command()
+@index_argument
+@click.argument("file", metavar="[ITEMS]", type=PATH, required=False)
+@items_option
+@corrections_option
+@kind_option
+@click.option(
+    "--out",
+    type=PATH,
+    metavar="FILE.csv",
+    help="Write every match; edited, it serves as corrections.",
+)
+@table_options
+@json_option
+def match(
+    folder: Path,
+    file: Path | None,
+    items: Path | None,
+    out: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> None:
+    """Match items to pages, and list the doubtful and the unmatched.
+
+    With ITEMS, nothing is stored. Without, the stored items are matched anew and corrected.
+    """
+    format_of(out, ["csv"])
+    with opened(folder) as rated:
+        found = rated.match(file or items, warn=warn, **given)
+    if not found:
+        raise BadInput("the index has no catalogue; give a file of items")
+    headers = ["item", "title", "page", "status", "note", "others"]
+    rows = [(m.item, m.title, m.page or "", m.status, m.note, " | ".join(m.others)) for m in found]
+    if out:
+        with output_file(out, index=folder, inputs=[file, items, given["corrections"]]) as lines:
+            write_csv(lines, headers, rows)
+    if as_json:
+        print_json(found)
+    elif not out and (unsure := [row for row in rows if row[4]]):
+        print_table(headers, unsure)
+    counts = Counter(m.status for m in found)
+    tell(
+        f"Of {len(found):,} items: "
+        + ", ".join(f"{n:,} {status}" for status, n in counts.most_common())
+    )
+
+
+@ratings.command()
+@index_argument
+@out_option
+@mix_option
+@threshold_option
+def fill(folder: Path, out: Path | None, mix: Mix | None, threshold: float | None) -> None:
+    """Write the ratings, and artificial ones made from each user's ratings of similar items."""
+    format_of(out, ["csv"])
+    with opened(folder) as rated, output_file(out, index=folder) as lines:
+        rows = (
+            (user, item, _rounded(rating) if artificial else rating, int(artificial))
+            for user, item, rating, artificial in rated.fill(mix, threshold)
+        )
+        write_csv(lines, ["user", "item", "rating", "artificial"], rows)
+
+
+@ratings.command()
+@index_argument
+@click.argument("file", metavar="[RATINGS]", type=PATH, required=False)
+@items_option
+@click.option(
+    "--split",
+    "splits",
+    multiple=True,
+    metavar="PERCENT|cold",
+    help="Repeatable.  [default: 5, 10, 20, 40, 60, 80, cold]",
+)
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="NAME",
+    help="A model as named in the table. Repeatable.  [default: all]",
+)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--plot", type=PATH, metavar="FILE.png", help="Draw the curves, as PNG, SVG or PDF.")
+@table_options
+@json_option
+def evaluate(
+    folder: Path,
+    file: Path | None,
+    plot: Path | None,
+    splits: tuple[str, ...],
+    as_json: bool,
+    **given: Any,
+) -> None:
+    """Hide some of the stored ratings, or of RATINGS, and score every model on them.
+
+    Nothing is stored.
+    """
+    from seealso.evaluation import rating_experiment, rating_report
+
+    ending = format_of(plot, ["png", "svg", "pdf"])
+    with ExitStack() as stack:
+        staged = plot and stack.enter_context(
+            output_path(plot, index=folder, inputs=[file, given["items"]])
+        )
+        with opened(folder) as rated, show_progress() as progress:
+            scores = rating_experiment.evaluate_ratings(
+                rated,
+                file,
+                splits=splits or rating_experiment.SPLITS,
+                models=given.pop("models") or rating_experiment.MODELS,
+                progress=progress,
+                warn=warn,
+                **given,
+            )
+        if staged:
+            rating_report.draw_curves(scores, staged, ending)
+    if as_json:
+        return print_json(scores)
+    print_table(rating_report.HEADERS, rating_report.table_rows(scores))
+
+
+@ratings.command()
+@index_argument
+@click.argument("user", type=TEXT)
+def erase(folder: Path, user: str) -> None:
+    """Remove USER's id and ratings from every file of the index, and fit again without them."""
+    with opened(folder) as rated, show_progress() as progress:
+        gone = rated.erase_user(user)
+        if gone and rated.refit_due():
+            rated.fit(progress=progress)
+    say(f"Erased {gone:,} ratings." if gone else f"User {user!r} has no ratings.")
+
+
+def _item_and_rating(text: str) -> tuple[str, float]:
+    item, _, rating = text.rpartition("=")
+    try:
+        return item, float(rating.replace(",", "."))
+    except ValueError:
+        raise BadInput(f"write --rate as ITEM=RATING with a number, not {text!r}") from None
+
+
+def _rounded(rating: float) -> float:
+    return float(f"{rating:.6g}")
+
+
+def _influences(because: tuple[Influence, ...]) -> str:
+    return "; ".join(f"{each.title}, rated {each.rating:g}: {each.effect:+.2f}" for each in because)
+
+
+def _print_items(headers: list[str], rows: Sequence[Sequence[object]], otherwise: str) -> None:
+    if not rows:
+        return tell(otherwise)
+    first = int(all(row[0] == row[1] for row in rows))  # Ids that are titles are shown once.
+    print_table(headers[first:], [row[first:] for row in rows])

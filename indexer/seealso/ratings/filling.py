@@ -1,0 +1,46 @@
+"""The enriched matrix, row by row."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seealso.ratings.catalogue import Catalogue
+from seealso.ratings.fits import require_ratings
+from seealso.ratings.neighbourhood import content_neighbours, fill
+from seealso.ratings.shapes import Mix
+from seealso.ratings.state import State
+from seealso.ratings.table import Table
+from seealso.storage.snapshot import Snapshot
+
+USERS_AT_ONCE = 200
+
+
+def filled_rows(
+    snapshot: Snapshot, state: State, catalogue: Catalogue, mix: Mix, threshold: float
+) -> Iterator[tuple[str, str, float, bool]]:
+    """Reads all that it needs at once, so the rows outlive the snapshot. No hidden items."""
+    require_ratings(state)
+    table, keys = catalogue.read_table(snapshot)
+    names = dict(snapshot.db.execute("SELECT key, id FROM raters"))
+    neighbours = content_neighbours(table, catalogue.similarities, mix, threshold)
+
+    def rows() -> Iterator[tuple[str, str, float, bool]]:
+        for first in range(0, len(keys), USERS_AT_ONCE):
+            end = min(first + USERS_AT_ONCE, len(keys))
+            own = slice(table.starts[first], table.starts[end])
+            shape = (end - first, len(catalogue))
+            full, artificial = fill(
+                Table(table.users[own] - first, table.items[own], table.values[own], shape),
+                neighbours,
+            )
+            values = np.where(
+                artificial, np.clip(full.values, *state.scale or (None, None)), full.values
+            )
+            shown = ~catalogue.hidden[full.items]
+            columns = (keys[first + full.users], full.items, values, artificial)
+            for key, item, value, made in zip(
+                *(column[shown].tolist() for column in columns), strict=True
+            ):
+                yield names[key], catalogue.rows[item].id, value, made
+
+    return rows()

@@ -1,0 +1,52 @@
+import shutil
+from contextlib import ExitStack
+
+import pytest
+
+import film_site
+from seealso.indexing import build_index
+from seealso.ratings import Ratings
+from seealso.storage.store import Store
+
+
+@pytest.fixture(scope="session")
+def film_indexes(tmp_path_factory):
+    """The pages alone; fitted with pages as items; and fitted with a catalogue."""
+    folder = tmp_path_factory.mktemp("films")
+    build_index(film_site.pages(), folder / "bare", language="en")
+    with Store.open(shutil.copytree(folder / "bare", folder / "fitted")) as store:
+        Ratings(store).fit(film_site.ratings())
+    with Store.open(shutil.copytree(folder / "bare", folder / "listed")) as store:
+        Ratings(store).fit(film_site.numbered_ratings(), items=film_site.items())
+    return folder
+
+
+@pytest.fixture
+def open_ratings():
+    """Each call shares nothing with the others, like another process."""
+    with ExitStack() as stack:
+        yield lambda folder: Ratings(stack.enter_context(Store.open(folder)))
+
+
+@pytest.fixture
+def bare(film_indexes, tmp_path, open_ratings):
+    return open_ratings(shutil.copytree(film_indexes / "bare", tmp_path / "bare"))
+
+
+@pytest.fixture
+def fitted(film_indexes, tmp_path, open_ratings):
+    return open_ratings(shutil.copytree(film_indexes / "fitted", tmp_path / "fitted"))
+
+
+@pytest.fixture
+def listed(film_indexes, tmp_path, open_ratings):
+    return open_ratings(shutil.copytree(film_indexes / "listed", tmp_path / "listed"))
+
+
+@pytest.fixture
+def index_of(tmp_path, open_ratings):
+    def build(pages, language="en"):
+        build_index(pages, tmp_path / "own", language=language)
+        return open_ratings(tmp_path / "own")
+
+    return build
