@@ -220,6 +220,16 @@ def test_a_hide_outlives_its_page_and_can_still_be_taken_back(index):
     assert "otter" in visible_in(index)
 
 
+def test_a_choice_about_a_pair_can_be_taken_back_after_one_page_is_gone(index):
+    change(index, page("brief"), Pin("otter", "brief"), Block("brief", "otter"))
+    change(index, JudgeLink("brief", "otter", "rejected"), DeletePage("brief"))
+    change(index, Pin("otter", "brief", on=False), Block("otter", "brief", on=False))
+    change(index, JudgeLink("brief", "otter", None))
+    assert query(index, "SELECT * FROM pair_marks") == []
+    with pytest.raises(UnknownTitle):
+        change(index, Pin("otter", "brief", on=False))
+
+
 def test_writers_in_several_threads_and_stores_lose_nothing(index):
     def write(number):
         store = stores[number % 2]

@@ -1,5 +1,7 @@
 """From changes that name pages as people do to the steps and marks that carry them out."""
 
+from collections.abc import Collection
+
 from seealso.changes import (
     Block,
     Change,
@@ -101,6 +103,8 @@ class Editor:
         return cleared and not bearers(self._db, fold_case(name, self._language))
 
     def _pair(self, name: str, other_name: str, kinds: dict[str, bool]) -> None:
+        if not any(kinds.values()) and self._clear_leftover_pair(name, other_name, kinds):
+            return
         page, other = self._require(name), self._require(other_name)
         if page.key == other.key:
             raise BadInput(f"{name!r} and {other_name!r} are the same page")
@@ -113,6 +117,15 @@ class Editor:
                 self.paired.add(page.key)
             if marks.set_pair_mark(self._db, page.id, other.id, kind, on):
                 self.paired.add(page.key)
+
+    def _clear_leftover_pair(self, page_id: str, other_id: str, kinds: Collection[str]) -> bool:
+        """Whether there was such a mark on these ids, though one of the pages is gone."""
+        if rows.key_of(self._db, page_id) and rows.key_of(self._db, other_id):
+            return False
+        if "block" in kinds and self._is_blocked(other_id, page_id):
+            page_id, other_id = other_id, page_id
+        cleared = [marks.set_pair_mark(self._db, page_id, other_id, kind, False) for kind in kinds]
+        return any(cleared)
 
     def _is_blocked(self, page_id: str, other_id: str) -> bool:
         query = "SELECT 1 FROM pair_marks WHERE page_id = ? AND other_id = ? AND kind = 'block'"
