@@ -61,7 +61,7 @@ def test_the_report_agrees_with_the_answers(index, run, rated, tmp_path):
         assert model["mean"] == pytest.approx(fmean(map(fmean, filter(None, by_pair.values()))))
         assert model["per_title"] == pytest.approx(len(by_pair) / 15)
         assert model["low"] < model["mean"] < model["high"]
-    tests = {(test["better"], test["worse"]): test for test in report["comparisons"]}
+    tests = {(test["higher"], test["lower"]): test for test in report["comparisons"]}
     assert tests["blend", "rnd"]["p"] <= tests["blend", "rnd"]["p_adjusted"] < 0.01
     assert report["reader_pairs"] == 3 and 0.2 < report["agreement"] < 1
     assert all(r["rated"] + r["skipped"] == r["pairs"] for r in report["readers"])

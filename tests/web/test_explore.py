@@ -116,6 +116,24 @@ def test_empty_and_error_states(server, visit):
     expect(tab.locator("h1")).to_have_text("Otter")
 
 
+def test_the_page_works_under_a_proxys_prefix_and_with_storage_refused(keyed, host, visit):
+    def forward(route):
+        url = route.request.url.replace(f"{host[0]}/see/also", keyed.url)
+        route.fulfill(response=route.fetch(url=url))
+
+    tab = visit(host[0])
+    tab.route("**/see/also/**", forward)
+    tab.add_init_script("""for (const name of ["localStorage", "sessionStorage"])
+        Object.defineProperty(window, name, { get() { throw new DOMException("refused"); } });""")
+    tab.goto(f"{host[0]}/see/also/")
+    tab.get_by_label("Key", exact=True).fill(WRITE_KEY)
+    tab.keyboard.press("Enter")
+    tab.get_by_role("link", name="River", exact=True).click()
+    expect(tab.locator(LISTED)).to_have_text(titles(keyed, "River"))
+    assert tab.url == f"{host[0]}/see/also/page?title=River"
+    tab.unroute_all(behavior="ignoreErrors")  # The icon may still be on its way.
+
+
 def test_turkish_follows_the_browser_and_a_choice_is_kept(server, visit):
     tab = visit(at(server, "page", title="Otter"), locale="tr-TR")
     expect(tab.locator(".related")).to_contain_text("buraya bağlantı veriyor")

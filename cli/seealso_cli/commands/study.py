@@ -172,9 +172,9 @@ def _print_report(found: "Report") -> None:
     if found.comparisons:
         say()
         print_table(
-            ("Better", "Worse", "By", "t", "df", "p", "p (Holm)"),
+            ("Higher", "Lower", "By", "t", "df", "p", "p (Holm)"),
             [
-                (c.better, c.worse, c.difference, c.t, c.degrees_of_freedom, c.p, c.p_adjusted)
+                (c.higher, c.lower, c.difference, c.t, c.degrees_of_freedom, c.p, c.p_adjusted)
                 for c in found.comparisons
             ],
         )

@@ -46,8 +46,8 @@ class ModelResult:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    better: str
-    worse: str
+    higher: str
+    lower: str
     difference: float
     t: float
     degrees_of_freedom: int
@@ -165,9 +165,9 @@ def _result(model: str, clusters: Clusters, pairs: int, targets: int) -> ModelRe
 def _comparisons(clusters: dict[str, Clusters]) -> tuple[Comparison, ...]:
     means = {m: mean for m, of in clusters.items() if (mean := statistics.mean(of)) is not None}
     found = [
-        Comparison(better, worse, means[better] - means[worse], *test, p_adjusted=1.0)
-        for better, worse in combinations(sorted(means, key=lambda model: -means[model]), 2)
-        if (test := statistics.t_test(clusters[better], clusters[worse]))
+        Comparison(higher, lower, means[higher] - means[lower], *test, p_adjusted=1.0)
+        for higher, lower in combinations(sorted(means, key=lambda model: -means[model]), 2)
+        if (test := statistics.t_test(clusters[higher], clusters[lower]))
     ]
     adjusted = statistics.holm([comparison.p for comparison in found])
     return tuple(replace(one, p_adjusted=p) for one, p in zip(found, adjusted, strict=True))
