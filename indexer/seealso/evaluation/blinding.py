@@ -11,6 +11,7 @@ from seealso.building.files import load
 from seealso.building.hiding import Hidden, hide_links, linked_pairs
 from seealso.building.training import default_network, train
 from seealso.evaluation.sampling import Sampler
+from seealso.live.answering import Answerer
 from seealso.progress import Progress
 from seealso.ranking import exposure
 from seealso.ranking.generation import Generation, Lexicon, Roster
@@ -29,7 +30,7 @@ _PAGES_AT_ONCE = 2_000
 
 
 class Blinded(NamedTuple):
-    generation: Generation
+    answerer: Answerer
     hidden: Array  # Pairs, as rows of [lower page, higher page].
     linked: Array  # Every linked pair, hidden or not.
 
@@ -57,7 +58,7 @@ def blind(
         built_pages=len(site.pages),
     )
     progress("Finding concepts", 0, None)
-    return Blinded(_with_own_concepts(generation, snapshot.settings), pairs, linked)
+    return Blinded(Answerer(_with_own_concepts(generation, snapshot.settings)), pairs, linked)
 
 
 def _partitions(site: Site) -> list[Array]:

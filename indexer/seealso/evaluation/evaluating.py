@@ -17,6 +17,7 @@ from seealso.evaluation.hidden_links import NEIGHBOURS_ASKED, run_hidden_links
 from seealso.evaluation.report import Experiment, Health, HiddenLinks, Report
 from seealso.evaluation.sampling import Sampler
 from seealso.live import looking_up
+from seealso.live.answering import Answerer
 from seealso.live.follower import Follower
 from seealso.progress import Progress, silent
 from seealso.queries import Status
@@ -42,10 +43,10 @@ def evaluate(
 
 
 def measure(snapshot: Snapshot, sampler: Sampler, progress: Progress = silent) -> Report:
-    live = Follower().at(snapshot)
-    status = looking_up.status(snapshot, live)
+    generation = Follower().at(snapshot)
+    live, status = Answerer(generation), looking_up.status(snapshot, generation)
     with _arrays(snapshot, status, progress) as folder:
-        blinded = blind(snapshot, live, folder, sampler, progress) if status.links else None
+        blinded = blind(snapshot, generation, folder, sampler, progress) if status.links else None
         with threadpool_limits(1):  # One list's sums are too small to share out.
             hidden = run_hidden_links(snapshot, blinded, sampler, progress) if blinded else None
             all_pages, targets = (

@@ -17,10 +17,9 @@ from seealso.evaluation.report import (
     ModelOnPairs,
 )
 from seealso.evaluation.sampling import Sampler, pairs_of
+from seealso.live.answering import Answerer
 from seealso.progress import Progress
 from seealso.queries import MODELS, ListOptions, Model
-from seealso.ranking import listing
-from seealso.ranking.generation import Generation
 from seealso.vectors import rows
 from seealso.vectors.kernels import Array
 
@@ -35,33 +34,34 @@ class Separation(NamedTuple):
 
 
 class _Trial(NamedTuple):
-    generation: Generation
+    answerer: Answerer
     linked: Array
     unlinked: Array
 
     def run(self, model: str) -> Separation:
         if not (len(self.linked) and len(self.unlinked)):
             return Separation()
-        scores = _scores(self.generation, model, np.concatenate([self.linked, self.unlinked]))
+        scores = _scores(self.answerer, model, np.concatenate([self.linked, self.unlinked]))
         return separation(*np.split(scores, [len(self.linked)]))
 
 
 def run_experiment(
-    live: Generation, blinded: Blinded | None, targets: bool, sampler: Sampler, progress: Progress
+    live: Answerer, blinded: Blinded | None, targets: bool, sampler: Sampler, progress: Progress
 ) -> Experiment:
     """Among all pages, or among the targets."""
 
-    def among(generation: Generation) -> Array:
+    def among(answerer: Answerer) -> Array:
+        generation = answerer.generation
         return generation.roster.targets if targets else generation.site.shown
 
-    def trial(generation: Generation, asked: Array, linked: Array) -> _Trial:
-        inside = among(generation)
+    def trial(answerer: Answerer, asked: Array, linked: Array) -> _Trial:
+        inside = among(answerer)
         asked, linked = (pairs[inside[pairs].all(axis=1)] for pairs in (asked, linked))
         asked = sampler.some(asked, sampler.pairs)
         unlinked = sampler.unlinked_pairs(np.flatnonzero(inside), linked, len(asked))
-        return _Trial(generation, asked, unlinked)
+        return _Trial(answerer, asked, unlinked)
 
-    pages, pairs = np.flatnonzero(among(live)), pairs_of(live)
+    pages, pairs = np.flatnonzero(among(live)), pairs_of(live.generation)
     written, hidden = trial(live, pairs, pairs), trial(*blinded) if blinded else None
     models = {}
     for done, model in enumerate(MODELS):
@@ -95,11 +95,11 @@ def separation(linked: Array, unlinked: Array) -> Separation:
     return Separation(auc, tuple((x, y) for x, y in corners.tolist()))
 
 
-def _scores(generation: Generation, model: str, pairs: Array) -> Array:
+def _scores(answerer: Answerer, model: str, pairs: Array) -> Array:
     """As `Index.similarity` gives them, but for a factor."""
-    scorer, scores = listing.MODELS[model](generation), np.zeros(len(pairs))
+    scorer, scores = answerer.model(model), np.zeros(len(pairs))
     for asking, others in (pairs.T, pairs.T[::-1])[: 1 + (model in _ONE_WAY)]:
-        places = rows.tally(asking, np.arange(len(pairs)), len(generation.site.pages))
+        places = rows.tally(asking, np.arange(len(pairs)), len(answerer.generation.site.pages))
         for page in np.unique(asking).tolist():
             at = rows.row(places, page)["id"]
             scores[at] += scorer.similarity(page, others[at].astype(np.int32))
@@ -107,9 +107,9 @@ def _scores(generation: Generation, model: str, pairs: Array) -> Array:
 
 
 def _recommendations(
-    generation: Generation, model: Model, targets: bool, pages: Array, sampler: Sampler
+    answerer: Answerer, model: Model, targets: bool, pages: Array, sampler: Sampler
 ) -> tuple[Estimate | None, Estimate | None]:
-    list_of = Lister(generation, ListOptions(k=LIST_LENGTH, model=model, targets=targets))
+    list_of = Lister(answerer, ListOptions(k=LIST_LENGTH, model=model, targets=targets))
     # Only these two models leave many lists short, and their lists are cheap.
     most = sampler.lists if model in ("bck", "ref") else sampler.counted_lists
     asked = sampler.some(pages, most)

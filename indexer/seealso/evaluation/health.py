@@ -9,7 +9,6 @@ from seealso.live.answering import Answerer
 from seealso.live.looking_up import keys_of, page_ids
 from seealso.progress import Progress
 from seealso.queries import ListOptions
-from seealso.ranking.generation import Generation
 from seealso.storage.snapshot import Snapshot
 from seealso.vectors.kernels import Array
 
@@ -18,9 +17,9 @@ _BAND_STARTS = np.array([0, 1, 2, 3, *(k * 10**e + 1 for e in range(9) for k in 
 
 
 def check_health(
-    snapshot: Snapshot, generation: Generation, sampler: Sampler, progress: Progress
+    snapshot: Snapshot, answerer: Answerer, sampler: Sampler, progress: Progress
 ) -> Health:
-    site, answerer = generation.site, Answerer(generation)
+    generation, site = answerer.generation, answerer.generation.site
     ids = page_ids(snapshot, generation, only_targets=False)
     keys = np.array(keys_of(snapshot, ids), np.int64)
     number_of = dict(zip(ids, generation.numbers(keys).tolist(), strict=True))
@@ -39,7 +38,7 @@ def check_health(
     return Health(
         in_link_bands(site.pages["in_links"][site.shown]),
         len(lists),
-        most_recommended(snapshot, generation, times, len(lists), complete),
+        most_recommended(snapshot, answerer, times, len(lists), complete),
         len(never) if complete else None,
         tuple(answerer.titles(snapshot, longest[:_NEVER_RECOMMENDED_NAMED])),
     )

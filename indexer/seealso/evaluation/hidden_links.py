@@ -16,9 +16,9 @@ from seealso.evaluation.report import (
     ModelOnHiddenLinks,
 )
 from seealso.evaluation.sampling import Sampler
+from seealso.live.answering import Answerer
 from seealso.progress import Progress
 from seealso.queries import MODELS, ListOptions, Model
-from seealso.ranking.generation import Generation
 from seealso.storage.snapshot import Snapshot
 from seealso.vectors import rows
 from seealso.vectors.kernels import Array
@@ -30,20 +30,20 @@ def run_hidden_links(
     snapshot: Snapshot, blinded: Blinded, sampler: Sampler, progress: Progress
 ) -> HiddenLinks:
     models = {str(model): _test(snapshot, blinded, model, sampler, progress) for model in MODELS}
-    ranker = blinded.generation.trained
-    return HiddenLinks(len(blinded.hidden), "site" if ranker else "default", models)
+    trained = blinded.answerer.generation.trained
+    return HiddenLinks(len(blinded.hidden), "site" if trained else "default", models)
 
 
 def _test(
     snapshot: Snapshot, blinded: Blinded, model: Model, sampler: Sampler, progress: Progress
 ) -> ModelOnHiddenLinks:
-    generation = blinded.generation
+    answerer, generation = blinded.answerer, blinded.answerer.generation
     in_links, recommendable = generation.site.pages["in_links"], generation.roster.recommendable
     count = len(in_links)
     most = sampler.lists_of(model, count)
     complete = most == count
     options = ListOptions(k=LIST_LENGTH, model=model, exclude_linked="both")
-    list_of = Lister(generation, options)
+    list_of = Lister(answerer, options)
 
     lists: list[list[int]] = []
     for page in sampler.some(np.arange(count), most).tolist():
@@ -61,13 +61,13 @@ def _test(
         reached = times[orphans] > 0
     else:
         asked = sampler.some(orphans, sampler.orphans)
-        reached = (times[asked] > 0) | _shown_nearby(generation, options, list_of, asked)
+        reached = (times[asked] > 0) | _shown_nearby(answerer, options, list_of, asked)
     return ModelOnHiddenLinks(
         recall,
         tail,
         intervals.mean(reached, len(reached) == len(orphans)),
         intervals.mean(np.array([not shown for shown in lists]), complete),
-        most_recommended(snapshot, generation, times, len(lists), complete),
+        most_recommended(snapshot, answerer, times, len(lists), complete),
         sampled=not complete,
     )
 
@@ -96,10 +96,8 @@ def _distinct(pairs: Array) -> int:
     return len(np.unique(np.sort(pairs, axis=1), axis=0))
 
 
-def _shown_nearby(
-    generation: Generation, options: ListOptions, list_of: Lister, pages: Array
-) -> Array:
+def _shown_nearby(answerer: Answerer, options: ListOptions, list_of: Lister, pages: Array) -> Array:
     """Whether a page's nearest pages show it. A sample of lists would miss nearly every page."""
-    nearest = Lister(generation, replace(options, k=NEIGHBOURS_ASKED, keep_copies=True))
+    nearest = Lister(answerer, replace(options, k=NEIGHBOURS_ASKED, keep_copies=True))
     shown = [any(page in list_of(other) for other in nearest(page)) for page in pages.tolist()]
     return np.array(shown, bool)

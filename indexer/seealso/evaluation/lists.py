@@ -6,8 +6,7 @@ from seealso.evaluation import intervals
 from seealso.evaluation.report import Recommended
 from seealso.live.answering import Answerer
 from seealso.queries import ListOptions
-from seealso.ranking.generation import Generation
-from seealso.ranking.listing import MODELS, Question, make_list
+from seealso.ranking.listing import Question, make_list
 from seealso.storage.snapshot import Snapshot
 from seealso.vectors.kernels import Array
 
@@ -17,9 +16,9 @@ _MOST_RECOMMENDED = 10
 class Lister:
     """A model's own lists, without editors' pins and blocks. Each is made once."""
 
-    def __init__(self, generation: Generation, options: ListOptions) -> None:
-        self._model, self._options = MODELS[options.model](generation), options
-        roster = generation.roster
+    def __init__(self, answerer: Answerer, options: ListOptions) -> None:
+        self._model, self._options = answerer.model(options.model), options
+        roster = answerer.generation.roster
         self._allowed = roster.recommendable & (roster.targets if options.targets else True)
         self._made: dict[int, list[int]] = {}
 
@@ -35,12 +34,10 @@ def times_shown(lists: list[list[int]], pages: int) -> Array:
 
 
 def most_recommended(
-    snapshot: Snapshot, generation: Generation, times: Array, lists: int, complete: bool
+    snapshot: Snapshot, answerer: Answerer, times: Array, lists: int, complete: bool
 ) -> tuple[Recommended, ...]:
     pages = np.argsort(-times, kind="stable")[: min(_MOST_RECOMMENDED, np.count_nonzero(times))]
     return tuple(
         Recommended(page.id, page.title, page.url, intervals.counted(count, lists, complete))
-        for page, count in zip(
-            Answerer(generation).titles(snapshot, pages), times[pages].tolist(), strict=True
-        )
+        for page, count in zip(answerer.titles(snapshot, pages), times[pages].tolist(), strict=True)
     )
