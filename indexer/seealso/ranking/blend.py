@@ -13,7 +13,7 @@ from seealso.ranking.site import Site
 from seealso.vectors.kernels import Array, kernel
 from seealso.vectors.search import EXHAUSTIVE
 
-EFFORT = Effort(postings=10_000, nearest=64, seeds=40, fan_out=300, candidates=128)
+EFFORT = Effort(postings=8_000, nearest=64, seeds=40, fan_out=300, candidates=128)
 EXACT_EFFORT = EFFORT._replace(postings=EXHAUSTIVE, candidates=1_500)
 LOWEST_LOGIT = -8.5  # Odds of 1 in 5,000 that an author would link the two.
 

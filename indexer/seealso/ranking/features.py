@@ -9,7 +9,7 @@ from seealso.ranking import candidates as choosing
 from seealso.ranking import signals
 from seealso.ranking.signals import CATEGORY, DIRECTION, Effort, Scratch, size_of
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, inner, kernel, variable
+from seealso.vectors.kernels import Array, inner, kernel, prefetch, variable
 
 # The strengths of a pair: the walk's signals up to LINKED_TEXT, made exact, and then these.
 TOP_TERM, TITLE_IN_TEXT, TITLES, TEXT_HAS_TITLE, DATE = range(DIRECTION, DIRECTION + 5)
@@ -101,6 +101,8 @@ def _strengths(
 ) -> None:
     bounds, cells = site.vectors
     own_text, linked_text, title = scratch.own_text, scratch.linked_text, scratch.title
+    prefetch(bounds, cells, pages, variable(128))
+    prefetch(site.titles.bounds, site.titles.cells, pages, variable(8))
     mine = site.pages[page]
     for at in range(len(pages)):
         other = pages[at]
@@ -110,7 +112,7 @@ def _strengths(
         directions[at] = scratch.signals[place, DIRECTION]
 
         text = linked = titled = top = np.float32(0)
-        for cell in range(bounds[other, 0], bounds[other, 1]):
+        for cell in range(np.uint64(bounds[other, 0]), np.uint64(bounds[other, 1])):
             term, weight = np.uint32(cells[cell]["id"]), cells[cell]["value"]
             product = weight * own_text[term]
             text += product

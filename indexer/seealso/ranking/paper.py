@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 
@@ -42,9 +43,10 @@ def _projected(generation: Generation, page: int) -> Array:
 class Trm(Model):
     """The cosine of TF-IDF vectors."""
 
-    POSTINGS_A_PAGE = 2_000  # Read for each page asked for.
-    SMALL_SITE_FACTOR = 4
-    RESCORED = 4  # Pages scored in full for each page asked for.
+    POSTINGS_A_PAGE = 1_000  # Read for each page asked for.
+    SMALL_SITE_FACTOR = 8
+    LONG_PAGE = 400  # Terms. On a large site, FAISS is worth its time for such pages only.
+    RESCORED = 5  # Pages scored in full for each page asked for.
 
     def __init__(self, generation: Generation) -> None:
         super().__init__(generation)
@@ -72,10 +74,10 @@ class Trm(Model):
                     found = search(
                         postings, terms, weights, EXHAUSTIVE, rescored, allowed, self._tally
                     )
-                near = self.generation.faiss["trm"].nearest(
-                    _projected(self.generation, page), count, allowed
-                )
-                found = np.union1d(found, near)
+                if not self.generation.large or len(terms) > self.LONG_PAGE:
+                    vector = _projected(self.generation, page)
+                    near = self.generation.faiss["trm"].nearest(vector, count, allowed)
+                    found = np.union1d(found, near)
             return Scored(found, self._cosines(found)).best_first().where(slice(count))
 
     def score(self, page: int, others: Array) -> Array:
@@ -104,9 +106,11 @@ class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
     PROPOSED = 3_000  # At least this many by FAISS.
+    PROPOSED_BY_TERMS = 50
 
     def __init__(self, generation: Generation) -> None:
         super().__init__(generation)
+        self._trm = Trm(generation)
         self._norms: dict[int, float] = {}
         self._norms_of = generation.revision
 
@@ -121,11 +125,16 @@ class Con(Model):
             )
             if not len(near):  # Its concepts lie outside the projection, if it has any.
                 return self.propose(page, count, allowed, exact=True)
-            found = np.union1d(
-                near, np.flatnonzero(site.postings.changed & allowed).astype(np.int32)
-            )
+            # Rare terms vanish in the projection, and FAISS knows nothing of later changes.
+            by_terms = self._trm.propose(page, self.PROPOSED_BY_TERMS, allowed, exact=False).pages
+            changed = np.flatnonzero(site.postings.changed & allowed).astype(np.int32)
+            found = np.unique(np.concatenate([near, by_terms, changed]))
         products = self._products(page, found)
         found, products = found[products > 0], products[products > 0]
+
+        if self.generation.large and not exact:
+            likeliest = np.argsort(-products / self._estimates(found), kind="stable")[: 3 * count]
+            found, products = found[likeliest], products[likeliest]
 
         # A norm is dear, so they are computed only while a page could still enter the list.
         ceilings = products / np.maximum(self._floors(found), 1e-12)
@@ -161,6 +170,24 @@ class Con(Model):
             self._norms[page] = _length(concept_vector(self.generation, page)) or 1
         norms = np.array([self._norms[page] for page in pages.tolist()], np.float32)
         return np.minimum(products / norms, 1)
+
+    def _estimates(self, pages: Array) -> Array:
+        """Nearly each page's ‖Cp‖, taking its terms as unrelated outside the projection."""
+        texts, words = self.generation.texts, rows.take(self.generation.site.words, pages)
+        outside = self._outside_projection
+        values = words.cells["value"] * outside[np.minimum(words.cells["id"], len(outside) - 1)]
+        rest = rows.norms(words, values) * texts.trm_scales[pages]
+        return np.maximum(np.hypot(texts.concept_floors[pages], rest), 1e-12)
+
+    @cached_property
+    def _outside_projection(self) -> Array:
+        """For each term, its idf times the length that its column of C loses; then a 0."""
+        lexicon = self.generation.lexicon
+        postings, basis = lexicon.concepts.postings, lexicon.concepts.basis
+        whole = rows.norms(postings, postings.cells["value"]) ** 2
+        kept = np.square(basis * lexicon.concepts.strengths).sum(axis=1)
+        lost = np.sqrt(np.maximum(whole - kept, 0))
+        return np.append(lost * lexicon.vocabulary.trm_idf[: len(lost)], 0).astype(np.float32)
 
     def _floors(self, pages: Array) -> Array:
         """No more than each page's ‖Cp‖: its projection's length, less the masked concepts."""

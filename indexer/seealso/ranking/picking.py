@@ -6,6 +6,7 @@ from seealso.vectors.kernels import Array, inner, kernel
 from seealso.vectors.rows import Rows
 
 _COPY_COSINE = 0.8
+_LEAST_COSINE, _FEW_TERMS = 0.15, 24  # With the titles, which outweigh a text of few terms.
 _FEWEST_TERMS_OF_A_COPY = 3  # Pages with fewer differ by little more than their titles anyway.
 
 
@@ -30,12 +31,14 @@ def _in_row(table: Rows, number: int, term: int) -> bool:
 
 
 @inner
-def _are_copies(words: Rows, titles: Rows, idf: Array, a: int, b: int) -> bool:
+def _are_copies(vectors: Rows, words: Rows, titles: Rows, idf: Array, a: int, b: int) -> bool:
     """Compare the texts without the titles, which copies do not share."""
     bounds, cells = words
     i, j = bounds[a, 0], bounds[b, 0]
     sizes = bounds[a, 1] - i, bounds[b, 1] - j
     if abs(sizes[0] - sizes[1]) > 8 + max(sizes) // 5:
+        return False
+    if sizes[0] > _FEW_TERMS and _cosine(vectors, a, b) < _LEAST_COSINE:  # Far quicker.
         return False
     product = left_square = right_square = 0.0
     shared = 0
@@ -90,8 +93,7 @@ def pick(
             first += 1
         copy = False
         for earlier in chosen[: count * (one_copy and at >= kept)]:
-            if _cosine(vectors, pages[at], pages[earlier]) > 0.15:
-                copy = copy or _are_copies(words, titles, idf, pages[at], pages[earlier])
+            copy = copy or _are_copies(vectors, words, titles, idf, pages[at], pages[earlier])
         if not copy:
             chosen[count] = at
             count += 1

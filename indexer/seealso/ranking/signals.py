@@ -6,7 +6,7 @@ import numpy as np
 
 from seealso.graph.links import IN, OUT
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, best, inner, variable
+from seealso.vectors.kernels import Array, best, inner, prefetch, variable
 from seealso.vectors.rows import Rows
 from seealso.vectors.search import Tally, dots, search
 
@@ -115,6 +115,7 @@ def _follow(
     """Pass each seed's weight on along its row. A seed with a long row passes less to each."""
     bounds, cells = rows
     slot_of, page_at, signals = scratch.slot_of, scratch.page_at, scratch.signals
+    prefetch(bounds, cells, seeds, variable(32))
     for at in range(len(seeds)):
         start, end = bounds[seeds[at], 0], bounds[seeds[at], 1]
         weight = np.float32(weights[at] / np.sqrt(1 + end - start))

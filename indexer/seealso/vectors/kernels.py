@@ -5,6 +5,9 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -32,6 +35,26 @@ def kernel(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. Without a Python entry it compiles faster."""
     return numba.njit(**_INNER_OPTIONS)(function)
+
+
+@intrinsic
+def _prefetch(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, whole = builder.inttoptr(arguments[0], cgutils.voidptr_t), cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, whole, whole, whole])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+        builder.call(function, [pointer, whole(0), whole(3), whole(1)])  # Read, keep, data.
+
+    return numba.void(address), generate
+
+
+@inner
+def prefetch(bounds: Array, cells: Array, numbers: Array, most_cells: int) -> None:
+    """Ask for the starts of many rows at once. On a large site each would miss the cache."""
+    for number in numbers:
+        start = bounds[number, 0]
+        for cell in range(start, min(bounds[number, 1], start + most_cells), 8):
+            _prefetch(np.int64(cells.ctypes.data) + 8 * cell)  # type: ignore[call-arg]
 
 
 @inner

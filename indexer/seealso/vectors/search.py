@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.vectors.kernels import Array, best, inner, kernel, sift_down
+from seealso.vectors.kernels import Array, best, inner, kernel, prefetch, sift_down, variable
 from seealso.vectors.rows import Rows
 
 EXHAUSTIVE = 2**62
@@ -32,6 +32,7 @@ def _accumulate(postings: Rows, terms: Array, weights: Array, budget: int, tally
     bounds, cells = postings
     sums, touched = tally
     size = len(terms)
+    prefetch(bounds, cells, terms, variable(_STRIDE))
     cursors = np.empty(size, np.int64)
     gains = np.empty(size, np.float32)  # Negated, so that the heap's root is the largest.
     turns = np.empty(size, np.int32)
@@ -45,9 +46,9 @@ def _accumulate(postings: Rows, terms: Array, weights: Array, budget: int, tally
         weight, start, end = weights[turn], cursors[turn], bounds[terms[turn], 1]
         if gains[0] > -np.inf:
             stop = min(end, start + max(_STRIDE, budget >> 9))
-            for at in range(start, stop):
-                page, gain = cells[at]["id"], weight * cells[at]["value"]
-                touched[count] = page
+            for at in range(np.uint64(start), np.uint64(stop)):  # Unsigned: no check for < 0.
+                page, gain = np.uint32(cells[at]["id"]), weight * cells[at]["value"]
+                touched[np.uint64(count)] = page
                 count += (sums[page] == 0) & (gain > 0)
                 sums[page] += gain
             budget -= stop - start
@@ -73,6 +74,7 @@ def search(
     """
     pages = np.empty(2 * k, np.int32)
     scores = np.empty(2 * k, np.float32)
+    (all_sums, touched), changed = tally, postings.changed
     found = 0
     for fresh in (False, True):
         part = postings.fresh if fresh else postings.built
@@ -81,10 +83,10 @@ def search(
         count = _accumulate(part, terms, weights, budget, tally)
         sums = np.empty(count, np.float32)
         for at in range(count):
-            page = tally.touched[at]
-            sums[at] = tally.sums[page] * (allowed[page] & (postings.changed[page] == fresh))
-            tally.sums[page] = 0
-        top, top_sums = best(tally.touched[:count], sums, k)
+            page = np.uint32(touched[at])
+            sums[at] = all_sums[page] * (allowed[page] & (changed[page] == fresh))
+            all_sums[page] = 0
+        top, top_sums = best(touched[:count], sums, k)
         for at in range(len(top)):
             pages[found], scores[found] = top[at], top_sums[at]
             found += 1
@@ -95,11 +97,12 @@ def search(
 def dots(rows: Rows, pages: Array, dense: Array) -> Array:
     """The inner product of each page's row with a dense vector."""
     bounds, cells = rows
+    prefetch(bounds, cells, pages, variable(128))
     products = np.empty(len(pages), np.float32)
     for at in range(len(pages)):
         total = np.float32(0)
-        for cell in range(bounds[pages[at], 0], bounds[pages[at], 1]):
-            total += cells[cell]["value"] * dense[cells[cell]["id"]]
+        for cell in range(np.uint64(bounds[pages[at], 0]), np.uint64(bounds[pages[at], 1])):
+            total += cells[cell]["value"] * dense[np.uint32(cells[cell]["id"])]
         products[at] = total
     return products
 
