@@ -36,6 +36,7 @@ def test_a_language_without_a_stemmer_keeps_its_forms():
     [
         ("en", "The of and being doesn't", "system computer fire bill C C++ one mine"),
         ("tr", "ve bunlar için onların değildi olan mi", "et su ışık yaz bilgisayar"),
+        ("tr", "the you there would", "it at on an not can his but"),
         ("es", "el de los que", "comer par valor"),
         ("de", "der eine für", "Wert Weg Mann"),
     ],

@@ -58,5 +58,14 @@ _WORDS = {
 }
 
 
+# Sözlük writers quote English, whose function words are rare enough there to look like a topic.
+_ENGLISH_IN_TURKISH = """
+    about after all and are because been by could did does for from had have he how if into just
+    like more my of or our out she should so some than that the their them then there they this
+    to was we were what when where which who why will with would you your
+"""
+
+
 def stop_words(language: str) -> list[str]:
-    return _WORDS.get(language, "").split()
+    quoted = _ENGLISH_IN_TURKISH if language == "tr" else ""
+    return f"{_WORDS.get(language, '')} {quoted}".split()
