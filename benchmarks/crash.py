@@ -17,10 +17,10 @@ from itertools import count
 from pathlib import Path
 
 import psutil
+from served_site import scratch_index, served, site_parser
 
 from seealso import indexing
 from seealso_client import Client, Page, changes, errors
-from served_site import scratch_index, served, site_parser
 
 PARTS = 3  # Pages in a batch, and ratings in a batch.
 KEPT = 8  # Each batch also deletes an older one's pages, so that the site stays small.
@@ -152,6 +152,8 @@ def main() -> None:
             rebuilding.join()
             build_seconds = time.monotonic() - started
         for number in range(arguments.rounds):
+            if number and not number % 10:
+                print(f"after {number} kills: {dict(ledger.tally)}", file=sys.stderr)
             in_build = number % 2 == 0
             delay = chance.uniform(0, 1.5 * build_seconds if in_build else 0.5)
             kill_once(folder, ledger, delay, in_build, all_at_once=number % 4 in (1, 2))

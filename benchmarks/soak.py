@@ -13,8 +13,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import count
 
-from seealso_client import Client, ClientError, Page, changes
 from served_site import milliseconds, sample_pages, scratch_index, served, site_parser
+
+from seealso_client import Client, ClientError, Page, changes
 
 CONNECTIONS = 8
 KEPT_PAGES = 200  # Older additions are deleted, so that the site's size is steady.
@@ -65,7 +66,7 @@ def main() -> None:
     parser = site_parser(__doc__)
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--reads", type=float, default=30, help="a second")
-    parser.add_argument("--writes", type=float, default=3, help="a second")
+    parser.add_argument("--writes", type=float, default=8, help="a second")
     arguments = parser.parse_args()
 
     with ExitStack() as stack:

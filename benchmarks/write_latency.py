@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from statistics import median
 
+from served_site import milliseconds, sample_pages, scratch_index, served, site_parser
+
 from seealso import Index
 from seealso_client import Client, Page
-from served_site import milliseconds, sample_pages, scratch_index, served, site_parser
 
 WARM_UP = 20
 
