@@ -17,7 +17,7 @@ from seealso.vectors.dense_index import DenseIndex
 from seealso.vectors.kernels import Array
 from seealso.workers import Workers
 
-LAYOUT = 2  # Of the files. An index with another is rebuilt from its store.
+LAYOUT = 3  # Of the files. An index with another is rebuilt from its store.
 _FACTS = "facts.json"
 _LISTS_A_PARTITION = 2_000
 

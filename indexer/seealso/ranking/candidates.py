@@ -16,8 +16,8 @@ LINKED_CANDIDATES = 12  # In each direction.
 _PROMISE = np.zeros(SIGNALS, np.float32)
 _PROMISE[[signals.MENTIONED, signals.MENTIONS, signals.NEAR_OUT, TEXT]] = 1
 _PROMISE[[signals.NEAR_IN, signals.PEERS_OUT, signals.PEERS_IN, signals.LINKED_TEXT]] = 0.45
-_PROMISE[[signals.LINKED_OUT, signals.LINKED_IN, signals.MENTIONERS_IN]] = 0.2
-_PROMISE[[signals.MENTIONERS_OUT, signals.NEAR_MENTION, signals.CATEGORY]] = 0.05
+_PROMISE[[signals.LINKED_OUT, signals.LINKED_IN]] = 0.2
+_PROMISE[[signals.NEAR_MENTION, signals.CATEGORY]] = 0.05
 
 
 @inner

@@ -31,7 +31,6 @@ GROUPS = {
     "common neighbours": _columns(signals.LINKED_OUT, signals.LINKED_IN),
     "links of peers": _columns(signals.PEERS_OUT, signals.PEERS_IN),
     "links of near pages": _columns(signals.NEAR_OUT, signals.NEAR_IN),
-    "links of mentioners": _columns(signals.MENTIONERS_OUT, signals.MENTIONERS_IN),
     "mentions of near pages": _columns(signals.NEAR_MENTION),
     "text of linked pages": _columns(signals.LINKED_TEXT),
     "categories": _columns(CATEGORY),

@@ -20,16 +20,14 @@ from seealso.vectors.search import Tally, dots, search
     NEAR_IN,
     PEERS_OUT,  # The pages that share most neighbours with that page do.
     PEERS_IN,
-    MENTIONERS_OUT,  # The pages that mention that page do.
-    MENTIONERS_IN,
     NEAR_MENTION,  # The nearest pages by text mention it.
     CATEGORY,
     TEXT,
     LINKED_TEXT,  # Its text is like that of the linked pages.
     DIRECTION,  # Of its own link with the page asked about.
     TAKEN,  # It is a candidate already.
-) = range(16)
-SIGNALS = 16  # One cache line.
+) = range(14)
+SIGNALS = 16  # Rounded up to a cache line.
 ALL = 2**62
 MIXED_PAGES = 16  # Linked pages whose text is summed.
 
@@ -226,8 +224,6 @@ def walk(site: Site, page: int, effort: Effort, scratch: Scratch) -> tuple[Array
     _note(scratch, pages, amounts, variable(MENTIONED))
     pages, amounts = split(site.mentioned_by, page, 4 * effort.fan_out)
     _note(scratch, pages, amounts, variable(MENTIONS))
-    pages, amounts = pages[: effort.seeds // 2], _as_shares(amounts[: effort.seeds // 2])
-    _follow(site.links, pages, amounts, effort.fan_out, variable(MENTIONERS_OUT), scratch)
     categories, weights = split(site.categories, page, effort.seeds)
     _follow(site.members, categories, weights, effort.fan_out // 4, variable(CATEGORY), scratch)
     return linked, linked_weights
