@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from benchmarks.paper_models import agreement
 
+from benchmarks.paper_models import agreement
 from invented_sites import ids, scores
 from plain_models import PlainModels
 from seealso import Index, build_index

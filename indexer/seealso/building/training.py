@@ -31,6 +31,7 @@ ERASED_SHARE = 0.8
 _FOLDS = 10
 _QUERIES = 20_000
 _STRIPPED_SHARE = 0.012  # Of the pages lose all their links in a fold, to stand for new pages.
+_STRIPPED_WORTH = 0.15  # Of finding one: all its links are hidden, and a tenth of the others'.
 _HELD_OUT_SHARE = 0.12
 _NEGATIVES_KEPT = 14  # Of a query's most promising candidates; the later ones are thinned.
 _HUB_DISCOUNT = 0.2  # A found link counts by its end's in-links to minus this power.
@@ -110,10 +111,10 @@ def _folds(pairs: Array, pages: int, rng: np.random.Generator) -> Iterator[tuple
 def examples_of(
     site: Site, hidden: Array, stripped: Array, most: int, rng: np.random.Generator
 ) -> list[Examples]:
-    """Ask about up to `most` pages with hidden links. Stripped pages ask, but are not sought."""
+    """Ask about up to `most` pages that have a hidden link with a page that is not stripped."""
     sought = partners(hidden, len(site.pages))
-    sought = rows.where(sought, ~stripped[sought.cells["id"]])
-    asking = rng.permutation(np.flatnonzero(rows.lengths(sought)))[:most]
+    unstripped = rows.where(sought, ~stripped[sought.cells["id"]])
+    asking = rng.permutation(np.flatnonzero(rows.lengths(unstripped)))[:most]
     shares = np.array_split(asking, _THREADS)
     with ThreadPoolExecutor(_THREADS) as threads:
         found = threads.map(partial(_examples, site, sought, stripped), shares, rng.spawn(_THREADS))
@@ -126,13 +127,14 @@ def _examples(
     examine, result = Examiner(), []
     wanted = np.zeros(len(site.pages), bool)
     worth = (1 + site.pages["in_links"] / np.float32(2)) ** -_HUB_DISCOUNT
+    worth[stripped] = _STRIPPED_WORTH
     for page in asking:
         found, ends = examine(site, page), rows.row(sought, page)["id"]
         wanted[ends] = True
         labels = wanted[found.pages]
         wanted[ends] = False
         thinning = np.maximum(np.arange(1, len(labels) + 1) / _NEGATIVES_KEPT, 1)
-        kept = labels | ((rng.random(len(labels)) * thinning < 1) & ~stripped[found.pages])
+        kept = labels | (rng.random(len(labels)) * thinning < 1)
         weights = np.where(labels, worth[found.pages], thinning) / min(len(ends), 10)
         result.append(Examples(found.features[kept], labels[kept], weights[kept], np.empty(0)))
     return result

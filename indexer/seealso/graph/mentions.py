@@ -153,7 +153,7 @@ def _goes_on(slots: Array, phrase: np.uint64, terms: Array, after: int) -> bool:
 
 def find_mentions(phrases: Phrases, tokens: Rows, numbers: Array, pages: Array, width: int) -> Rows:
     """For these rows of tokens, which are these pages, the pages mentioned and how much."""
-    room = 2 * _NAMESAKES * int(rows.lengths(tokens, numbers).sum())  # Memory only once written.
+    room = int(np.minimum(2 * _NAMESAKES * rows.lengths(tokens, numbers), width).sum())
     sizes, found, weights = _scan(
         phrases, tokens, numbers.astype(np.int64), pages.astype(np.int32), width, room
     )

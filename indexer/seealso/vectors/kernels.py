@@ -1,6 +1,8 @@
 """How compiled code is declared here, and the selection that every search ends with."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -27,8 +29,19 @@ _OPTIONS: dict[str, Any] = {
 _INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
+_SOURCES = zlib.crc32(
+    b"".join(
+        path.read_bytes()
+        for package in ("vectors", "graph", "ranking")
+        for path in sorted((Path(__file__).parents[1] / package).glob("*.py"))
+    )
+)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the GIL."""
+    # Numba watches only the kernel's own file, and would serve stale code of those that it calls.
+    function.__qualname__ += f"_{_SOURCES:08x}"
     return numba.njit(cache=True, **_OPTIONS)(function)
 
 
