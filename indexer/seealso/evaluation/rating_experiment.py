@@ -76,7 +76,7 @@ def evaluate_ratings(
         raise BadInput(f"a model is one of {', '.join(MODELS)}, not {min(unknown)!r}")
     progress("Reading", 0, None)
     material = load_material(rated.store, ratings, items, read, warn)
-    scores = []
+    scores: list[Score] = []
     for done, split in enumerate(names):
         progress("Evaluating", done, len(names))
         mask = training_mask(material.table, split, seed)
