@@ -10,7 +10,7 @@ demo: $(INSTALLED)
 
 # Tests that run the command find it on the PATH. ARGS goes to pytest: make test ARGS='-k export'
 test: $(INSTALLED)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest $(ARGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check

@@ -1,7 +1,17 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+
+_QUIET_CHROMIUM = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 @pytest.fixture(scope="session")
@@ -12,3 +22,16 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("set SEEALSO_DATA to a folder of real corpora")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for longer than a module: while it is open, no other test can run an event loop."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET_CHROMIUM)

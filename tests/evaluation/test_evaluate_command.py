@@ -64,15 +64,10 @@ def test_a_wrong_path_is_refused_before_any_work(awkward, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_web_page_stands_alone_and_titles_stay_text(awkward, tmp_path):
-    browsers = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
+def test_the_web_page_stands_alone_and_titles_stay_text(awkward, browser, tmp_path):
     out, requests = tmp_path / "report.html", []
     seealso(awkward, "--html", out)
-    with browsers.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
-        tab = browser.new_page(viewport={"width": 375, "height": 700})
+    with browser.new_page(viewport={"width": 375, "height": 700}) as tab:
         tab.on("request", lambda request: requests.append(request.url))
         tab.goto(out.as_uri())
         text = tab.text_content("main")

@@ -1,4 +1,3 @@
-import os
 import shutil
 from urllib.parse import urlsplit
 
@@ -8,15 +7,6 @@ import pytest
 from browsing import RATINGS_KEY, READ_KEY, WRITE_KEY, build_site, other_site
 from running_server import serving
 from seealso import Index
-
-_QUIET_CHROMIUM = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 @pytest.fixture(scope="package")
@@ -59,18 +49,6 @@ def http(keyed):
     headers = {"connection": "close"}
     with httpx.Client(base_url=keyed.url, headers=headers, timeout=60, trust_env=False) as client:
         yield client
-
-
-@pytest.fixture(scope="package")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET_CHROMIUM)
 
 
 @pytest.fixture
