@@ -32,7 +32,8 @@ def examples_of(index: Path) -> list[training.Examples]:
             erased = np.repeat(rng.random((len(hidden), 1)) < training.ERASED_SHARE, 2, axis=1)
             site, _ = hide_links(snapshot, folder, Hidden(hidden, erased))
             nobody = np.zeros(len(site.pages), bool)
-            found += training.examples_of(site, hidden, nobody, queries, rng)
+            asking = training.choose_queries(hidden, nobody, queries, rng)
+            found += training.examples_of(site, hidden, nobody, asking, rng)
     return found
 
 

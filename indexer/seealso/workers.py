@@ -1,5 +1,6 @@
 """Where partitioned steps run: on this machine's cores, or on a Dask cluster."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -13,6 +14,10 @@ from seealso.errors import BadInput
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
+
+# A build holds millions of objects and makes few cycles. At Python's default of 700, the collector
+# takes a tenth of its time.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Workers:
@@ -37,7 +42,12 @@ class Workers:
         """For steps in plain Python. Loky neither forks nor imports the user's script again."""
         if self._cluster:
             return self._cluster
-        pool = loky.ProcessPoolExecutor(self.count)
+        pool = loky.ProcessPoolExecutor(
+            self.count,
+            initializer=gc.set_threshold,
+            initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
+            env={"POLARS_MAX_THREADS": "1"},
+        )
         self._stack.callback(pool.shutdown, kill_workers=True)
         return pool
 
@@ -70,6 +80,10 @@ class Workers:
         return client.get_executor(pure=False)
 
     def __enter__(self) -> Self:
+        usual = gc.get_threshold()[0]
+        if 0 < usual < _OBJECTS_BETWEEN_COLLECTIONS:
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            self._stack.callback(gc.set_threshold, usual)
         return self
 
     def __exit__(self, *exc_info: object) -> None:

@@ -7,8 +7,9 @@ import pytest
 
 from seealso.graph import links, mentions
 from seealso.vectors import editing, rows
-from seealso.vectors.kernels import best, kernel
+from seealso.vectors.kernels import kernel
 from seealso.vectors.search import EXHAUSTIVE, Postings, Tally, add_rows, dots, search
+from seealso.vectors.selection import best
 from seealso.vectors.tfidf import BODY, BREAK
 
 pytestmark = pytest.mark.parametrize("seed", range(5))

@@ -20,6 +20,7 @@ from seealso.workers import Workers
 LAYOUT = 3  # Of the files. An index with another is rebuilt from its store.
 _FACTS = "facts.json"
 _LISTS_A_PARTITION = 2_000
+_PARTITIONS_A_WORKER = 24  # Each maps the arrays anew, which costs a large site many page faults.
 
 
 def build_generation(
@@ -34,7 +35,8 @@ def build_generation(
     save(folder, "network", own or default_network())
 
     pages = len(load_array(folder, "site.pages"))
-    partitions = np.array_split(np.arange(pages), 1 + pages // _LISTS_A_PARTITION)
+    count = min(1 + pages // _LISTS_A_PARTITION, _PARTITIONS_A_WORKER * workers.count)
+    partitions = np.array_split(np.arange(pages), count)
     parts = []
     for part in workers.map(workers.threads, partial(_runners, folder), partitions):
         parts.append(part)

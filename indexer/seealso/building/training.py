@@ -91,9 +91,12 @@ def site_examples(
     parts: list[Examples] = []
     for hidden, stripped in _folds(pairs, pages, rng):
         progress("Learning from links", min(len(parts), queries), queries)
+        asking = choose_queries(hidden.pairs, stripped, queries - len(parts), rng)
+        # Erasing words is dear, and matters only to the queries that seek those links.
+        hidden.erased[~np.isin(hidden.pairs, asking).any(axis=1)] = False
         both = Hidden(*map(np.concatenate, zip(unknown, hidden, strict=True)))
         site, _ = hide_links(snapshot, folder, both)
-        parts += examples_of(site, hidden.pairs, stripped, queries - len(parts), rng)
+        parts += examples_of(site, hidden.pairs, stripped, asking, rng)
         if len(parts) >= queries:
             break
     return joined(parts)
@@ -108,13 +111,15 @@ def _folds(pairs: Array, pages: int, rng: np.random.Generator) -> Iterator[tuple
         yield Hidden(hidden, erased), stripped
 
 
+def choose_queries(hidden: Array, stripped: Array, most: int, rng: np.random.Generator) -> Array:
+    """Up to `most` pages that have a hidden link with a page that is not stripped."""
+    return rng.permutation(np.unique(hidden[~stripped[hidden[:, ::-1]]]))[:most]
+
+
 def examples_of(
-    site: Site, hidden: Array, stripped: Array, most: int, rng: np.random.Generator
+    site: Site, hidden: Array, stripped: Array, asking: Array, rng: np.random.Generator
 ) -> list[Examples]:
-    """Ask about up to `most` pages that have a hidden link with a page that is not stripped."""
     sought = partners(hidden, len(site.pages))
-    unstripped = rows.where(sought, ~stripped[sought.cells["id"]])
-    asking = rng.permutation(np.flatnonzero(rows.lengths(unstripped)))[:most]
     shares = np.array_split(asking, _THREADS)
     with ThreadPoolExecutor(_THREADS) as threads:
         found = threads.map(partial(_examples, site, sought, stripped), shares, rng.spawn(_THREADS))

@@ -9,12 +9,13 @@ from seealso.ranking import candidates as choosing
 from seealso.ranking import signals
 from seealso.ranking.signals import CATEGORY, DIRECTION, Effort, Scratch, size_of
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, inner, kernel, prefetch, variable
+from seealso.vectors.kernels import Array, inner, kernel, leaf, prefetch, variable
 
 # The strengths of a pair: the walk's signals up to LINKED_TEXT, made exact, and then these.
 TOP_TERM, TITLE_IN_TEXT, TITLES, TEXT_HAS_TITLE, DATE = range(DIRECTION, DIRECTION + 5)
 STRENGTHS = DATE + 1
 _TRAITS = 7
+_LOGS = np.log1p(np.arange(512)).astype(np.float32)
 # A row holds the root of each strength, then each over the query's best, then the candidate's
 # traits, those of the page asked about, and the query's best cosine.
 FEATURES = 2 * STRENGTHS + 2 * _TRAITS + 1
@@ -94,7 +95,7 @@ def examine(site: Site, page: int, effort: Effort, wanted: Wanted, scratch: Scra
     return Examined(pages[:count], features, directions, own)
 
 
-@inner
+@leaf
 def _strengths(
     site: Site, page: int, pages: Array, scratch: Scratch, out: Array, directions: Array
 ) -> None:
@@ -161,7 +162,7 @@ def _finish(
         out[at, FEATURES - 1] = tops[signals.TEXT]
 
 
-@inner
+@leaf
 def _traits(site: Site, page: int, direction: float, out: Array) -> None:
     """A page's size and degrees, without its link to the page asked about."""
     in_links = site.pages[page]["in_links"] - (direction != 0 and direction != IN)
@@ -175,6 +176,6 @@ def _traits(site: Site, page: int, direction: float, out: Array) -> None:
     out[6] = links <= 0
 
 
-@inner
+@leaf
 def _log(count: int) -> float:
-    return np.log(np.float32(1 + count))
+    return _LOGS[count] if count < len(_LOGS) else np.log(np.float32(1 + count))

@@ -6,9 +6,10 @@ import numpy as np
 
 from seealso.graph.links import IN, OUT
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, best, inner, prefetch, variable
+from seealso.vectors.kernels import Array, inner, leaf, prefetch, variable
 from seealso.vectors.rows import Rows
 from seealso.vectors.search import Tally, dots, search
+from seealso.vectors.selection import best
 
 # Columns of `Scratch.signals`. Each _OUT is followed by its twin for links in the other direction.
 (
@@ -77,20 +78,20 @@ def split(rows: Rows, number: int, most: int) -> tuple[Array, Array]:
     return ids, values
 
 
-@inner
+@leaf
 def size_of(rows: Rows, number: int) -> int:
     return rows.bounds[number, 1] - rows.bounds[number, 0]
 
 
-@inner
+@leaf
 def scatter(rows: Rows, number: int, weight: float, dense: Array) -> None:
     """Add a row to a dense vector; weight 0 clears its places instead."""
-    for cell in range(rows.bounds[number, 0], rows.bounds[number, 1]):
-        at = rows.cells[cell]["id"]
-        dense[at] = dense[at] + weight * rows.cells[cell]["value"] if weight else 0
+    for cell in range(np.uint64(rows.bounds[number, 0]), np.uint64(rows.bounds[number, 1])):
+        at = np.uint32(rows.cells[cell]["id"])
+        dense[at] = dense[at] + np.float32(weight) * rows.cells[cell]["value"] if weight else 0
 
 
-@inner
+@leaf
 def slot(slot_of: Array, page_at: Array, page: int) -> int:
     if slot_of[page] == 0:
         page_at[0] += 1
@@ -99,14 +100,14 @@ def slot(slot_of: Array, page_at: Array, page: int) -> int:
     return slot_of[page]
 
 
-@inner
+@leaf
 def _note(scratch: Scratch, pages: Array, values: Array, column: int) -> None:
     slot_of, page_at, signals = scratch.slot_of, scratch.page_at, scratch.signals
     for at in range(len(pages)):
         signals[slot(slot_of, page_at, pages[at]), column] = values[at]
 
 
-@inner
+@leaf
 def _follow(
     rows: Rows, seeds: Array, weights: Array, most: int, column: int, scratch: Scratch
 ) -> None:
@@ -229,7 +230,7 @@ def walk(site: Site, page: int, effort: Effort, scratch: Scratch) -> tuple[Array
     return linked, linked_weights
 
 
-@inner
+@leaf
 def clear(site: Site, page: int, linked: Array, scratch: Scratch) -> None:
     scatter(site.vectors, page, 0.0, scratch.own_text)
     scatter(site.titles, page, 0.0, scratch.title)

@@ -32,6 +32,8 @@ LinkRow = tuple[str, str, str, str]  # Target, folded target, words, section.
 Analysed = tuple[Any, bytes]
 
 _PART_CHARACTERS = 6_000_000
+# Later parts of a large site are bigger, since each part pays once for every distinct form in it.
+_PARTS_OF_A_SIZE, _LARGEST_PART_FACTOR = 6, 3
 _TEXT_OVERHEAD = 50  # What a text costs however short, in characters.
 _PARTS_WITHOUT_POOL = 2
 _SPOOL_BYTES_IN_MEMORY = 2**24
@@ -69,13 +71,13 @@ def _split(part: tuple[list[Text], str]) -> _Split:
 
 def _parts(texts: Iterable[Text], language: str) -> Iterator[tuple[list[Text], str]]:
     part: list[Text] = []
-    size = 0
+    size = done = 0
     for text in texts:
         part.append(text)
         size += len(text[0]) + _TEXT_OVERHEAD
-        if size >= _PART_CHARACTERS:
+        if size >= _PART_CHARACTERS * min(1 + done // _PARTS_OF_A_SIZE, _LARGEST_PART_FACTOR):
             yield part, language
-            part, size = [], 0
+            part, size, done = [], 0, done + 1
     if part:
         yield part, language
 

@@ -15,7 +15,7 @@ from seealso.storage.connections import write_meta
 from seealso.storage.loading import Loader, decode_links
 from seealso.storage.marks import restore_marks
 from seealso.storage.records import day_of
-from seealso.storage.resolving import Resolver
+from seealso.storage.resolving import Resolver, exact_names
 from seealso.text.language import detect_language
 from seealso.workers import Workers
 
@@ -98,7 +98,7 @@ def _store_entries(
     db: sqlite3.Connection, results: Iterator[Analysed], language: str
 ) -> Iterator[int]:
     """Store each entry's terms and resolved links, yielding how many entries are done."""
-    resolve = Resolver(db, language).resolve
+    exact, resolve = exact_names(db).get, Resolver(db, language).resolve
     entries = db.execute(
         "SELECT key, page, date, links FROM entries LEFT JOIN listed_links ON entry = key"
         " ORDER BY key"
@@ -110,10 +110,10 @@ def _store_entries(
         for (key, page, date, listed), (marked, terms) in zip(batch, results, strict=False):
             term_rows.append((key, page, day_of(date), terms))
             for link in marked:
-                links.append((page, key, *link, 0, resolve(link[0], link[1])))
+                links.append((page, key, *link, 0, exact(link[0]) or resolve(link[0], link[1])))
             if listed:
                 for link in link_rows(decode_links(listed), language):
-                    links.append((page, key, *link, 1, resolve(link[0], link[1])))
+                    links.append((page, key, *link, 1, exact(link[0]) or resolve(link[0], link[1])))
         db.executemany(rows.INSERT_TERMS, term_rows)
         db.executemany(rows.INSERT_LINK, links)
         done += len(batch)

@@ -45,6 +45,12 @@ def without_anchors(target: str) -> Iterator[str]:
     return (target[:cut] for cut in reversed(cuts))
 
 
+def exact_names(db: sqlite3.Connection) -> dict[str, int]:
+    """What `Resolver` gives for each name as it is written, found in one pass."""
+    least_last = db.execute(f"{BEARERS} ORDER BY 1 DESC, 2 DESC, 3 DESC")
+    return {name: key for _, _, _, key, name in least_last}
+
+
 class Resolver:
     """It remembers its answers, so it serves only while no name or visibility changes."""
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.vectors.kernels import Array, best, inner, kernel, prefetch, sift_down, variable
+from seealso.vectors.kernels import Array, inner, kernel, prefetch, variable
 from seealso.vectors.rows import Rows
+from seealso.vectors.selection import emptied, id_of, key_of, new_heap, sift_down
 
 EXHAUSTIVE = 2**62
 _STRIDE = 32  # Postings read from a term before another may take its turn.
@@ -34,17 +35,16 @@ def _accumulate(postings: Rows, terms: Array, weights: Array, budget: int, tally
     size = len(terms)
     prefetch(bounds, cells, terms, variable(_STRIDE))
     cursors = np.empty(size, np.int64)
-    gains = np.empty(size, np.float32)  # Negated, so that the heap's root is the largest.
-    turns = np.empty(size, np.int32)
+    turns = np.empty(size, np.int64)  # Keys of gains, negated so that the root is the largest.
     for at in range(size):
-        gains[at] = -np.inf
-        turns[at] = at
+        turns[at] = -key_of(np.inf, at)
         cursors[at] = bounds[terms[at], 0]
-    count = 0
-    while size > 0 and budget > 0 and gains[0] < 0:
-        turn = turns[0]
+    unweighed, count = size, 0
+    while size > 0 and budget > 0 and -turns[0] >> 32 > 0:
+        turn = id_of(-turns[0])
         weight, start, end = weights[turn], cursors[turn], bounds[terms[turn], 1]
-        if gains[0] > -np.inf:
+        unweighed -= 1
+        if unweighed < 0:  # Every term first takes its place in the heap.
             stop = min(end, start + max(_STRIDE, budget >> 9))
             for at in range(np.uint64(start), np.uint64(stop)):  # Unsigned: no check for < 0.
                 page, gain = np.uint32(cells[at]["id"]), weight * cells[at]["value"]
@@ -53,8 +53,8 @@ def _accumulate(postings: Rows, terms: Array, weights: Array, budget: int, tally
                 sums[page] += gain
             budget -= stop - start
             cursors[turn] = start = stop
-        ahead = -weight * cells[start]["value"] if start < end else np.float32(0)
-        sift_down(gains, turns, size, ahead, turn)
+        ahead = weight * cells[start]["value"] if start < end else np.float32(0)
+        sift_down(turns, size, -key_of(ahead, turn))
     return count
 
 
@@ -72,25 +72,20 @@ def search(
 
     With an EXHAUSTIVE budget they are the exact top k.
     """
-    pages = np.empty(2 * k, np.int32)
-    scores = np.empty(2 * k, np.float32)
-    (all_sums, touched), changed = tally, postings.changed
-    found = 0
+    (sums, touched), changed = tally, postings.changed
+    size = min(k, len(sums))
+    heap = new_heap(size)
     for fresh in (False, True):
         part = postings.fresh if fresh else postings.built
         if len(part.cells) == 0:
             continue
-        count = _accumulate(part, terms, weights, budget, tally)
-        sums = np.empty(count, np.float32)
-        for at in range(count):
+        for at in range(_accumulate(part, terms, weights, budget, tally)):
             page = np.uint32(touched[at])
-            sums[at] = all_sums[page] * (allowed[page] & (changed[page] == fresh))
-            all_sums[page] = 0
-        top, top_sums = best(touched[:count], sums, k)
-        for at in range(len(top)):
-            pages[found], scores[found] = top[at], top_sums[at]
-            found += 1
-    return best(pages[:found], scores[:found], k)[0]
+            key = key_of(sums[page], touched[at])
+            sums[page] = 0
+            if key > heap[0] and allowed[page] and changed[page] == fresh:
+                sift_down(heap, size, key)
+    return emptied(heap)[0]
 
 
 @kernel
