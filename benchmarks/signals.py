@@ -31,10 +31,11 @@ def recalls(index: Path) -> dict[str, float]:
         hidden = Hidden(pairs, np.ones(pairs.shape, bool))
         examples = training.site_examples(snapshot, folder, hidden)
         site, _ = hide_links(snapshot, folder, hidden)
+        examine = Examiner(snapshot.settings.is_large(len(site.pages)))
     if examples is None:
         raise SystemExit(f"{index} has too few links to train on")
 
-    sought, examine, queries = partners(pairs, len(site.pages)), Examiner(), []
+    sought, queries = partners(pairs, len(site.pages)), []
     for page in np.flatnonzero(rows.lengths(sought)):
         found, ends = examine(site, page), rows.row(sought, page)["id"]
         queries.append((found.features, np.isin(found.pages, ends) / min(len(ends), K)))

@@ -33,7 +33,7 @@ def examples_of(index: Path) -> list[training.Examples]:
             site, _ = hide_links(snapshot, folder, Hidden(hidden, erased))
             nobody = np.zeros(len(site.pages), bool)
             asking = training.choose_queries(hidden, nobody, queries, rng)
-            found += training.examples_of(site, hidden, nobody, asking, rng)
+            found += training.examples_of(site, False, hidden, nobody, asking, rng)
     return found
 
 

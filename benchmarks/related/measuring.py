@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import statistics
 import time
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import suppress
@@ -61,22 +62,24 @@ def throughput(connect: Callable[[], Ask], workload: Workload) -> Figures:
             pool.submit(_client, connect, first, titles[number::CLIENTS], workload.seconds, ready)
             for number in range(CLIENTS)
         ]
-        counts, starts, ends = zip(*(client.result() for client in clients), strict=True)
-    return {"queries_per_second": sum(counts) / (max(ends) - min(starts))}
+        starts, answered = zip(*(client.result() for client in clients), strict=True)
+    end = min(times[-1] for times in answered)  # After that, fewer clients were asking.
+    count = sum(bisect_right(times, end) for times in answered)
+    return {"queries_per_second": count / (end - min(starts))}
 
 
 def _client(
     connect: Callable[[], Ask], first: list[str], titles: list[str], seconds: float, ready: Barrier
-) -> tuple[int, float, float]:
+) -> tuple[float, list[float]]:
     ask = connect()
     for title in first:
         ask(title, K)
     ready.wait(timeout=120)
-    start, count = time.monotonic(), 0
+    start, answered = time.monotonic(), []
     for title in within(seconds, titles):
         ask(title, K)
-        count += 1
-    return count, start, time.monotonic()
+        answered.append(time.monotonic())
+    return start, answered
 
 
 def recall(ask: Ask, workload: Workload, *, drops_linked: bool = False) -> Figures:

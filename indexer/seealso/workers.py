@@ -1,6 +1,7 @@
 """Where partitioned steps run: on this machine's cores, or on a Dask cluster."""
 
 import gc
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -18,6 +19,12 @@ Result = TypeVar("Result")
 # A build holds millions of objects and makes few cycles. At Python's default of 700, the collector
 # takes a tenth of its time.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_NICENESS = 5  # The main process feeds the others, so it should not wait for a core.
+
+
+def _start_process() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    os.nice(_NICENESS)
 
 
 class Workers:
@@ -43,10 +50,7 @@ class Workers:
         if self._cluster:
             return self._cluster
         pool = loky.ProcessPoolExecutor(
-            self.count,
-            initializer=gc.set_threshold,
-            initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
-            env={"POLARS_MAX_THREADS": "1"},
+            self.count, initializer=_start_process, env={"POLARS_MAX_THREADS": "1"}
         )
         self._stack.callback(pool.shutdown, kill_workers=True)
         return pool

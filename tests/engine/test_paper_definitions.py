@@ -80,15 +80,18 @@ def test_targets_are_the_longest_of_the_little_linked_pages(topics, plain):
     assert {found for listed in exported for found in ids(listed)} <= plain.targets
 
 
-def test_the_blend_loses_little_to_a_large_site_s_settings_or_to_its_short_cuts(
-    topics, as_large, plain
-):
-    for other, exact in ((as_large, False), (topics, True)):
+def test_the_blend_loses_little_to_its_short_cuts(topics, as_large, plain):
+    for index in (topics, as_large):
         kept = [
-            len({*ids(topics.related(title))} & {*ids(other.related(title, exact=exact))})
+            len({*ids(index.related(title))} & {*ids(index.related(title, exact=True))})
             for title in plain.ids[::6]
         ]
         assert np.mean(kept) >= 9
+
+
+def test_a_large_site_s_settings_reach_the_orphans_too(as_large):
+    shown = {found for listed in as_large.export(exclude_linked="both") for found in ids(listed)}
+    assert np.mean([orphan.id in shown for orphan in as_large.orphans(k=360)]) >= 0.95
 
 
 def test_the_benchmark_s_exact_models_agree(topics):

@@ -1,6 +1,7 @@
 """The arrays of a generation, made by steps over partitions of the pages."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -67,17 +68,22 @@ def write_arrays(snapshot: Snapshot, folder: Path, workers: Workers, progress: P
     save(folder, "lexicon", lexicon)
 
     parts = run("Weighing terms", partial(_describe, folder))
-    progress("Inverting", 0, None)
+    progress("Filling the indices", 0, None)
     described = _joined(parts)
-    _write_described(folder, described, facts, lexicon)
+    with ThreadPoolExecutor(1) as aside:
+        filled = aside.submit(_write_faiss, folder, described.dense, lexicon, settings)
+        _write_described(folder, described, facts, lexicon)
+        filled.result()
 
-    progress("Filling FAISS", 0, None)
+
+def _write_faiss(folder: Path, dense: Array, lexicon: Lexicon, settings: Settings) -> None:
+    pages = len(dense)
     large = settings.is_large(pages)
     # Clusters lose too many of the nearest concept vectors, so those get a smaller scan instead.
     clustered = f"IVF{max(1, int(2 * pages**0.5) * (pages > 4))},SQ8"
     strengths = lexicon.concepts.strengths
     for model, scales, kind in (("trm", np.sign(strengths), clustered), ("con", strengths, "SQ8")):
-        index = index_bytes(described.dense, scales, kind if large and pages else "Flat")
+        index = index_bytes(dense, scales, kind if large and pages else "Flat")
         save(folder, f"faiss.{model}", index)
 
 

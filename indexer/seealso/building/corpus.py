@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -76,9 +76,9 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
         categories[number] = sorted({name for _, name in named})
 
     between = "SELECT DISTINCT page, resolved FROM links WHERE resolved != page AND {}"
-    links = set(select(between))
+    links: Iterable[tuple[int, int]] = select(between)
     if only is not None:
-        links.update(select(between, "resolved"))
+        links = {*links, *select(between, "resolved")}
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) // 4
     return Corpus(
         np.array([key for key, _ in pages], np.int64),
@@ -87,7 +87,7 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
         days,
         np.array([recommendable for _, recommendable in pages], bool),
         categories,
-        np.array(list(links), np.int64).reshape(-1, 2),
+        np.fromiter(chain.from_iterable(links), np.int64).reshape(-1, 2),
     )
 
 

@@ -37,19 +37,20 @@ def build_generation(
     pages = len(load_array(folder, "site.pages"))
     count = min(1 + pages // _LISTS_A_PARTITION, _PARTITIONS_A_WORKER * workers.count)
     partitions = np.array_split(np.arange(pages), count)
-    parts = []
-    for part in workers.map(workers.threads, partial(_runners, folder), partitions):
+    large, parts = snapshot.settings.is_large(pages), []
+    for part in workers.map(workers.threads, partial(_runners, folder, large), partitions):
         parts.append(part)
         progress("Balancing the lists", len(parts), len(partitions))
     runners = exposure.Runners(*map(np.concatenate, zip(*parts, strict=True)))
     save(folder, "site.exposure", exposure.balance(runners, pages))
-    facts = {"trained": own is not None, "large": snapshot.settings.is_large(pages)}
+    facts = {"trained": own is not None, "large": large}
     (folder / _FACTS).write_text(json.dumps(facts))
 
 
-def _runners(folder: Path, pages: Array) -> exposure.Runners:
+def _runners(folder: Path, large: bool, pages: Array) -> exposure.Runners:
     site, network = load(folder, "site", Site), load(folder, "network", Network)
-    return exposure.runners_of(site, network, load_array(folder, "roster.recommendable"), pages)
+    recommendable = load_array(folder, "roster.recommendable")
+    return exposure.runners_of(site, network, recommendable, large, pages)
 
 
 def open_generation(folder: Path) -> Generation:

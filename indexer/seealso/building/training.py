@@ -87,7 +87,7 @@ def site_examples(
     pairs = pairs[~np.isin(pairs @ [pages, 1], unknown.pairs @ [pages, 1])]
     if len(pairs) < FEWEST_PAIRS:
         return None
-    rng = np.random.default_rng(0)
+    rng, large = np.random.default_rng(0), snapshot.settings.is_large(pages)
     parts: list[Examples] = []
     for hidden, stripped in _folds(pairs, pages, rng):
         progress("Learning from links", min(len(parts), queries), queries)
@@ -96,7 +96,7 @@ def site_examples(
         hidden.erased[~np.isin(hidden.pairs, asking).any(axis=1)] = False
         both = Hidden(*map(np.concatenate, zip(unknown, hidden, strict=True)))
         site, _ = hide_links(snapshot, folder, both)
-        parts += examples_of(site, hidden.pairs, stripped, asking, rng)
+        parts += examples_of(site, large, hidden.pairs, stripped, asking, rng)
         if len(parts) >= queries:
             break
     return joined(parts)
@@ -117,19 +117,20 @@ def choose_queries(hidden: Array, stripped: Array, most: int, rng: np.random.Gen
 
 
 def examples_of(
-    site: Site, hidden: Array, stripped: Array, asking: Array, rng: np.random.Generator
+    site: Site, large: bool, hidden: Array, stripped: Array, asking: Array, rng: np.random.Generator
 ) -> list[Examples]:
     sought = partners(hidden, len(site.pages))
     shares = np.array_split(asking, _THREADS)
     with ThreadPoolExecutor(_THREADS) as threads:
-        found = threads.map(partial(_examples, site, sought, stripped), shares, rng.spawn(_THREADS))
+        step = partial(_examples, site, large, sought, stripped)
+        found = threads.map(step, shares, rng.spawn(_THREADS))
         return [examples for share in found for examples in share]
 
 
 def _examples(
-    site: Site, sought: Rows, stripped: Array, asking: Array, rng: np.random.Generator
+    site: Site, large: bool, sought: Rows, stripped: Array, asking: Array, rng: np.random.Generator
 ) -> list[Examples]:
-    examine, result = Examiner(), []
+    examine, result = Examiner(large), []
     wanted = np.zeros(len(site.pages), bool)
     worth = (1 + site.pages["in_links"] / np.float32(2)) ** -_HUB_DISCOUNT
     worth[stripped] = _STRIPPED_WORTH

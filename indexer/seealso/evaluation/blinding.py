@@ -52,7 +52,7 @@ def blind(
         roster=roster,
         lexicon=load(folder, "lexicon", Lexicon),
         texts=texts,
-        site=site._replace(exposure=_exposure(site, network, roster, progress)),
+        site=site._replace(exposure=_exposure(site, network, roster, live.large, progress)),
         network=network,
         trained=own is not None,
         built_pages=len(site.pages),
@@ -65,9 +65,11 @@ def _partitions(site: Site) -> list[Array]:
     return np.array_split(np.arange(len(site.pages)), 1 + len(site.pages) // _PAGES_AT_ONCE)
 
 
-def _exposure(site: Site, network: Network, roster: Roster, progress: Progress) -> Array:
+def _exposure(
+    site: Site, network: Network, roster: Roster, large: bool, progress: Progress
+) -> Array:
     partitions, parts = _partitions(site), []
-    step = partial(exposure.runners_of, site, network, roster.recommendable)
+    step = partial(exposure.runners_of, site, network, roster.recommendable, large)
     with Workers() as workers:
         for part in workers.map(workers.threads, step, partitions):
             parts.append(part)

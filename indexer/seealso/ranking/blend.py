@@ -14,9 +14,11 @@ from seealso.vectors.kernels import Array, kernel
 from seealso.vectors.search import EXHAUSTIVE
 
 EFFORT = Effort(postings=8_000, nearest=64, seeds=40, fan_out=300, candidates=128)
-EXACT_EFFORT = EFFORT._replace(postings=EXHAUSTIVE, candidates=1_500)
+# A build ranks every page, and `exposure` holds only if it does so just as queries do.
+LARGE_SITE_EFFORT = Effort(postings=4_000, nearest=48, seeds=24, fan_out=200, candidates=120)
 LOWEST_LOGIT = -8.5  # Odds of 1 in 5,000 that an author would link the two.
 
+_EXACT_CANDIDATES = 1_500
 _NONE = np.empty(0, np.int32)
 _MIDPOINT, _TEMPERATURE = -4.0, 1.5
 _DRAFT_LIFT, _DRAFT_LIFT_FROM = 12, 0.3
@@ -35,7 +37,9 @@ def as_scores(logit: Array) -> Array:
 class Examiner:
     """Gathers candidates and their features, in working memory of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, large: bool) -> None:
+        self._quick = LARGE_SITE_EFFORT if large else EFFORT
+        self._exact = self._quick._replace(postings=EXHAUSTIVE, candidates=_EXACT_CANDIDATES)
         self._scratch = new_scratch(0, 0, 0)
 
     def __call__(
@@ -47,9 +51,10 @@ class Examiner:
         reach: int = 0,
         allowed: Array | None = None,
         given: Array = _NONE,
-        effort: Effort = EFFORT,
+        exact: bool = False,
     ) -> Examined:
         wanted = Wanted(linked, reach, site.shown if allowed is None else allowed, given)
+        effort = self._exact if exact else self._quick
         return examine(site, int(page), effort, wanted, self._fitted(site))
 
     def _fitted(self, site: Site) -> Scratch:
@@ -70,12 +75,12 @@ class Blend(Model):
 
     def __init__(self, generation: Generation) -> None:
         super().__init__(generation)
-        self._examine = Examiner()
+        self._examine = Examiner(generation.large)
 
     def propose(self, page: int, count: int, allowed: Array, exact: bool) -> Scored:
-        site, effort = self.generation.site, EXACT_EFFORT if exact else EFFORT
+        site = self.generation.site
         reach = count if count > EFFORT.seeds else 0
-        found = self._examine(site, page, linked=True, reach=reach, allowed=allowed, effort=effort)
+        found = self._examine(site, page, linked=True, reach=reach, allowed=allowed, exact=exact)
         return (
             Scored(found.pages, self._listed(page, found)).where(allowed[found.pages]).best_first()
         )

@@ -29,8 +29,10 @@ class Runners(NamedTuple):
     logits: Array
 
 
-def runners_of(site: Site, network: Network, recommendable: Array, pages: Array) -> Runners:
-    examine = Examiner()
+def runners_of(
+    site: Site, network: Network, recommendable: Array, large: bool, pages: Array
+) -> Runners:
+    examine = Examiner(large)
     shape = (len(pages), _RUNNERS)
     runners = Runners(np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32))
     for at, page in enumerate(pages.tolist()):

@@ -7,6 +7,7 @@ import numpy as np
 from seealso.vectors.kernels import Array, kernel
 
 HIDDEN = 48
+_ROWS_AT_ONCE = 160
 _BATCH = 1_024
 _BATCHES_A_ROUND = 50
 _LEARNING_RATE = 0.008
@@ -24,20 +25,30 @@ class Network(NamedTuple):
 def logits(network: Network, features: Array) -> Array:
     """Compiled, because at this size BLAS spends longer waking its threads."""
     weights, outputs = network
-    result = np.empty(len(features), np.float32)
-    units = np.empty(HIDDEN, np.float32)
-    for number in range(len(features)):
+    count, width = features.shape
+    result = np.empty(count, np.float32)
+    for start in range(0, count, _ROWS_AT_ONCE):
+        size = min(_ROWS_AT_ONCE, count - start)
+        # Rows lie side by side in whole vectors, so that equal rows get equal sums.
+        lanes = (size + 31) // 32 * 32
+        columns = np.zeros((width + 3, lanes), np.float32)
+        units, totals = np.zeros(lanes, np.float32), np.zeros(lanes, np.float32)
+        for row in range(size):
+            for at in range(width):
+                columns[at, row] = features[start + row, at]
         for unit in range(HIDDEN):
-            units[unit] = weights[-1, unit]
-        for feature in range(features.shape[1]):
-            value = features[number, feature]
-            if value != 0:
-                for unit in range(HIDDEN):
-                    units[unit] += value * weights[feature, unit]
-        total = outputs[HIDDEN]
-        for unit in range(HIDDEN):
-            total += max(units[unit], np.float32(0)) * outputs[unit]
-        result[number] = total
+            for at in range(0, width, 4):  # Four at once, since the stores are what costs.
+                a, b = weights[at, unit], weights[at + 1, unit]
+                c, d = weights[min(at + 2, width), unit], weights[min(at + 3, width), unit]
+                for row in range(lanes):
+                    pair = a * columns[at, row] + b * columns[at + 1, row]
+                    units[row] += pair + c * columns[at + 2, row] + d * columns[at + 3, row]
+            bias, output = weights[width, unit], outputs[unit]
+            for row in range(lanes):
+                totals[row] += max(units[row] + bias, np.float32(0)) * output
+                units[row] = 0
+        for row in range(size):
+            result[start + row] = totals[row] + outputs[HIDDEN]
     return result
 
 

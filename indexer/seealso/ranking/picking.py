@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seealso.vectors.kernels import Array, inner, kernel
+from seealso.vectors.kernels import Array, kernel, leaf
 from seealso.vectors.rows import Rows
 
 _COPY_COSINE = 0.8
@@ -10,7 +10,7 @@ _LEAST_COSINE, _FEW_TERMS = 0.15, 24  # With the titles, which outweigh a text o
 _FEWEST_TERMS_OF_A_COPY = 3  # Pages with fewer differ by little more than their titles anyway.
 
 
-@inner
+@leaf
 def _cosine(vectors: Rows, a: int, b: int) -> float:
     bounds, cells = vectors
     i, j, total = bounds[a, 0], bounds[b, 0], 0.0
@@ -22,7 +22,7 @@ def _cosine(vectors: Rows, a: int, b: int) -> float:
     return total
 
 
-@inner
+@leaf
 def _in_row(table: Rows, number: int, term: int) -> bool:
     for cell in range(table.bounds[number, 0], table.bounds[number, 1]):
         if table.cells[cell]["id"] == term:
@@ -30,7 +30,7 @@ def _in_row(table: Rows, number: int, term: int) -> bool:
     return False
 
 
-@inner
+@leaf
 def _are_copies(vectors: Rows, words: Rows, titles: Rows, idf: Array, a: int, b: int) -> bool:
     """Compare the texts without the titles, which copies do not share."""
     bounds, cells = words

@@ -6,7 +6,7 @@ No term is known until every form has been counted, so the split texts wait in a
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, count, islice, pairwise
+from itertools import chain, count, islice, pairwise, starmap
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -30,6 +30,7 @@ Text = tuple[str, int]  # With one of the kinds above.
 LinkRow = tuple[str, str, str, str]  # Target, folded target, words, section.
 # A name's folded and plain spellings, or a text's link rows; and its term ids as stored.
 Analysed = tuple[Any, bytes]
+_Piece = tuple[int, int]  # A start and a size in the spool.
 
 _PART_CHARACTERS = 6_000_000
 # Later parts of a large site are bigger, since each part pays once for every distinct form in it.
@@ -40,7 +41,7 @@ _SPOOL_BYTES_IN_MEMORY = 2**24
 
 
 class _Split(NamedTuple):
-    forms: list[str]
+    forms: str  # A line each.
     codes: np.ndarray
     offsets: np.ndarray
     notes: bytes
@@ -50,6 +51,10 @@ def link_rows(links: Iterable[Link], language: str) -> list[LinkRow]:
     return [
         (link.target, fold_case(link.target, language), link.words, link.section) for link in links
     ]
+
+
+def _split_packed(part: bytes) -> _Split:
+    return _split(msgspec.msgpack.decode(part, type=tuple[list[Text], str]))
 
 
 def _split(part: tuple[list[Text], str]) -> _Split:
@@ -66,7 +71,8 @@ def _split(part: tuple[list[Text], str]) -> _Split:
             notes.append(())
         readable.append(text)
     tokens = split_texts(readable, language)
-    return _Split(tokens.forms, tokens.codes, tokens.offsets, msgspec.msgpack.encode(notes))
+    lines = "\n".join([*tokens.forms, ""])
+    return _Split(lines, tokens.codes, tokens.offsets, msgspec.msgpack.encode(notes))
 
 
 def _parts(texts: Iterable[Text], language: str) -> Iterator[tuple[list[Text], str]]:
@@ -89,7 +95,7 @@ class Analysis:
         self.language = language
         self._workers = workers
         self._spool = SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=str(folder))  # noqa: SIM115
-        self._places: list[tuple[int, list[int]]] = []  # Of each part: its start and its sizes.
+        self._places: list[list[_Piece]] = []  # Of each part: its codes, offsets and notes.
         self._codes: defaultdict[str, int] = defaultdict(count().__next__)
         self._counts = np.zeros(0, np.int64)
         self._known: dict[str, int] = {}
@@ -110,15 +116,16 @@ class Analysis:
         done = 0
         places = []
         for split in self._splits(texts):
-            codes = np.fromiter(map(self._codes.__getitem__, split.forms), np.int32)
+            codes = np.fromiter(
+                map(self._codes.__getitem__, split.forms.split("\n")[:-1]), np.int32
+            )
             counts = np.zeros(len(self._codes), np.int64)
             counts[: len(self._counts)] = self._counts
             counts[codes] += np.bincount(split.codes, minlength=len(codes))
             self._counts = counts
-            write, start = self._spool.write, self._spool.tell()
             offsets = split.offsets.astype(np.int64)
             pieces = (codes[split.codes].tobytes(), offsets.tobytes(), split.notes)
-            places.append((start, [write(piece) for piece in pieces]))
+            places.append([(self._spool.tell(), self._spool.write(piece)) for piece in pieces])
             done += len(offsets) - 1
             progress("Splitting words", done, total)
         self._places = places + self._places if in_front else self._places + places
@@ -134,29 +141,48 @@ class Analysis:
         if unknown:
             self._new |= vocabulary.lemmatise(db, unknown, self.language, self._workers)
 
+    def lemmatise_first(self) -> None:
+        """In place of `lemmatise`, for a store without terms. It may run in another thread."""
+        from seealso.text.terms import terms_of
+
+        counts = dict(zip(self._codes, self._counts.tolist(), strict=True))
+        self._new = terms_of(counts, self.language, self._workers) if counts else {}
+
     def results(self, db: sqlite3.Connection) -> Iterator[Analysed]:
         """Store the new lemmas, and give a result for each text, in the texts' order."""
+        return zip(self.notes(), self.terms(db), strict=True)
+
+    def notes(self) -> Iterator[Any]:
+        """The first half of each result, which needs no lemmas."""
+        return chain.from_iterable(
+            msgspec.msgpack.decode(self._read(notes)) for _, _, notes in self._places
+        )
+
+    def terms(self, db: sqlite3.Connection) -> Iterator[bytes]:
+        """Store the new lemmas, and give the second half of each result."""
         ids = self._known
         if self._new:
             ids |= vocabulary.store_lemmas(db, self._new, self.language)
         term_ids = np.fromiter(map(ids.__getitem__, self._codes), "<i4")
-        return chain.from_iterable(self._spooled(term_ids))
 
-    def _spooled(self, term_ids: np.ndarray) -> Iterator[Iterable[Analysed]]:
-        for place, sizes in self._places:
-            self._spool.seek(place)
-            codes, offsets, notes = map(self._spool.read, sizes)
-            terms = term_ids[np.frombuffer(codes, np.int32)].tobytes()
-            bounds = (np.frombuffer(offsets, np.int64) * term_ids.itemsize).tolist()
-            blobs = [terms[start:end] for start, end in pairwise(bounds)]
-            yield zip(msgspec.msgpack.decode(notes), blobs, strict=True)
+        def of_part(codes: _Piece, offsets: _Piece, _: _Piece) -> list[bytes]:
+            terms = term_ids[np.frombuffer(self._read(codes), np.int32)].tobytes()
+            bounds = np.frombuffer(self._read(offsets), np.int64) * term_ids.itemsize
+            return [terms[start:end] for start, end in pairwise(bounds.tolist())]
+
+        return chain.from_iterable(starmap(of_part, self._places))
+
+    def _read(self, piece: _Piece) -> bytes:
+        self._spool.seek(piece[0])
+        return self._spool.read(piece[1])
 
     def _splits(self, texts: Iterable[Text]) -> Iterator[_Split]:
         parts = _parts(texts, self.language)
         first = list(islice(parts, _PARTS_WITHOUT_POOL + 1))
         workers = self._workers
         if workers and (workers.remote or (workers.count > 1 and len(first) > _PARTS_WITHOUT_POOL)):
-            return workers.map(workers.processes, _split, chain(first, parts))
+            packed = map(msgspec.msgpack.encode, chain(first, parts))  # Far quicker than a pickle.
+            return workers.map(workers.processes, _split_packed, packed)
         return map(_split, chain(first, parts))
 
     def __enter__(self) -> Self:

@@ -2,20 +2,21 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
 from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.storage import rows
-from seealso.storage.analysis import NAME, Analysed, Analysis, link_rows
+from seealso.storage.analysis import NAME, Analysis, link_rows
 from seealso.storage.connections import write_meta
 from seealso.storage.loading import Loader, decode_links
 from seealso.storage.marks import restore_marks
 from seealso.storage.records import day_of
-from seealso.storage.resolving import Resolver, exact_names
+from seealso.storage.resolving import ID, Resolver, exact_names
 from seealso.text.language import detect_language
 from seealso.workers import Workers
 
@@ -53,17 +54,24 @@ def import_pages(
         heads = (page.head.page() for page in loader.pages.values())
         names = ((name, NAME) for head in heads for name in rows.names_of(head))
         analysis.split(names, in_front=True)
-        progress("Finding lemmas", 0, None)
-        analysis.lemmatise(db)
-        results = analysis.results(db)
-        _store_pages(db, loader, results, language)
+        # Links need no lemmas, so they are stored while the workers find those.
+        aside = ThreadPoolExecutor(1)
+        stack.callback(aside.shutdown, wait=False)
+        lemmatised, notes = aside.submit(analysis.lemmatise_first), analysis.notes()
+        progress("Resolving links", 0, None)
+        _store_pages(db, loader, notes, language)
         db.execute(indices.pop("names_by_folded"))
-        for done in _store_entries(db, results, language):
+        for done in _store_links(db, notes, language):
             progress("Resolving links", done, entries)
-    db.execute("DROP TABLE listed_links")
-    for done, statement in enumerate(indices.values(), 1):
-        db.execute(statement)
-        progress("Sorting tables", done, len(indices))
+        db.execute("DROP TABLE listed_links")
+        last = indices.pop("entry_terms_by_page")
+        for done, statement in enumerate(indices.values(), 1):
+            db.execute(statement)
+            progress("Sorting tables", done, len(indices))
+        progress("Finding lemmas", 0, None)
+        lemmatised.result()
+        _store_terms(db, analysis.terms(db))
+    db.execute(last)
 
 
 def _drop_indices(db: sqlite3.Connection) -> dict[str, str]:
@@ -75,8 +83,10 @@ def _drop_indices(db: sqlite3.Connection) -> dict[str, str]:
 
 
 def _store_pages(
-    db: sqlite3.Connection, loader: Loader, results: Iterator[Analysed], language: str
+    db: sqlite3.Connection, loader: Loader, notes: Iterator[Any], language: str
 ) -> None:
+    """The names are stored without their terms."""
+    results = zip(notes, repeat(b""))
     for loaded in loader.pages.values():
         page = loaded.head.page()
         rows.insert_page(db, page, loaded.source, loaded.key)
@@ -94,27 +104,37 @@ def _store_pages(
         )
 
 
-def _store_entries(
-    db: sqlite3.Connection, results: Iterator[Analysed], language: str
-) -> Iterator[int]:
-    """Store each entry's terms and resolved links, yielding how many entries are done."""
+def _store_links(db: sqlite3.Connection, notes: Iterator[Any], language: str) -> Iterator[int]:
+    """Resolve and store each entry's links, yielding how many entries are done."""
     exact, resolve = exact_names(db).get, Resolver(db, language).resolve
     entries = db.execute(
-        "SELECT key, page, date, links FROM entries LEFT JOIN listed_links ON entry = key"
-        " ORDER BY key"
+        "SELECT key, page, links FROM entries LEFT JOIN listed_links ON entry = key ORDER BY key"
     )
     done = 0
     while batch := entries.fetchmany(_ENTRIES_AT_ONCE):
-        term_rows = []
         links: list[tuple[Any, ...]] = []
-        for (key, page, date, listed), (marked, terms) in zip(batch, results, strict=False):
-            term_rows.append((key, page, day_of(date), terms))
+        for (key, page, listed), marked in zip(batch, notes, strict=False):
             for link in marked:
                 links.append((page, key, *link, 0, exact(link[0]) or resolve(link[0], link[1])))
             if listed:
                 for link in link_rows(decode_links(listed), language):
                     links.append((page, key, *link, 1, exact(link[0]) or resolve(link[0], link[1])))
-        db.executemany(rows.INSERT_TERMS, term_rows)
         db.executemany(rows.INSERT_LINK, links)
         done += len(batch)
         yield done
+
+
+def _store_terms(db: sqlite3.Connection, terms: Iterator[bytes]) -> None:
+    names = db.execute(f"SELECT rowid FROM names WHERE kind != {ID} ORDER BY rowid").fetchall()
+    db.executemany(
+        "UPDATE names SET terms = ? WHERE rowid = ?",
+        ((found, row) for (row,), found in zip(names, terms, strict=False)),
+    )
+    entries = db.execute("SELECT key, page, date FROM entries ORDER BY key")
+    db.executemany(
+        rows.INSERT_TERMS,
+        (
+            (key, page, day_of(date), found)
+            for (key, page, date), found in zip(entries, terms, strict=True)
+        ),
+    )

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from seealso.storage.store import Store
 MANIFEST = "manifest.json"
 
 _READERS_WAIT_SECONDS = 2.0
+_SEALING_THREADS = 4
 
 
 class File(msgspec.Struct):
@@ -55,16 +57,20 @@ def sync_to_disk(path: Path) -> None:
 def seal(folder: Path, layout: int) -> str:
     """Write the manifest and sync every file. Returns the manifest's checksum."""
     paths = sorted(folder.rglob("*"))
-    files = {
-        path.relative_to(folder).as_posix(): File(path.stat().st_size, _checksum(path))
-        for path in paths
-        if path.is_file()
-    }
+    found = [path for path in paths if path.is_file()]
+    with ThreadPoolExecutor(_SEALING_THREADS) as threads:
+        names = (path.relative_to(folder).as_posix() for path in found)
+        files = dict(zip(names, threads.map(_sealed, found), strict=True))
     manifest = folder / MANIFEST
     manifest.write_bytes(msgspec.json.format(msgspec.json.encode(Manifest(layout, files))))
-    for path in (*paths, manifest, folder):
+    for path in (*filter(Path.is_dir, paths), manifest, folder):
         sync_to_disk(path)
     return _checksum(manifest)
+
+
+def _sealed(path: Path) -> File:
+    sync_to_disk(path)
+    return File(path.stat().st_size, _checksum(path))
 
 
 def move_in(built: Path, index: Path, name: str) -> None:

@@ -27,6 +27,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
 }
 _INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+_LEAF_OPTIONS: dict[str, Any] = {**_INNER_OPTIONS, "_nrt": False}
 
 
 _SOURCES = zlib.crc32(
@@ -52,7 +53,7 @@ def inner(function: Function) -> Function:
 
 def leaf(function: Function) -> Function:
     """An `inner` function that makes no array, and so need not count references to any."""
-    return numba.njit(_nrt=False, **_INNER_OPTIONS)(function)
+    return numba.njit(**_LEAF_OPTIONS)(function)
 
 
 @intrinsic

@@ -47,17 +47,17 @@ class Evaluator:
         return state, kept
 
     def outdate(self) -> None:
-        """Have the next look measure again, though the generation is the same."""
+        """Count no report that was begun before now, though the generation is the same."""
         (self._folder / _OUTDATED).touch()
         (self._folder / _FAILED).unlink(missing_ok=True)
 
     def _state(self, generation: str) -> tuple[State, Kept | None]:
-        # Read before the report, as it is removed after one is written.
-        outdated = (self._folder / _OUTDATED).exists()
-        kept = None
+        kept, outdated_at = None, 0.0
+        with suppress(FileNotFoundError):
+            outdated_at = (self._folder / _OUTDATED).stat().st_mtime
         with suppress(FileNotFoundError):
             kept = msgspec.json.decode((self._folder / _REPORT).read_bytes(), type=Kept)
-        if kept and kept.report["generation"] == generation and not outdated:
+        if kept and kept.report["generation"] == generation and kept.time >= outdated_at:
             return "ready", kept
         with suppress(FileNotFoundError):
             if time.time() - (self._folder / _FAILED).stat().st_mtime < _SECONDS_AFTER_A_FAILURE:
@@ -85,7 +85,6 @@ class Evaluator:
                 (self._folder / _FAILED).touch()
             else:
                 log(logging.INFO, "evaluation done", seconds=round(time.monotonic() - started, 1))
-                (self._folder / _OUTDATED).unlink(missing_ok=True)
 
 
 def _write_report(index: Path, path: Path) -> None:
