@@ -8,10 +8,12 @@ import openpyxl
 import polars as pl
 import pytest
 
-from seealso.errors import BadInput
+from seealso.errors import BadInput, TooLarge
 from seealso.pages import Entry, Link, Page
 from seealso.sources.options import ReadOptions
+from seealso.sources.parquet import read_parquet
 from seealso.sources.reading import read_pages, separate_links
+from seealso.sources.records import page_roles
 from seealso.sources.tables import read_table
 from source_files import by_id, read, read_file, targets, write
 
@@ -99,6 +101,13 @@ def test_parquet(tmp_path):
     assert read(path) == [Page("a", (Entry("c"),), "7", ("Smith, John",)), Page("b", (Entry("d"),))]
     with pytest.raises(BadInput, match="cut short"):
         read_file(tmp_path, "b.parquet", path.read_bytes()[:-20])
+
+
+def test_a_parquet_file_that_expands_too_far_is_refused_unread(tmp_path):
+    path = tmp_path / "a.parquet"
+    pl.DataFrame({"title": ["a"], "text": ["x" * 2**26]}).write_parquet(path, statistics=False)
+    with pytest.raises(TooLarge, match="expands to more than"):
+        read_parquet(path, page_roles({}))
 
 
 def test_the_id_beside_an_entry_is_the_entrys(tmp_path):

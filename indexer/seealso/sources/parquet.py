@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
+import pyarrow
+from pyarrow.parquet import read_metadata
 
 from seealso.errors import BadInput
 from seealso.sources.columns import Roles
@@ -11,6 +13,7 @@ from seealso.sources.limits import check_expansion
 
 _BATCH_BYTES = 2**24
 _MAX_BATCH_ROWS = 2**18
+_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, pyarrow.ArrowException, OSError)
 
 
 def read_parquet(path: Path, roles: Roles) -> tuple[dict[str, str], Iterator[pl.DataFrame]]:
@@ -18,12 +21,26 @@ def read_parquet(path: Path, roles: Roles) -> tuple[dict[str, str], Iterator[pl.
     try:
         table = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
         schema = table.collect_schema()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        unpacked = _unpacked_size(path)
+    except _FAULTS as error:
         raise _damaged(path, "at its end", error) from None
+    check_expansion(path, path.stat().st_size, unpacked)
     names = schema.names()
     headers = {role: names[place] for role, place in roles.assign(names, str(path)).items()}
     columns = {role: _as_text(pl.nth(names.index(h)), schema[h]) for role, h in headers.items()}
     return headers, _frames(table.select(**columns), path)
+
+
+def _unpacked_size(path: Path) -> int:
+    """By the footer, since Polars tells a cell's size only once it has unpacked it."""
+    with path.open("rb") as file:
+        footer = read_metadata(file)
+    groups = map(footer.row_group, range(footer.num_row_groups))
+    return sum(
+        group.column(at).total_uncompressed_size
+        for group in groups
+        for at in range(group.num_columns)
+    )
 
 
 def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
@@ -39,7 +56,7 @@ def _frames(table: pl.LazyFrame, path: Path) -> Iterator[pl.DataFrame]:
     while True:
         try:
             frame = table.slice(done, rows).collect()
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        except _FAULTS as error:
             raise _damaged(path, f"after row {done}", error) from None
         if frame.is_empty():
             return
