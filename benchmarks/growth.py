@@ -8,12 +8,21 @@ The first build after installing compiles kernels, so run `seealso demo` once be
 
 import argparse
 import json
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 
-from benchmarks.related import report, running
-from benchmarks.related.measuring import Figures, apart
-from benchmarks.related.workload import Workload
+import numpy as np
 
+from benchmarks.related import report, running
+from benchmarks.related.measuring import Figures
+from benchmarks.related.systems.seealso import COMMAND_RUNS, command_seconds
+from benchmarks.related.workload import K, Workload
+from seealso import Index
+
+TURNS = 20
 COLUMNS = {
     "pages": "Pages",
     "words": "Words",
@@ -27,13 +36,37 @@ COLUMNS = {
 }
 
 
-def measure(workload: Workload, reuse: bool) -> Figures:
+def build(workload: Workload, reuse: bool) -> Figures:
     running.open_work_folder(workload)
-    built = running.build("seealso", workload, reuse=reuse)
-    rows, _ = apart(running.call, "seealso", "measure_locally", workload)
     sizes = {key: workload.plan[key] for key in ("pages", "words")}
-    trm = {"trm_p50_ms": rows["seealso trm, in process"]["p50_ms"]}
-    return sizes | built | rows["seealso blend, in process"] | trm
+    return sizes | running.build("seealso", workload, reuse=reuse)
+
+
+def query_times(workloads: list[Workload]) -> list[Figures]:
+    """The corpora take turns, so that a machine whose speed drifts treats them alike."""
+    folders = [workload.folder / "seealso" for workload in workloads]
+    times: list[dict[str, list[float]]] = [defaultdict(list) for _ in workloads]
+    with ExitStack() as stack:
+        indexes = [stack.enter_context(Index(folder)) for folder in folders]
+        for model, phase, turn in product(("blend", "trm"), ("warm_up", "latency"), range(TURNS)):
+            for workload, index, own in zip(workloads, indexes, times, strict=True):
+                for title in workload.titles(phase)[turn::TURNS]:
+                    start = time.perf_counter()
+                    index.related(title, k=K, model=model)
+                    own[f"{model} {phase}"].append(1000 * (time.perf_counter() - start))
+    for turn in range(COMMAND_RUNS):
+        for workload, folder, own in zip(workloads, folders, times, strict=True):
+            titles = workload.titles("throughput")
+            own["command"].append(command_seconds(folder, titles[turn % len(titles)]))
+    return [
+        {
+            "p50_ms": np.median(own["blend latency"]),
+            "p99_ms": np.percentile(own["blend latency"], 99),
+            "trm_p50_ms": np.median(own["trm latency"]),
+            "command_seconds": np.median(own["command"]),
+        }
+        for own in times
+    ]
 
 
 def main() -> None:
@@ -51,12 +84,15 @@ def main() -> None:
     if missing := [corpus for corpus in args.corpora if not corpus.exists()]:
         parser.error(f"there is no {missing[0]}")
 
-    rows = {}
-    for corpus in args.corpora:
-        folder = (args.work / corpus.name).resolve()
-        workload = Workload(corpus.resolve(), args.language, folder, quality=False)
-        rows[corpus.name] = measure(workload, args.reuse)
-        running.note(json.dumps(rows[corpus.name]))
+    workloads = [
+        Workload(path.resolve(), args.language, (args.work / path.name).resolve(), quality=False)
+        for path in args.corpora
+    ]
+    built = [build(workload, args.reuse) for workload in workloads]
+    rows = {
+        corpus.name: figures | times
+        for corpus, figures, times in zip(args.corpora, built, query_times(workloads), strict=True)
+    }
     first, last = rows[args.corpora[0].name], rows[args.corpora[-1].name]
     rows["Last over first"] = {key: last[key] / first[key] for key in COLUMNS}
     lines = [[name, *(figures[key] for key in COLUMNS)] for name, figures in rows.items()]

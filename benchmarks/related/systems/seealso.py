@@ -38,7 +38,7 @@ def build(workload: Workload, folder: Path) -> Figures:
 
 
 def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
-    local = measure_locally(workload, folder, ("blend", "trm", "con"), quality=True)
+    local = _in_process(workload, folder)
     served = {f"seealso {m}, gRPC": _served(workload, folder, m) for m in ("blend", "trm")}
     for model in ("blend", "trm"):
         if share := local[f"seealso {model}, in process"].get("recall"):
@@ -46,28 +46,25 @@ def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
     return served | local
 
 
-def measure_locally(
-    workload: Workload,
-    folder: Path,
-    models: tuple[str, ...] = ("blend", "trm"),
-    *,
-    quality: bool = False,
-) -> dict[str, Figures]:
+def _in_process(workload: Workload, folder: Path) -> dict[str, Figures]:
     from seealso.index import Index
 
     rows = {}
-    for model in models:
+    for model in ("blend", "trm", "con"):
         with Index(folder) as index:  # Anew, so that no model finds what another has cached.
             figures = latency(_asker(index, model=model), workload)
-            if quality:
-                unlinked = _asker(index, model=model, exclude_linked="both")
-                figures |= recall(unlinked, workload, drops_linked=True)
-                figures |= _agreement(index, model, workload)
+            unlinked = _asker(index, model=model, exclude_linked="both")
+            figures |= recall(unlinked, workload, drops_linked=True)
+            figures |= _agreement(index, model, workload)
         rows[f"seealso {model}, in process"] = figures
     titles = workload.titles("throughput")[:COMMAND_RUNS]
-    runs = [_seconds_to_run(["related", str(folder), "--json", "--", title]) for title in titles]
+    runs = [command_seconds(folder, title) for title in titles]
     rows["seealso blend, in process"]["command_seconds"] = statistics.median(runs)
     return rows
+
+
+def command_seconds(folder: Path, title: str) -> float:
+    return _seconds_to_run(["related", str(folder), "--json", "--", title])
 
 
 def _asker(index: "Index", **options: object) -> Ask:
