@@ -174,3 +174,34 @@ def test_wrong_or_oversized_questions_are_refused(topics):
     ):
         with pytest.raises(error):
             topics.related(*titles, **options)
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "words"),
+    [
+        ("Iron", "Ironically, it rusts.", ""),
+        ("Iron", "Ironically, it rusts. It is iron.", "iron"),
+        ("Animation", "An animal rusts.", ""),
+        ("German language", "The Germanic languages rust.", ""),
+        ("City", "Cities rust.", "Cities"),
+        ("Glasses", "A glass rusts.", "glass"),
+        ("Café (place)", "The cafe's roof rusts.", "cafe's"),
+    ],
+)
+def test_a_shared_english_stem_is_no_mention(index_of, title, text, words):
+    others = [page(word, f"{word} income") for word in WORDS[:8]]
+    index = index_of([page(title, "It rusts."), page("Decay", text), *others], language="en")
+
+    def kinds(asked, listed):
+        found = {each.id: each for each in index.related(asked, reasons=True).related}
+        return {reason.kind for reason in found[listed].reasons}
+
+    assert ("mentions_this" in kinds(title, "Decay")) == bool(words)
+    assert ("mentioned_here" in kinds("Decay", title)) == bool(words)
+    for suggestions in (
+        index.suggest_links_to(title),
+        index.suggest_links_from("Decay"),
+        index.suggest_links_from(text=text),
+    ):
+        quoted = [each.words for each in suggestions if each.target.id == title and each.words]
+        assert quoted == ([words] if words else [])

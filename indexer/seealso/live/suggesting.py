@@ -1,5 +1,8 @@
 """Links that are not there and should be."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from seealso.graph import links
@@ -25,9 +28,10 @@ def links_to(answerer: Answerer, snapshot: Snapshot, page: int, k: int) -> list[
     settled = answerer.choices(
         snapshot, target.id, "from accepted", "from rejected", "block", "from block"
     )
-    found = _ranked(answerer, snapshot, page, links.IN, settled, k)
+    mention = cache(lambda source: Wording(snapshot, generation, source).mention(page))
+    found = _ranked(answerer, snapshot, page, links.IN, settled, k, mention)
     return [
-        LinkSuggestion(title, target, score, *Wording(snapshot, generation, source).mention(page))
+        LinkSuggestion(title, target, score, *mention(source))
         for source, title, score in zip(
             found.pages, answerer.titles(snapshot, found.pages), _rounded(found.scores), strict=True
         )
@@ -40,10 +44,10 @@ def links_from(
     """The links that this page, or this draft, lacks."""
     (source,) = answerer.titles(snapshot, [page])
     settled = answerer.choices(snapshot, source.id, "accepted", "rejected", "block", "from block")
-    found = _ranked(answerer, snapshot, page, links.OUT, settled, k)
-    wording = Wording(snapshot, answerer.generation, page, draft)
+    mention = cache(Wording(snapshot, answerer.generation, page, draft).mention)
+    found = _ranked(answerer, snapshot, page, links.OUT, settled, k, mention)
     return [
-        LinkSuggestion(source, title, score, *wording.mention(target))
+        LinkSuggestion(source, title, score, *mention(target))
         for target, title, score in zip(
             found.pages, answerer.titles(snapshot, found.pages), _rounded(found.scores), strict=True
         )
@@ -57,6 +61,7 @@ def _ranked(
     direction: int,
     settled: tuple[int, ...],
     k: int,
+    mention: Callable[[int], tuple[str, str]],
 ) -> Scored:
     site, blend = answerer.generation.site, answerer.model("blend")
     allowed = answerer.allowed(snapshot, ListOptions()).copy()
@@ -64,8 +69,18 @@ def _ranked(
     mentions = rows.row(site.mentioned_by if direction == links.IN else site.mentions, page)["id"]
     worded = mentions[allowed[mentions]][: max(k, _MENTIONS_WEIGHED)]
     pages = np.union1d(blend.propose(page, k, allowed, exact=False).pages, worded)
-    scores = blend.similarity(page, pages)
-    scores = np.where(np.isin(pages, mentions), 1 - _DOUBT_LEFT_BY_A_MENTION * (1 - scores), scores)
+    plain = blend.similarity(page, pages)
+    mentioned = np.isin(pages, mentions)
+    scores = np.where(mentioned, 1 - _DOUBT_LEFT_BY_A_MENTION * (1 - plain), plain)
+    # Only mentions that can reach the list are read, to see that their words are the name.
+    kept = 0
+    for at in np.lexsort((pages, -scores)):
+        if kept == k or scores[at] < _LEAST_SCORE:
+            break
+        if mentioned[at] and not any(mention(pages[at])):
+            scores[at] = plain[at]
+        else:
+            kept += 1
     return Scored(pages, scores).where(scores >= _LEAST_SCORE).best_first().where(slice(k))
 
 

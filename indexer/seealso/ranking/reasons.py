@@ -44,12 +44,15 @@ class Explainer:
         site, page = self._site, self._page
         if other in links.neighbours(site.links, page, links.IN):
             yield Reason("links_here", "links here")
-        elif page in rows.row(site.mentions, other)["id"]:
+        elif page in rows.row(site.mentions, other)["id"] and self._is_named_by(other):
             yield Reason("mentions_this", "mentions this title")
         if other in links.neighbours(site.links, page, links.OUT):
             yield Reason("linked_from_here", "linked from here")
-        elif other in rows.row(site.mentions, page)["id"]:
+        elif other in rows.row(site.mentions, page)["id"] and self._wording.names(other):
             yield Reason("mentioned_here", "mentioned here")
+
+    def _is_named_by(self, other: int) -> bool:
+        return Wording(self._snapshot, self._generation, other).names(self._page)
 
     def _words(self, other: int) -> Iterator[Reason]:
         mine, its = rows.row(self._site.vectors, self._page), rows.row(self._site.vectors, other)

@@ -1,16 +1,21 @@
 """From a page's terms back to its words as they are written."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from seealso.graph.mentions import split_names
 from seealso.ranking.generation import Generation
 from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
-from seealso.text.words import sentences, spans
+from seealso.text.terms import same_english_word
+from seealso.text.words import forms, sentences, spans
 from seealso.vectors import rows
 from seealso.vectors.tfidf import BODY, QUALIFIER
 
 _CONTEXT_CHARACTERS = 150  # Of a long sentence, kept on either side of a mention.
+_PLACES_READ = 200  # Each may cost the reading of an entry.
 
 
 class Wording:
@@ -28,52 +33,83 @@ class Wording:
         self._starts = np.append(0, ends + 1)
         self._names = int(np.searchsorted(self._starts, self._body)) - 1
         self._read: dict[int, tuple[str, list[tuple[int, int, str]]]] = {}
+        # Turkish has true lemmas, and other languages too many endings for so simple a check.
+        self._stems_mislead = snapshot.language == "en"
 
     def word(self, term: int) -> str:
         """The term as the page first writes it, in its text if it is there."""
         places = np.flatnonzero(self._tokens == term)
         place = int(places[min(int(np.searchsorted(places, self._body)), len(places) - 1)])
-        text, start, end = self._locate(place, 1)
-        return text[start:end]
+        text, words = self._words(place, 1)
+        return text[words[0][0] : words[0][1]] if words else ""
 
     def mention(self, other: int) -> tuple[str, str]:
         """The first sentence that holds one of the other page's names, and the name's words."""
+        words = self._naming(other)
+        if words is None:
+            return "", ""
+        text, start, end = words
+        return _sentence(text, start, end), " ".join(text[start:end].split())
+
+    def names(self, other: int) -> bool:
+        """Whether a mention that was found by terms also holds as the words are written."""
+        return not self._stems_mislead or self._naming(other) is not None
+
+    def _naming(self, other: int) -> tuple[str, int, int] | None:
+        own = self._name_forms(other) if self._stems_mislead else None
+        for place, count in islice(self._places(other), _PLACES_READ):
+            text, words = self._words(place, count)
+            if words and (own is None or all(_is_among(form, own) for _, _, form in words)):
+                return text, words[0][0], words[-1][1]
+        return None
+
+    def _places(self, other: int) -> Iterator[tuple[int, int]]:
+        """The start and length of each run of terms that is a name of the other, longest first."""
         tokens = rows.row(self._generation.texts.tokens, other)
         idf, body = self._generation.lexicon.vocabulary.idf, self._tokens[self._body :]
         for name in sorted(split_names(tokens[: np.argmax(tokens == BODY)]), key=len, reverse=True):
-            places = np.flatnonzero(body[: max(len(body) - len(name), 0) + 1] == name[0])
-            for offset, term in enumerate(name):
-                places = places[body[np.minimum(places + offset, len(body) - 1)] == term]
-            if len(places) and idf[name].any():
-                text, start, end = self._locate(self._body + int(places[0]), len(name))
-                return _sentence(text, start, end), " ".join(text[start:end].split())
-        return "", ""
+            if idf[name].any():
+                places = np.flatnonzero(body[: max(len(body) - len(name), 0) + 1] == name[0])
+                for offset, term in enumerate(name):
+                    places = places[body[np.minimum(places + offset, len(body) - 1)] == term]
+                yield from ((self._body + int(place), len(name)) for place in places)
 
-    def _locate(self, place: int, count: int) -> tuple[str, int, int]:
+    def _name_forms(self, page: int) -> set[str]:
+        names = self._stored_names(int(self._generation.roster.keys[page]))
+        return {form for name in names for form in forms(name, self._snapshot.language)}
+
+    def _stored_names(self, key: int) -> list[str]:
+        names = self._snapshot.db.execute(
+            "SELECT kind, name FROM names WHERE page = ? AND kind > 0", (key,)
+        )
+        return [name for _, name in sorted(names)]
+
+    def _words(self, place: int, count: int) -> tuple[str, list[tuple[int, int, str]]]:
+        """The name or entry that holds this token, and the spans of so many words from there."""
         part = int(np.searchsorted(self._starts, place, "right")) - 1
         if part not in self._read:
             text = self._text(part)
             self._read[part] = text, spans(text, self._snapshot.language)
         text, words = self._read[part]
-        found = words[place - self._starts[part] :][:count]
-        return (text, found[0][0], found[-1][1]) if found else ("", 0, 0)
+        first = place - self._starts[part]
+        return text, words[first : first + count]
 
     def _text(self, part: int) -> str:
-        db = self._snapshot.db
         if self._draft is not None:
             text, markup = self._draft, True
         elif part < self._names:
-            names = db.execute(
-                "SELECT kind, name FROM names WHERE page = ? AND kind > 0", (self._key,)
-            )
-            text, markup = sorted(names)[part][1], False
+            text, markup = self._stored_names(self._key)[part], False
         else:
-            text, markup = db.execute(
+            text, markup = self._snapshot.db.execute(
                 """SELECT text, markup FROM entries WHERE key =
                    (SELECT key FROM entries WHERE page = ? ORDER BY key LIMIT 1 OFFSET ?)""",
                 (self._key, part - self._names - 1),
             ).fetchone()
         return parse_links(text, self._snapshot.language)[0] if markup else text
+
+
+def _is_among(form: str, name_forms: set[str]) -> bool:
+    return any(same_english_word(form, other) for other in name_forms)
 
 
 def _sentence(text: str, start: int, end: int) -> str:

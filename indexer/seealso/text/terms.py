@@ -41,6 +41,12 @@ def terms_of(
     return {form: stem or form for form, stem in zip(forms, stemmer.stemWords(words), strict=True)}
 
 
+def same_english_word(one: str, other: str) -> bool:
+    """Whether two forms of one stem differ at most in number. Iron and ironically do not."""
+    short, long = sorted((fold_accents(form, "en") for form in (one, other)), key=len)
+    return long in (short, short + "s", short + "es", short.removesuffix("y") + "ies")
+
+
 @cache
 def stop_terms(language: str) -> frozenset[str]:
     """The terms of the language's function words. This does not load Zemberek."""
