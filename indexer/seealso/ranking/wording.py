@@ -7,6 +7,8 @@ import numpy as np
 
 from seealso.graph.mentions import split_names
 from seealso.ranking.generation import Generation
+from seealso.storage.resolving import ID
+from seealso.storage.rows import stored_names
 from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
 from seealso.text.terms import same_english_word
@@ -75,14 +77,12 @@ class Wording:
                 yield from ((self._body + int(place), len(name)) for place in places)
 
     def _name_forms(self, page: int) -> set[str]:
-        names = self._stored_names(int(self._generation.roster.keys[page]))
+        names = self._title_and_aliases(int(self._generation.roster.keys[page]))
         return {form for name in names for form in forms(name, self._snapshot.language)}
 
-    def _stored_names(self, key: int) -> list[str]:
-        names = self._snapshot.db.execute(
-            "SELECT kind, name FROM names WHERE page = ? AND kind > 0", (key,)
-        )
-        return [name for _, name in sorted(names)]
+    def _title_and_aliases(self, key: int) -> list[str]:
+        """In the order of the page's tokens."""
+        return [row.name for row in sorted(stored_names(self._snapshot.db, key)) if row.kind != ID]
 
     def _words(self, place: int, count: int) -> tuple[str, list[tuple[int, int, str]]]:
         """The name or entry that holds this token, and the spans of so many words from there."""
@@ -98,7 +98,7 @@ class Wording:
         if self._draft is not None:
             text, markup = self._draft, True
         elif part < self._names:
-            text, markup = self._stored_names(self._key)[part], False
+            text, markup = self._title_and_aliases(self._key)[part], False
         else:
             text, markup = self._snapshot.db.execute(
                 """SELECT text, markup FROM entries WHERE key =
