@@ -17,8 +17,8 @@ from seealso.building.hiding import Hidden, hide_links, linked_pairs, partners
 from seealso.ranking.blend import Examiner
 from seealso.ranking.features import FEATURES, GROUPS
 from seealso.ranking.network import logits
+from seealso.sparse import rows
 from seealso.storage.store import Store
-from seealso.vectors import rows
 
 K = 10
 

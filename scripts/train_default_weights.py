@@ -3,7 +3,7 @@
     python scripts/train_default_weights.py INDEX... [--out FILE]
 
 Each index is a well-linked site, shown to the ranker with most, some and none of its links.
-docs/ranking.md names the sites behind the shipped file.
+docs/reference/ranking.md names the sites behind the shipped file.
 """
 
 import argparse
@@ -16,8 +16,8 @@ from seealso.building import training
 from seealso.building.files import load
 from seealso.building.hiding import Hidden, hide_links, linked_pairs
 from seealso.ranking.features import GROUPS
+from seealso.sparse.rows import Rows
 from seealso.storage.store import Store
-from seealso.vectors.rows import Rows
 
 QUERIES_BY_HIDDEN_SHARE = {0.15: 2_000, 0.7: 2_000, 1.0: 4_000}
 

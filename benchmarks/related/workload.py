@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from benchmarks.related.hidden_links import Partners, hide_links
 from seealso.pages import Page
-from seealso.sources.jsonl import write_pages
 from seealso.sources.reading import read_pages
+from seealso.sources.tables.jsonl import write_pages
 from seealso.text.markup import parse_links
 
 K = 10

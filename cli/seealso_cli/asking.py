@@ -9,7 +9,7 @@ import click
 
 from seealso.errors import DamagedIndex, TooLarge
 from seealso.queries import MAX_QUERY_CHARACTERS
-from seealso.sources.files import decode, open_bytes
+from seealso.sources.io.streams import decode, open_bytes
 from seealso_cli.output import warn
 
 if TYPE_CHECKING:

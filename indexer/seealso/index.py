@@ -170,7 +170,7 @@ class Index:
 
     def apply(self, changes: Iterable[Change], request_id: str | None = None) -> Receipt:
         """Make all the changes or none. They are on disk when this returns."""
-        from seealso.storage.writing import apply_changes
+        from seealso.storage.writes.batches import apply_changes
 
         return apply_changes(self.store, changes, request_id)
 

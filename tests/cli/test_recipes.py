@@ -64,7 +64,7 @@ def run_lines(seealso, script):
 def test_a_generator_shows_the_lists(seealso, tmp_path, monkeypatch, generator):
     if not shutil.which(generator.lower()):
         pytest.skip(f"{generator} is not installed")
-    recipe = section("recipes.md", generator)
+    recipe = section("guides/static-sites.md", generator)
     files, post_path, (built, link) = SITES[generator]
     name, template = re.search(r"^`(\S+)`.*:\n\n```\S+\n((?s:.*?))```", recipe, re.M).groups()
     files = files | {name: template}
@@ -85,7 +85,7 @@ def test_a_generator_shows_the_lists(seealso, tmp_path, monkeypatch, generator):
 
 
 def test_the_back_end_recipe(own_wiki):
-    recipe, site = section("recipes.md", "A site's back end"), {}
+    recipe, site = section("guides/static-sites.md", "A site's back end"), {}
     with Server(own_wiki, port=0, http_port=0, workers=1) as server:
         exec(blocks(recipe, "python")[0].replace("127.0.0.1:50051", server.address), site)
         site["on_save"](

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from running_server import serving
 from seealso_client import AsyncClient, Client, Page, changes, errors
-from server_sites import fresh_index
+from support.running_server import serving
+from support.server_sites import fresh_index
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@ from itertools import count
 
 import pytest
 
-from invented_sites import topic_site
 from seealso import Index, Settings, build_index
+from support.invented_sites import topic_site
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import signal
 import pytest
 from click.testing import CliRunner
 
-from invented_sites import topic_site
 from seealso import Index, build_index
 from seealso.indexing import rebuild
 from seealso_cli.main import main
+from support.invented_sites import topic_site
 
 distributed = pytest.importorskip("distributed")
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from seealso.graph import links, mentions
-from seealso.vectors import editing, rows
-from seealso.vectors.kernels import kernel
-from seealso.vectors.search import EXHAUSTIVE, Postings, Tally, add_rows, dots, search
-from seealso.vectors.selection import best
+from seealso.sparse import in_place, rows
+from seealso.sparse.kernels import kernel
+from seealso.sparse.postings import EXHAUSTIVE, Postings, Tally, add_rows, dots, search
+from seealso.sparse.top_k import best
 from seealso.vectors.tfidf import BODY, BREAK
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
@@ -92,12 +92,12 @@ def test_edited_rows_and_their_mirror_follow_a_matrix(seed):
     table, mirror = as_rows(matrix), rows.inverted(as_rows(matrix), 20)
     for _ in range(25):
         matrix = np.vstack([matrix, np.zeros((rng.integers(3), 20), np.float32)])
-        table = editing.with_rows(table, len(matrix))
+        table = in_place.with_rows(table, len(matrix))
         changed = rng.permutation(len(matrix))[: rng.integers(1, 6)]
         matrix[changed] = random_matrix(rng, len(changed))
         new = as_rows(matrix[changed])
-        mirror = editing.mirrored(mirror, changed, rows.take(table, changed), new)
-        table = editing.assigned(table, changed, new)
+        mirror = in_place.mirrored(mirror, changed, rows.take(table, changed), new)
+        table = in_place.assigned(table, changed, new)
         assert (as_dense(table, 20) == matrix).all()
         assert (as_dense(mirror, len(matrix)) == matrix.T).all()
         assert is_heaviest_first(mirror)
@@ -107,7 +107,7 @@ def test_a_grown_array_keeps_its_values_and_adds_zeros(seed):
     rng = np.random.default_rng(seed)
     array, expected = np.empty((0, 3), np.int64), []
     for size in np.cumsum(rng.integers(5, size=30)).tolist():
-        array = editing.grown(array, size)
+        array = in_place.grown(array, size)
         assert array.tolist() == expected + [[0, 0, 0]] * (size - len(expected))
         array[:] = rng.integers(1, 99, array.shape)
         expected = array.tolist()

@@ -9,9 +9,9 @@ import unicodedata
 
 import pytest
 
-from invented_sites import WORDS, ids, page, unrelated_pages
 from seealso import Page, UnknownTitle
 from seealso.queries import MODELS
+from support.invented_sites import WORDS, ids, page, unrelated_pages
 
 SHORT = ["otter river", "otter den", "tax form"]
 SHORT_SITES = {

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from invented_sites import WORDS, ids, page, topic_site
 from seealso import Index
 from seealso.changes import DeletePage, Hide, Rename
-from seealso.vectors import rows
+from seealso.sparse import rows
+from support.invented_sites import WORDS, ids, page, topic_site
 
 
 def structure(index):

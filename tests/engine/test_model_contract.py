@@ -6,10 +6,10 @@ import shutil
 import numpy as np
 import pytest
 
-from invented_sites import WORDS, ids, page, scores
 from seealso import Index
 from seealso.changes import Block, DeletePage, Hide, NeverRecommend, Pin
 from seealso.queries import MODELS
+from support.invented_sites import WORDS, ids, page, scores
 
 pytestmark = pytest.mark.parametrize("model", MODELS)
 ASKED = WORDS[:24]  # The first pages of each topic, which have the most in-links.

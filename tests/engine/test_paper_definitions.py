@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from benchmarks.paper_models import agreement
-from invented_sites import ids, scores
-from plain_models import PlainModels
 from seealso import Index, build_index
+from support.invented_sites import ids, scores
+from support.plain_models import PlainModels
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from invented_sites import WORDS, ids, page, scores
 from seealso.errors import BadInput, TooLarge
 from seealso.queries import MAX_EXAMPLES, MAX_K, MAX_QUERY_CHARACTERS
+from support.invented_sites import WORDS, ids, page, scores
 
 
 def topics_of(listed):

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from invented_sites import WORDS, ids, page, unrelated_pages
 from seealso import Entry, Link, Page
 from seealso.changes import JudgeLink
+from support.invented_sites import WORDS, ids, page, unrelated_pages
 
 
 def fifty_pages(group_size, shared, own):

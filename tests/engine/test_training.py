@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
-from invented_sites import WORDS, ids, page, topic_site
 from seealso import Entry, Link, Page
+from support.invented_sites import WORDS, ids, page, topic_site
 
 
 def test_a_site_with_few_links_keeps_the_shipped_weights(index_of):

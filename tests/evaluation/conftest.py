@@ -1,8 +1,8 @@
 import pytest
 
-from invented_sites import topic_site
 from seealso import Settings, build_index
 from seealso.evaluation import evaluate
+from support.invented_sites import topic_site
 
 
 @pytest.fixture(scope="package")

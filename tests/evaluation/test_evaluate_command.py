@@ -4,10 +4,10 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from invented_sites import page
 from seealso import build_index
 from seealso.queries import MODELS
 from seealso_cli.main import main
+from support.invented_sites import page
 
 AWKWARD = ["<script>document.title='run'</script>", '"><img src=x>', "$\\frac$ &amp;", "\x1b[2Jx"]
 

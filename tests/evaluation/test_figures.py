@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from invented_sites import WORDS, ids, page, unrelated_pages
-from plain_models import PlainModels
 from seealso import Entry, Index, build_index
 from seealso.evaluation import evaluate
 from seealso.evaluation.blinding import blind
@@ -17,6 +15,8 @@ from seealso.evaluation.evaluating import measure
 from seealso.evaluation.sampling import Sampler
 from seealso.progress import silent
 from seealso.queries import MODELS
+from support.invented_sites import WORDS, ids, page, unrelated_pages
+from support.plain_models import PlainModels
 
 
 @pytest.mark.parametrize("model", ["trm", "con", "ref"])

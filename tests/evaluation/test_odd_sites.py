@@ -6,10 +6,10 @@ from dataclasses import asdict, replace
 import msgspec
 import pytest
 
-from invented_sites import WORDS, page, topic_site
 from seealso import Index, build_index
 from seealso.changes import DeletePage, Hide, NeverRecommend, Rename
 from seealso.evaluation import Report, as_html, evaluate
+from support.invented_sites import WORDS, page, topic_site
 
 SITES = {
     "one page": [page("otter", "river")],

@@ -1,3 +1,3 @@
-from store_fixtures import built_river_site, index
+from support.store_fixtures import built_river_site, index
 
 __all__ = ["built_river_site", "index"]

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from seealso.storage.store import Store
 from seealso_cli.main import main
-from store_sites import pages_in, query, row, visible_in, write_rows
+from support.store_sites import pages_in, query, row, visible_in, write_rows
 
 
 def run(*arguments, fails=False):

@@ -7,8 +7,8 @@ import pytest
 
 from seealso.errors import BadInput, Busy
 from seealso.indexing import build_index, check
-from seealso.storage import analysis
-from store_sites import (
+from seealso.storage.writes import analysis
+from support.store_sites import (
     RIVER_SITE,
     entry,
     links_in,

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from seealso.indexing import build_index, check, rebuild
-from store_sites import RIVER_SITE, change, page, pages_in, query, state
+from support.store_sites import RIVER_SITE, change, page, pages_in, query, state
 
 # One process does the work once, and copies the folder at each of these moments, as a kill would
 # leave it. At the last moment that it is given, it is killed in earnest.

@@ -11,8 +11,8 @@ from seealso.changes import Block, DeletePage, Hide, NeverRecommend, Pin, Rename
 from seealso.errors import BadInput, UnknownTitle
 from seealso.indexing import backup, build_index, rebuild, restore
 from seealso.queries import MODELS
-from store_model import Model, random_batch
-from store_sites import RIVER_SITE, change, page, pages_in
+from support.store_model import Model, random_batch
+from support.store_sites import RIVER_SITE, change, page, pages_in
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from seealso.errors import BadInput, Busy
 from seealso.indexing import add, build_index, check, rebuild, sync
 from seealso.settings import Settings
 from seealso.storage.store import FILE_NAME, Store
-from store_sites import (
+from support.store_sites import (
     RIVER_SITE,
     change,
     entry,

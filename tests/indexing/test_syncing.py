@@ -5,7 +5,7 @@ import pytest
 from seealso.changes import DeletePage, Hide, Rename
 from seealso.errors import BadInput
 from seealso.indexing import Update, add, build_index, check, serving, sync
-from store_sites import (
+from support.store_sites import (
     change,
     entry,
     links_in,

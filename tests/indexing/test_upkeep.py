@@ -8,11 +8,11 @@ from seealso.building import generation
 from seealso.changes import Block, DeletePage, Hide, JudgeLink, NeverRecommend, Pin, Rename
 from seealso.errors import BadInput, DamagedIndex
 from seealso.indexing import backup, build_index, check, dump, rebuild, restore, verify_or_rebuild
-from seealso.indexing.rebuilding import is_sound
+from seealso.indexing.rebuilds import is_sound
 from seealso.pages import Entry, Link, Page
 from seealso.storage.store import FILE_NAME, Store
-from seealso.storage.writing import apply_changes
-from store_sites import change, entry, links_in, page, pages_in, query, state, visible_in
+from seealso.storage.writes.batches import apply_changes
+from support.store_sites import change, entry, links_in, page, pages_in, query, state, visible_in
 
 
 def derived_files(index):

@@ -3,10 +3,10 @@ from contextlib import ExitStack
 
 import pytest
 
-import film_site
 from seealso.indexing import build_index
 from seealso.ratings import Ratings
 from seealso.storage.store import Store
+from support import film_site
 
 
 @pytest.fixture(scope="session")

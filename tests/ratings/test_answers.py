@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-import film_site
 from seealso.errors import BadInput, NotReady, TooLarge
 from seealso.ratings import Item, Rating
 from seealso.ratings.shapes import RATING_MODELS
+from support import film_site
 
 
 def rating(ratings, user, item):

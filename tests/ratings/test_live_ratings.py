@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-import film_site
 from seealso import indexing
 from seealso.changes import DeletePage, Hide, NeverRecommend, Rename
 from seealso.errors import UnknownTitle
@@ -11,7 +10,8 @@ from seealso.progress import silent
 from seealso.ratings import Item, Rating, fits
 from seealso.ratings.catalogue import Catalogue
 from seealso.ratings.content import PageBags
-from seealso.storage.writing import apply_changes
+from seealso.storage.writes.batches import apply_changes
+from support import film_site
 
 
 def answers(ratings, user="u0"):

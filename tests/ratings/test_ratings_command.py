@@ -4,8 +4,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-import film_site
 from seealso_cli.main import main
+from support import film_site
 
 
 def run(verb, ratings, *words, code=0):

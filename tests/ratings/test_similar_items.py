@@ -5,7 +5,7 @@ from seealso.errors import BadInput, UnknownTitle
 from seealso.index import Index
 from seealso.pages import Entry, Link, Page
 from seealso.ratings import Mix, Rating, Ratings, similar
-from seealso.storage.writing import apply_changes
+from seealso.storage.writes.batches import apply_changes
 
 
 def page(title, text, categories="", links="", section=""):

@@ -1,9 +1,9 @@
 import pytest
 
-from running_server import serving
 from seealso import Index
 from seealso_client import Client
-from server_sites import fresh_index
+from support.running_server import serving
+from support.server_sites import fresh_index
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,6 @@ import pytest
 import trustme
 from click.testing import CliRunner
 
-from running_server import serving, serving_by_command
 from seealso.errors import BadInput, NotAnIndex
 from seealso_cli.main import main
 from seealso_client import Client, Page, errors
@@ -17,7 +16,8 @@ from seealso_client.protocol import DEFAULT_PORT, METHODS
 from seealso_server import Key, ServerOptions
 from seealso_server.keys import read_keys
 from seealso_server.services import ENDPOINTS
-from server_sites import fresh_index, web, without_settings
+from support.running_server import serving, serving_by_command
+from support.server_sites import fresh_index, web, without_settings
 
 KEYS = {scope: f"{scope}-0123456789abcdef" for scope in ("read", "ratings", "write")}
 WRONG_KEY = "wrong-0123456789abcdef"

@@ -6,7 +6,7 @@ import pytest
 
 from seealso_client.protocol import MAX_MESSAGE_BYTES, METHODS
 from seealso_server.json_messages import to_dict
-from server_sites import metric, web
+from support.server_sites import metric, web
 
 RELATED = METHODS["RelatedTitles"].path
 APPLY = METHODS["ApplyChanges"].path

@@ -6,7 +6,7 @@ import pytest
 from seealso.errors import DamagedIndex, DiskFull
 from seealso_server.failures import Failure
 from seealso_server.lanes import DeadlineExceeded, Lane, Overloaded, Turn
-from server_sites import eventually
+from support.server_sites import eventually
 
 
 def queue_up(pool, lane, work):

@@ -10,12 +10,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from running_server import serving, serving_by_command
 from seealso import Index
 from seealso.indexing import rebuild
 from seealso_client import Client, Page, errors
 from seealso_client.protocol import METHODS
-from server_sites import eventually, fresh_index, metric, titles, web
+from support.running_server import serving, serving_by_command
+from support.server_sites import eventually, fresh_index, metric, titles, web
 
 
 def largest_derived_file(folder):

@@ -16,7 +16,7 @@ from seealso_client.protocol import METHODS, SERVICES
 from seealso_client.v1 import related_pb2, related_pb2_grpc
 from seealso_server.json_messages import to_dict
 from seealso_server.services import ENDPOINTS
-from server_sites import titles
+from support.server_sites import titles
 
 
 def plain(value):

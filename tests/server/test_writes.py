@@ -13,11 +13,11 @@ from contextlib import ExitStack, closing, contextmanager
 import psutil
 import pytest
 
-from running_server import serving
 from seealso.indexing import build_index
 from seealso_client import Client, Entry, Page, changes, errors
 from seealso_client.protocol import METHODS
-from server_sites import DEMO, eventually, fresh_index, metric, titles, web
+from support.running_server import serving
+from support.server_sites import DEMO, eventually, fresh_index, metric, titles, web
 
 QUEUE = 4
 

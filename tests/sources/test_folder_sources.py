@@ -7,7 +7,7 @@ import pytest
 
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Link
-from source_files import by_id, read, read_file, targets, text, visible, write
+from support.source_files import by_id, read, read_file, targets, text, visible, write
 
 VAULT = {
     "Otter.md": "---\ntags: [mammal]\naliases:\n  - Lutra\n---\nAn **otter** #river %%mine%%\n"

@@ -2,7 +2,7 @@ import pytest
 
 from seealso.errors import TooLarge
 from seealso.pages import Link
-from source_files import by_id, read, targets, text, visible, write
+from support.source_files import by_id, read, targets, text, visible, write
 
 PROSE = "<p>It lives by the river, where it hunts for fish at dusk and sleeps through the day.</p>"
 

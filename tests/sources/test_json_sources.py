@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from seealso.changes import MarkedPage
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Entry, Link, Page
-from seealso.sources.jsonl import write_pages
-from seealso.sources.limits import MAX_PAGE_SIZE
-from source_files import read, read_file, visible, write
+from seealso.sources.io.limits import MAX_PAGE_SIZE
+from seealso.sources.tables.jsonl import write_pages
+from support.source_files import read, read_file, visible, write
 
 ROW = '{"title": "ışık", "text": "güneşten gelen şey"}\n'
 PAGE = Page("ışık", (Entry("güneşten gelen şey"),))

@@ -11,11 +11,11 @@ import pytest
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Entry, Link, Page
 from seealso.sources.options import ReadOptions
-from seealso.sources.parquet import read_parquet
 from seealso.sources.reading import read_pages, separate_links
-from seealso.sources.records import page_roles
-from seealso.sources.tables import read_table
-from source_files import by_id, read, read_file, targets, write
+from seealso.sources.tables.parquet import read_parquet
+from seealso.sources.tables.records import page_roles
+from seealso.sources.tables.table import read_table
+from support.source_files import by_id, read, read_file, targets, write
 
 CLEAN = "başlık,metin,tarih\nışık,güneşten gelen şey,2024-01-31\n007,öğrenci ajan,2024-02-01\n"
 PAGES = [

@@ -6,7 +6,7 @@ from seealso.errors import BadInput, TooLarge
 from seealso.pages import Link
 from seealso.sources.reading import read_pages
 from seealso.workers import Workers
-from source_files import by_id, read, read_file, targets, text, visible
+from support.source_files import by_id, read, read_file, targets, text, visible
 
 SITE = """<siteinfo><base>https://viki.example/wiki/Anasayfa</base><case>first-letter</case>
 <namespaces><namespace key="1">Tartışma</namespace><namespace key="10">Şablon</namespace>

@@ -6,8 +6,17 @@ import pytest
 
 from seealso.errors import BadInput
 from seealso.indexing import build_index, check
-from store_model import Model, random_batch
-from store_sites import RIVER_SITE, change, links_in, pages_in, query, state, terms_in, visible_in
+from support.store_model import Model, random_batch
+from support.store_sites import (
+    RIVER_SITE,
+    change,
+    links_in,
+    pages_in,
+    query,
+    state,
+    terms_in,
+    visible_in,
+)
 
 
 def assert_same(folder, model):

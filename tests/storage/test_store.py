@@ -11,8 +11,8 @@ import pytest
 from seealso.changes import Hide
 from seealso.errors import DamagedIndex, NotAnIndex, UnknownTitle
 from seealso.storage.store import FILE_NAME, FORMAT, Store
-from seealso.storage.writing import apply_changes
-from store_sites import change, page, query
+from seealso.storage.writes.batches import apply_changes
+from support.store_sites import change, page, query
 
 
 def ids_of(snapshot, keys):
@@ -109,7 +109,7 @@ import resource, sys
 from seealso.errors import DiskFull
 from seealso.pages import Entry, Page
 from seealso.storage.store import Store
-from seealso.storage.writing import apply_changes
+from seealso.storage.writes.batches import apply_changes
 
 def attempt(store):
     try:
@@ -138,7 +138,7 @@ import os, sys
 from seealso.changes import Hide
 from seealso.errors import SeealsoError
 from seealso.storage.store import Store
-from seealso.storage.writing import apply_changes
+from seealso.storage.writes.batches import apply_changes
 
 if os.getuid() == 0:  # Who may write anywhere.
     os.setuid(65534)

@@ -7,8 +7,18 @@ from seealso.changes import Block, DeleteEntry, DeletePage, Hide, JudgeLink, Mar
 from seealso.errors import BadInput, TooLarge, UnknownTitle
 from seealso.pages import Entry, Link, Page
 from seealso.storage.store import Store
-from seealso.storage.writing import apply_changes
-from store_sites import change, entry, links_in, page, pages_in, query, state, texts_in, visible_in
+from seealso.storage.writes.batches import apply_changes
+from support.store_sites import (
+    change,
+    entry,
+    links_in,
+    page,
+    pages_in,
+    query,
+    state,
+    texts_in,
+    visible_in,
+)
 
 
 def goal_of(index, target):

@@ -26,7 +26,7 @@ undo_option = click.option("--undo", is_flag=True, help="Take it back.")
 
 def _apply(folder: Path, changes: Iterable[Change]) -> Receipt:
     from seealso.storage.store import Store
-    from seealso.storage.writing import apply_changes
+    from seealso.storage.writes.batches import apply_changes
 
     with Store.open(folder) as store:
         return apply_changes(store, changes, must_exist=True)
@@ -76,7 +76,7 @@ def hide(folder: Path, titles: tuple[str, ...]) -> None:
 @titles_argument
 def unhide(folder: Path, titles: tuple[str, ...]) -> None:
     """Take back an editor's hide. A page that its source hides stays hidden."""
-    from seealso.storage.lookup import find_for_writing
+    from seealso.storage.reads.lookup import find_for_writing
     from seealso.storage.store import Store
 
     receipt = _apply(folder, (Hide(title, on=False) for title in titles))

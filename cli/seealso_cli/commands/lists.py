@@ -36,7 +36,7 @@ from seealso_cli.output import (
 
 if TYPE_CHECKING:
     from seealso.index import Index
-    from seealso.sources.tables import Batch
+    from seealso.sources.tables.table import Batch
 
 _PAIR_HEADERS = {
     "a": ("title a", "id a", "page a", "title 1", "id 1", "page 1", "first", "source", "from"),
@@ -137,7 +137,7 @@ def similarity(
     out: Path | None,
 ) -> None:
     """Score each pair of pages in the table PAIRS: a,b -> a,b,score, in the same order."""
-    from seealso.sources.tables import read_table
+    from seealso.sources.tables.table import read_table
 
     format_of(out, ["csv"])
     read = ReadOptions(encoding=encoding, columns=columns, sheet=sheet)

@@ -15,11 +15,12 @@ from seealso.progress import Progress
 from seealso.ranking.generation import Lexicon, Roster
 from seealso.ranking.site import PAGE
 from seealso.settings import Settings
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors import concepts, rows, tfidf
+from seealso.vectors import concepts, tfidf
 from seealso.vectors.dense_index import index_bytes
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
 from seealso.workers import Workers
 
 _TOKENS_A_PARTITION = 1 << 20

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.storage.snapshot import Snapshot
 from seealso.text.words import forms
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
 from seealso.vectors.tfidf import BODY, BREAK, QUALIFIER
 
 _BREAK, _BODY, _QUALIFIER = (

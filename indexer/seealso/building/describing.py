@@ -6,10 +6,11 @@ import numpy as np
 
 from seealso.graph.mentions import find_mentions
 from seealso.ranking.generation import Lexicon
-from seealso.vectors import rows, tfidf
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
+from seealso.vectors import tfidf
 from seealso.vectors.concepts import project, unit
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
 
 
 class Description(NamedTuple):

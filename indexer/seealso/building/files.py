@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
 
-from seealso.vectors.kernels import Array
+from seealso.sparse.kernels import Array
 
 Stored = TypeVar("Stored")
 _SPARE_SHARE = 16  # A file ends in a sixteenth of spare room, for `vectors.editing`.

@@ -12,9 +12,9 @@ from seealso.ranking import exposure
 from seealso.ranking.generation import Generation, Lexicon, Roster, Texts
 from seealso.ranking.network import Network
 from seealso.ranking.site import Site
+from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
 from seealso.vectors.dense_index import DenseIndex
-from seealso.vectors.kernels import Array
 from seealso.workers import Workers
 
 LAYOUT = 3  # Of the files. An index with another is rebuilt from its store.

@@ -11,11 +11,12 @@ from seealso.building.rewriting import rewrite
 from seealso.graph import links
 from seealso.ranking.generation import Lexicon, Roster, Texts
 from seealso.ranking.site import Site
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.storage.snapshot import Snapshot
 from seealso.text.words import forms
-from seealso.vectors import rows, tfidf
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
+from seealso.vectors import tfidf
 
 
 class Hidden(NamedTuple):

@@ -5,10 +5,11 @@ import numpy as np
 from seealso.building.describing import Description, describe
 from seealso.ranking.generation import Lexicon, Texts
 from seealso.ranking.site import Site
-from seealso.vectors import rows, tfidf
-from seealso.vectors.editing import assigned, mirrored
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
+from seealso.sparse import rows
+from seealso.sparse.in_place import assigned, mirrored
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
+from seealso.vectors import tfidf
 
 
 def rewrite(

@@ -17,10 +17,10 @@ from seealso.ranking import network
 from seealso.ranking.blend import Examiner
 from seealso.ranking.network import Network
 from seealso.ranking.site import Site
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
 
 DEFAULT_WEIGHTS = resources.files("seealso.ranking") / "default_weights.json"
 FEWEST_PAIRS = 300  # With fewer linked pairs the shipped weights are not even challenged.

@@ -18,11 +18,12 @@ from seealso.ranking.generation import Generation, Lexicon, Roster
 from seealso.ranking.network import Network
 from seealso.ranking.site import Site
 from seealso.settings import Settings
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors import concepts, rows, tfidf
+from seealso.vectors import concepts, tfidf
 from seealso.vectors.dense_index import DenseIndex, index_bytes
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
 from seealso.workers import Workers
 
 HIDDEN_SHARE = 0.1

@@ -20,8 +20,8 @@ from seealso.evaluation.sampling import Sampler, pairs_of
 from seealso.live.answering import Answerer
 from seealso.progress import Progress
 from seealso.queries import MODELS, ListOptions, Model
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
 
 _SEES: dict[str, Literal["link", "words"]] = {"bck": "link", "trm": "words", "con": "words"}
 _ONE_WAY = ("blend", "bck")  # The others score a pair alike from both ends.

@@ -9,8 +9,8 @@ from seealso.live.answering import Answerer
 from seealso.live.looking_up import keys_of, page_ids
 from seealso.progress import Progress
 from seealso.queries import ListOptions
+from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors.kernels import Array
 
 _NEVER_RECOMMENDED_NAMED = 100
 _BAND_STARTS = np.array([0, 1, 2, 3, *(k * 10**e + 1 for e in range(9) for k in (5, 10, 20))])

@@ -19,9 +19,9 @@ from seealso.evaluation.sampling import Sampler
 from seealso.live.answering import Answerer
 from seealso.progress import Progress
 from seealso.queries import MODELS, ListOptions, Model
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
 
 NEIGHBOURS_ASKED = 20  # For an orphan, where not every list is made.
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from seealso.evaluation.report import Estimate
-from seealso.vectors.kernels import Array
+from seealso.sparse.kernels import Array
 
 _Z = 1.959964
 _DIGITS = 4

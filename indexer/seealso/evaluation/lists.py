@@ -7,8 +7,8 @@ from seealso.evaluation.report import Recommended
 from seealso.live.answering import Answerer
 from seealso.queries import ListOptions
 from seealso.ranking.listing import Question, make_list
+from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors.kernels import Array
 
 _MOST_RECOMMENDED = 10
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from seealso.building.hiding import linked_pairs
 from seealso.ranking.generation import Generation
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 
 OUT, IN, BOTH = 1, 2, 3
 

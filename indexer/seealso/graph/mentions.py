@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array, Number, inner, kernel
-from seealso.vectors.rows import Rows
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array, Number, inner, kernel
+from seealso.sparse.rows import Rows
 from seealso.vectors.tfidf import BREAK, QUALIFIER
 
 MENTIONS_KEPT = 256

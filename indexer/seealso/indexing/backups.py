@@ -6,15 +6,16 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from seealso.errors import BadInput, DamagedIndex
-from seealso.indexing.checking import store_faults
 from seealso.indexing.inputs import PathLike
-from seealso.indexing.rebuilding import is_sound, make_generation
+from seealso.indexing.integrity import store_faults
+from seealso.indexing.rebuilds import is_sound, make_generation
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
-from seealso.storage import generations, journal, locks
+from seealso.storage import generations, locks
 from seealso.storage.connections import connect, write_meta
 from seealso.storage.snapshot import GENERATIONS
 from seealso.storage.store import FILE_NAME, Store
+from seealso.storage.writes import journal
 from seealso.workers import Workers
 
 

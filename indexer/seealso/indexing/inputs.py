@@ -12,7 +12,7 @@ from typing import Any
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources.options import ReadOptions, Warn
-from seealso.storage.rows import API
+from seealso.storage.page_rows import API
 from seealso.workers import Workers
 
 PathLike = str | os.PathLike[str]

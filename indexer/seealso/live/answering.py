@@ -13,10 +13,10 @@ from seealso.ranking.generation import Generation
 from seealso.ranking.listing import MODELS, Question, make_list, narrows
 from seealso.ranking.model import Model, Scored
 from seealso.ranking.reasons import Explainer
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
 from seealso.text.folding import fold_case
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
 
 SCORE_DIGITS = 6
 _FILTERS_KEPT = 16

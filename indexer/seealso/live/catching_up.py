@@ -9,10 +9,11 @@ from seealso.building.rewriting import rewrite
 from seealso.graph import links, mentions
 from seealso.live.growing import add_categories, add_pages, add_terms
 from seealso.ranking.generation import Generation
+from seealso.sparse import in_place, rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors import editing, rows, tfidf
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
+from seealso.vectors import tfidf
 
 _PAGES_AT_ONCE = 2_000
 # Until the next build, a new title's mentions are sought in this many pages that hold its terms.
@@ -74,7 +75,7 @@ def _change_names(generation: Generation, pages: Array, names: Rows) -> None:
     named_before = pages[rows.lengths(generation.texts.tokens, pages) > 0]
     if len(named_before):
         mentions.forget_names(lexicon.phrases, named_before)
-        editing.remove(site.mentions, rows.take(site.mentioned_by, pages).cells["id"], pages)
+        in_place.remove(site.mentions, rows.take(site.mentioned_by, pages).cells["id"], pages)
         site.mentioned_by.bounds[pages, 1] = site.mentioned_by.bounds[pages, 0]
     phrases = mentions.with_names(
         lexicon.phrases, names, pages.astype(np.int32), lexicon.vocabulary.idf
@@ -100,8 +101,8 @@ def _find_mentions_of(generation: Generation, pages: Array, names: Rows, done: A
     mentioners = sources[rows.owners(found)]
     mirror = rows.cells_of(mentioners, found.cells["value"])
     generation.site = site._replace(
-        mentions=editing.inserted(site.mentions, mentioners, found.cells),
-        mentioned_by=editing.inserted(site.mentioned_by, found.cells["id"], mirror),
+        mentions=in_place.inserted(site.mentions, mentioners, found.cells),
+        mentioned_by=in_place.inserted(site.mentioned_by, found.cells["id"], mirror),
     )
 
 
@@ -131,8 +132,8 @@ def _change_categories(generation: Generation, pages: Array, names: list[list[st
     numbered = [[number_of[hashed] for hashed in own] for own in hashes]
     new = category_vectors(numbered, rows.lengths(site.members), len(site.pages))
     generation.site = site._replace(
-        members=editing.mirrored(site.members, pages, old, new),
-        categories=editing.assigned(site.categories, pages, new),
+        members=in_place.mirrored(site.members, pages, old, new),
+        categories=in_place.assigned(site.categories, pages, new),
     )
 
 
@@ -148,9 +149,9 @@ def _change_links(generation: Generation, pages: Array, corpus: Corpus) -> Array
     among = links.adjacency(sources, targets, len(touched))
     among.cells["id"] = touched[among.cells["id"]]
 
-    editing.remove(site.links, old, pages)
+    in_place.remove(site.links, old, pages)
     site.links.bounds[pages, 1] = site.links.bounds[pages, 0]
-    adjacency = editing.inserted(site.links, touched[rows.owners(among)], among.cells)
+    adjacency = in_place.inserted(site.links, touched[rows.owners(among)], among.cells)
     site.pages["in_links"][touched] = links.in_link_counts(rows.take(adjacency, touched))
     generation.site = site._replace(links=adjacency)
     return touched

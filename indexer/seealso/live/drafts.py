@@ -7,11 +7,12 @@ from seealso.building.rewriting import with_own_rows
 from seealso.graph.links import OUT
 from seealso.live.growing import add_pages
 from seealso.ranking.generation import Generation
+from seealso.sparse import rows
+from seealso.sparse.in_place import assigned
 from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
 from seealso.text.words import forms
-from seealso.vectors import rows, tfidf
-from seealso.vectors.editing import assigned
+from seealso.vectors import tfidf
 
 DRAFT_KEY = 0  # The store's keys start at 1.
 

@@ -5,10 +5,10 @@ import json
 import numpy as np
 
 from seealso.ranking.generation import Generation
+from seealso.sparse.in_place import grown, with_rows
+from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
 from seealso.vectors import tfidf
-from seealso.vectors.editing import grown, with_rows
-from seealso.vectors.kernels import Array
 
 
 def add_pages(generation: Generation, keys: Array) -> None:

@@ -10,9 +10,9 @@ from seealso.live.answering import SCORE_DIGITS, Answerer
 from seealso.queries import LinkSuggestion, ListOptions
 from seealso.ranking.model import Scored
 from seealso.ranking.wording import Wording
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
 
 _MENTIONS_WEIGHED = 200
 _LEAST_SCORE = 0.45  # An editor's time is dearer than a reader's glance, so the floor is higher.

@@ -10,8 +10,8 @@ from seealso.ranking.model import Model, Scored
 from seealso.ranking.network import logits
 from seealso.ranking.signals import DIRECTION, TEXT, Effort, Scratch, new_scratch
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, kernel
-from seealso.vectors.search import EXHAUSTIVE
+from seealso.sparse.kernels import Array, kernel
+from seealso.sparse.postings import EXHAUSTIVE
 
 EFFORT = Effort(postings=8_000, nearest=64, seeds=40, fan_out=300, candidates=128)
 # A build ranks every page, and `exposure` holds only if it does so just as queries do.

@@ -6,9 +6,9 @@ from seealso.graph.links import IN, OUT
 from seealso.ranking import signals
 from seealso.ranking.signals import ALL, DIRECTION, SIGNALS, TAKEN, TEXT, Scratch, slot, split
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, inner, variable
-from seealso.vectors.search import EXHAUSTIVE, search
-from seealso.vectors.selection import best
+from seealso.sparse.kernels import Array, inner, variable
+from seealso.sparse.postings import EXHAUSTIVE, search
+from seealso.sparse.top_k import best
 
 LINKED_CANDIDATES = 12  # In each direction.
 

@@ -12,8 +12,8 @@ import numpy as np
 from seealso.ranking.blend import LOWEST_LOGIT, Examiner
 from seealso.ranking.network import Network, logits
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, kernel, variable
-from seealso.vectors.selection import best
+from seealso.sparse.kernels import Array, kernel, variable
+from seealso.sparse.top_k import best
 
 _SLOTS = 10
 _RUNNERS = 32  # Pages kept of each list.

@@ -9,7 +9,7 @@ from seealso.ranking import candidates as choosing
 from seealso.ranking import signals
 from seealso.ranking.signals import CATEGORY, DIRECTION, Effort, Scratch, size_of
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, inner, kernel, leaf, prefetch, variable
+from seealso.sparse.kernels import Array, inner, kernel, leaf, prefetch, variable
 
 # The strengths of a pair: the walk's signals up to LINKED_TEXT, made exact, and then these.
 TOP_TERM, TITLE_IN_TEXT, TITLES, TEXT_HAS_TITLE, DATE = range(DIRECTION, DIRECTION + 5)

@@ -8,10 +8,10 @@ import numpy as np
 from seealso.graph.mentions import Phrases
 from seealso.ranking.network import Network
 from seealso.ranking.site import Site
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.vectors.concepts import Concepts
 from seealso.vectors.dense_index import DenseIndex
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
 from seealso.vectors.tfidf import Vocabulary
 
 

@@ -11,7 +11,7 @@ from seealso.ranking.blend import Blend
 from seealso.ranking.generation import Generation
 from seealso.ranking.model import NOTHING, Model, Scored
 from seealso.ranking.picking import pick
-from seealso.vectors.kernels import Array
+from seealso.sparse.kernels import Array
 
 MODELS: dict[str, type[Model]] = {
     "blend": Blend,

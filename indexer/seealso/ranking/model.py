@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from seealso.ranking.generation import Generation
-from seealso.vectors.kernels import Array
+from seealso.sparse.kernels import Array
 
 
 class Scored(NamedTuple):

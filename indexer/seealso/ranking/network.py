@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.vectors.kernels import Array, kernel
+from seealso.sparse.kernels import Array, kernel
 
 HIDDEN = 48
 _ROWS_AT_ONCE = 160

@@ -9,11 +9,11 @@ import numpy as np
 from seealso.graph import links
 from seealso.ranking.generation import Generation
 from seealso.ranking.model import NOTHING, Model, Scored
-from seealso.vectors import rows
+from seealso.sparse import rows
+from seealso.sparse.in_place import grown
+from seealso.sparse.kernels import Array
+from seealso.sparse.postings import EXHAUSTIVE, Postings, Tally, add_rows, dots, search
 from seealso.vectors.concepts import project
-from seealso.vectors.editing import grown
-from seealso.vectors.kernels import Array
-from seealso.vectors.search import EXHAUSTIVE, Postings, Tally, add_rows, dots, search
 
 
 def trm_vector(generation: Generation, page: int) -> tuple[Array, Array]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from seealso.vectors.kernels import Array, kernel, leaf
-from seealso.vectors.rows import Rows
+from seealso.sparse.kernels import Array, kernel, leaf
+from seealso.sparse.rows import Rows
 
 _COPY_COSINE = 0.8
 _LEAST_COSINE, _FEW_TERMS = 0.15, 24  # With the titles, which outweigh a text of few terms.

@@ -10,10 +10,10 @@ from seealso.queries import Reason, ReasonKind
 from seealso.ranking.generation import Generation
 from seealso.ranking.paper import concept_vector
 from seealso.ranking.wording import Wording
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.postings import dots
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
-from seealso.vectors.search import dots
 
 _WORDS, _NAMES = 5, 3  # Shown in one reason.
 _WEAKEST_WORD = 0.15  # As a share of what the strongest adds to the score.

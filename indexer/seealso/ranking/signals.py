@@ -6,10 +6,10 @@ import numpy as np
 
 from seealso.graph.links import IN, OUT
 from seealso.ranking.site import Site
-from seealso.vectors.kernels import Array, inner, leaf, prefetch, variable
-from seealso.vectors.rows import Rows
-from seealso.vectors.search import Tally, dots, search
-from seealso.vectors.selection import best
+from seealso.sparse.kernels import Array, inner, leaf, prefetch, variable
+from seealso.sparse.postings import Tally, dots, search
+from seealso.sparse.rows import Rows
+from seealso.sparse.top_k import best
 
 # Columns of `Scratch.signals`. Each _OUT is followed by its twin for links in the other direction.
 (

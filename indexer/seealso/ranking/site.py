@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
-from seealso.vectors.search import Postings
+from seealso.sparse.kernels import Array
+from seealso.sparse.postings import Postings
+from seealso.sparse.rows import Rows
 
 PAGE = np.dtype(
     [

@@ -7,13 +7,13 @@ import numpy as np
 
 from seealso.graph.mentions import split_names
 from seealso.ranking.generation import Generation
-from seealso.storage.resolving import ID
-from seealso.storage.rows import stored_names
+from seealso.sparse import rows
+from seealso.storage.link_resolver import ID
+from seealso.storage.page_rows import stored_names
 from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
 from seealso.text.terms import same_english_word
 from seealso.text.words import forms, sentences, spans
-from seealso.vectors import rows
 from seealso.vectors.tfidf import BODY, QUALIFIER
 
 _CONTEXT_CHARACTERS = 150  # Of a long sentence, kept on either side of a mention.

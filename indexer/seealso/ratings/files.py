@@ -14,9 +14,9 @@ from seealso.ratings.checks import checked_id, checked_item, checked_number
 from seealso.ratings.shapes import MAX_ID_CHARACTERS, MAX_RATING, Item, Rating
 from seealso.ratings.table import Array
 from seealso.ratings.titles import YEARS
-from seealso.sources.files import open_bytes
+from seealso.sources.io.streams import open_bytes
 from seealso.sources.options import ReadOptions, Warn, ignore
-from seealso.sources.tables import Batch, read_table
+from seealso.sources.tables.table import Batch, read_table
 
 _THINGS = ("item", "movie", "film", "book", "product", "anime", "game", "song", "track", "work")
 _ITEM_IDS = (*(f"{thing} id" for thing in _THINGS), "iid", "isbn", "asin", "sku")

@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.sources.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from seealso.sources.generators import find_generator
-from seealso.sources.html_site import read_html
-from seealso.sources.markdown_site import read_markdown
+from seealso.sources.html.html_site import read_html
+from seealso.sources.io.file_trees import Tree
+from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES
+from seealso.sources.markdown.markdown_site import read_markdown
 from seealso.sources.options import ReadOptions, Warn
-from seealso.sources.trees import Tree
 from seealso.workers import Workers
 
 _DATA_FILE = re.compile(r".*\.(jsonl|ndjson|json|csv|tsv|xlsx|parquet|xml)(\.(gz|bz2|xz))?", re.I)

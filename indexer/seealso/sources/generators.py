@@ -8,8 +8,9 @@ from urllib.parse import quote
 from pathspec import GitIgnoreSpec
 
 from seealso.errors import BadInput
-from seealso.sources.files import decode
-from seealso.sources.front_matter import (
+from seealso.sources.io.file_trees import Tree
+from seealso.sources.io.streams import decode
+from seealso.sources.markdown.front_matter import (
     Fields,
     fields_of,
     is_hidden,
@@ -18,7 +19,6 @@ from seealso.sources.front_matter import (
     strings,
 )
 from seealso.sources.options import ReadOptions
-from seealso.sources.trees import Tree
 from seealso.sources.visibility import flag
 
 DATED_NAME = re.compile(r"(\d{4}-\d\d?-\d\d?)-(.+)")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.sources.files import check_exists
-from seealso.sources.formats import recognise
+from seealso.sources.io.formats import recognise
+from seealso.sources.io.streams import check_exists
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.workers import Workers
 
@@ -21,7 +21,7 @@ def read_pages(
     if options.links is None:
         pages = _read(path, options, workers, warn)
     else:
-        from seealso.sources.link_tables import link_columns, with_links
+        from seealso.sources.tables.link_tables import link_columns, with_links
 
         taken = link_columns(options)
         columns = {role: name for role, name in options.columns.items() if role not in taken}
@@ -37,7 +37,7 @@ def read_pages(
 def separate_links(paths: list[Path], options: ReadOptions) -> tuple[list[Path], ReadOptions]:
     """Where one of two sources is a table of links, take it as `options.links`."""
     if len(paths) == 2 and options.links is None:
-        from seealso.sources.link_tables import is_link_table
+        from seealso.sources.tables.link_tables import is_link_table
 
         for table, other in (paths[::-1], paths):
             if is_link_table(table, options):
@@ -49,7 +49,7 @@ def _read(path: Path, options: ReadOptions, workers: Workers | None, warn: Warn)
     kind = recognise(path, options)
     if kind in ("folder", "markdown", "html") or path.is_dir():
         from seealso.sources.folders import data_files, read_tree
-        from seealso.sources.trees import open_tree
+        from seealso.sources.io.file_trees import open_tree
 
         tree = open_tree(path, warn)
         parts = data_files(tree) if kind not in ("markdown", "html") else []
@@ -60,14 +60,14 @@ def _read(path: Path, options: ReadOptions, workers: Workers | None, warn: Warn)
                 raise BadInput(f"{path}: a folder, where a {kind} file was expected")
             yield from read_tree(tree, kind, options, workers, warn)
     elif kind == "mediawiki":
-        from seealso.sources.mediawiki import read_dump
+        from seealso.sources.wiki.mediawiki import read_dump
 
         yield from read_dump(path, options, workers)
     elif kind == "wordpress":
-        from seealso.sources.wordpress import read_export
+        from seealso.sources.wiki.wordpress import read_export
 
         yield from read_export(path, options, warn)
     else:
-        from seealso.sources.rows import read_rows
+        from seealso.sources.tables.row_pages import read_rows
 
         yield from read_rows(path, kind, options, warn)

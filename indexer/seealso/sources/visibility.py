@@ -1,6 +1,6 @@
 """The fields by which a row or a note says that it is not for readers."""
 
-from seealso.sources.columns import header_key
+from seealso.sources.tables.columns import header_key
 
 _YES = {"true", "yes", "y", "t", "1", "10", "on", "x", "evet", "e", "dogru", "wahr", "vrai"}
 _NO = {"false", "no", "n", "f", "0", "00", "off", "hayir", "h", "yanlis", "falsch", "faux"}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from seealso.changes import marks_in
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.storage.resolving import ALIAS
+from seealso.storage.link_resolver import ALIAS
 
 PAGE_KINDS = ("hide", "never_recommend")
 PAIR_KINDS = ("pin", "block", "accepted", "rejected")

@@ -12,8 +12,9 @@ import msgspec
 from seealso.errors import UnknownTitle
 from seealso.queries import Title
 from seealso.settings import Settings
-from seealso.storage import lookup, vocabulary
+from seealso.storage import vocabulary
 from seealso.storage.connections import LISTED, as_list, read_meta
+from seealso.storage.reads import lookup
 
 GENERATIONS = "generations"
 

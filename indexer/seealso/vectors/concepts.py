@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.settings import Settings
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array, kernel
-from seealso.vectors.rows import Rows
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array, kernel
+from seealso.sparse.rows import Rows
 
 DIMENSIONS = 256
 FEWEST_CONCEPTS = 200

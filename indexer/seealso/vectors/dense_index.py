@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from seealso.sparse.kernels import Array
 from seealso.vectors.concepts import DIMENSIONS, unit
-from seealso.vectors.kernels import Array
 
 _ROWS_AT_ONCE = 1 << 15
 _CLUSTERS_PROBED = 4

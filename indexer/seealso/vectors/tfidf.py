@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.settings import Settings
-from seealso.vectors import rows
-from seealso.vectors.kernels import Array
-from seealso.vectors.rows import Rows
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 
 BREAK, BODY, QUALIFIER = -1, -2, -3  # QUALIFIER stands before the bracket of "Mercury (planet)".
 TERMS_KEPT = 128

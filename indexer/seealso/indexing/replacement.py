@@ -1,0 +1,217 @@
+"""Putting newly imported pages in the place of a live index's, and losing nothing else."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Self
+
+from seealso.changes import MarkedPage
+from seealso.errors import BadInput, SeealsoError
+from seealso.pages import Page
+from seealso.progress import Progress
+from seealso.storage import generations, marks, page_rows, vocabulary
+from seealso.storage.connections import read_meta
+from seealso.storage.generations import Sealed
+from seealso.storage.link_resolver import ALIAS
+from seealso.storage.snapshot import GENERATIONS, HEAD
+from seealso.storage.store import Store, transaction
+from seealso.storage.writes import journal
+from seealso.storage.writes.analysis import Analysis
+from seealso.storage.writes.page_writer import PageWriter
+from seealso.storage.writes.preparation import prepared_writer
+from seealso.storage.writes.steps import Put, texts_of
+from seealso.workers import Workers
+
+_IMPORTED_TABLES = (
+    "pages",
+    "names",
+    "categories",
+    "entries",
+    "entry_terms",
+    "links",
+    "terms",
+    "lemmas",
+    "imports",
+)
+_IMPORTED_META = "('language', 'named_language', 'settings', 'epoch')"
+
+NamesById = dict[str, list[tuple[int, str]]]
+
+
+class Replacement:
+    """Enter it under the builder's lock, before the sources are read.
+
+    A write that is acknowledged from then on counts as coming after the replacement.
+    """
+
+    def __init__(self, live: Store) -> None:
+        self._live = live
+        self._dumped_marks: list[Page] = []
+        self._swapped = False
+
+    def __enter__(self) -> Self:
+        with self._live.write() as db:
+            journal.start(db)
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        # Whatever is left undone here, the next builder does.
+        with suppress(SeealsoError):
+            if not self._swapped:
+                journal.stop_abandoned(self._live)
+            generations.remove_old(self._live)
+
+    def carry_over(self, staging: Store, workers: Workers, progress: Progress) -> None:
+        """Give the staging store what the files lack, so that its generation holds that too."""
+        with staging.read() as new:
+            marked = "SELECT page_id FROM marks UNION SELECT page_id FROM pair_marks"
+            heads = (Page(page_id) for (page_id,) in new.db.execute(marked).fetchall())
+            self._dumped_marks = [MarkedPage(p.id, marks=marks.marks_of(new.db, p)) for p in heads]
+        with self._live.read() as old:
+            with staging.read() as new:
+                kept = _written_directly(old.db, new.db)
+                gone, arrived = _lacking(old.db, new.db), _lacking(new.db, old.db)
+                former = _former_titles(old.db)
+                renamed = [page_id for page_id in former if page_rows.key_of(new.db, page_id)]
+
+            def steps() -> Iterator[Put]:
+                yield from (_carried(old.db, key, *what) for key, what in kept.items())
+                yield from (Put(Page(name, aliases=former[name]), False) for name in renamed)
+
+            with prepared_writer(staging, steps, workers, progress) as writer:
+                for step in steps():
+                    writer.put(step)
+                    gone.pop(step.page.id, None)
+                writer.db.executemany(
+                    f"""UPDATE names SET former = 1 WHERE name = ? AND kind = {ALIAS}
+                    AND page = (SELECT key FROM pages WHERE id = ?)""",
+                    [(title, page_id) for page_id, titles in former.items() for title in titles],
+                )
+                choices = old.db.execute("SELECT * FROM marks")
+                writer.db.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", choices)
+                marks.follow_moved(writer.db, gone, arrived)
+                marked = "SELECT key FROM marks JOIN pages ON id = page_id"
+                for (key,) in writer.db.execute(marked).fetchall():
+                    writer.mark_changed(key)
+                writer.finish()
+
+    def swap(self, staging: Store, generation: Sealed) -> None:
+        """Change pages, terms and the generation's name in one transaction of the live store."""
+        live = self._live
+        built = staging.folder / GENERATIONS / generation.name
+        generations.move_in(built, live.folder, generation.name)
+        with live.writer() as db, Store(staging.folder) as closed, closed.read() as new:
+            db.execute("ATTACH ? AS staging", (f"{staging.file.as_uri()}?mode=ro",))
+            try:
+                with transaction(db):
+                    self._swap(db, new.db, generation)
+                self._swapped = True
+            finally:
+                db.execute("DETACH staging")
+
+    def _swap(self, db: sqlite3.Connection, new: sqlite3.Connection, generation: Sealed) -> None:
+        language = read_meta(new, "language")
+        steps = journal.steps(db)
+        journal.stop(db)
+        gone, arrived = _lacking(db, new), _lacking(new, db)
+        with Analysis(language, self._live.folder) as analysis:
+            analysis.split(text for step in steps for text in texts_of(step))
+            same_language = language == read_meta(db, "language")
+            hints = vocabulary.terms_of_forms(db, analysis.forms) if same_language else None
+            _copy_tables(db)
+            generations.point_to(db, generation, db.execute(HEAD).fetchone()[0])
+            analysis.lemmatise(db, hints)
+            writer = PageWriter(db, language, analysis.results(db))
+            for step in steps:
+                with suppress(BadInput):  # A rename to an id that the new pages use.
+                    writer.run(step)
+        for page in self._dumped_marks:
+            marks.restore_marks(db, page)
+        marks.follow_moved(
+            db,
+            {
+                page_id: names
+                for page_id, names in gone.items()
+                if not page_rows.key_of(db, page_id)
+            },
+            {page_id: names for page_id, names in arrived.items() if page_rows.key_of(db, page_id)},
+        )
+        differing = db.execute(
+            """SELECT key FROM main.pages WHERE id IN (
+                SELECT page_id FROM (
+                    SELECT * FROM main.marks UNION ALL SELECT * FROM staging.marks
+                ) GROUP BY page_id, kind HAVING count(*) = 1)"""
+        )
+        for (key,) in differing.fetchall():
+            writer.mark_changed(key)
+        writer.finish()
+        db.execute(
+            """DELETE FROM main.sources WHERE key NOT IN (
+                SELECT key FROM staging.sources UNION SELECT source FROM main.pages)"""
+        )
+
+
+def _copy_tables(db: sqlite3.Connection) -> None:
+    for table in _IMPORTED_TABLES:
+        db.execute(f"DELETE FROM main.{table}")
+        db.execute(f"INSERT INTO main.{table} SELECT * FROM staging.{table}")
+    # Readers keep arrays by page key, so keys must not climb with every replacement.
+    db.execute(
+        """UPDATE main.sqlite_sequence SET seq = (SELECT max(key) FROM staging.pages)
+        WHERE name = 'pages'"""
+    )
+    db.execute("DELETE FROM main.spent_names")
+    db.execute("INSERT OR REPLACE INTO main.sources SELECT * FROM staging.sources")
+    db.execute(f"REPLACE INTO main.meta SELECT * FROM staging.meta WHERE name IN {_IMPORTED_META}")
+
+
+def _lacking(db: sqlite3.Connection, other: sqlite3.Connection) -> NamesById:
+    """The names of the pages whose ids the other store lacks."""
+    keys = dict(db.execute("SELECT id, key FROM main.pages"))
+    for (page_id,) in other.execute("SELECT id FROM main.pages"):
+        keys.pop(page_id, None)
+    query = "SELECT kind, name FROM main.names WHERE page = ?"
+    return {page_id: db.execute(query, (key,)).fetchall() for page_id, key in keys.items()}
+
+
+def _written_directly(
+    old: sqlite3.Connection, new: sqlite3.Connection
+) -> dict[int, tuple[bool, set[int]]]:
+    """What came through the API and is not in the files: by page, if it is, and which entries."""
+    entries: defaultdict[int, set[int]] = defaultdict(set)
+    imported: dict[int, bool] = {}
+    for key, page_id in old.execute("SELECT key, id FROM pages WHERE source = ?", (page_rows.API,)):
+        if not page_rows.key_of(new, page_id):
+            imported[key] = False
+    for key, entry_id, page, page_id in old.execute(
+        """SELECT entries.key, entries.id, page, pages.id
+        FROM entries JOIN pages ON pages.key = page WHERE entries.source = ?""",
+        (page_rows.API,),
+    ):
+        in_files = page_rows.key_of(new, page_id) is not None
+        if entry_id is None:
+            wanted = not in_files
+        else:
+            wanted = not new.execute("SELECT 1 FROM entries WHERE id = ?", (entry_id,)).fetchone()
+        if wanted:
+            imported[page] = in_files
+            entries[page].add(key)
+    return {key: (imported[key], entries[key]) for key in sorted(imported)}
+
+
+def _carried(old: sqlite3.Connection, key: int, imported: bool, wanted: set[int]) -> Put:
+    head, _ = page_rows.stored_head(old, key)
+    entries = tuple(row.entry for row in page_rows.stored_entries(old, key) if row.key in wanted)
+    page = Page(head.id) if imported else head
+    return Put(replace(page, entries=entries), whole=not imported)
+
+
+def _former_titles(db: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
+    titles: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+    for page_id, name in db.execute(
+        "SELECT id, name FROM names JOIN pages ON key = page WHERE former"
+    ):
+        titles[page_id] += (name,)
+    return titles

@@ -1,0 +1,124 @@
+"""One HTML file: its main content, and what its head says about it."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from seealso.sources.html.html_text import Block, blocks_of, parse_html, squeeze
+from seealso.sources.io.streams import decode
+from seealso.sources.tables.dates import iso_or_none
+
+_MAIN = ("main, [role=main]", "article", "#main-content, #content, #main, .main-content")
+_AROUND_CONTENT = (
+    "nav, footer, aside:not([class*=footnote]), [hidden], [aria-hidden=true], [role=navigation],"
+    "[role=banner], [role=contentinfo], [role=search], [role=complementary], [role=dialog],"
+    "a.headerlink, a.anchor, a.hash-link, a[rel~=prev], a[rel~=next], a[rel~=tag], .sr-only,"
+    ".visually-hidden, .screen-reader-text, .skip-link, [style*='display:none'],"
+    "[style*='display: none']"
+)
+_CHROME_NAME = re.compile(
+    r"(?:^|\s)(?:(?:site|page|main|top|side|left|right|post|global|md|wy)[-_]?)?"
+    r"(?:nav|navbar|navigation|navheader|navfooter|menu|sidebar|footer|masthead|breadcrumbs?|toc"
+    r"|pagination|pager|related|share|comments|cookies?)(?:[-_]\S*)?(?:\s|$)",
+    re.IGNORECASE,
+)
+_SEARCH_BOX = "input:is([type=search], [name=q], [name=s], [name=query], [id*=search])"
+_FINDING_AIDS = {"search", "index", "contents", "toc"}
+
+
+class HtmlPage(msgspec.Struct):
+    name: str
+    title: str  # From <title>.
+    heading: str
+    base: str
+    canonical: str
+    redirect: str
+    noindex: bool
+    date: str | None
+    categories: list[str]
+    finding_aids: list[str]  # The hrefs that it declares as the site's index, contents or search.
+    has_search_box: bool
+    blocks: list[Block]
+
+
+def parse_page(encoding: str | None, file: tuple[str, str, bytes]) -> HtmlPage:
+    name, place, data = file
+    tree = parse_html(decode(data, place, encoding), place)
+    meta: dict[str, list[str]] = {}
+    for node in tree.css("meta[content]"):
+        key = _get(node, "name") or _get(node, "property") or _get(node, "http-equiv")
+        meta.setdefault(key.lower(), []).append(_get(node, "content"))
+    related = [(set(_get(n, "rel").lower().split()), _get(n, "href")) for n in tree.css("link")]
+    robots = " ".join(meta.get("robots", []) + meta.get("googlebot", [])).lower()
+    refresh = re.match(r"[0-5]\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", _first(meta, "refresh"), re.I)
+    categories = meta.get("article:tag", []) + meta.get("article:section", [])
+    title = tree.css_first("head > title")
+    main = _main(tree)
+    categories += [node.text() for node in main.css("a[rel~=tag]")]
+    heading = main.css_first("h1")
+    _strip_chrome(main, heading)
+    return HtmlPage(
+        name,
+        squeeze(title.text()) if title else "",
+        next((b.text for b in blocks_of(heading) if b.text), "") if heading else "",
+        _get(tree.css_first("base[href]"), "href"),
+        next((href for kinds, href in related if "canonical" in kinds), _first(meta, "og:url")),
+        refresh[1].strip() if refresh else "",
+        bool(re.search(r"\b(noindex|none)\b(?<!:none)", robots)),
+        iso_or_none(_first(meta, "article:published_time")),
+        list(dict.fromkeys(filter(None, map(squeeze, categories)))),
+        [href for kinds, href in related if kinds & _FINDING_AIDS and "#" not in href],
+        main.css_first(_SEARCH_BOX) is not None,
+        blocks_of(main),
+    )
+
+
+def _get(node: Any, attribute: str) -> str:
+    return (node.attributes.get(attribute) or "").strip() if node is not None else ""
+
+
+def _first(meta: dict[str, list[str]], key: str) -> str:
+    return meta.get(key, [""])[0]
+
+
+def _main(tree: Any) -> Any:
+    body = tree.body or tree.root
+    for selector in _MAIN:
+        found = list({node.mem_id: node for node in body.css(selector)}.values())
+        # A lone <article> may be a teaser in a margin.
+        if found and (
+            selector == _MAIN[0]
+            or (
+                (len(found) == 1 or selector != "article")
+                and (found[0].css_first("h1") or 3 * _size(found[0]) > _size(body))
+            )
+        ):
+            return found[0]
+    return body
+
+
+def _size(node: Any) -> int:
+    return len(node.text(strip=True))
+
+
+def _strip_chrome(main: Any, heading: Any) -> None:
+    """Take out menus, footers and the like, unless they seem to hold the page itself."""
+    chrome = main.css(_AROUND_CONTENT)
+    if main.tag == "body":
+        chrome += main.css("header:not(article header, section header), #header, .site-header")
+    around_heading = set()
+    while heading is not None:
+        around_heading.add(heading.mem_id)
+        heading = heading.parent
+    for node in main.css(":is(div, ul, ol, table, td, p):is([class], [id])"):
+        names = f"{_get(node, 'class')} {_get(node, 'id')}"
+        if (
+            _CHROME_NAME.search(names)
+            and node.mem_id not in around_heading
+            and "section" not in names.split()
+        ):
+            chrome.append(node)
+    for node in chrome:
+        if node.mem_id != main.mem_id and node.parent is not None:
+            node.decompose(recursive=False)

@@ -1,0 +1,133 @@
+"""HTML as blocks of text, each with its links."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
+from unicodedata import normalize
+
+import msgspec
+from selectolax.lexbor import LexborHTMLParser
+
+from seealso.errors import TooLarge
+from seealso.pages import Entry, Link
+from seealso.sources.io.limits import MAX_NESTING
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = {
+    *_HEADINGS, "p", "div", "li", "ul", "ol", "dl", "dt", "dd", "tr", "table", "pre", "section",
+    "article", "blockquote", "figure", "figcaption", "caption", "header", "footer", "aside", "nav",
+    "details", "summary", "hr", "address", "form", "main", "center",
+}  # fmt: skip
+_SPACED = {"br", "td", "th", "img"}
+_UNSEEN = {
+    "script", "style", "noscript", "template", "svg", "iframe", "object", "canvas", "audio",
+    "video", "button", "select", "textarea", "title", "dialog", "annotation", "-comment",
+}  # fmt: skip
+_SELF_ENDING = re.compile(
+    r"p|li|d[dt]|t[dhr]|t(body|head|foot)|opt(ion|group)|a|[bhw]b?r|img|input|link|meta|col|area"
+    r"|source|track|param|embed"
+)
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
+
+
+class Block(msgspec.Struct, array_like=True):
+    text: str
+    level: int  # Of a heading; 0 for other text.
+    links: list[tuple[str, str]]  # The href as written, and its words.
+
+
+def parse_html(html: str, name: object) -> LexborHTMLParser:
+    if html.count("<") > MAX_NESTING:
+        _check_nesting(html, name)
+    return LexborHTMLParser(html)
+
+
+def _check_nesting(html: str, name: object) -> None:
+    """The parser's time grows with the square of the depth, so this comes before it."""
+    unclosed: Counter[str] = Counter()
+    depth = 0
+    for closing, tag in _TAG.findall(html):
+        if closing:
+            if unclosed[tag]:
+                unclosed[tag] -= 1
+                depth -= 1
+        elif unclosed[tag] or not _SELF_ENDING.fullmatch(tag.lower()):
+            unclosed[tag] += 1
+            depth += 1
+            # Shapes in SVG close themselves, and do not count.
+            if depth > MAX_NESTING + unclosed["path"] + unclosed["circle"] + unclosed["rect"]:
+                raise TooLarge(f"{name}: nested deeper than the limit of {MAX_NESTING} elements")
+
+
+def squeeze(text: str) -> str:
+    return normalize("NFC", " ".join(text.split()))
+
+
+def blocks_of(root: Any) -> list[Block]:
+    blocks: list[Block] = []
+    parts: list[str] = []
+    links: list[tuple[str, str]] = []
+    href: str | None = None
+    link_start = level = 0
+
+    def end_link() -> None:
+        if href is not None:
+            links.append((href, squeeze("".join(parts[link_start:]))))
+
+    def end_block() -> None:
+        nonlocal parts, links, link_start
+        text = squeeze("".join(parts))
+        if text:
+            end_link()  # A link may span blocks.
+        if text or links:
+            blocks.append(Block(text, level, links))
+        parts, links, link_start = [], [], 0
+
+    stack: list[Any] = [root.child] if root is not None else []
+    while stack:
+        node = stack.pop()
+        if node is None:
+            continue
+        if type(node) is str:  # The end of an element with this tag.
+            if node == "a":
+                end_link()
+                href = None
+            else:
+                end_block()
+                level = 0 if node in _HEADINGS else level
+            continue
+        stack.append(node.next)
+        tag = node.tag
+        if tag == "-text":
+            parts.append(node.text_content or "")
+        elif tag not in _UNSEEN:
+            if tag in _BLOCKS:
+                end_block()
+                level = _HEADINGS.get(tag, level)
+                stack.append(tag)
+            elif tag in _SPACED:
+                parts.append(" ")
+            elif tag == "a" and (target := node.attributes.get("href")):
+                href, link_start = target.strip(), len(parts)
+                stack.append(tag)
+            stack.append(node.child)
+    end_block()
+    return blocks
+
+
+def entry_of(
+    blocks: Iterable[Block], resolve: Callable[[str], str | None], own_id: str, date: str | None
+) -> Entry:
+    """`resolve` gives the page that an href leads to. A link's section is its outermost heading."""
+    texts, links = [], []
+    section, section_level = "", 7
+    for block in blocks:
+        if block.level and block.level <= max(section_level, 2):
+            section, section_level = block.text, block.level
+        if block.text:
+            texts.append(block.text)
+        for href, words in block.links:
+            if (target := resolve(href)) and target != own_id:
+                links.append(Link(target, words, section))
+    return Entry("\n\n".join(texts), date=date, links=tuple(dict.fromkeys(links)), markup=False)

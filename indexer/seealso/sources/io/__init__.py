@@ -1,0 +1,1 @@
+"""Files, archives and XML as streams, within the limits on input."""

@@ -1,0 +1,192 @@
+"""The files of a folder, tar or zip archive. Nothing is unpacked and no link is followed."""
+
+import lzma
+import stat
+import tarfile
+import zipfile
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+from unicodedata import normalize
+
+from seealso.errors import BadInput
+from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES, binary_format, open_zip
+from seealso.sources.io.limits import MAX_PAGE_SIZE, check_expansion, page_too_large
+from seealso.sources.io.streams import open_bytes, plain_suffix
+from seealso.sources.options import Warn
+
+# A name with forward slashes, and how to open it; None for a link.
+Member = tuple[str, Callable[[], Any] | None]
+
+_ARCHIVE_ERRORS = (
+    tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError,
+    RuntimeError, UnicodeError,
+)  # fmt: skip
+
+
+def _is_hidden(part: str) -> bool:
+    return part.startswith(".") or part in ("__MACOSX", "node_modules")
+
+
+def _tidy(name: str) -> str:
+    return normalize("NFC", name.encode(errors="replace").decode())
+
+
+class Tree(ABC):
+    """`names` are relative and sorted, without what is hidden."""
+
+    def __init__(self, path: Path, warn: Warn) -> None:
+        self.path = path
+        self._names: dict[str, str] = {}  # By the name as stored.
+        for stored, opener in self._members():
+            name = PurePosixPath(_tidy(stored).replace("\\", "/"))
+            if name.is_absolute() or ".." in name.parts:
+                warn(f"{path}: left out {stored!r}, which lies outside the archive")
+            elif any(map(_is_hidden, name.parts)):
+                continue
+            elif opener:
+                self._names[stored] = str(name)
+            elif name.suffix.lower() in {"", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES}:
+                warn(f"{self.place(str(name))}: a link or special file; left out")
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(set(self._names.values()))
+
+    def place(self, name: str) -> str:
+        return f"{self.path}/{name}"
+
+    def read(self, names: Collection[str]) -> Iterator[tuple[str, bytes]]:
+        """These files, in the order in which they are stored."""
+        wanted, total = set(names), 0
+        for stored, opener in self._members():
+            name = self._names.get(stored, "")
+            if name not in wanted or not opener:
+                continue
+            try:
+                with opener() as file:
+                    data = file.read(MAX_PAGE_SIZE + 1)
+            except _ARCHIVE_ERRORS as error:
+                reason = getattr(error, "strerror", None) or error
+                raise BadInput(f"{self.place(name)}: cannot be read: {reason}") from None
+            if len(data) > MAX_PAGE_SIZE:
+                raise page_too_large(self.place(name))
+            total += len(data)
+            self._check_total(total)
+            yield name, data
+
+    def _check_total(self, total: int) -> None:
+        check_expansion(self.path, self.path.stat().st_size, total)
+
+    @abstractmethod
+    def _members(self) -> Iterator[Member]: ...
+
+
+class _Folder(Tree):
+    def _check_total(self, total: int) -> None:
+        pass
+
+    def _members(self) -> Iterator[Member]:
+        folders = [self.path]
+        while folders:
+            folder = folders.pop()
+            try:
+                paths = sorted(path for path in folder.iterdir() if not _is_hidden(path.name))
+                modes = [path.lstat().st_mode for path in paths]
+            except OSError as error:  # To skip it would delete its pages in a sync.
+                raise BadInput(f"{folder}: cannot be read: {error.strerror}") from None
+            for path, mode in zip(paths, modes, strict=True):
+                if stat.S_ISDIR(mode):
+                    folders.append(path)
+                else:
+                    opener = partial(path.open, "rb") if stat.S_ISREG(mode) else None
+                    yield path.relative_to(self.path).as_posix(), opener
+
+
+class _OneFile(Tree):
+    def place(self, name: str) -> str:
+        return str(self.path)
+
+    def read(self, names: Collection[str]) -> Iterator[tuple[str, bytes]]:
+        for name in names:
+            with open_bytes(self.path) as file:
+                data = file.read(MAX_PAGE_SIZE + 1)
+            if len(data) > MAX_PAGE_SIZE:
+                raise page_too_large(str(self.path))
+            yield name, data
+
+    def _members(self) -> Iterator[Member]:
+        packed = plain_suffix(self.path) != self.path.suffix.lower()
+        yield self.path.stem if packed else self.path.name, partial(self.path.open, "rb")
+
+
+class _Archive(Tree):
+    def __init__(self, path: Path, warn: Warn) -> None:
+        super().__init__(path, warn)
+        # An archive of a folder gives the same names as that folder.
+        tops = {name.partition("/")[:2] for name in self._names.values()}
+        if len(tops) == 1 and (top := tops.pop())[1] and top[0] not in ("_posts", "_drafts"):
+            self._names = {key: name.partition("/")[2] for key, name in self._names.items()}
+
+
+class _Zip(_Archive):
+    def _members(self) -> Iterator[Member]:
+        with open_zip(self.path) as archive:
+            for info in archive.infolist():
+                name = info.filename
+                if not info.flag_bits & 0x800:  # Many programs write UTF-8 without saying so.
+                    with suppress(UnicodeError):
+                        name = name.encode("cp437").decode()
+                if not name.endswith("/"):
+                    link = stat.S_ISLNK(info.external_attr >> 16)
+                    yield name, None if link else partial(self._open, archive, info)
+
+    def _open(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # zipfile expands the other kinds with no bound on memory.
+            raise RuntimeError("pack it with zip's usual method, deflate")
+        return archive.open(info)
+
+
+class _StrictHeader(tarfile.TarInfo):
+    """tarfile takes a missing or damaged header for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise tarfile.ReadError(str(error)) from None
+
+
+class _Tar(_Archive):
+    def _members(self) -> Iterator[Member]:
+        name = ""
+        with open_bytes(self.path) as stream:
+            try:
+                with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader) as archive:
+                    for info in archive:
+                        name = info.name
+                        if not info.isdir():
+                            yield name, partial(archive.extractfile, info) if info.isreg() else None
+            except (tarfile.TarError, RecursionError) as error:
+                raise BadInput(
+                    f"{self.path}: the archive is cut short or damaged at {name!r} ({error})"
+                ) from None
+            while stream.read(2**20):  # The checksum is at the end.
+                pass
+
+
+def open_tree(path: Path, warn: Warn) -> Tree:
+    if path.is_dir():
+        return _Folder(path, warn)
+    if binary_format(path) != "folder":
+        return _OneFile(path, warn)
+    with path.open("rb") as file:
+        return (_Zip if file.read(4) in (b"PK\x03\x04", b"PK\x05\x06") else _Tar)(path, warn)

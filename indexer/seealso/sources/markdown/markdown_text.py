@@ -1,0 +1,64 @@
+"""Markdown, with what Obsidian, Hugo, Jekyll and MkDocs add to it, as blocks of text."""
+
+import html
+import re
+from urllib.parse import quote
+
+from markdown_it import MarkdownIt
+
+from seealso.sources.html.html_text import Block, blocks_of, parse_html
+
+BY_NAME = "name:"  # Starts the href of a link that names a note rather than giving its path.
+
+# Indented text is more often an admonition or a list's paragraph than code.
+_render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code").render
+
+# One pass, in which code comes first so that nothing inside it is touched.
+_EXTENSIONS = re.compile(
+    r"""
+    (?P<code> ^[ \t>]*+(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+) (?s:.*?)
+              (?:^[ \t>]*+(?P=fence)[`~]*+[ \t]*$|\Z)
+            | \\[^\n] | (?<!`)(?P<ticks>`++)[^\n]{1,500}?(?<!`)(?P=ticks)(?!`) )
+    | (?P<embed>!?)\[\[(?P<wiki>[^\[\]\n]++)\]\]
+    | \{\{[<%]\s*+(?:rel)?ref\s++(?:path=)?"?(?P<ref>[^"{}\n<>%]++)"?\s*+[>%]\}\}
+    | \{%-?\s*+(?:post_url|link)\s++(?P<post>[^\s%]++)\s*+-?%\}
+    | \{\{\s*+["'](?P<path>[^"'{}\n]*+)["']\s*+\|[^{}\n]*+\}\}
+    | (?<![^\s])\#(?P<tag>[\w/-]++)
+    | %%(?s:.*?)%% | \{%-?\s*+comment\s*+-?%\}(?s:.*?)(?:endcomment\s*+-?%\}|\Z)
+    | \{\{[^{}]*+\}\} | \{%[^{}]*%\} | \{(?::|\ ?[\#.])[^{}\n]*+\}
+    | \[![\w-]++\][+-]? | \[\^[^\[\]\s]++\]:? | (?<!\S)\^[\w-]++$ | ^\[TOC\]$
+    | ^[ \t]*+(?:!!!|\?\?\?\+?|:::++)[ \t]*+[\w-]*+ | (?<![=\s])==(?!=) | (?<!\S)==(?=\w)
+    | (?<=[-*]\ )\[[ xX]\](?=\ )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def parse_markdown(text: str, name: str, plain: bool) -> tuple[list[Block], list[str]]:
+    """The blocks, and the #tags in the text. In `plain` text, angle brackets are not HTML."""
+    tags = []
+
+    def rewrite(match: re.Match[str]) -> str:
+        if match["code"]:
+            return match[0]
+        if match["tag"]:
+            if not re.fullmatch(r"[\d/-]+|(?=.*\d)[\da-fA-F]{6}", match["tag"]):
+                tags.append(match["tag"])
+            return match[0]
+        if match["wiki"]:
+            return _wiki_link(match["wiki"], embed=bool(match["embed"]))
+        if note := match["ref"] or match["post"]:
+            return BY_NAME + quote(note.strip().partition("#")[0])
+        return match["path"] or ""
+
+    source = _EXTENSIONS.sub(rewrite, text.replace("<", "&lt;") if plain else text)
+    return blocks_of(parse_html(_render(source), name).body), tags
+
+
+def _wiki_link(inside: str, embed: bool) -> str:
+    """An embed is only a link: the other note may be private, now or later."""
+    target, _, words = inside.replace("\\|", "|").partition("|")
+    note, _, heading = target.partition("#")
+    words = words or f"{note.rpartition('/')[2]} {'' if heading.startswith('^') else heading}"
+    words = "" if embed else html.escape(words.strip()).replace("|", "&#124;")
+    return f'<a href="{BY_NAME}{quote(note.strip())}">{words}</a>'

@@ -1,0 +1,1 @@
+"""Tables and JSON: rows of named cells."""

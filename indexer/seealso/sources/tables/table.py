@@ -1,0 +1,111 @@
+"""The one reader of tables: CSV and its relatives, xlsx, Parquet, JSON and JSON Lines."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from seealso.errors import BadInput
+from seealso.sources.io.formats import recognise
+from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
+from seealso.sources.tables import jsonl
+from seealso.sources.tables.batch import Batch, Spellings
+from seealso.sources.tables.columns import Names, Roles
+from seealso.sources.tables.dates import DateReader
+from seealso.sources.tables.delimited import read_delimited
+from seealso.sources.tables.header import Positions
+from seealso.sources.tables.json_arrays import read_array
+from seealso.sources.tables.parquet import read_parquet
+
+__all__ = ["Batch", "read_table"]
+
+
+def read_table(
+    path: Path,
+    roles: Names,
+    required: Collection[str],
+    options: ReadOptions = DEFAULTS,
+    *,
+    vague: Names | None = None,
+    headerless: Positions = None,
+    ragged: bool = False,
+    warn: Warn = ignore,
+) -> Iterator[Batch]:
+    """Stream a table's rows that are not empty, in batches.
+
+    `roles` gives the usual headers for each role, and `vague` those that count only where no usual
+    one is present. `headerless` gives the roles by position for a file without a header. With
+    `ragged`, a row may end after its last required cell. Lists are joined with "|".
+    """
+    path = Path(path)
+    wanted = Roles(roles, required, vague or {}, options.columns)
+    spellings = Spellings(DateReader(options.date_order))
+
+    def batches(
+        frames: Iterable[pl.DataFrame], headers: Mapping[str, str], unit: str
+    ) -> Iterator[Batch]:
+        for frame in frames:
+            if not (frame := _tidy(frame, headers)).is_empty():
+                yield Batch(frame, headers, f"{path}, {unit}", spellings)
+
+    match recognise(path, options):
+        case "csv" | "tsv":
+            layout, frames = read_delimited(path, wanted, headerless, options, ragged)
+            yield from batches(frames, layout.headers, "line")
+        case "xlsx":
+            from seealso.sources.tables.workbooks import read_workbook
+
+            with read_workbook(path, wanted, headerless, options.sheet) as (layout, frames):
+                yield from batches(frames, layout.headers, "row")
+        case "parquet":
+            headers, frames = read_parquet(path, wanted)
+            yield from batches((_joined(frame, path) for frame in frames), headers, "row")
+        case "json" | "jsonl" as kind:
+            objects = (read_array if kind == "json" else jsonl.read_objects)(path, options.encoding)
+            records = jsonl.records_of(objects, wanted, f"{path}, line")
+            yield from batches((_from_records(some, path) for some in records), {}, "line")
+        case _:
+            raise BadInput(f"{path}: not a table; give a CSV, TSV, xlsx, Parquet or JSON file")
+
+
+def _tidy(frame: pl.DataFrame, headers: Mapping[str, str]) -> pl.DataFrame:
+    """Strip the cells; drop empty rows, and the header again where files were joined."""
+    cells = pl.exclude("line")
+    frame = frame.with_columns(cells.fill_null("").str.strip_chars(" \t\r\n\0\xa0\ufeff"))
+    if frame.width > 1:
+        keep = pl.any_horizontal(cells != "")
+        if len(headers) > 1:
+            keep &= pl.any_horizontal(pl.col(role) != name for role, name in headers.items())
+        frame = frame.filter(keep)
+    accented = [
+        role
+        for role in frame.columns
+        if role != "line" and frame[role].str.len_bytes().sum() != frame[role].str.len_chars().sum()
+    ]
+    return frame.with_columns(pl.col(role).str.normalize("NFC") for role in accented)
+
+
+def _joined(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+    for role, kind in frame.schema.items():
+        if isinstance(kind, pl.List | pl.Array) and not kind.inner.is_nested():
+            frame = frame.with_columns(pl.col(role).cast(pl.List(pl.String)).list.join("|"))
+        elif kind.is_nested():
+            raise BadInput(f"{path}: the column for the {role} must hold plain values or lists")
+    return frame
+
+
+def _from_records(records: jsonl.Objects, path: Path) -> pl.DataFrame:
+    def text(value: object, role: str, line: int) -> str:
+        items = value if isinstance(value, list) else [value]
+        if any(isinstance(item, list | dict) for item in items):
+            raise BadInput(f"{path}, line {line}: the {role} must be a plain value or a list")
+        return "|".join(str(item) for item in items if item is not None)
+
+    roles = dict.fromkeys(role for _, record in records for role in record)
+    return pl.DataFrame(
+        [pl.Series("line", [line for line, _ in records], pl.Int64)]
+        + [
+            pl.Series(role, [text(row.get(role), role, line) for line, row in records], pl.String)
+            for role in roles
+        ]
+    )

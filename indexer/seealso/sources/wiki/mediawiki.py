@@ -1,0 +1,126 @@
+"""MediaWiki XML dumps. A quick first pass finds the redirects, and any damage."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+from xml.etree.ElementTree import Element
+
+from seealso.errors import BadInput
+from seealso.pages import Entry, Page
+from seealso.sources.io.parser_pool import parse_all
+from seealso.sources.io.xml_records import read_records, text_of
+from seealso.sources.options import ReadOptions
+from seealso.sources.tables.dates import iso_or_none
+from seealso.sources.wiki.wikitext import CANONICAL_NAMESPACES, Article, Wiki, namespace_key
+from seealso.workers import Workers
+
+_REDIRECT = re.compile(
+    r"#(?:REDIRECT(?:ION)?|YÖNLENDİR(?:ME)?|WEITERLEITUNG|REDIRECCIÓN|RINVIA|DOORVERWIJZING"
+    r"|REDIRECIONAMENTO|PATRZ|ПЕРЕНАПРАВЛЕНИЕ)[\s:]*\[\[([^\]|]+)",
+    re.IGNORECASE,
+)
+_LONGEST_REDIRECT_CHAIN = 10
+
+
+@dataclass(frozen=True, slots=True)
+class _Revision:
+    title: str
+    text: str
+    time: str
+    redirect: str
+
+
+class _Dump:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._path, self._options = path, options
+        self.wiki = Wiki()
+        self.url_start = options.base_url and options.base_url.rstrip("/") + "/"
+
+    def latest_revisions(self) -> Iterator[_Revision]:
+        """Of each page in the articles' namespace."""
+        latest: tuple[str, int, str] | None = None
+        tags = ("siteinfo", "page", "revision", "logitem", "upload")
+        for line, element in read_records(self._path, tags, self._options.encoding):
+            if element.tag == "siteinfo":
+                self._learn_site(element)
+            elif element.tag == "revision":
+                number = text_of(element, "id")[:18]
+                order = text_of(element, "timestamp"), int(number) if number.isdecimal() else 0
+                if text_of(element, "model") in ("", "wikitext") and (
+                    latest is None or order >= latest[:2]
+                ):
+                    latest = *order, text_of(element, "text")
+            elif element.tag == "page":
+                title, namespace = text_of(element, "title"), text_of(element, "ns")
+                if not title:
+                    raise BadInput(f"{self._path}, line {line}: the page has no title")
+                if latest and (namespace or str(self.wiki.namespace(title))) == "0":
+                    yield _Revision(title, latest[2], latest[0], _redirect(element, latest[2]))
+                latest = None
+
+    def _learn_site(self, site: Element) -> None:
+        names = {
+            namespace_key(name.text): int(key)
+            for name in site.iter("namespace")
+            if name.text and re.fullmatch(r"-?\d{1,9}", key := name.get("key", ""))
+        }
+        turkish = names.get("kullanıcı") == 2 or names.get("şablon") == 10
+        capitalises = text_of(site, "case") != "case-sensitive"
+        self.wiki = Wiki(CANONICAL_NAMESPACES | names, capitalises, turkish)
+        # The base is the main page's URL.
+        start = re.match(r"https?://.*[?&]title=|https?://.*/", text_of(site, "base"))
+        self.url_start = self.url_start or (start[0] if start else None)
+
+
+def _redirect(page: Element, text: str) -> str:
+    mark = page.find("redirect")
+    if mark is not None and (title := mark.get("title")):
+        return title
+    match = _REDIRECT.match(text) if mark is None else re.search(r"\[\[([^\]|]+)", text)
+    return match[1] if match else ""
+
+
+def read_dump(path: Path, options: ReadOptions, workers: Workers | None) -> Iterator[Page]:
+    dump = _Dump(path, options)
+    redirects = {
+        revision.title: dump.wiki.title(revision.redirect.lstrip(": "))
+        for revision in dump.latest_revisions()
+        if revision.redirect
+    }
+
+    def final(title: str) -> str:
+        for _ in range(_LONGEST_REDIRECT_CHAIN):
+            title = redirects.get(title) or title
+        return title
+
+    aliases = defaultdict(list)
+    for title in redirects:
+        aliases[final(title)].append(title)
+    articles = (revision for revision in dump.latest_revisions() if not revision.redirect)
+    parse = partial(_page, dump.wiki, dump.url_start)
+    for page in parse_all(parse, articles, lambda revision: len(revision.text), workers):
+        entry = page.entries[0]
+        links = (
+            replace(link, target=final(link.target)) if link.target in redirects else link
+            for link in entry.links
+        )
+        entry = replace(entry, links=tuple(link for link in links if link.target != page.id))
+        yield replace(page, entries=(entry,), aliases=tuple(aliases.get(page.id, ())))
+
+
+def _page(wiki: Wiki, url_start: str | None, revision: _Revision) -> Page:
+    title = revision.title
+    article = Article(title, revision.text, wiki)
+    links = tuple(dict.fromkeys(article.links))
+    return Page(
+        title,
+        (Entry(article.text, date=iso_or_none(revision.time), links=links, markup=False),),
+        categories=tuple(dict.fromkeys(article.categories)),
+        url=url_start and url_start + quote(title.replace(" ", "_"), safe="/:(),;@$!*"),
+        hidden=article.noindex,
+        disambiguation=article.disambiguation,
+    )

@@ -1,0 +1,191 @@
+"""Wikitext as its reader sees it, with its links and categories. Templates are not expanded."""
+
+import html
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote
+
+import mwparserfromhell
+from mwparserfromhell import nodes
+
+from seealso.pages import Link
+from seealso.sources.wiki.unclosed_markup import balanced
+
+FILE, CATEGORY = 6, 14
+
+# These names work on every wiki, or are old ones that dumps do not list.
+CANONICAL_NAMESPACES = {
+    "media": -2, "special": -1, "talk": 1, "user": 2, "user talk": 3, "project": 4, "wp": 4,
+    "file": FILE, "image": FILE, "dosya": FILE, "resim": FILE, "bild": FILE, "mediawiki": 8,
+    "template": 10, "help": 12, "category": CATEGORY, "kategori": CATEGORY,
+}  # fmt: skip
+_OTHER_WIKIS = re.compile(
+    r"wikt|wiktionary|commons|meta|species|doi|voy|mw|[wsqbnvmcd]"
+    r"|wiki(pedia|source|quote|books|news|versity|voyage|data|species)",
+    re.IGNORECASE,
+)
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
+_DISAMBIGUATION = re.compile(
+    r"(.* )?disambig(uation)?( cleanup| pages)?|dab|disamb|hndis|geodis|numberdis|mathdab"
+    r"|anlam ayrımı( sayfaları)?|begriffsklärung|homonymie|desambiguación|disambigua"
+    r"|desambiguação|ujednoznacznienie|неоднозначность"
+)
+_POINTING_TEMPLATES = {
+    "main", "main article", "see also", "further", "details", "ana", "ana madde", "ayrıca bakınız"
+}  # fmt: skip
+_CITING_TEMPLATE = re.compile(r"cit|sfn|harv|ref|efn|note|kaynak|.* kaynağı")
+# Templates that only dress up some words, and the parameters that hold those.
+_WORDS_IN_TEMPLATES = {
+    "lang": ("2",), "nowrap": ("1",), "small": ("1",), "nihongo": ("1",), "convert": ("1", "2"),
+    "quote": ("1", "text"), "blockquote": ("1", "text"), "dil": ("2",),
+}  # fmt: skip
+_UNSEEN_TAGS = (
+    "ref|references|math|chem|ce|timeline|score|gallery|imagemap|graph|hiero|templatedata"
+    "|includeonly|mapframe|inputbox|categorytree|script|style"
+)
+_UNSEEN = re.compile(
+    rf"<!--.*?(?:-->|\Z)|<(?:{_UNSEEN_TAGS})\b[^<>]*/\s*>"
+    rf"|<({_UNSEEN_TAGS})(?:\s[^<>]*)?>(?:[^<]++|<(?!/?\1\b))*+(?:</\1\s*>)?",
+    re.DOTALL | re.IGNORECASE,
+)
+_INLINE_TAG = re.compile(r"</?(?:span|small|big|sup|sub|font|[bius]|em|strong)\b[^<>]*>", re.I)
+# What is left where markup does not balance, or where a template opens a table.
+_DEBRIS = re.compile(
+    r"^[ \t]*(?:\{\||\||!).*|'{2,}|__[^\W\d_a-z][^\Wa-z]{1,30}__|\{\{+|\}\}+|\[\[|\]\]"
+    r"|</?[a-zA-Z][^<>\n]{0,200}>"
+    r"|\b(?:style|class|v?align|colspan|rowspan|bgcolor|width|scope) ?= ?(?:\"[^\"\n]*\"|\S+) *\|?",
+    re.MULTILINE,
+)
+_BLOCK_TAGS = {"br", "p", "div", "li", "dt", "dd", "tr", "table", "blockquote", "hr", "caption"}
+
+
+@dataclass(frozen=True)
+class Wiki:
+    """The rules for names on one wiki."""
+
+    namespaces: Mapping[str, int] = field(default_factory=lambda: CANONICAL_NAMESPACES)
+    capitalises: bool = True
+    turkish: bool = False
+
+    def title(self, name: str) -> str:
+        name = " ".join(html.unescape(unquote(name)).partition("#")[0].replace("_", " ").split())
+        first = name[:1]
+        if self.capitalises and len(first.upper()) == 1:
+            first = "İ" if self.turkish and first == "i" else first.upper()
+        return first + name[1:]
+
+    def namespace(self, name: str) -> int:
+        prefix, colon, _ = name.partition(":")
+        return self.namespaces.get(namespace_key(prefix), 0) if colon else 0
+
+
+def namespace_key(name: str) -> str:
+    return name.replace("_", " ").strip().replace("İ", "i").lower()
+
+
+class Article:
+    def __init__(self, title: str, source: str, wiki: Wiki) -> None:
+        self.links: list[Link] = []
+        self.categories: list[str] = []
+        source = _INLINE_TAG.sub("", _UNSEEN.sub("", source))
+        qualifier = title.rpartition(" (")[2].removesuffix(")") if title.endswith(")") else ""
+        self.disambiguation = "__DISAMBIG__" in source or _says_disambiguation(qualifier)
+        self.noindex = "__NOINDEX__" in source or "__DİZİNYOK__" in source
+        self._title, self._wiki = title, wiki
+        self._section, self._level, self._shown = "", 7, True
+        text = self._render(mwparserfromhell.parse(balanced(source), skip_style_tags=True))
+        lines = (_clean(line) for line in text.split("\n"))
+        text = "\n".join(line for line in lines if re.search(r"\w", line))
+        # A heading goes when nothing is left under it, as with "References".
+        text = re.sub(r"\x01.*(?=\n\x01|\Z)\n?", "", text)
+        self.text = text.replace("\x01", "").strip().replace("\n", "\n\n")
+
+    def _render(self, code: Any) -> str:
+        return "".join(map(self._node, code.nodes)) if code is not None else ""
+
+    def _node(self, node: Any) -> str:
+        if isinstance(node, nodes.Text):
+            return str(node.value)
+        if isinstance(node, nodes.Wikilink):
+            return self._link(node)
+        if isinstance(node, nodes.Template):
+            return self._template(node)
+        if isinstance(node, nodes.Tag):
+            tag, text = str(node.tag).lower(), self._render(node.contents)
+            if tag in ("td", "th"):
+                return " ".join(_DEBRIS.sub("", text).lstrip("+").split()) + " "
+            return f"\n{text}{chr(10) if text else ''}" if tag in _BLOCK_TAGS else text
+        if isinstance(node, nodes.Heading):
+            heading = _clean(self._render(node.title))
+            if node.level <= self._level or node.level == 2:
+                self._section, self._level = heading, node.level
+            return f"\n\x01{heading}\n"
+        if isinstance(node, nodes.HTMLEntity):
+            return html.unescape(str(node))
+        if isinstance(node, nodes.ExternalLink):
+            return self._render(node.title)
+        return ""
+
+    def _link(self, node: Any) -> str:
+        written = str(node.title).strip()
+        name, inline = written.lstrip(": "), written.startswith(":")
+        prefix, colon, rest = name.partition(":")
+        namespace = self._wiki.namespace(name)
+        if namespace == CATEGORY and not inline:
+            if "{" not in rest and (category := self._wiki.title(rest)):
+                self.categories.append(category)
+                self.disambiguation |= _says_disambiguation(category)
+            return ""
+        if namespace == FILE and not inline:
+            self._links_only(node.text)
+            return ""
+        foreign = bool(colon and _LANGUAGE.fullmatch(prefix))
+        if foreign and not inline and node.text is None:
+            return ""
+        elsewhere = namespace or foreign or (colon and _OTHER_WIKIS.fullmatch(prefix))
+        words = _clean(self._render(node.text or node.title)).lstrip(":")
+        if not elsewhere:
+            self._add_link(name, words if self._shown else "")
+        return words
+
+    def _add_link(self, name: str, words: str) -> None:
+        target = self._wiki.title(name)
+        if target and target != self._title and "{" not in target:
+            self.links.append(Link(target, words, self._section))
+
+    def _template(self, node: Any) -> str:
+        name = namespace_key(str(node.name))
+        self.disambiguation |= _says_disambiguation(name)
+        self.noindex |= name == "noindex"
+        if _CITING_TEMPLATE.match(name):
+            return ""
+        words = []
+        for parameter in node.params:
+            key = str(parameter.name).strip()
+            if key in _WORDS_IN_TEMPLATES.get(name, ()):
+                words.append(self._render(parameter.value))
+            elif name in _POINTING_TEMPLATES and key.isdecimal() and "[" not in parameter.value:
+                if not self._wiki.namespace(target := str(parameter.value).lstrip(": ")):
+                    self._add_link(target, "")
+            else:
+                self._links_only(parameter.value)
+        return " ".join(words)
+
+    def _links_only(self, code: Any) -> None:
+        """An infobox or a caption adds its links, but no words."""
+        shown, self._shown = self._shown, False
+        self._render(code)
+        self._shown = shown
+
+
+def _says_disambiguation(name: str) -> bool:
+    return not name.startswith(("italic", "r ")) and bool(
+        _DISAMBIGUATION.fullmatch(name[:80].lower())
+    )
+
+
+def _clean(text: str) -> str:
+    text = " ".join(_DEBRIS.sub("", text).split())
+    return re.sub(r" \([ ,;]*\)|(?<=\()[ ,;]+", "", text)  # Brackets that held only templates.

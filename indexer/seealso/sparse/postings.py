@@ -1,0 +1,111 @@
+"""Top-k search in an inverted index whose postings are sorted by weight."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.sparse.kernels import Array, inner, kernel, prefetch, variable
+from seealso.sparse.rows import Rows
+from seealso.sparse.top_k import emptied, id_of, key_of, new_heap, sift_down
+
+EXHAUSTIVE = 2**62
+_STRIDE = 32  # Postings read from a term before another may take its turn.
+
+
+class Postings(NamedTuple):
+    """For each term, the pages that hold it: as built, and among the pages changed since."""
+
+    built: Rows
+    fresh: Rows
+    changed: Array  # bool a page: its postings in `built` are out of date.
+
+
+class Tally(NamedTuple):
+    """One thread's room for summing over pages. `sums` is zero between searches."""
+
+    sums: Array
+    touched: Array
+
+
+@inner
+def _accumulate(postings: Rows, terms: Array, weights: Array, budget: int, tally: Tally) -> int:
+    """Read postings in order of what they add to a score, until the budget is spent."""
+    bounds, cells = postings
+    sums, touched = tally
+    size = len(terms)
+    prefetch(bounds, cells, terms, variable(_STRIDE))
+    cursors = np.empty(size, np.int64)
+    turns = np.empty(size, np.int64)  # Keys of gains, negated so that the root is the largest.
+    for at in range(size):
+        turns[at] = -key_of(np.inf, at)
+        cursors[at] = bounds[terms[at], 0]
+    unweighed, count = size, 0
+    while size > 0 and budget > 0 and -turns[0] >> 32 > 0:
+        turn = id_of(-turns[0])
+        weight, start, end = weights[turn], cursors[turn], bounds[terms[turn], 1]
+        unweighed -= 1
+        if unweighed < 0:  # Every term first takes its place in the heap.
+            stop = min(end, start + max(_STRIDE, budget >> 9))
+            for at in range(np.uint64(start), np.uint64(stop)):  # Unsigned: no check for < 0.
+                page, gain = np.uint32(cells[at]["id"]), weight * cells[at]["value"]
+                touched[np.uint64(count)] = page
+                count += (sums[page] == 0) & (gain > 0)
+                sums[page] += gain
+            budget -= stop - start
+            cursors[turn] = start = stop
+        ahead = weight * cells[start]["value"] if start < end else np.float32(0)
+        sift_down(turns, size, -key_of(ahead, turn))
+    return count
+
+
+@kernel
+def search(
+    postings: Postings,
+    terms: Array,
+    weights: Array,
+    budget: int,
+    k: int,
+    allowed: Array,
+    tally: Tally,
+) -> Array:
+    """Propose the k allowed pages with the best partial scores, to be scored in full.
+
+    With an EXHAUSTIVE budget they are the exact top k.
+    """
+    (sums, touched), changed = tally, postings.changed
+    size = min(k, len(sums))
+    heap = new_heap(size)
+    for fresh in (False, True):
+        part = postings.fresh if fresh else postings.built
+        if len(part.cells) == 0:
+            continue
+        for at in range(_accumulate(part, terms, weights, budget, tally)):
+            page = np.uint32(touched[at])
+            key = key_of(sums[page], touched[at])
+            sums[page] = 0
+            if key > heap[0] and allowed[page] and changed[page] == fresh:
+                sift_down(heap, size, key)
+    return emptied(heap)[0]
+
+
+@kernel
+def dots(rows: Rows, pages: Array, dense: Array) -> Array:
+    """The inner product of each page's row with a dense vector."""
+    bounds, cells = rows
+    prefetch(bounds, cells, pages, variable(128))
+    products = np.empty(len(pages), np.float32)
+    for at in range(len(pages)):
+        total = np.float32(0)
+        for cell in range(np.uint64(bounds[pages[at], 0]), np.uint64(bounds[pages[at], 1])):
+            total += cells[cell]["value"] * dense[np.uint32(cells[cell]["id"])]
+        products[at] = total
+    return products
+
+
+@kernel
+def add_rows(rows: Rows, numbers: Array, weights: Array, dense: Array) -> None:
+    """Add a weighted sum of rows to a dense vector."""
+    bounds, cells = rows
+    for at in range(len(numbers)):
+        for cell in range(bounds[numbers[at], 0], bounds[numbers[at], 1]):
+            dense[cells[cell]["id"]] += weights[at] * cells[cell]["value"]

@@ -1,0 +1,1 @@
+"""Questions to one snapshot of the store."""

@@ -1,0 +1,115 @@
+"""From what a person typed to pages."""
+
+import re
+import sqlite3
+
+from seealso.changes import MAX_NAME_CHARACTERS
+from seealso.errors import BadInput, UnknownTitle
+from seealso.storage.link_resolver import BEARERS, ID, Bearer, bearers, closest
+from seealso.text.folding import fold_accents, fold_case
+
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+_SEARCH_WINDOW = 300  # Names ranked for a prefix, beyond those asked for.
+_SCANNED_NAMES = 100_000  # On larger sites, close titles are sought among alphabetical neighbours.
+_NEIGHBOURS = 3_000
+_CLOSE_TITLES = 5
+_CLOSE_ENOUGH = 0.6  # The share of characters that need no edit.
+_LAST_CHARACTER = chr(0x10FFFF)
+_VISIBLE_NAMES = "names CROSS JOIN visible_pages ON key = page"
+
+
+def find(db: sqlite3.Connection, name: str, language: str) -> int | None:
+    if not _could_be_a_name(name):
+        return None
+    visible = [bearer for bearer in bearers(db, fold_case(name, language)) if not bearer.hidden]
+    if not visible:
+        rows = db.execute(f"{BEARERS} WHERE plain = ?", (fold_accents(name, language),))
+        visible = [bearer for bearer in map(Bearer._make, rows) if not bearer.hidden]
+    return min(closest(name, visible)).key if visible else None
+
+
+def find_for_writing(db: sqlite3.Connection, name: str, language: str) -> Bearer | None:
+    """The page, hidden or not, that a change names. Unlike a reader, a writer gets no guess."""
+    candidates = closest(name, bearers(db, fold_case(name, language)))
+    if not candidates:
+        return None
+    best = min(candidates, key=lambda bearer: bearer.kind)
+    ids = sorted({bearer.id for bearer in candidates if bearer.kind == best.kind})
+    if len(ids) > 1:
+        listed = ", ".join(map(repr, ids[:_CLOSE_TITLES]))
+        raise BadInput(f"{name!r} names {len(ids)} pages; give one of their ids, such as {listed}")
+    return best
+
+
+def require_for_writing(db: sqlite3.Connection, name: str, language: str) -> Bearer:
+    found = find_for_writing(db, name, language)
+    if found is None:
+        raise UnknownTitle(name, close_titles(db, name, language))
+    return found
+
+
+def search(db: sqlite3.Connection, prefix: str, k: int, language: str) -> list[int]:
+    if not _could_be_a_name(prefix):
+        return []
+    folded, plain = fold_case(prefix, language), fold_accents(prefix, language)
+    if plain and prefix[-1].isspace():
+        folded, plain = f"{folded} ", f"{plain} "
+    ranks: dict[int, tuple[bool, bool, int, int, str, str]] = {}
+    rows = db.execute(
+        f"""SELECT key, folded, plain, kind, id FROM {_VISIBLE_NAMES}
+        WHERE plain >= ? AND plain < ? AND kind != {ID} ORDER BY plain""",
+        (plain, plain + _LAST_CHARACTER),
+    )
+    for key, name, plain_name, kind, page_id in rows:
+        rank = (plain_name != plain, not name.startswith(folded), kind, len(name), name, page_id)
+        ranks[key] = min(rank, ranks.get(key, rank))
+        if len(ranks) >= k + _SEARCH_WINDOW:
+            break
+    rows.close()
+    return sorted(ranks, key=ranks.__getitem__)[:k]
+
+
+def close_titles(db: sqlite3.Connection, name: str, language: str) -> list[str]:
+    """Titles of visible pages that are spelled nearly so, or that hold the name as words."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    if not _could_be_a_name(name) or not (plain := fold_accents(name, language)):
+        return []
+    scored = process.extract(
+        plain,
+        _names_near(db, plain),
+        scorer=OSA.normalized_similarity,
+        score_cutoff=_CLOSE_ENOUGH,
+        limit=None,
+    )
+    nearest = [near for near, _, _ in sorted(scored, key=lambda hit: (-hit[1], hit[0]))]
+    titles: dict[str, None] = {}
+    for near in nearest + _names_holding(db, plain):
+        query = f"SELECT title FROM {_VISIBLE_NAMES} WHERE plain = ? ORDER BY kind, id"
+        titles |= dict.fromkeys(title for (title,) in db.execute(query, (near,)))
+        if len(titles) >= _CLOSE_TITLES:
+            break
+    return list(titles)[:_CLOSE_TITLES]
+
+
+def _could_be_a_name(name: str) -> bool:
+    return len(name) <= MAX_NAME_CHARACTERS and not UNSTORABLE.search(name)
+
+
+def _is_small(db: sqlite3.Connection) -> bool:
+    return (db.execute("SELECT max(rowid) FROM names").fetchone()[0] or 0) <= _SCANNED_NAMES
+
+
+def _names_near(db: sqlite3.Connection, plain: str) -> list[str]:
+    most = _SCANNED_NAMES if _is_small(db) else _NEIGHBOURS
+    query = "SELECT DISTINCT plain FROM names WHERE plain {} ? ORDER BY plain {} LIMIT ?"
+    sides = (query.format("<", "DESC"), query.format(">=", "ASC"))
+    return [near for side in sides for (near,) in db.execute(side, (plain, most))]
+
+
+def _names_holding(db: sqlite3.Connection, plain: str) -> list[str]:
+    where = "instr(' ' || plain, ' ' || ?1)" if _is_small(db) else "plain BETWEEN ?1 AND ?1 || '~'"
+    rows = db.execute(f"SELECT DISTINCT plain FROM names WHERE {where} LIMIT 100", (plain,))
+    return sorted((near for (near,) in rows), key=lambda near: (len(near), near))

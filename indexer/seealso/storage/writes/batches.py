@@ -1,0 +1,140 @@
+"""A batch of changes: all or nothing, and harmless to repeat."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from hashlib import blake2b
+from itertools import groupby, islice
+from typing import Any
+
+import msgspec
+
+from seealso import changes as limits
+from seealso.changes import (
+    Block,
+    Change,
+    DeleteEntry,
+    DeletePage,
+    Hide,
+    JudgeLink,
+    NeverRecommend,
+    Pin,
+    Receipt,
+    Rename,
+)
+from seealso.errors import BadInput, TooLarge
+from seealso.pages import Page
+from seealso.storage.store import Store
+from seealso.storage.writes.editor import VERDICTS, Editor
+from seealso.storage.writes.preparation import prepared_writer
+from seealso.storage.writes.records import checked, checked_name, merged
+from seealso.storage.writes.steps import Put, Retitle
+
+_NAME_FIELDS = {
+    DeletePage: ("page",),
+    DeleteEntry: ("entry_id",),
+    Rename: ("page", "title"),
+    Hide: ("page",),
+    NeverRecommend: ("page",),
+    Pin: ("page", "other"),
+    Block: ("page", "other"),
+    JudgeLink: ("source", "target"),
+}
+
+
+def apply_changes(
+    store: Store,
+    changes: Iterable[Change],
+    request_id: str | None = None,
+    *,
+    must_exist: bool = False,
+) -> Receipt:
+    """Apply the changes in order, in one transaction that is on disk on return.
+
+    A `request_id` is remembered for a day, so that a late retry cannot undo a newer write.
+    With `must_exist`, deleting what is not there is an error rather than a line in the receipt.
+    """
+    batch, digest = _checked_batch(list(islice(changes, limits.MAX_CHANGES + 1)))
+    if request_id:
+        checked_name(request_id, "the request id")
+    steps = list(_steps(batch))
+    with prepared_writer(store, lambda: steps) as writer:
+        if request_id and (earlier := _earlier_receipt(writer.db, request_id, digest)):
+            return earlier
+        editor = Editor(writer)
+        if must_exist:
+            editor.require_deleted(batch)
+        for step in steps:
+            editor.apply(step)
+        changed = len(writer.changed | editor.paired)
+        receipt = Receipt(writer.finish(), changed, tuple(editor.missing))
+        if request_id:
+            _remember(writer.db, request_id, digest, receipt)
+    return receipt
+
+
+def _checked_batch(given: list[Change]) -> tuple[list[Change], bytes]:
+    """The changes with tidy names, and their digest."""
+    if len(given) > limits.MAX_CHANGES:
+        raise TooLarge(f"a batch holds at most {limits.MAX_CHANGES:,} changes")
+    batch: list[Change] = []
+    digest = blake2b(digest_size=16)
+    characters = 0
+    for change in given:
+        if isinstance(change, Page):
+            change, encoded = checked(change)
+            characters += sum(len(entry.text) for entry in change.entries)
+            if characters > limits.MAX_BATCH_CHARACTERS:
+                raise TooLarge(f"a batch holds at most {limits.MAX_BATCH_CHARACTERS:,} characters")
+        else:
+            change = _checked_edit(change)
+            encoded = msgspec.json.encode((type(change).__name__, change))
+        batch.append(change)
+        digest.update(encoded)
+    return batch, digest.digest()
+
+
+def _checked_edit(change: Any) -> Change:
+    kind = type(change).__name__
+    if type(change) not in _NAME_FIELDS:
+        raise BadInput(f"a {kind} is not a change")
+    if isinstance(change, JudgeLink) and change.verdict not in (*VERDICTS, None):
+        raise BadInput(f"a verdict is 'accepted' or 'rejected', not {change.verdict!r}")
+    names: dict[str, Any] = {
+        field: checked_name(getattr(change, field), f"{kind}: the {field.replace('_', ' ')}")
+        for field in _NAME_FIELDS[type(change)]
+    }
+    return replace(change, **names)
+
+
+def _steps(batch: list[Change]) -> Iterator[Change | Put | Retitle]:
+    """Pages that follow one another merge as the rows of a file do."""
+    for _, run in groupby(batch, lambda change: isinstance(change, Page)):
+        changes = list(run)
+        pages = merged(change for change in changes if isinstance(change, Page))
+        yield from (Put(page, whole) for page, whole in pages)
+        for change in changes:
+            if isinstance(change, Rename):
+                yield Retitle(change.page, change.title)
+            elif not isinstance(change, Page):
+                yield change
+
+
+def _earlier_receipt(db: sqlite3.Connection, request_id: str, digest: bytes) -> Receipt | None:
+    row = db.execute(
+        "SELECT digest, receipt FROM requests WHERE id = ? AND time >= ?",
+        (request_id, time.time() - limits.REQUEST_ID_SECONDS),
+    ).fetchone()
+    if row is None:
+        return None
+    if row[0] != digest:
+        raise BadInput(f"the request id {request_id!r} has been used for other changes")
+    return replace(msgspec.json.decode(row[1], type=Receipt), repeated=True)
+
+
+def _remember(db: sqlite3.Connection, request_id: str, digest: bytes, receipt: Receipt) -> None:
+    now = time.time()
+    db.execute("DELETE FROM requests WHERE time < ?", (now - limits.REQUEST_ID_SECONDS,))
+    values = (request_id, now, digest, msgspec.json.encode(receipt))
+    db.execute("INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)", values)
