@@ -105,6 +105,6 @@ def test_the_back_end_recipe(own_wiki):
 def test_the_examples_of_a_command_run(seealso, wiki, tmp_path, monkeypatch, command):
     shutil.copytree(wiki, tmp_path / "seealso-demo/wiki")
     monkeypatch.chdir(tmp_path)
-    [script] = blocks(section("commands.md", command), "sh")
+    [script] = blocks(section("reference/commands.md", command), "sh")
     assert f"seealso {command} " in script
     run_lines(seealso, script)
