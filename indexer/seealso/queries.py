@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from seealso.errors import BadInput, TooLarge
 
-Model = Literal["blend", "trm", "con", "bck", "ref", "rnd"]
+Model = Literal["blend", "links", "trm", "con", "bck", "ref", "rnd"]
 ExcludeLinked = Literal["none", "out", "both"]
 ReasonKind = Literal[
     "pinned",
@@ -19,6 +19,11 @@ ReasonKind = Literal[
     "linked_from_same",
     "links_to_same",
     "linked_with_similar",
+    "similar_meaning",
+    "similar_title",
+    "same_section",
+    "shared_neighbours",
+    "taken_together",
 ]
 MODELS: tuple[Model, ...] = get_args(Model)
 

@@ -9,15 +9,13 @@ from seealso_client.remote import Call, remote
 from seealso_client.v1 import related_pb2 as pb
 from seealso_client.v1.common_pb2 import Title
 
-Model = Literal["blend", "trm", "con", "bck", "ref", "rnd"]
-
 
 class ListOptions(TypedDict, total=False):
     """How to rank and filter a list; see RelatedTitlesRequest."""
 
     k: int
     offset: int
-    model: Model
+    model: str
     text: str | None
     unlike: Iterable[str]
     exclude_linked: Literal["none", "out", "both"]
@@ -90,7 +88,7 @@ class RelatedCalls:
     def similarity(
         self,
         pairs: Iterable[tuple[str, str]],
-        model: Model = "blend",
+        model: str = "blend",
         *,
         timeout: float | None = None,
     ) -> Call[list[float]]:

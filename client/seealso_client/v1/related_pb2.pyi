@@ -17,6 +17,8 @@ class Model(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     MODEL_BCK: _ClassVar[Model]
     MODEL_REF: _ClassVar[Model]
     MODEL_RND: _ClassVar[Model]
+    MODEL_LINKS: _ClassVar[Model]
+    MODEL_TOGETHER: _ClassVar[Model]
 
 class ExcludeLinked(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -31,6 +33,8 @@ MODEL_CON: Model
 MODEL_BCK: Model
 MODEL_REF: Model
 MODEL_RND: Model
+MODEL_LINKS: Model
+MODEL_TOGETHER: Model
 EXCLUDE_LINKED_UNSPECIFIED: ExcludeLinked
 EXCLUDE_LINKED_NONE: ExcludeLinked
 EXCLUDE_LINKED_OUT: ExcludeLinked

@@ -15,6 +15,7 @@ from seealso.sparse.kernels import Array
 
 MODELS: dict[str, type[Model]] = {
     "blend": Blend,
+    "links": Blend,
     "trm": paper.Trm,
     "con": paper.Con,
     "bck": paper.Bck,
