@@ -8,9 +8,9 @@ from grpc import StatusCode as Code
 
 from seealso import errors
 from seealso_client.v1 import common_pb2 as pb
-from seealso_server.keys import PermissionDenied, Unauthenticated
-from seealso_server.lanes import DeadlineExceeded, Overloaded
+from seealso_server.auth.keys import PermissionDenied, Unauthenticated
 from seealso_server.logs import log
+from seealso_server.queues import DeadlineExceeded, Overloaded
 
 # gRPC sends errors in headers, and clients drop a call whose headers pass 8 KiB.
 _MESSAGE_BYTES = 800

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seealso.errors import BadInput
-from seealso_server.keys import Key
+from seealso_server.auth.keys import Key
 from seealso_server.web.origins import checked_origin
 
 DEFAULT_PORT = 50051  # As in the client, which is too heavy to import for `--help`.

@@ -11,12 +11,12 @@ from seealso.errors import DamagedIndex
 from seealso.indexing import rebuild_due
 from seealso.ratings import Ratings
 from seealso_server import metrics
-from seealso_server.builder import Builder
+from seealso_server.auth.keys import Keyring
 from seealso_server.failures import Failure
-from seealso_server.keys import Keyring
-from seealso_server.lanes import Lane
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
+from seealso_server.process.builder import Builder
+from seealso_server.queues import Lane
 
 LaneName = Literal["lists", "ratings", "writes"]
 

@@ -14,7 +14,7 @@ from seealso_cli.main import main
 from seealso_client import Client, Page, errors
 from seealso_client.protocol import DEFAULT_PORT, METHODS
 from seealso_server import Key, ServerOptions
-from seealso_server.keys import read_keys
+from seealso_server.auth.keys import read_keys
 from seealso_server.services import ENDPOINTS
 from support.running_server import serving, serving_by_command
 from support.server_sites import fresh_index, web, without_settings

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from seealso_client.protocol import MAX_MESSAGE_BYTES, METHODS
-from seealso_server.json_messages import to_dict
+from seealso_server.transport.json_messages import to_dict
 from support.server_sites import metric, web
 
 RELATED = METHODS["RelatedTitles"].path

@@ -14,8 +14,8 @@ from seealso.ratings import Mix, Ratings
 from seealso_client import errors, query
 from seealso_client.protocol import METHODS, SERVICES
 from seealso_client.v1 import related_pb2, related_pb2_grpc
-from seealso_server.json_messages import to_dict
 from seealso_server.services import ENDPOINTS
+from seealso_server.transport.json_messages import to_dict
 from support.server_sites import titles
 
 

@@ -11,7 +11,7 @@ import click
 from seealso_cli.options import PATH, index_argument
 from seealso_cli.output import say
 from seealso_server import Key, Server
-from seealso_server.keys import read_keys
+from seealso_server.auth.keys import read_keys
 from seealso_server.logs import log_to_stderr
 from seealso_server.options import LOG_LEVELS, MOST_DEFAULT_WORKERS, ServerOptions
 

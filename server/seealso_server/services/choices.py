@@ -5,7 +5,7 @@ from seealso.queries import check_page_size
 from seealso_client.protocol import short_names
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_client.v1.common_pb2 import Title
-from seealso_server.lanes import Turn
+from seealso_server.queues import Turn
 from seealso_server.services.endpoint import DEFAULT_LONG_K, answers
 from seealso_server.site import Site
 

@@ -8,8 +8,8 @@ from google.protobuf.message import Message
 
 from seealso.errors import TooLarge
 from seealso_client.protocol import METHODS, Method
-from seealso_server.keys import Scope
-from seealso_server.lanes import Turn
+from seealso_server.auth.keys import Scope
+from seealso_server.queues import Turn
 from seealso_server.site import LaneName, Site
 
 Answer = Callable[[Site, Any, Turn], Message]

@@ -10,7 +10,7 @@ from seealso.errors import BadInput, SeealsoError
 from seealso.pages import Entry, Link, Page
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_server.failures import Failure
-from seealso_server.lanes import Turn
+from seealso_server.queues import Turn
 from seealso_server.services.endpoint import answers, at_most
 from seealso_server.site import Site
 

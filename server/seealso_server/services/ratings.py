@@ -5,7 +5,7 @@ from msgspec import to_builtins
 from seealso.errors import BadInput
 from seealso.ratings import Item, Prediction, Rating
 from seealso_client.v1 import ratings_pb2 as pb
-from seealso_server.lanes import Turn
+from seealso_server.queues import Turn
 from seealso_server.services.endpoint import (
     DEFAULT_K,
     MAX_CATEGORIES,

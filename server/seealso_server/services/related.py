@@ -11,7 +11,7 @@ from seealso.ratings import Mix
 from seealso_client.protocol import short_names
 from seealso_client.v1 import related_pb2 as pb
 from seealso_server.failures import Failure
-from seealso_server.lanes import Turn
+from seealso_server.queues import Turn
 from seealso_server.services.endpoint import (
     DEFAULT_K,
     DEFAULT_LONG_K,

@@ -11,8 +11,8 @@ from starlette.routing import BaseRoute, Route
 from seealso import Index
 from seealso.errors import BadInput, TooLarge
 from seealso.queries import ListOptions, Title
-from seealso_server.gateway import Gateway, json_response
-from seealso_server.keys import PermissionDenied
+from seealso_server.auth.keys import PermissionDenied
+from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.origins import origin_of
 from seealso_server.web.parameters import whole_number
 

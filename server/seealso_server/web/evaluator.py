@@ -18,8 +18,8 @@ from typing import Any, Literal
 import msgspec
 
 from seealso.errors import SeealsoError
-from seealso_server.children import Child, Parent
 from seealso_server.logs import log, log_to_stderr
+from seealso_server.process.children import Child, Parent
 
 State = Literal["ready", "measuring", "failed"]
 

@@ -11,7 +11,7 @@ from starlette.routing import BaseRoute, Route
 
 from seealso import Index
 from seealso.storage.snapshot import Snapshot
-from seealso_server.gateway import Gateway, json_response
+from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.evaluator import Evaluator
 
 _MOST_BODY_BYTES = 100

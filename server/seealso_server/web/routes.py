@@ -2,7 +2,7 @@
 
 from starlette.routing import BaseRoute
 
-from seealso_server.gateway import Gateway
+from seealso_server.transport.gateway import Gateway
 from seealso_server.web import box, files, health, site_facts, study
 
 

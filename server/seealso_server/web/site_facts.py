@@ -11,7 +11,7 @@ from seealso import Index
 from seealso.graph import links
 from seealso.queries import Title
 from seealso.ranking.wording import Wording
-from seealso_server.gateway import Gateway, json_response
+from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.parameters import whole_number
 
 _STARTING_POINTS = 12

@@ -10,9 +10,9 @@ from starlette.routing import BaseRoute, Route
 from seealso.errors import BadInput
 from seealso.study import rating
 from seealso.study.invitations import NotInvited, reader_of
-from seealso_server.gateway import Gateway, json_response
-from seealso_server.keys import Unauthenticated
+from seealso_server.auth.keys import Unauthenticated
 from seealso_server.site import LaneName
+from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.parameters import whole_number
 
 _MOST_BODY_BYTES = 1_000

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from seealso.errors import BadInput, SeealsoError
-from seealso_server import ports
-from seealso_server.children import Child
 from seealso_server.logs import log
-from seealso_server.metrics_folder import metrics_folder
 from seealso_server.options import ServerOptions
+from seealso_server.process import ports
+from seealso_server.process.children import Child
+from seealso_server.process.metrics_folder import metrics_folder
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL")
 _LONGEST_RESTART_DELAY = 30.0
@@ -156,7 +156,9 @@ class Server:
         env["PROMETHEUS_MULTIPROC_DIR"] = self._metrics_folder
         # The workers fill the cores already; a library's own threads would only spin.
         env.update({f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD})
-        self._workers[slot] = Child("seealso_server.worker", orders, env, [orders.http_socket])
+        self._workers[slot] = Child(
+            "seealso_server.process.worker", orders, env, [orders.http_socket]
+        )
         return self._workers[slot]
 
     def _keep(self, slot: int) -> None:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 
-from seealso_server.keys import PermissionDenied
+from seealso_server.auth.keys import PermissionDenied
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 

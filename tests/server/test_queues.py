@@ -5,7 +5,7 @@ import pytest
 
 from seealso.errors import DamagedIndex, DiskFull
 from seealso_server.failures import Failure
-from seealso_server.lanes import DeadlineExceeded, Lane, Overloaded, Turn
+from seealso_server.queues import DeadlineExceeded, Lane, Overloaded, Turn
 from support.server_sites import eventually
 
 

@@ -11,12 +11,12 @@ from starlette.responses import Response
 
 from seealso.errors import BadInput, TooLarge
 from seealso_client.protocol import MAX_MESSAGE_BYTES
-from seealso_server import browsers
+from seealso_server.auth import same_site
+from seealso_server.auth.keys import Scope
 from seealso_server.failures import Failure
-from seealso_server.json_messages import to_dict
-from seealso_server.keys import Scope
-from seealso_server.lanes import DeadlineExceeded, Turn
+from seealso_server.queues import DeadlineExceeded, Turn
 from seealso_server.site import LaneName, Site
+from seealso_server.transport.json_messages import to_dict
 
 Result = TypeVar("Result")
 Handler = Callable[[Request], Awaitable[Response]]
@@ -50,7 +50,7 @@ class Gateway:
     def scopes(self, request: Request) -> frozenset[str]:
         """What the caller may do. Raises for a missing or unknown key, and for another site."""
         if self.site.keyring.open:
-            browsers.require_same_site(request.headers)
+            same_site.require_same_site(request.headers)
         return self.site.keyring.scopes(request.headers.get("authorization"))
 
     def require(self, request: Request, scope: Scope) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from seealso.errors import Busy, SeealsoError
-from seealso_server.children import Child, Parent
 from seealso_server.logs import log, log_to_stderr
+from seealso_server.process.children import Child, Parent
 
 Task = Literal["rebuild", "rebuild_if_due", "repair", "refit"]
 
@@ -50,7 +50,7 @@ class Builder:
         started = time.monotonic()
         log(logging.INFO, "build started", task=task)
         try:
-            child = Child("seealso_server.builder", (task, *self._orders))
+            child = Child("seealso_server.process.builder", (task, *self._orders))
             try:
                 child.report()
             finally:

@@ -10,9 +10,9 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
-from seealso_server.children import Parent
 from seealso_server.logs import log_to_stderr
-from seealso_server.supervisor import WorkerOrders
+from seealso_server.process.children import Parent
+from seealso_server.process.supervisor import WorkerOrders
 
 if TYPE_CHECKING:
     from seealso_server.site import Site
@@ -22,7 +22,7 @@ _SECONDS_BETWEEN_ROUNDS = 1.0
 
 def open_site(orders: WorkerOrders) -> "Site":
     from seealso import Index
-    from seealso_server.builder import Builder
+    from seealso_server.process.builder import Builder
     from seealso_server.site import Site
 
     builder = Builder(orders.folder, orders.options.log_level)
@@ -36,8 +36,8 @@ def open_site(orders: WorkerOrders) -> "Site":
 def serve(parent: Parent, orders: WorkerOrders) -> None:
     # Imported only now that `parent` is watched: it may be killed during these seconds.
     from seealso_server import metrics
-    from seealso_server.grpc_port import GrpcPort
-    from seealso_server.http_port import HttpPort
+    from seealso_server.transport.grpc_port import GrpcPort
+    from seealso_server.transport.http_port import HttpPort
 
     site = open_site(orders)
     gc.freeze()  # A full collection over all that is imported would stall a query.

@@ -11,9 +11,9 @@ from grpc_reflection.v1alpha import reflection
 
 from seealso.errors import BadInput
 from seealso_client.protocol import ERROR_TRAILER, MAX_MESSAGE_BYTES, SERVICES
+from seealso_server.auth.keys import PermissionDenied
 from seealso_server.failures import Failure
-from seealso_server.keys import PermissionDenied
-from seealso_server.lanes import DeadlineExceeded, Turn
+from seealso_server.queues import DeadlineExceeded, Turn
 from seealso_server.services import ENDPOINTS, Endpoint
 from seealso_server.site import Site
 

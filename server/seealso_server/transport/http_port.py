@@ -16,15 +16,16 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seealso.errors import BadInput, SeealsoError
-from seealso_server import browsers, metrics
-from seealso_server.children import ChildFailed
+from seealso_server import metrics
+from seealso_server.auth import same_site
+from seealso_server.auth.keys import PermissionDenied
 from seealso_server.failures import Failure
-from seealso_server.gateway import Gateway, error_response, json_response
-from seealso_server.json_messages import from_json, from_query, to_dict
-from seealso_server.keys import PermissionDenied
-from seealso_server.lanes import Turn
+from seealso_server.process.children import ChildFailed
+from seealso_server.queues import Turn
 from seealso_server.services import ENDPOINTS, Endpoint
 from seealso_server.site import Site
+from seealso_server.transport.gateway import Gateway, error_response, json_response
+from seealso_server.transport.json_messages import from_json, from_query, to_dict
 from seealso_server.web.routes import web_routes
 
 _MOST_CONNECTIONS = 1000
@@ -87,7 +88,7 @@ def _parameters(request: Request) -> list[tuple[str, str]]:
 def _only_as_loopback(app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            browsers.require_loopback_name(Headers(scope=scope))
+            same_site.require_loopback_name(Headers(scope=scope))
         except PermissionDenied as error:
             await error_response(Failure(error))(scope, receive, send)
         else:

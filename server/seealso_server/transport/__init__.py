@@ -1,0 +1,1 @@
+"""How calls travel: the gRPC port and the HTTP port."""
