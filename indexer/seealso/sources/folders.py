@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources.generators import find_generator
-from seealso.sources.html.html_site import read_html
-from seealso.sources.io.file_trees import Tree
+from seealso.sources.html.site import read_html
 from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES
-from seealso.sources.markdown.markdown_site import read_markdown
+from seealso.sources.io.trees import Tree
+from seealso.sources.markdown.notes import read_markdown
 from seealso.sources.options import ReadOptions, Warn
 from seealso.workers import Workers
 

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from pathspec import GitIgnoreSpec
 
 from seealso.errors import BadInput
-from seealso.sources.io.file_trees import Tree
 from seealso.sources.io.streams import decode
+from seealso.sources.io.trees import Tree
 from seealso.sources.markdown.front_matter import (
     Fields,
     fields_of,

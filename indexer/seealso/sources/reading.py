@@ -49,7 +49,7 @@ def _read(path: Path, options: ReadOptions, workers: Workers | None, warn: Warn)
     kind = recognise(path, options)
     if kind in ("folder", "markdown", "html") or path.is_dir():
         from seealso.sources.folders import data_files, read_tree
-        from seealso.sources.io.file_trees import open_tree
+        from seealso.sources.io.trees import open_tree
 
         tree = open_tree(path, warn)
         parts = data_files(tree) if kind not in ("markdown", "html") else []

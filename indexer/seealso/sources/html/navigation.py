@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from seealso.sources.html.html_text import Block
+from seealso.sources.html.blocks import Block
 
 _LABEL = 50  # Characters: a table's cell,
 _CAPTION = 120  # a link with a few words of explanation,

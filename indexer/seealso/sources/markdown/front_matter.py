@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from seealso.sources.html.html_text import squeeze
+from seealso.sources.html.blocks import squeeze
 from seealso.sources.tables.columns import header_key
 from seealso.sources.tables.dates import DateReader, is_future
 from seealso.sources.visibility import hides

@@ -55,7 +55,7 @@ def _is_html(text: object) -> bool:
 
 
 def _without_html(html: str, place: str) -> str:
-    from seealso.sources.html.html_text import blocks_of, parse_html
+    from seealso.sources.html.blocks import blocks_of, parse_html
 
     return "\n\n".join(
         block.text for block in blocks_of(parse_html(html, place).body) if block.text

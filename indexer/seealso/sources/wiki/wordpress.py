@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources import addresses
-from seealso.sources.html.html_text import blocks_of, entry_of, parse_html, squeeze
+from seealso.sources.html.blocks import blocks_of, entry_of, parse_html, squeeze
 from seealso.sources.io.xml_records import read_records, text_of
 from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.tables.dates import is_scheduled, iso_or_none

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from seealso.sources.html.html_text import Block, blocks_of, parse_html, squeeze
+from seealso.sources.html.blocks import Block, blocks_of, parse_html, squeeze
 from seealso.sources.io.streams import decode
 from seealso.sources.tables.dates import iso_or_none
 

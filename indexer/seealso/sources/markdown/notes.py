@@ -14,11 +14,11 @@ import msgspec
 from seealso.pages import Page
 from seealso.sources import addresses
 from seealso.sources.generators import DATED_NAME, Generator, is_index_name
-from seealso.sources.html.html_text import Block, entry_of
-from seealso.sources.io.file_trees import Tree
+from seealso.sources.html.blocks import Block, entry_of
 from seealso.sources.io.formats import MARKDOWN_SUFFIXES
 from seealso.sources.io.parser_pool import Spool, parse_all
 from seealso.sources.io.streams import decode
+from seealso.sources.io.trees import Tree
 from seealso.sources.markdown.front_matter import (
     fields_of,
     is_hidden,
@@ -26,7 +26,7 @@ from seealso.sources.markdown.front_matter import (
     split_front_matter,
     strings,
 )
-from seealso.sources.markdown.markdown_text import BY_NAME, parse_markdown
+from seealso.sources.markdown.syntax import BY_NAME, parse_markdown
 from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.tables.dates import iso_or_none
 from seealso.workers import Workers

@@ -9,11 +9,11 @@ from urllib.parse import quote, unquote
 
 from seealso.pages import Page
 from seealso.sources import addresses
-from seealso.sources.html.html_page import HtmlPage, parse_page
-from seealso.sources.html.html_text import Block, entry_of
+from seealso.sources.html.blocks import Block, entry_of
+from seealso.sources.html.document import HtmlPage, parse_page
 from seealso.sources.html.navigation import Outline
-from seealso.sources.io.file_trees import Tree
 from seealso.sources.io.parser_pool import Spool, parse_all
+from seealso.sources.io.trees import Tree
 from seealso.sources.options import ReadOptions
 from seealso.sources.tables.dates import is_scheduled
 from seealso.workers import Workers

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
-from seealso.sources.html.html_text import Block, blocks_of, parse_html
+from seealso.sources.html.blocks import Block, blocks_of, parse_html
 
 BY_NAME = "name:"  # Starts the href of a link that names a note rather than giving its path.
 
