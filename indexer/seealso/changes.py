@@ -4,10 +4,11 @@ except that entries with ids add or replace those entries alone.
 Pages are named by id, title or alias. Applying a change twice does what applying it once does.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from seealso.pages import Page
+from seealso.pages import FieldValue, Page
 
 MAX_CHANGES = 10_000  # In one batch. `add` takes any number of pages.
 MAX_BATCH_CHARACTERS = 64_000_000
@@ -88,7 +89,26 @@ class JudgeLink:
     verdict: Literal["accepted", "rejected"] | None
 
 
-Change = Page | DeletePage | DeleteEntry | Rename | Hide | NeverRecommend | Pin | Block | JudgeLink
+@dataclass(frozen=True, slots=True)
+class SetFields:
+    """Set these fields of a page and keep its others; None removes one. No text is analysed."""
+
+    page: str
+    fields: Mapping[str, FieldValue | None]
+
+
+Change = (
+    Page
+    | DeletePage
+    | DeleteEntry
+    | Rename
+    | Hide
+    | NeverRecommend
+    | Pin
+    | Block
+    | JudgeLink
+    | SetFields
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,11 @@
 """Pages as sources yield them and as writers send them."""
 
-from dataclasses import dataclass
+import datetime
+from dataclasses import dataclass, field
+from typing import Any
+
+# Text, a number, yes or no, a date, or a list of texts.
+FieldValue = str | int | float | bool | datetime.date | tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +40,13 @@ class Page:
     url: str | None = None
     hidden: bool | None = None  # None: the record does not say, and a new page is shown.
     disambiguation: bool = False
+    scope: str = ""  # A version or a translation of the site. Lists stay within one by default.
+    language: str = ""  # A code or name such as "tr" or "en-GB". Empty: the site's language.
+    fields: dict[str, Any] = field(default_factory=dict, hash=False)  # Of `FieldValue`s; public.
+    vector: tuple[float, ...] | None = None  # The user's own embedding; one length a site.
+    date: str | None = None  # When the page was published, in ISO 8601.
+    image: str | None = None  # The URL of the picture that the page publishes for itself.
+    summary: str | None = None  # The description that the page publishes for itself.
 
     def __post_init__(self) -> None:
         if not self.id:

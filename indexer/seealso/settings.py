@@ -18,6 +18,7 @@ class Settings:
     targets: int = 10_000  # Targets: the longest pages
     target_in_links: int = 5  # among those with at most this many in-links.
     large_site: bool | None = None  # Force or forbid the search of large sites; None: by size.
+    encoder: str = "auto"  # The sentence encoder: "auto", "none", a model's name or its folder.
 
     def is_large(self, pages: int) -> bool:
         return pages > _SMALL_SITE_PAGES if self.large_site is None else self.large_site

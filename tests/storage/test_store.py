@@ -10,7 +10,8 @@ import pytest
 
 from seealso.changes import Hide
 from seealso.errors import DamagedIndex, NotAnIndex, UnknownTitle
-from seealso.storage.store import FILE_NAME, FORMAT, Store
+from seealso.storage.schema import FORMAT
+from seealso.storage.store import FILE_NAME, Store
 from seealso.storage.writes.batches import apply_changes
 from support.store_sites import change, page, query
 
@@ -27,7 +28,7 @@ def test_wrong_folders(tmp_path):
         Store.open(tmp_path)
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as db:
         db.execute("CREATE TABLE theirs (a)")
-    with pytest.raises(NotAnIndex, match="not ours"):
+    with pytest.raises(NotAnIndex, match="another program"):
         Store.open(tmp_path)
     (tmp_path / FILE_NAME).write_bytes(b"nonsense" * 1000)
     with pytest.raises(DamagedIndex, match="restore a backup"):
@@ -108,6 +109,7 @@ FULL_DISK = """
 import resource, sys
 from seealso.errors import DiskFull
 from seealso.pages import Entry, Page
+from seealso.storage.schema import FORMAT
 from seealso.storage.store import Store
 from seealso.storage.writes.batches import apply_changes
 
@@ -137,6 +139,7 @@ READ_ONLY = """
 import os, sys
 from seealso.changes import Hide
 from seealso.errors import SeealsoError
+from seealso.storage.schema import FORMAT
 from seealso.storage.store import Store
 from seealso.storage.writes.batches import apply_changes
 

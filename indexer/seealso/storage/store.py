@@ -6,7 +6,6 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib import resources
 from pathlib import Path
 from typing import Self
 
@@ -14,12 +13,11 @@ import msgspec
 
 from seealso.errors import Busy, NotAnIndex
 from seealso.settings import Settings
+from seealso.storage import schema
 from seealso.storage.connections import WRITE_WAIT_SECONDS, connect, explain, explained, write_meta
 from seealso.storage.snapshot import Snapshot
 
 FILE_NAME = "store.sqlite"
-FORMAT = 1
-APPLICATION_ID = int.from_bytes(b"SeeA")
 
 _IDLE_READERS = 8
 _WAL_BYTES_KEPT = 32 * 2**20
@@ -46,7 +44,12 @@ class Store:
             raise NotAnIndex(f"{folder} {why}; make an index with `seealso index SOURCE --out ...`")
         try:
             with store._reading() as db:
-                _check_format(db, store.folder)
+                outdated = schema.format_of(db, store.folder) < schema.FORMAT
+            if outdated:
+                from seealso.storage.schema.migration import migrate
+
+                with store.write() as db:
+                    migrate(db, store.folder)
         except BaseException:
             store.close()
             raise
@@ -56,14 +59,10 @@ class Store:
     def create(cls, folder: Path, settings: Settings) -> Self:
         """An empty store in a scratch folder. It is not safe from crashes until `seal`."""
         store = cls(folder, durable=False)
-        files = sorted((resources.files("seealso.storage") / "schema").iterdir(), key=str)
         with explained(folder), closing(connect(store.file, "mode=rwc")) as db:
             db.execute("PRAGMA journal_mode = OFF")
             db.execute("PRAGMA synchronous = OFF")
-            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {FORMAT}")
-            for file in files:
-                db.executescript(file.read_text(encoding="utf-8"))
+            schema.create(db)
             write_meta(
                 db,
                 settings=msgspec.json.encode(settings).decode(),
@@ -181,14 +180,3 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         db.execute("COMMIT")
     finally:
         db.rollback()
-
-
-def _check_format(db: sqlite3.Connection, folder: Path) -> None:
-    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise NotAnIndex(f"{folder} is not a seealso index: its {FILE_NAME} is not ours")
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT:
-        raise NotAnIndex(
-            f"{folder} has store format {version}, and this seealso reads format {FORMAT}; "
-            "upgrade seealso"
-        )
