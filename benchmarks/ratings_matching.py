@@ -7,8 +7,8 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+from seealso.feedback.imports.tables import read_corrections
 from seealso.ratings import Ratings
-from seealso.ratings.files import read_corrections
 from seealso.sources.options import DEFAULTS
 from seealso.storage.store import Store
 

@@ -22,10 +22,10 @@ from threadpoolctl import threadpool_limits
 
 from seealso.evaluation.rating_experiment import load_material, predicted_rows
 from seealso.evaluation.rating_splits import COLD, biases, ndcg, relevance_bar, training_mask
-from seealso.ratings.blend import Blend
-from seealso.ratings.blend_fit import fit_blend
-from seealso.ratings.features import Features
-from seealso.ratings.table import Array, Table
+from seealso.feedback.models.blend_fit import fit_blend
+from seealso.feedback.models.features import Features
+from seealso.feedback.models.rating_blend import Blend
+from seealso.feedback.models.table import Array, Table
 from seealso.storage.store import Store
 
 SURPRISE = ("BaselineOnly", "SVD", "KNNBaseline")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seealso.errors import BadInput
-from seealso.ratings.shapes import RATING_MODELS, Influence, Mix
+from seealso.feedback.records import RATING_MODELS, Influence, Mix
 from seealso.sources.options import ReadOptions
 from seealso_cli import options
 from seealso_cli.options import PATH, TEXT, index_argument, json_option
@@ -144,7 +144,7 @@ def fit(folder: Path, file: Path | None, as_json: bool, **given: Any) -> None:
 @table_options
 def predict(folder: Path, file: Path, out: Path | None, because: int, read: ReadOptions) -> None:
     """Predict the rating for each user and item in PAIRS, and say what it rests on."""
-    from seealso.ratings.files import read_pairs
+    from seealso.feedback.imports.tables import read_pairs
 
     format_of(out, ["csv"])
     pairs = [(unguarded(user), unguarded(item)) for user, item in read_pairs(file, read)]

@@ -1,11 +1,7 @@
 """The experiment of Katz et al. (2011) on any ratings: error as the ratings get sparser."""
 
-import sqlite3
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from scipy import stats
@@ -19,17 +15,22 @@ from seealso.evaluation.rating_splits import (
     relevance_bar,
     training_mask,
 )
+from seealso.feedback.catalogue import Catalogue
+from seealso.feedback.content import PageBags
+from seealso.feedback.fits import Material
+from seealso.feedback.imports import rating_import, tables
+from seealso.feedback.matches.item_matches import find_pages
+from seealso.feedback.matches.page_names import NameCache
+from seealso.feedback.models.blend_fit import fit_blend
+from seealso.feedback.models.item_knn import Neighbourhood, choose_enough, content_neighbours
+from seealso.feedback.models.rating_blend import Blend
+from seealso.feedback.models.table import Array, Table
+from seealso.feedback.records import Source
 from seealso.progress import Progress, silent
-from seealso.ratings import Item, Mix, Rating, Ratings, importing
-from seealso.ratings.blend import Blend
-from seealso.ratings.blend_fit import fit_blend
-from seealso.ratings.catalogue import Catalogue
-from seealso.ratings.content import PageBags
-from seealso.ratings.fits import Material
-from seealso.ratings.neighbourhood import Neighbourhood, choose_enough, content_neighbours
-from seealso.ratings.table import Array, Table
+from seealso.ratings import Item, Mix, Rating, Ratings
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
-from seealso.storage.store import FILE_NAME, Store
+from seealso.storage.feedback.state import scratch_copy
+from seealso.storage.store import Store
 
 SPLITS = ("5", "10", "20", "40", "60", "80", "cold")
 BASELINE = "item-knn"
@@ -60,9 +61,9 @@ class Score:
 
 def evaluate_ratings(
     rated: Ratings,
-    ratings: importing.Source | Iterable[Rating] | None = None,
+    ratings: Source | Iterable[Rating] | None = None,
     *,
-    items: importing.Source | Iterable[Item] | None = None,
+    items: Source | Iterable[Item] | None = None,
     splits: Sequence[str | int] = SPLITS,
     models: Sequence[str] = MODELS,
     seed: int = 0,
@@ -91,8 +92,8 @@ def evaluate_ratings(
 
 def load_material(
     store: Store,
-    ratings: importing.Source | Iterable[Rating] | None,
-    items: importing.Source | Iterable[Item] | None,
+    ratings: Source | Iterable[Rating] | None,
+    items: Source | Iterable[Item] | None,
     read: ReadOptions = DEFAULTS,
     warn: Warn = ignore,
 ) -> Material:
@@ -100,15 +101,13 @@ def load_material(
     if ratings is None and items is None:
         with store.read() as snapshot:
             return Material.read(snapshot, Catalogue(snapshot, PageBags(snapshot)))
-    given = None if ratings is None else importing.ratings_from(ratings, read, warn)
-    listed = None if items is None else importing.items_from(items, read, warn)
-    with tempfile.TemporaryDirectory() as scratch:
-        with store.read() as snapshot, closing(sqlite3.connect(Path(scratch, FILE_NAME))) as db:
-            snapshot.db.backup(db)
-        with Store(Path(scratch), durable=False) as copy:
-            matches, _ = importing.match(copy, listed, {}, None, everything=False)
-            importing.take_in(copy, given, listed, matches, {"model": "blend"}, given is not None)
-            return load_material(copy, None, None)
+    given = None if ratings is None else tables.ratings_from(ratings, read, warn)
+    listed = None if items is None else tables.items_from(items, read, warn)
+    with scratch_copy(store) as copy:
+        with copy.read() as snapshot:
+            matches, _ = find_pages(snapshot, NameCache(), listed, {})
+        rating_import.take_in(copy, given, listed, matches, {"model": "blend"}, given is not None)
+        return load_material(copy, None, None)
 
 
 def _score_split(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from seealso.errors import BadInput
-from seealso.ratings.table import Array, Table
+from seealso.feedback.models.table import Array, Table
 
 COLD, COLD_SHARE = "cold", 0.2
 LIST_LENGTH = 10

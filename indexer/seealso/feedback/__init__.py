@@ -1,0 +1,1 @@
+"""What people rate and do, and the models that learn from it."""

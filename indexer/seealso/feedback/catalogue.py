@@ -1,0 +1,178 @@
+"""The items at one moment, numbered from 0, with their pages' content."""
+
+import json
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from seealso.feedback.content import Columns, PageBags
+from seealso.feedback.matches.titles import split_year
+from seealso.feedback.models.features import Features
+from seealso.feedback.models.paper_similarity import Similarities
+from seealso.feedback.models.table import Array, History, Table
+from seealso.storage.feedback import item_rows, rating_rows
+from seealso.storage.feedback.item_pages import page_named
+from seealso.storage.snapshot import Snapshot
+from seealso.text.folding import fold_case
+
+# Years are put in overlapping bins of these widths, so that near years share more features.
+YEAR_BINS = (2, 6, 16, 40)
+
+
+class Catalogue:
+    def __init__(self, snapshot: Snapshot, pages: PageBags) -> None:
+        self.language = snapshot.language
+        self.pages = pages
+        self.by_page, self.holds_all_pages = item_rows.item_sources(snapshot)
+        self.rows = item_rows.stored(snapshot, self.by_page)
+        self._keys = np.array([row.key for row in self.rows], np.int64)  # Ascending,
+        self._key_places = np.arange(len(self.rows))  # and where each one's row is.
+        self._by_id = {row.id: place for place, row in enumerate(self.rows)}
+        if self.holds_all_pages:
+            taken = {row.page for row in self.rows} | self._by_id.keys()
+            self.rows += [row for row in item_rows.pages_as_items(snapshot) if row.id not in taken]
+            self._by_id = {row.id: place for place, row in enumerate(self.rows)}
+        self._by_page = {
+            row.page: place for place, row in reversed(list(enumerate(self.rows))) if row.page
+        }
+        self.hidden = np.array([row.hidden for row in self.rows], bool)
+        self.barred = self.hidden | np.array([row.never_recommend for row in self.rows], bool)
+        self.bags = pages.of(snapshot, [None if row.hidden else row.page_key for row in self.rows])
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def concerns(self, snapshot: Snapshot, page_keys: list[int]) -> bool:
+        """Whether a change of these pages may have changed an item."""
+        if self.by_page or not self._page_keys.isdisjoint(page_keys):
+            return bool(page_keys)
+        return item_rows.have_items(snapshot, page_keys)
+
+    def take_in_named(self, snapshot: Snapshot) -> bool:
+        """Take in the items that ratings have named since. False unless all are pages held here."""
+        rows = item_rows.stored(snapshot, self.by_page, after=int(self._keys.max(initial=0)))
+        places = [self._by_page.get(row.page or "", -1) for row in rows]
+        if not all(
+            place >= 0 and not self.rows[place].key and self.rows[place].id == row.id
+            for row, place in zip(rows, places, strict=True)
+        ):
+            return False
+        for row, place in zip(rows, places, strict=True):
+            self.rows[place] = row
+        self._keys = np.append(self._keys, np.array([row.key for row in rows], np.int64))
+        self._key_places = np.append(self._key_places, np.array(places, np.int64))
+        return True
+
+    def find(self, snapshot: Snapshot, name: str, *, loosely: bool = False) -> int | None:
+        """An item that is not hidden, by its id or, where ratings name pages, by its page.
+
+        `loosely`, also by its title or its page; but a number is an id.
+        """
+        place = self._by_id.get(name)
+        loosely = loosely and not name.isdecimal()
+        if place is None and loosely:
+            place = self._by_title.get(fold_case(name, self.language))
+        if place is None and (loosely or self.by_page):
+            place = self._by_page.get(page_named(snapshot, name) or "")
+        return None if place is None or self.hidden[place] else place
+
+    def with_page(self, page_key: int) -> Array:
+        return np.flatnonzero([row.page_key == page_key for row in self.rows])
+
+    def places(self, keys: Array) -> Array:
+        """The place of each stored item; -1 for one that is gone."""
+        at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        return np.where(self._keys[at] == keys, self._key_places[at], -1).astype(np.int32)
+
+    def read_table(self, snapshot: Snapshot) -> tuple[Table, Array]:
+        """All ratings, and the key of each user."""
+        found = rating_rows.all_ratings(snapshot)
+        first = np.diff(found["rater"], prepend=-1) != 0
+        users, shape = np.cumsum(first, dtype=np.int32) - 1, (int(first.sum()), len(self))
+        table = Table(users, self.places(found["item"]), found["rating"].copy(), shape)
+        return table, found["rater"][first]
+
+    def of_genres(self, genres: list[str]) -> Array:
+        """Which items have one of these as a genre, or as a category of their page."""
+        wanted = {fold_case(genre, self.language) for genre in genres}
+        found = np.zeros(len(self), bool)
+        for bag, columns in (
+            self._genres,
+            (self.bags["categories"], self.pages.columns["categories"]),
+        ):
+            numbers = [columns.numbers[name] for name in wanted if name in columns.numbers]
+            found |= bag[:, [n for n in numbers if n < bag.shape[1]]].sum(axis=1) > 0
+        return found
+
+    def history(self, snapshot: Snapshot, user: str | None) -> History:
+        keys, values, fitted = rating_rows.history(snapshot, user)
+        return History(self.places(keys), values, fitted)
+
+    @cached_property
+    def described(self) -> Array:
+        """Which items have a page, a genre or a year."""
+        blocks = self.features.blocks
+        return np.any([np.diff(rows.indptr) for kind, rows in blocks.items() if kind != "size"], 0)
+
+    @cached_property
+    def id_ranks(self) -> Array:
+        """For breaking ties in a way that does not depend on the order of loading."""
+        return np.argsort(sorted(range(len(self)), key=lambda place: self.rows[place].id))
+
+    @cached_property
+    def features(self) -> Features:
+        years = [row.year or split_year(row.title)[1] for row in self.rows]
+        counts = [self.bags[kind].sum(axis=1) for kind in ("text", "categories", "links")]
+        doublings = list(zip(*np.frexp(counts)[1].tolist(), strict=True))
+        derived = {
+            "genres": self._genres[0],
+            "years": _bag_of(years, _year_bins)[0],
+            "size": _bag_of(doublings, _size_steps)[0],
+        }
+        return Features(self.bags | derived)
+
+    @cached_property
+    def similarities(self) -> Similarities:
+        return Similarities(self.bags)
+
+    @cached_property
+    def _genres(self) -> tuple[sparse.csr_array, Columns]:
+        def folded(genres: str) -> list[str]:
+            return [fold_case(name, self.language) for name in json.loads(genres)]
+
+        return _bag_of([row.genres for row in self.rows], folded)
+
+    @cached_property
+    def _by_title(self) -> dict[str, int]:
+        shown = [(place, row) for place, row in enumerate(self.rows) if not row.hidden]
+        return {fold_case(row.title, self.language): place for place, row in reversed(shown)}
+
+    @cached_property
+    def _page_keys(self) -> set[int | None]:
+        return {row.page_key for row in self.rows}
+
+
+def _year_bins(year: int | None) -> list[tuple[int, int, int]]:
+    if year is None:
+        return []
+    return [
+        (width, shift, (year + shift) // width) for width in YEAR_BINS for shift in (0, width // 2)
+    ]
+
+
+def _size_steps(doublings: tuple[int, ...]) -> list[tuple[int, int]]:
+    """A feature for each doubling of each size: much is written about notable things."""
+    return [(kind, step) for kind, count in enumerate(doublings) for step in range(count + 1)]
+
+
+def _bag_of(
+    values: Sequence[Hashable], features: Callable[[Any], Iterable[Hashable]]
+) -> tuple[sparse.csr_array, Columns]:
+    """A row for each value. There are few distinct ones, and each is worked out once."""
+    distinct: dict[Hashable, int] = {}
+    rows = np.array([distinct.setdefault(value, len(distinct)) for value in values], np.int32)
+    columns = Columns()
+    return columns.bag(map(features, distinct))[rows], columns

@@ -1,0 +1,112 @@
+"""Pages as bags of features, read from the store and kept current."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from seealso.storage.feedback import item_pages
+from seealso.storage.snapshot import Snapshot
+from seealso.text.terms import stop_terms
+
+PAGE_KINDS = ("text", "categories", "category_words", "links", "plot_links")
+PAGES_AT_ONCE = 2_000
+
+_PLOT_OR_CAST = re.compile(
+    r"\b(plot|synopsis|cast|konu(su)?|oyuncular|oyuncu kadrosu)\b", re.IGNORECASE
+)
+_CATEGORY_LINK = re.compile(r":?(category|kategori):")
+
+
+class Columns:
+    """Numbers features in the order in which they are met."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[Hashable, int] = {}
+
+    def bag(self, rows: Iterable[Iterable[Hashable]]) -> sparse.csr_array:
+        """1 where a row has a feature."""
+        numbers, columns, starts = self.numbers, [], [0]
+        for features in rows:
+            columns += sorted({numbers.setdefault(feature, len(numbers)) for feature in features})
+            starts.append(len(columns))
+        parts = (
+            np.ones(len(columns), np.float32),
+            np.array(columns, np.int32),
+            np.array(starts, np.int32),
+        )
+        return sparse.csr_array(parts, shape=(len(starts) - 1, max(len(numbers), 1)))
+
+
+class PageBags:
+    """Valid for one generation of the index, whose log it follows."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.origin = (snapshot.epoch, snapshot.state().generation)
+        self._head = snapshot.state().head
+        self.columns = {kind: Columns() for kind in PAGE_KINDS[1:]}
+        self._rows: dict[int, int] = {}  # Row 0 is empty, for no page.
+        self._bags = {kind: sparse.csr_array((1, 1), dtype=np.float32) for kind in PAGE_KINDS}
+        self._stop_words = stop_terms(snapshot.language)
+
+    def follow(self, snapshot: Snapshot) -> list[int]:
+        """Forget the pages that have changed, or that link to one that has; return their keys."""
+        if snapshot.state().head == self._head:
+            return []
+        changed = snapshot.changed_since(self._head)
+        self._head = snapshot.state().head
+        stale = {*changed, *item_pages.linking_to(snapshot, changed)}
+        numbers = self.columns["links"].numbers
+        if targets := [numbers[key] for key in changed if key in numbers]:
+            linking = self._bags["links"][:, targets].sum(axis=1)
+            stale.update(key for key, row in self._rows.items() if linking[row])
+        for key in stale:
+            self._rows.pop(key, None)
+        return list(stale)
+
+    def of(self, snapshot: Snapshot, pages: Sequence[int | None]) -> dict[str, sparse.csr_array]:
+        """A row for each page, which must be visible; an empty row for None."""
+        missing = sorted({page for page in pages if page is not None} - self._rows.keys())
+        if missing:
+            parts = [self._bags] + [
+                self._read(snapshot, missing[at : at + PAGES_AT_ONCE])
+                for at in range(0, len(missing), PAGES_AT_ONCE)
+            ]
+            first = self._bags["text"].shape[0]
+            self._bags = {kind: _stacked([part[kind] for part in parts]) for kind in PAGE_KINDS}
+            self._rows.update({page: first + place for place, page in enumerate(missing)})
+        rows = np.array([0 if page is None else self._rows[page] for page in pages], np.int32)
+        return {kind: bag[rows] for kind, bag in self._bags.items()}
+
+    def _read(self, snapshot: Snapshot, pages: list[int]) -> dict[str, sparse.csr_array]:
+        categories, links, plot_links = defaultdict(list), defaultdict(list), defaultdict(list)
+        for page, name in item_pages.categories(snapshot, pages):
+            categories[page].append(name)
+        for page, target, section in item_pages.links(snapshot, pages):
+            if not (isinstance(target, str) and _CATEGORY_LINK.match(target)):
+                links[page].append(target)
+                if section and _PLOT_OR_CAST.search(section):
+                    plot_links[page].append(target)
+        features = {
+            "categories": (categories[page] for page in pages),
+            "category_words": (self._words(categories[page]) for page in pages),
+            "links": (links[page] for page in pages),
+            "plot_links": (plot_links[page] or links[page] for page in pages),
+        }
+        bags = {kind: self.columns[kind].bag(rows) for kind, rows in features.items()}
+        return {"text": item_pages.term_counts(snapshot, pages), **bags}
+
+    def _words(self, names: list[str]) -> Iterable[str]:
+        return (
+            word for word in re.findall(r"\w+", " ".join(names)) if word not in self._stop_words
+        )
+
+
+def _stacked(bags: list[sparse.csr_array]) -> sparse.csr_array:
+    width = max(bag.shape[1] for bag in bags)
+    wide = [
+        sparse.csr_array((b.data, b.indices, b.indptr), shape=(b.shape[0], width)) for b in bags
+    ]
+    return sparse.vstack(wide, format="csr")

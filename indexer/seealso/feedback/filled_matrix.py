@@ -1,0 +1,47 @@
+"""The enriched matrix, row by row."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seealso.feedback.catalogue import Catalogue
+from seealso.feedback.fits import require_ratings
+from seealso.feedback.models.item_knn import content_neighbours, fill
+from seealso.feedback.models.table import Table
+from seealso.feedback.records import Mix
+from seealso.storage.feedback.rating_rows import user_ids
+from seealso.storage.feedback.state import RatingState
+from seealso.storage.snapshot import Snapshot
+
+USERS_AT_ONCE = 200
+
+
+def filled_rows(
+    snapshot: Snapshot, state: RatingState, catalogue: Catalogue, mix: Mix, threshold: float
+) -> Iterator[tuple[str, str, float, bool]]:
+    """Reads all that it needs at once, so the rows outlive the snapshot. No hidden items."""
+    require_ratings(state)
+    table, keys = catalogue.read_table(snapshot)
+    names = user_ids(snapshot)
+    neighbours = content_neighbours(table, catalogue.similarities, mix, threshold)
+
+    def rows() -> Iterator[tuple[str, str, float, bool]]:
+        for first in range(0, len(keys), USERS_AT_ONCE):
+            end = min(first + USERS_AT_ONCE, len(keys))
+            own = slice(table.starts[first], table.starts[end])
+            shape = (end - first, len(catalogue))
+            full, artificial = fill(
+                Table(table.users[own] - first, table.items[own], table.values[own], shape),
+                neighbours,
+            )
+            values = np.where(
+                artificial, np.clip(full.values, *state.scale or (None, None)), full.values
+            )
+            shown = ~catalogue.hidden[full.items]
+            columns = (keys[first + full.users], full.items, values, artificial)
+            for key, item, value, made in zip(
+                *(column[shown].tolist() for column in columns), strict=True
+            ):
+                yield names[key], catalogue.rows[item].id, value, made
+
+    return rows()

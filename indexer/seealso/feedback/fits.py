@@ -1,0 +1,105 @@
+"""Making a fit, and keeping it in the store."""
+
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+
+from seealso.errors import NotReady
+from seealso.feedback.catalogue import Catalogue
+from seealso.feedback.models.blend_fit import Learned, fit_blend
+from seealso.feedback.models.item_knn import choose_enough, content_neighbours
+from seealso.feedback.models.table import Table
+from seealso.feedback.records import Mix
+from seealso.progress import Progress
+from seealso.storage.feedback import rating_rows
+from seealso.storage.feedback.state import RatingState, changing
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
+
+LAYOUT = 2  # Of the arrays. A fit of another layout is made again.
+
+
+@dataclass(frozen=True)
+class Fit:
+    name: str
+    arrays: Learned  # With a row for each rated item, whose keys are under "keys".
+
+    @property
+    def log_position(self) -> int:
+        return int(self.arrays["log_position"])
+
+    def aligned(self, catalogue: Catalogue) -> Learned:
+        """With a row for each of the catalogue's items; zeros for those that were not rated."""
+        places = catalogue.places(self.arrays["keys"])
+        arrays = dict(self.arrays)
+        for name, rows in self.arrays.items():
+            if name.startswith("item_"):
+                arrays[name] = np.zeros((len(catalogue), *rows.shape[1:]), rows.dtype)
+                arrays[name][places[places >= 0]] = rows[places >= 0]
+        return arrays
+
+
+@dataclass(frozen=True)
+class Material:
+    """What a fit is made from, read in one transaction."""
+
+    state: RatingState
+    epoch: str
+    log_position: int
+    catalogue: Catalogue
+    table: Table
+
+    @classmethod
+    def read(cls, snapshot: Snapshot, catalogue: Catalogue) -> "Material":
+        state = RatingState.read(snapshot)
+        require_ratings(state)
+        position = rating_rows.log_head(snapshot)
+        return cls(state, snapshot.epoch, position, catalogue, catalogue.read_table(snapshot)[0])
+
+
+def require_ratings(state: RatingState) -> None:
+    if not state.ratings:
+        raise NotReady("the index has no ratings yet; give it some with `seealso ratings fit`")
+
+
+def make_fit(material: Material, progress: Progress) -> Fit:
+    state, table, catalogue = material.state, material.table, material.catalogue
+    learned: Learned = {}
+    if state.model == "blend":
+        learned = fit_blend(table, catalogue.features, progress)
+    elif state.model == "filled":
+        progress("Fitting", 0, None)
+        neighbours = content_neighbours(
+            table, catalogue.similarities, Mix(*state.mix), state.threshold
+        )
+        learned = {"enough": np.array(choose_enough(table, neighbours))}
+    rated = np.flatnonzero(table.item_counts)
+    arrays = {name: a[rated] if name.startswith("item_") else a for name, a in learned.items()}
+    arrays |= {
+        "keys": np.array([catalogue.rows[place].key for place in rated]),
+        "log_position": np.array(material.log_position),
+    }
+    return Fit(secrets.token_hex(8), arrays)
+
+
+def publish(store: Store, fit: Fit, material: Material) -> bool:
+    """Store the fit. False if it is out of date: above all, if a user was erased meanwhile."""
+    then = material.state
+    with changing(store) as (snapshot, state):
+        if state.resets != then.resets or snapshot.epoch != material.epoch:
+            return False
+        if state.fit != then.fit and (state.changes_at_fit or 0) > then.changes:
+            return True  # Another process has stored a newer one.
+        rating_rows.put_fit(snapshot, fit.arrays, LAYOUT, fit.log_position)
+        state.fit, state.changes_at_fit = fit.name, then.changes
+        if state.changes == then.changes:
+            state.lowest = float(material.table.values.min())
+            state.highest = float(material.table.values.max())
+    return True
+
+
+def load_fit(snapshot: Snapshot, name: str) -> Fit | None:
+    """None if it is missing or damaged."""
+    arrays = rating_rows.load_fit(snapshot, LAYOUT)
+    return None if arrays is None else Fit(name, arrays)

@@ -1,0 +1,1 @@
+"""Files of ratings, items and events, on their way into the store."""

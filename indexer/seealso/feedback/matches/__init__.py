@@ -1,0 +1,1 @@
+"""Finding the page of each item in a catalogue."""

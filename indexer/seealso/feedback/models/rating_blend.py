@@ -1,0 +1,166 @@
+"""Predictions and lists from a fitted blend. Each call solves for its one user anew."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from seealso.feedback.models import choice, item_effects, popularity, user_kernel
+from seealso.feedback.models.blend_fit import Learned
+from seealso.feedback.models.features import Features
+from seealso.feedback.models.gaussian_process import compact, solve_dual
+from seealso.feedback.models.item_factors import Spectrum, damped
+from seealso.feedback.models.table import Array, History
+from seealso.feedback.models.user_kernel import Kernel
+
+LIKING_POWER = 1.5  # Above 1, a list prefers a better item to a slightly likelier one.
+
+
+class Blend:
+    def __init__(self, learned: Learned, features: Features, lateness: Array | float = 0.0) -> None:
+        """`lateness` is the share of all ratings that were given before each item existed."""
+        self.features = features
+        self.mean, self.spread = float(learned["mean"]), float(learned["spread"])
+        self.fitted_counts = learned["item_counts"]
+        self.rated = Spectrum(learned["item_rated_basis"], learned["rated_strengths"])
+        self.liked = Spectrum(learned["item_liked_basis"], learned["liked_strengths"])
+        self._choice_weights = learned["choice_weights"]
+
+        known = self.fitted_counts > 0
+        new = 1 - (1 - learned["new_share"]) * (1 - lateness)
+        # Both regressions are finished here, as items and their pages may have changed.
+        fame, shares = learned["item_fame"], learned["effect_weights"]
+        if_new, _ = popularity.from_content(
+            features, self.fitted_counts, fame, learned["item_fame_dual"]
+        )
+        guessed = new * if_new + (1 - new) * learned["unrated_fame"]
+        trends = np.column_stack([np.ones(len(known)), np.where(known, fame, guessed)])
+        weights = learned["taste_weights"]
+        spectra = list(zip((self.rated, self.liked), learned["taste_scales"], strict=True))
+        self.rated_kernel = Kernel(weights, features, trends, spectra)
+        self.unrated_kernel = Kernel(learned["unrated_taste_weights"], features, trends, [])
+        self.fitted_effects = item_effects.posterior(
+            learned["item_observed"],
+            learned["item_precision"],
+            features,
+            trends,
+            shares,
+            learned["item_effect_dual"],
+        ).values
+
+        # What `follow` needs to move an item's effect by ratings that come after the fit.
+        self._rating_variance = weights.sum()
+        self._prior_precision = 1 / (shares[-1] + shares[:-3].sum() / 2)
+        self._precision = learned["item_precision"]
+        self._fitted_likes = learned["item_likes"]
+        self.effects, self.counts = self.fitted_effects, self.fitted_counts
+        self._likes = self._fitted_likes
+        # In lists, an item that came after the ratings starts as an averagely popular one.
+        self._head_start = ~known * lateness / max(known.sum(), 1)
+
+    def standard(self, ratings: Array) -> Array:
+        return (ratings - self.mean) / self.spread
+
+    def follow(self, counts: Array, totals: Array, likes: Array) -> None:
+        """Take in by how much each item's ratings have changed since the fit."""
+        surprise = (totals - counts * self.mean) / self.spread - counts * self.fitted_effects
+        told = np.maximum(self._precision + counts / self._rating_variance, 0)
+        shift = surprise / self._rating_variance / (told + self._prior_precision)
+        self.effects = self.fitted_effects + shift
+        self.counts = np.maximum(self.fitted_counts + counts, 0)
+        self._likes = np.maximum(self._fitted_likes + likes, 0)
+
+    def for_user(self, history: History) -> "Viewer":
+        return Viewer(self, history)
+
+    def choice_logits(self, history: History) -> Array:
+        standard = History(history.items, self.standard(history.values), history.fitted)
+        counts, likes = (n + self._head_start * n.sum() for n in (self.counts, self._likes))
+        return self._choice_weights @ self._signals.of([standard], counts, likes)[:, 0]
+
+    @cached_property
+    def _signals(self) -> choice.Signals:
+        return choice.Signals(self.features, self.rated, self.fitted_counts)
+
+
+class Viewer:
+    """What the blend makes of one user."""
+
+    def __init__(self, blend: Blend, history: History) -> None:
+        self._blend, self._history = blend, history
+        self._residuals = blend.standard(history.values) - blend.effects[history.items]
+
+    def ratings(self, items: Array) -> Array:
+        return self._blend.mean + self._blend.spread * self._standard_ratings(items)
+
+    def usual_rating(self) -> float:
+        """For an item of which nothing is known."""
+        offset = self._residuals.sum() / (len(self._history) + user_kernel.MEAN_DAMPING)
+        return self._blend.mean + self._blend.spread * float(offset)
+
+    def influences(self, item: int) -> Array:
+        """How far each of the user's ratings moves this prediction from a stranger's."""
+        taste = self._for_rated if self._blend.fitted_counts[item] else self._for_unrated
+        return self._blend.spread * taste.weights_for(item) * self._residuals
+
+    def scores(self) -> Array:
+        """For every item, the log of the chance that the user chooses it next and likes it."""
+        logits = self._blend.choice_logits(self._history).astype(np.float64)
+        margins = self._standard_ratings(None) - choice.LIKED
+        liking = log_ndtr(margins / np.sqrt(self._blend.rated_kernel.noise))
+        return logits - np.logaddexp.reduce(logits) + LIKING_POWER * liking
+
+    def _standard_ratings(self, items: Array | None) -> Array:
+        some = slice(None) if items is None else items
+        rated = self._blend.fitted_counts[some] > 0
+        own = self._for_rated.of(items) if rated.any() else 0
+        if not rated.all():
+            own = np.where(rated, own, self._for_unrated.of(items))
+        return self._blend.effects[some] + own
+
+    @cached_property
+    def _for_rated(self) -> "_Taste":
+        blend, history = self._blend, self._history
+        items, fitted = history.items, ~np.isnan(history.fitted)
+        then = np.where(fitted, blend.standard(history.fitted) - blend.fitted_effects[items], 0)
+        surprises = fitted * (then - then.sum() / (fitted.sum() + user_kernel.MEAN_DAMPING))
+        vectors = [
+            spectrum.vectors_without(items, damped(own, fitted.sum(), blend.fitted_counts[items]))
+            for spectrum, own in ((blend.rated, fitted), (blend.liked, surprises))
+        ]
+        return _Taste(blend.rated_kernel, items, vectors, self._residuals)
+
+    @cached_property
+    def _for_unrated(self) -> "_Taste":
+        return _Taste(self._blend.unrated_kernel, self._history.items, [], self._residuals)
+
+
+class _Taste:
+    """The posterior of a user's g under one kernel. `vectors` are their items' in its spectra."""
+
+    def __init__(
+        self, kernel: Kernel, items: Array, vectors: list[Array], residuals: Array
+    ) -> None:
+        self._kernel = kernel
+        self._rows, self._columns = compact(kernel.rows[items])
+        self._dense = kernel.dense(items, vectors)
+        self._dual = solve_dual(self._rows, self._dense, kernel.noise, residuals)
+
+    def of(self, items: Array | None) -> Array:
+        kernel, slopes = self._kernel, self._dual @ self._dense
+        profile = np.zeros(kernel.rows.shape[1], np.float32)
+        profile[self._columns] = self._rows.T @ self._dual
+        some = slice(None) if items is None else items
+        total = (kernel.rows if items is None else kernel.rows[items]) @ profile
+        total = total + kernel.trends[some] @ slopes[:2]
+        parts = slopes[2:].reshape(-1, user_kernel.RANK)
+        for (spectrum, scales), part in zip(kernel.spectra, parts, strict=True):
+            total += spectrum.basis[some] @ (part * scales * spectrum.strengths).astype(np.float32)
+        return total
+
+    def weights_for(self, item: int) -> Array:
+        """g of this item is the sum of the user's residuals, weighted so."""
+        kernel, target = self._kernel, np.array([item])
+        dense = kernel.dense(target, [spectrum.vectors(target) for spectrum, _ in kernel.spectra])
+        shared = self._rows @ kernel.rows[target].toarray()[0, self._columns]
+        return solve_dual(self._rows, self._dense, kernel.noise, shared + self._dense @ dense[0])

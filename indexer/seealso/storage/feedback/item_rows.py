@@ -1,0 +1,183 @@
+"""The stored items. For a change, the caller holds the transaction and its state."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from seealso.storage.connections import LISTED, as_list
+from seealso.storage.feedback.item_pages import page_named
+from seealso.storage.feedback.state import RatingState
+from seealso.storage.snapshot import Snapshot
+
+_WITHOUT_PAGE = "NOT page_given AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.id = page_id)"
+_NEVER = "EXISTS (SELECT 1 FROM marks WHERE marks.page_id = p.id AND kind = 'never_recommend')"
+_ITEMS = f"""
+    SELECT i.key, i.id, iif(i.listed OR p.key IS NULL, i.title, p.title), i.year, i.genres,
+           i.ratings_before, p.key, p.id, p.url, {_NEVER} OR (p.disambiguation AND NOT i.listed),
+           iif(p.key IS NULL, NOT i.listed AND i.page_id IS NOT NULL,
+               NOT EXISTS (SELECT 1 FROM visible_pages WHERE key = p.key))
+    FROM items i LEFT JOIN pages p
+    ON p.id = coalesce(i.page_id, iif(:by_page AND NOT i.page_given, i.id, NULL))
+"""
+_PAGES = f"""
+    SELECT 0, id, title, NULL, '[]', 0, key, id, url, {_NEVER} OR disambiguation, 0
+    FROM visible_pages p
+"""
+
+
+class ItemRow(NamedTuple):
+    key: int  # 0 for a page that is an item but has no row in `items` yet.
+    id: str
+    title: str
+    year: int | None
+    genres: str  # A JSON list.
+    ratings_before: int
+    page_key: int | None
+    page: str | None
+    url: str | None
+    never_recommend: bool
+    hidden: bool  # Its page is hidden; or it was nothing but a page, which is deleted.
+
+
+def item_sources(snapshot: Snapshot) -> tuple[bool, bool]:
+    """Whether ratings name items by page, and whether every page is then an item."""
+    count, listed, with_page = snapshot.db.execute(
+        "SELECT count(*), total(listed), count(page_id) FROM items"
+    ).fetchone()
+    by_page = listed * 2 <= count
+    return by_page, by_page and with_page * 2 >= count
+
+
+def has_catalogue(snapshot: Snapshot) -> bool:
+    """Whether most items were given as such."""
+    return not item_sources(snapshot)[0]
+
+
+def stored(snapshot: Snapshot, by_page: bool, after: int = 0) -> list[ItemRow]:
+    query = f"{_ITEMS} WHERE i.key > :after ORDER BY i.key"
+    return list(
+        map(ItemRow._make, snapshot.db.execute(query, {"by_page": by_page, "after": after}))
+    )
+
+
+def pages_as_items(snapshot: Snapshot, key: int | None = None) -> list[ItemRow]:
+    """Every visible page, or the one with this key."""
+    rest, parameters = ("ORDER BY id", ()) if key is None else ("WHERE key = ?", (key,))
+    return list(map(ItemRow._make, snapshot.db.execute(f"{_PAGES} {rest}", parameters)))
+
+
+def listed_items(snapshot: Snapshot, everything: bool) -> list[tuple[str, str, int | None, str]]:
+    """Id, title, year and genres of the catalogue's items: all, or those that lack a page."""
+    return snapshot.db.execute(
+        f"SELECT id, title, year, genres FROM items WHERE listed AND (? OR {_WITHOUT_PAGE})"
+        " ORDER BY key",
+        (everything,),
+    ).fetchall()
+
+
+def titles_of(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, str]:
+    query = f"SELECT id, title FROM items WHERE id IN {LISTED}"
+    return dict(snapshot.db.execute(query, (as_list(list(ids)),)))
+
+
+def given_pages(snapshot: Snapshot) -> dict[str, str | None]:
+    """The page of each item for which a person has named it."""
+    return dict(snapshot.db.execute("SELECT id, page_id FROM items WHERE page_given"))
+
+
+def ids_by_page(snapshot: Snapshot, page_ids: Sequence[str]) -> dict[str, str]:
+    """The first item of each of these pages that has one."""
+    query = f"SELECT page_id, id FROM items WHERE page_id IN {LISTED} ORDER BY key DESC"
+    return dict(snapshot.db.execute(query, (as_list(page_ids),)))
+
+
+def have_items(snapshot: Snapshot, page_keys: Sequence[int]) -> bool:
+    query = f"SELECT 1 FROM pages p JOIN items ON page_id = p.id WHERE p.key IN {LISTED}"
+    return bool(snapshot.db.execute(query, (as_list(page_keys),)).fetchone())
+
+
+def counts(snapshot: Snapshot) -> tuple[int, int]:
+    """The items, and those with a page."""
+    query = "SELECT count(*), count(pages.id) FROM items LEFT JOIN pages ON pages.id = page_id"
+    return snapshot.db.execute(query).fetchone()
+
+
+def undescribed(snapshot: Snapshot) -> tuple[int, str]:
+    """How many items are known by their ratings alone, and one of them."""
+    query = "SELECT count(*), min(id) FROM items WHERE NOT listed AND page_id IS NULL"
+    return snapshot.db.execute(query).fetchone()
+
+
+def pairs_to_compare(snapshot: Snapshot) -> tuple[int, int]:
+    """The numbers of items and of rated items."""
+    things = "visible_pages" if item_sources(snapshot)[1] else "items"
+    query = f"SELECT (SELECT count(*) FROM {things}), count(DISTINCT item) FROM ratings"
+    return snapshot.db.execute(query).fetchone()
+
+
+def put_items(
+    snapshot: Snapshot,
+    state: RatingState,
+    items: Sequence[tuple[str, str, int | None, Sequence[str]]],
+    replace: bool = False,
+) -> None:
+    """Store (id, title, year, genres), and with `replace` delete all other items."""
+    if replace:
+        ids = as_list([item[0] for item in items])
+        snapshot.db.execute(f"DELETE FROM items WHERE id NOT IN {LISTED}", (ids,))
+    before = state.ratings if has_catalogue(snapshot) else 0  # A first catalogue is not news.
+    snapshot.db.executemany(
+        "INSERT INTO items (id, title, year, genres, listed, ratings_before)"
+        " VALUES (?, ?, ?, ?, 1, ?) ON CONFLICT (id) DO UPDATE"
+        " SET title = excluded.title, year = excluded.year, genres = excluded.genres, listed = 1",
+        ((name, title, year, as_list(genres), before) for name, title, year, genres in items),
+    )
+    state.item_changes += 1
+
+
+def put_pages(
+    snapshot: Snapshot, state: RatingState, pages: Iterable[tuple[str, str | None, bool]]
+) -> None:
+    """Store (item, page, whether a person has named it)."""
+    changed = snapshot.db.executemany(
+        "UPDATE items SET page_id = ?2, page_given = ?3"
+        " WHERE id = ?1 AND (page_id, page_given) IS NOT (?2, ?3)",
+        pages,
+    )
+    state.item_changes += changed.rowcount > 0
+
+
+def item_keys(
+    snapshot: Snapshot, names: Sequence[str], state: RatingState | None = None
+) -> list[int | None]:
+    """The key of the item that each name stands for. With a `state`, missing items are added."""
+    db = snapshot.db
+    keys = dict(db.execute(f"SELECT id, key FROM items WHERE id IN {LISTED}", (as_list(names),)))
+    missing = [name for name in dict.fromkeys(names) if name not in keys]
+    by_page = bool(missing) and not has_catalogue(snapshot)
+    for name in missing:
+        page = page_named(snapshot, name) if by_page else None
+        row = db.execute("SELECT min(key) FROM items WHERE page_id = ?", (page,)).fetchone()
+        keys[name] = row[0]
+        if row[0] is None and state:
+            keys[name] = db.execute(
+                "INSERT INTO items (id, title, page_id) VALUES (?, ?, ?)", (name, name, page)
+            ).lastrowid
+            state.items_named += 1
+    return [keys[name] for name in names]
+
+
+def link_unlisted(snapshot: Snapshot, state: RatingState) -> None:
+    """Give items that ratings have named the pages that have come since, or have new ids."""
+    if not has_catalogue(snapshot):
+        rows = snapshot.db.execute(f"SELECT id FROM items WHERE NOT listed AND {_WITHOUT_PAGE}")
+        pages = [(name, page_named(snapshot, name), False) for (name,) in rows.fetchall()]
+        put_pages(snapshot, state, [row for row in pages if row[1]])
+
+
+def delete_items(snapshot: Snapshot, state: RatingState, names: Sequence[str]) -> int:
+    listed = (as_list([key for key in item_keys(snapshot, names) if key is not None]),)
+    gone = snapshot.db.execute(f"DELETE FROM ratings WHERE item IN {LISTED}", listed).rowcount
+    state.ratings -= gone
+    state.changes += gone
+    state.item_changes += 1
+    return snapshot.db.execute(f"DELETE FROM items WHERE key IN {LISTED}", listed).rowcount

@@ -1,0 +1,206 @@
+"""The stored ratings and their fit. For a change, the caller holds the transaction."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from seealso.errors import Busy
+from seealso.storage.connections import LISTED, as_list
+from seealso.storage.feedback.arrays import Array, packed, unpacked
+from seealso.storage.feedback.item_rows import item_keys
+from seealso.storage.feedback.state import RatingState, changing
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
+
+ROWS_AT_ONCE = 100_000
+_PUT = """
+    INSERT INTO ratings VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+    SET rating = excluded.rating, time = coalesce(excluded.time, time)
+    WHERE coalesce(excluded.time >= time, 1)
+"""
+_RATER = "(SELECT key FROM raters WHERE id = ?)"
+_LOG = "INSERT INTO rating_log (rater, item, old, new) VALUES (?, ?, ?, ?)"
+
+
+@dataclass(frozen=True)
+class GivenRatings:
+    """Ratings as they were given, in their order. `users` and `items` index the lists of ids."""
+
+    user_ids: list[str]
+    item_ids: list[str]
+    users: Array
+    items: Array
+    values: Array
+    times: Array  # NaN where there is none.
+
+
+def all_ratings(snapshot: Snapshot) -> Array:
+    """With the fields rater, item and rating, in the order of raters."""
+    rows = snapshot.db.execute("SELECT rater, item, rating FROM ratings ORDER BY rater, item")
+    return np.fromiter(rows, [("rater", np.int64), ("item", np.int64), ("rating", np.float64)])
+
+
+def user_ids(snapshot: Snapshot) -> dict[int, str]:
+    return dict(snapshot.db.execute("SELECT key, id FROM raters"))
+
+
+def count_users(snapshot: Snapshot) -> int:
+    query = "SELECT count(*) FROM raters WHERE EXISTS (SELECT 1 FROM ratings WHERE rater = key)"
+    return snapshot.db.execute(query).fetchone()[0]
+
+
+def ratings_of(snapshot: Snapshot, user: str) -> list[tuple[str, float, float | None]]:
+    """Item, rating and time."""
+    return snapshot.db.execute(
+        "SELECT items.id, rating, time FROM ratings JOIN items ON items.key = item"
+        f" WHERE rater = {_RATER} ORDER BY items.id",
+        (user,),
+    ).fetchall()
+
+
+def history(snapshot: Snapshot, user: str | None) -> tuple[Array, Array, Array]:
+    """The keys of a user's items, the ratings, and what those were at the fit, or NaN."""
+    db = snapshot.db
+    now = dict(db.execute(f"SELECT item, rating FROM ratings WHERE rater = {_RATER}", (user,)))
+    query = f"SELECT item, old FROM rating_log WHERE rater = {_RATER} ORDER BY position DESC"
+    at_fit = now | dict(db.execute(query, (user,)))
+    fitted = np.array([at_fit[item] for item in now], float)
+    return np.fromiter(now, np.int64), np.fromiter(now.values(), float), fitted
+
+
+def log_head(snapshot: Snapshot) -> int:
+    query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'rating_log'"
+    return snapshot.db.execute(query).fetchone()[0]
+
+
+def changes_since(snapshot: Snapshot, position: int, liked: float) -> Array:
+    """By item: its key, and the changes of its ratings' number, sum and number above `liked`."""
+    rows = snapshot.db.execute(
+        "SELECT item, count(new) - count(old), total(new) - total(old),"
+        " total(new > ?1) - total(old > ?1) FROM rating_log WHERE position > ?2 GROUP BY item",
+        (liked, position),
+    )
+    return np.array(rows.fetchall()).reshape(-1, 4)
+
+
+def load_fit(snapshot: Snapshot, layout: int) -> dict[str, Array] | None:
+    query = "SELECT checksum, CAST(arrays AS BLOB) FROM rating_model"
+    return unpacked(snapshot.db.execute(query).fetchone(), layout)
+
+
+def put_fit(snapshot: Snapshot, arrays: Mapping[str, Array], layout: int, position: int) -> None:
+    """Store the fit, and trim the log up to the `position` that it holds."""
+    snapshot.db.execute("DELETE FROM rating_model")
+    snapshot.db.execute("INSERT INTO rating_model VALUES (?, ?)", packed(arrays, layout))
+    snapshot.db.execute("DELETE FROM rating_log WHERE position <= ?", (position,))
+
+
+def import_ratings(snapshot: Snapshot, state: RatingState, given: GivenRatings) -> None:
+    """Store many ratings, unlogged. The fit is dropped, as it can no longer follow them."""
+    for rows in _rows(snapshot, state, given):
+        state.changes += snapshot.db.executemany(_PUT, rows).rowcount
+    state.ratings = snapshot.db.execute("SELECT count(*) FROM ratings").fetchone()[0]
+    state.drop_fit(snapshot)
+
+
+def add_ratings(snapshot: Snapshot, state: RatingState, given: GivenRatings) -> int:
+    now, stored = time.time(), 0
+    for rows in _rows(snapshot, state, given):
+        for rater, item, rating, when in rows:
+            old, old_time = snapshot.db.execute(
+                "SELECT rating, time FROM ratings WHERE rater = ? AND item = ?", (rater, item)
+            ).fetchone() or (None, None)
+            # With a time of its own, it is not undone by importing an older export again.
+            when = max(now, old_time or now) if np.isnan(when) else when
+            if snapshot.db.execute(_PUT, (rater, item, rating, when)).rowcount:
+                stored += 1
+                if old != rating:
+                    snapshot.db.execute(_LOG, (rater, item, old, rating))
+                    state.changes += 1
+                    state.ratings += old is None
+    return stored
+
+
+def delete_ratings(snapshot: Snapshot, state: RatingState, pairs: Sequence[tuple[str, str]]) -> int:
+    gone = 0
+    for (user, _), item in zip(
+        pairs, item_keys(snapshot, [item for _, item in pairs]), strict=True
+    ):
+        for rater, old in snapshot.db.execute(
+            f"DELETE FROM ratings WHERE rater = {_RATER} AND item = ? RETURNING rater, rating",
+            (user, item),
+        ).fetchall():
+            snapshot.db.execute(_LOG, (rater, item, old, None))
+            gone += 1
+    state.ratings -= gone
+    state.changes += gone
+    return gone
+
+
+def clear_ratings(snapshot: Snapshot, state: RatingState) -> None:
+    for table in ("ratings", "raters", "rating_log", "items WHERE NOT listed"):
+        snapshot.db.execute(f"DELETE FROM {table}")
+    snapshot.db.execute("UPDATE items SET ratings_before = 0")
+    state.ratings, state.lowest, state.highest = 0, None, None
+    state.item_changes += 1
+    state.clears += 1
+    state.drop_fit(snapshot)
+
+
+def erase_user(store: Store, user: str) -> int:
+    gone = 0
+    with changing(store) as (snapshot, state):
+        for (rater,) in snapshot.db.execute(
+            "SELECT key FROM raters WHERE id = ?", (user,)
+        ).fetchall():
+            gone = snapshot.db.execute("DELETE FROM ratings WHERE rater = ?", (rater,)).rowcount
+            snapshot.db.execute("DELETE FROM rating_log WHERE rater = ?", (rater,))
+            # SQLite leaves old copies of a row where it has moved it from, so write all ids anew.
+            others = snapshot.db.execute(
+                "SELECT key, id FROM raters WHERE key != ?", (rater,)
+            ).fetchall()
+            snapshot.db.execute("DELETE FROM raters")
+            snapshot.db.executemany("INSERT INTO raters VALUES (?, ?)", others)
+            state.ratings -= gone
+            state.changes += gone
+            state.drop_fit(snapshot)
+    with store.writer() as db:
+        if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise Busy(
+                "the user is erased, but a long read keeps old copies in the write-ahead log; "
+                "erase the user again to remove those"
+            )
+    return gone
+
+
+def _rows(
+    snapshot: Snapshot, state: RatingState, given: GivenRatings
+) -> Iterator[Iterator[tuple[int, int, float, float]]]:
+    """Rows in the table's own order, with the latest of each pair. SQLite stores NaN as NULL."""
+    if not len(given.values):
+        return
+    snapshot.db.executemany(
+        "INSERT INTO raters (id) SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM raters WHERE id = ?1)",
+        ((user,) for user in given.user_ids),
+    )
+    keys = dict(
+        snapshot.db.execute(
+            f"SELECT id, key FROM raters WHERE id IN {LISTED}", (as_list(given.user_ids),)
+        )
+    )
+    raters = np.array([keys[user] for user in given.user_ids])[given.users]
+    items = np.array(item_keys(snapshot, given.item_ids, state))[given.items]
+    pairs = raters << 32 | items
+    order = np.argsort(pairs, kind="stable")
+    if (repeated := np.diff(pairs[order]) == 0).any():
+        order = np.lexsort((given.times, pairs))  # No time sorts last.
+        order = order[np.append(~repeated, True)]
+    state.widen(float(given.values[order].min()), float(given.values[order].max()))
+    for start in range(0, len(order), ROWS_AT_ONCE):
+        some = order[start : start + ROWS_AT_ONCE]
+        yield zip(
+            *(column[some].tolist() for column in (raters, items, given.values, given.times)),
+            strict=True,
+        )
