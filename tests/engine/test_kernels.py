@@ -10,7 +10,7 @@ from seealso.sparse import in_place, rows
 from seealso.sparse.kernels import kernel
 from seealso.sparse.postings import EXHAUSTIVE, Postings, Tally, add_rows, dots, search
 from seealso.sparse.top_k import best
-from seealso.vectors.tfidf import BODY, BREAK
+from seealso.text.tokens import BODY, BREAK
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
 

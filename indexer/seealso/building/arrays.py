@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from seealso.building.corpus import Corpus, read_corpus, renumber
 from seealso.building.describing import Description, category_vectors, describe
 from seealso.building.files import load, save
 from seealso.graph import links, mentions
@@ -18,7 +17,9 @@ from seealso.settings import Settings
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
+from seealso.storage.reads.corpus import Corpus, read_corpus, terms_by_text
 from seealso.storage.snapshot import Snapshot
+from seealso.text.tokens import BODY, BREAK, count_terms, renumber, up_to
 from seealso.vectors import concepts, tfidf
 from seealso.vectors.dense_index import index_bytes
 from seealso.workers import Workers
@@ -54,8 +55,8 @@ def write_arrays(snapshot: Snapshot, folder: Path, workers: Workers, progress: P
     facts = _write_graph(folder, corpus, settings)
 
     progress("Finding concepts", 0, None)
-    names = rows.joined([tfidf.up_to(rows.take(corpus.tokens, p), tfidf.BODY) for p in partitions])
-    titles = tfidf.count_terms(tfidf.up_to(names, tfidf.BREAK))
+    names = rows.joined([up_to(rows.take(corpus.tokens, p), BODY) for p in partitions])
+    titles = count_terms(up_to(names, BREAK))
     in_pages, in_titles = (_tally(part.cells["id"], len(stop)) for part in (words, titles))
     vocabulary = tfidf.weigh_terms(in_pages, in_titles, stop, pages, settings)
     chosen = concepts.choose_concepts(facts["length"], facts["in_links"], settings)
@@ -98,17 +99,16 @@ def _tally(numbers: Array, size: int) -> Array:
 
 def _number_terms(snapshot: Snapshot, tokens: Array) -> tuple[Array, Array]:
     """Number terms by falling frequency, then by text. Also mark the stop words, by number."""
-    by_text = snapshot.db.execute("SELECT id, stop FROM terms ORDER BY text").fetchall()
-    ids, stop = np.array(by_text, np.int64).reshape(-1, 2).T
+    ids, stop = terms_by_text(snapshot)
     counts = _tally(tokens, int(ids.max(initial=0)) + 1)
     order = np.argsort(-counts[ids], kind="stable")[: np.count_nonzero(counts)]
     numbers = np.full(len(counts), -1, np.int32)
     numbers[ids[order]] = np.arange(len(order))
-    return numbers, stop[order].astype(bool)
+    return numbers, stop[order]
 
 
 def _count(folder: Path, partition: Array) -> Rows:
-    return tfidf.count_terms(rows.take(load(folder, "texts.tokens", Rows), partition))
+    return count_terms(rows.take(load(folder, "texts.tokens", Rows), partition))
 
 
 def _describe(folder: Path, partition: Array) -> Description:

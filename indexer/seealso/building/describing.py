@@ -9,6 +9,7 @@ from seealso.ranking.generation import Lexicon
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
+from seealso.text.tokens import BODY, BREAK, count_terms, up_to
 from seealso.vectors import tfidf
 from seealso.vectors.concepts import project, unit
 
@@ -27,12 +28,12 @@ class Description(NamedTuple):
 def describe(tokens: Rows, words: Rows, pages: Array, width: int, lexicon: Lexicon) -> Description:
     """Describe packed pages, given their numbers among `width`."""
     vocabulary, concepts = lexicon.vocabulary, lexicon.concepts
-    names = tfidf.up_to(tokens, tfidf.BODY)
+    names = up_to(tokens, BODY)
     projected = project(tfidf.trm_vectors(words, vocabulary), concepts.basis)
     dense = np.rint(127 * unit(projected)).astype(np.int8)
     return Description(
-        tfidf.blend_vectors(words, tfidf.count_terms(names), vocabulary),
-        tfidf.title_vectors(tfidf.count_terms(tfidf.up_to(names, tfidf.BREAK)), vocabulary),
+        tfidf.blend_vectors(words, count_terms(names), vocabulary),
+        tfidf.title_vectors(count_terms(up_to(names, BREAK)), vocabulary),
         find_mentions(lexicon.phrases, tokens, np.arange(len(pages)), pages, width),
         dense,
         np.linalg.norm(projected * concepts.strengths, axis=1),

@@ -14,9 +14,10 @@ from seealso.ranking.site import Site
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
+from seealso.storage.reads.corpus import anchor_words
 from seealso.storage.snapshot import Snapshot
+from seealso.text.tokens import BODY
 from seealso.text.words import forms
-from seealso.vectors import tfidf
 
 
 class Hidden(NamedTuple):
@@ -64,11 +65,10 @@ def _without_words(
     snapshot: Snapshot, erased: Array, keys: Array, tokens: Rows, numbers: Array
 ) -> tuple[Array, Rows]:
     """The pages that lose words with these links, and their tokens then."""
-    shown = "SELECT words FROM links WHERE page = ? AND resolved = ? AND words != ''"
     anchors = [
         (source, forms(words, snapshot.language))
         for source, ends in zip(erased[:, 0].tolist(), keys[erased].tolist(), strict=True)
-        for (words,) in snapshot.db.execute(shown, ends)
+        for words in anchor_words(snapshot, *ends)
     ]
     every_form = [form for _, anchor in anchors for form in anchor]
     ids = np.array(snapshot.term_ids(every_form, analyse=False), np.int64)
@@ -88,7 +88,7 @@ def _without_words(
 
 def _erase(text: bytearray, phrase: bytes) -> None:
     """Delete the phrase's first place in the body."""
-    at = 4 * int(np.argmax(np.frombuffer(text, "<i4") == tfidf.BODY))
+    at = 4 * int(np.argmax(np.frombuffer(text, "<i4") == BODY))
     while (at := text.find(phrase, at + 1)) >= 0:
         if at % 4 == 0:
             del text[at : at + len(phrase)]

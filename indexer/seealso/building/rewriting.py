@@ -9,14 +9,14 @@ from seealso.sparse import rows
 from seealso.sparse.in_place import assigned, mirrored
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
-from seealso.vectors import tfidf
+from seealso.text.tokens import count_terms
 
 
 def rewrite(
     site: Site, texts: Texts, pages: Array, tokens: Rows, lexicon: Lexicon
 ) -> tuple[Site, Texts]:
     """Change the pages' rows, and every inverted index of them."""
-    words = tfidf.count_terms(tokens)
+    words = count_terms(tokens)
     new = describe(tokens, words, pages, len(site.pages), lexicon)
     scaled = words.cells["value"] * np.repeat(new.trm_scales, rows.lengths(words))
     again = pages[site.postings.changed[pages]]

@@ -7,7 +7,7 @@ import numpy as np
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array, Number, inner, kernel
 from seealso.sparse.rows import Rows
-from seealso.vectors.tfidf import BREAK, QUALIFIER
+from seealso.text.tokens import BREAK
 
 MENTIONS_KEPT = 256
 LONGEST_NAME = 16  # Terms. Nobody writes a longer title out by chance.
@@ -159,15 +159,3 @@ def find_mentions(phrases: Phrases, tokens: Rows, numbers: Array, pages: Array, 
     )
     mentioned = rows.packed(sizes, rows.cells_of(found, weights[:, 0]))
     return rows.heaviest(mentioned, MENTIONS_KEPT, weights[:, 0] * weights[:, 1])
-
-
-def split_names(names: Array) -> list[list[int]]:
-    """One page's names as lists of terms, each also without its qualifier."""
-    result, name = [], []
-    for term in names.tolist():
-        if term >= 0:
-            name.append(term)
-        elif name and term in (BREAK, QUALIFIER):
-            result.append(name)
-            name = [] if term == BREAK else name.copy()
-    return result

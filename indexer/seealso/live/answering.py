@@ -1,6 +1,5 @@
 """Answers questions by name, from one snapshot and the generation that is level with it."""
 
-import json
 from collections.abc import Iterable, Sequence
 from itertools import repeat
 
@@ -15,19 +14,13 @@ from seealso.ranking.model import Model, Scored
 from seealso.ranking.reasons import Explainer
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
+from seealso.storage.reads import page_facts
+from seealso.storage.reads.choices import pair_choices
 from seealso.storage.snapshot import Snapshot
-from seealso.text.folding import fold_case
 
 SCORE_DIGITS = 6
 _FILTERS_KEPT = 16
 _NO_PAGE = Title("", "")
-_CHOICES = """
-    SELECT kind, key FROM (
-        SELECT kind, other_id AS partner, rowid AS turn FROM pair_marks WHERE page_id = ?1
-        UNION ALL
-        SELECT 'from ' || kind, page_id, rowid FROM pair_marks WHERE other_id = ?1
-    ) CROSS JOIN pages ON id = partner ORDER BY turn
-"""
 
 
 class Answerer:
@@ -59,7 +52,7 @@ class Answerer:
 
     def choices(self, snapshot: Snapshot, page_id: str, *kinds: str) -> tuple[int, ...]:
         """The pages that editors paired with this one; "from pin" is a pin on another page."""
-        marks = snapshot.db.execute(_CHOICES, (page_id,))
+        marks = pair_choices(snapshot, page_id)
         return self.numbers(key for kind, key in marks if kind in kinds)
 
     def related(
@@ -75,7 +68,7 @@ class Answerer:
         pinned: list[int] = []
         left_out = self.numbers(map(snapshot.find, options.exclude))
         for title in asked:
-            for kind, key in snapshot.db.execute(_CHOICES, (title.id,)).fetchall():
+            for kind, key in pair_choices(snapshot, title.id):
                 if kind == "pin":
                     pinned += self.numbers([key])
                 elif kind in ("block", "from block"):
@@ -137,13 +130,8 @@ class Answerer:
         return self._filters[key]
 
     def _in_categories(self, snapshot: Snapshot, names: Sequence[str]) -> Array:
-        folded = json.dumps([fold_case(name, snapshot.language) for name in names])
-        members = snapshot.db.execute(
-            "SELECT page FROM categories WHERE folded IN (SELECT value FROM json_each(?))",
-            (folded,),
-        )
         marked = np.zeros(len(self.generation.site.pages), bool)
-        marked[list(self.numbers(key for (key,) in members))] = True
+        marked[list(self.numbers(page_facts.category_members(snapshot, names)))] = True
         return marked
 
     def _reasons(

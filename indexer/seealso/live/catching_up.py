@@ -3,7 +3,6 @@
 import numpy as np
 
 from seealso.building.arrays import category_hash
-from seealso.building.corpus import Corpus, read_corpus, renumber
 from seealso.building.describing import category_vectors
 from seealso.building.rewriting import rewrite
 from seealso.graph import links, mentions
@@ -12,13 +11,14 @@ from seealso.ranking.generation import Generation
 from seealso.sparse import in_place, rows
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
+from seealso.storage.reads.corpus import Corpus, read_corpus
 from seealso.storage.snapshot import Snapshot
-from seealso.vectors import tfidf
+from seealso.text.tokens import BODY, BREAK, renumber, split_names, up_to
 
 _PAGES_AT_ONCE = 2_000
 # Until the next build, a new title's mentions are sought in this many pages that hold its terms.
 _PAGES_SEARCHED_FOR_A_NAME = 1_000
-_NO_TEXT = np.array([tfidf.BREAK, tfidf.BODY], np.int32)
+_NO_TEXT = np.array([BREAK, BODY], np.int32)
 
 
 def catch_up(generation: Generation, snapshot: Snapshot, keys: list[int]) -> None:
@@ -51,7 +51,7 @@ def _load(generation: Generation, snapshot: Snapshot, keys: list[int]) -> None:
 
 
 def _change_texts(generation: Generation, pages: Array, tokens: Rows) -> None:
-    names = tfidf.up_to(tokens, tfidf.BODY)
+    names = up_to(tokens, BODY)
     differs = [
         not _begins_with(rows.row(generation.texts.tokens, page), rows.row(names, at))
         for at, page in enumerate(pages.tolist())
@@ -67,7 +67,7 @@ def _change_texts(generation: Generation, pages: Array, tokens: Rows) -> None:
 
 
 def _begins_with(tokens: Array, names: Array) -> bool:
-    return np.array_equal(tokens[: len(names) + 1], np.append(names, tfidf.BODY))
+    return np.array_equal(tokens[: len(names) + 1], np.append(names, BODY))
 
 
 def _change_names(generation: Generation, pages: Array, names: Rows) -> None:
@@ -89,7 +89,7 @@ def _find_mentions_of(generation: Generation, pages: Array, names: Rows, done: A
     holders = [
         _holders(generation, name)
         for at in range(len(pages))
-        for name in mentions.split_names(rows.row(names, at))
+        for name in split_names(rows.row(names, at))
     ]
     sources = np.setdiff1d(np.concatenate([done, *holders]), done).astype(np.int32)
     sources = sources[site.shown[sources]]

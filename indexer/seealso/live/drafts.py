@@ -11,8 +11,8 @@ from seealso.sparse import rows
 from seealso.sparse.in_place import assigned
 from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
+from seealso.text.tokens import BODY, BREAK, count_terms
 from seealso.text.words import forms
-from seealso.vectors import tfidf
 
 DRAFT_KEY = 0  # The store's keys start at 1.
 
@@ -26,13 +26,13 @@ def write_draft(generation: Generation, snapshot: Snapshot, text: str) -> int:
     plain, links = parse_links(text, snapshot.language)
     ids = np.array(snapshot.term_ids(forms(plain, snapshot.language)), np.int64)
     # A word that no page has is -1, which is BREAK: no name runs across it.
-    terms = np.concatenate([[tfidf.BREAK, tfidf.BODY], generation.term_numbers(ids), [tfidf.BREAK]])
+    terms = np.concatenate([[BREAK, BODY], generation.term_numbers(ids), [BREAK]])
     tokens = rows.packed(np.array([len(terms)]), terms.astype(np.int32))
     keys = {snapshot.find(target) for target in {link.target for link in links}}
     linked = np.sort(generation.numbers(np.array(list(keys - {None}), np.int64)))
 
     site, texts = generation.site, generation.texts
-    words = tfidf.count_terms(tokens)
+    words = count_terms(tokens)
     described = describe(tokens, words, page, len(site.pages), generation.lexicon)
     site.pages["length"][page] = len(ids)
     site.pages["first_day"][page] = site.pages["last_day"][page] = np.nan

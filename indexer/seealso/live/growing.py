@@ -1,12 +1,11 @@
 """Gives numbers to the pages, terms and categories that came after the build."""
 
-import json
-
 import numpy as np
 
 from seealso.ranking.generation import Generation
 from seealso.sparse.in_place import grown, with_rows
 from seealso.sparse.kernels import Array
+from seealso.storage.reads.corpus import stop_marks
 from seealso.storage.snapshot import Snapshot
 from seealso.vectors import tfidf
 
@@ -59,10 +58,7 @@ def add_terms(generation: Generation, snapshot: Snapshot, term_ids: Array) -> No
     numbers[len(lexicon.numbers) :] = -1
     numbers[ids] = np.arange(first, count)
 
-    listed = "SELECT stop FROM terms WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-    counted = np.array(
-        [not stop for (stop,) in snapshot.db.execute(listed, (json.dumps(ids.tolist()),))]
-    )
+    counted = ~stop_marks(snapshot, ids)
     idf, name_idf, trm_idf = (grown(weights, count) for weights in lexicon.vocabulary)
     once, pages = np.ones(len(ids)), max(generation.built_pages, 2)
     idf[first:] = name_idf[first:] = tfidf.blend_idf(once, pages) * counted

@@ -13,6 +13,7 @@ from seealso.ranking.wording import Wording
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.sparse.postings import dots
+from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 
 _WORDS, _NAMES = 5, 3  # Shown in one reason.
@@ -78,14 +79,8 @@ class Explainer:
 
     def _categories(self, other: int) -> Iterator[Reason]:
         keys = self._generation.roster.keys[[self._page, other]].tolist()
-        shared = self._snapshot.db.execute(
-            """SELECT DISTINCT name FROM categories WHERE page = ?
-               AND folded IN (SELECT folded FROM categories WHERE page = ?) ORDER BY name""",
-            keys,
-        ).fetchall()
-        yield from _naming(
-            "shared_categories", "shared categories", [n for (n,) in shared[:_NAMES]]
-        )
+        shared = page_facts.shared_categories(self._snapshot, *keys)
+        yield from _naming("shared_categories", "shared categories", shared[:_NAMES])
 
     def _concepts(self, other: int) -> Iterator[Reason]:
         pages = self._generation.lexicon.concepts.pages

@@ -5,16 +5,14 @@ from itertools import islice
 
 import numpy as np
 
-from seealso.graph.mentions import split_names
 from seealso.ranking.generation import Generation
 from seealso.sparse import rows
-from seealso.storage.link_resolver import ID
-from seealso.storage.page_rows import stored_names
+from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
 from seealso.text.terms import same_english_word
+from seealso.text.tokens import BODY, QUALIFIER, split_names
 from seealso.text.words import forms, sentences, spans
-from seealso.vectors.tfidf import BODY, QUALIFIER
 
 _CONTEXT_CHARACTERS = 150  # Of a long sentence, kept on either side of a mention.
 _PLACES_READ = 200  # Each may cost the reading of an entry.
@@ -82,7 +80,7 @@ class Wording:
 
     def _title_and_aliases(self, key: int) -> list[str]:
         """In the order of the page's tokens."""
-        return [row.name for row in sorted(stored_names(self._snapshot.db, key)) if row.kind != ID]
+        return page_facts.names_in_token_order(self._snapshot, key)
 
     def _words(self, place: int, count: int) -> tuple[str, list[tuple[int, int, str]]]:
         """The name or entry that holds this token, and the spans of so many words from there."""
@@ -96,16 +94,10 @@ class Wording:
 
     def _text(self, part: int) -> str:
         if self._draft is not None:
-            text, markup = self._draft, True
-        elif part < self._names:
-            text, markup = self._title_and_aliases(self._key)[part], False
-        else:
-            text, markup = self._snapshot.db.execute(
-                """SELECT text, markup FROM entries WHERE key =
-                   (SELECT key FROM entries WHERE page = ? ORDER BY key LIMIT 1 OFFSET ?)""",
-                (self._key, part - self._names - 1),
-            ).fetchone()
-        return parse_links(text, self._snapshot.language)[0] if markup else text
+            return parse_links(self._draft, self._snapshot.language)[0]
+        if part < self._names:
+            return self._title_and_aliases(self._key)[part]
+        return page_facts.entry_text(self._snapshot, self._key, part - self._names - 1)
 
 
 def _is_among(form: str, name_forms: set[str]) -> bool:

@@ -1,14 +1,14 @@
 """Sparse rows in the layout that kernels read, and that can change in place."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-
-from seealso.sparse.kernels import Array
+from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+Array = NDArray[Any]
 CELL = np.dtype([("id", "<i4"), ("value", "<f4")])
 
 

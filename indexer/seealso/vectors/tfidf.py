@@ -13,7 +13,6 @@ from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 
-BREAK, BODY, QUALIFIER = -1, -2, -3  # QUALIFIER stands before the bracket of "Mercury (planet)".
 TERMS_KEPT = 128
 NAME_WEIGHT = 3
 _TEMPLATE_SHARE = 0.8  # A word in this share of the titles, such as "Article", names nothing.
@@ -25,20 +24,6 @@ class Vocabulary(NamedTuple):
     idf: Array  # For the blend,
     name_idf: Array  # and where it meets the term in a title or alias.
     trm_idf: Array  # For the paper's `trm` and `con`.
-
-
-def count_terms(tokens: Rows) -> Rows:
-    """Each term of packed tokens, with its count."""
-    real = tokens.cells >= 0
-    return rows.tally(rows.owners(tokens)[real], tokens.cells[real], len(tokens.bounds))
-
-
-def up_to(tokens: Rows, mark: int) -> Rows:
-    """Packed pages up to a mark: BREAK gives their titles, BODY all their names."""
-    starts = tokens.bounds[:, 0]
-    marks = np.flatnonzero(tokens.cells == mark)
-    sizes = marks[np.searchsorted(marks, starts)] - starts
-    return rows.packed(sizes, tokens.cells[rows.positions(starts, sizes)])
 
 
 def blend_idf(page_counts: Array, pages: int) -> Array:

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seealso.sparse import rows
-from seealso.sparse.kernels import Array
-from seealso.sparse.rows import Rows
+from seealso.sparse.rows import Array, Rows
 from seealso.storage.snapshot import Snapshot
+from seealso.text.tokens import BODY, BREAK, QUALIFIER
 from seealso.text.words import forms
-from seealso.vectors.tfidf import BODY, BREAK, QUALIFIER
 
 _BREAK, _BODY, _QUALIFIER = (
     mark.to_bytes(4, "little", signed=True) for mark in (BREAK, BODY, QUALIFIER)
@@ -26,7 +25,9 @@ class Corpus(NamedTuple):
     """Pages in the order of their ids, which no order of loading changes."""
 
     keys: Array
-    tokens: Rows  # As `vectors.tfidf` lays them out, but with the store's term ids.
+    titles: list[str]
+    paths: list[str]  # The URL, or else the id.
+    tokens: Rows  # As `text.tokens` lays them out, but with the store's term ids.
     lengths: Array
     days: Array  # [page, (first, last)]
     recommendable: Array
@@ -44,11 +45,12 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
 
     pages = select(
         """SELECT key, NOT disambiguation AND NOT EXISTS
-               (SELECT 1 FROM marks WHERE page_id = id AND kind = 'never_recommend')
+               (SELECT 1 FROM marks WHERE page_id = id AND kind = 'never_recommend'),
+               title, coalesce(url, id)
            FROM visible_pages WHERE {} ORDER BY id""",
         "key",
     ).fetchall()
-    number_of = {key: number for number, (key, _) in enumerate(pages)}
+    number_of = {key: number for number, (key, *_) in enumerate(pages)}
 
     def by_page(sql: str) -> Iterator[tuple[int, list[Any]]]:
         for key, group in groupby(select(sql), itemgetter(0)):
@@ -81,11 +83,13 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
         links = {*links, *select(between, "resolved")}
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) // 4
     return Corpus(
-        np.array([key for key, _ in pages], np.int64),
+        np.array([page[0] for page in pages], np.int64),
+        [page[2] for page in pages],
+        [page[3] for page in pages],
         rows.packed(sizes, np.frombuffer(bytearray().join(texts), "<i4")),
         lengths,
         days,
-        np.array([recommendable for _, recommendable in pages], bool),
+        np.array([page[1] for page in pages], bool),
         categories,
         np.fromiter(chain.from_iterable(links), np.int64).reshape(-1, 2),
     )
@@ -100,9 +104,21 @@ def _marked(name: str, terms: bytes, language: str) -> bytes:
     return terms[:at] + _QUALIFIER + terms[at:]
 
 
-def renumber(tokens: Array, numbers: Array) -> None:
-    """Turn the store's term ids into term numbers, in place; marks stay."""
-    with_marks = np.concatenate([numbers, [QUALIFIER, BODY, BREAK]]).astype(np.int32)
-    for start in range(0, len(tokens), 1 << 22):
-        part = tokens[start : start + (1 << 22)]
-        part[:] = with_marks[part]
+def terms_by_text(snapshot: Snapshot) -> tuple[Array, Array]:
+    """The ids of all terms in the order of their text, and which of them are stop words."""
+    by_text = snapshot.db.execute("SELECT id, stop FROM terms ORDER BY text").fetchall()
+    ids, stop = np.array(by_text, np.int64).reshape(-1, 2).T
+    return ids, stop.astype(bool)
+
+
+def stop_marks(snapshot: Snapshot, ids: Array) -> Array:
+    """Which of these sorted terms are stop words."""
+    query = f"SELECT stop FROM terms WHERE id IN {_LISTED} ORDER BY id"
+    marks = snapshot.db.execute(query, {"keys": json.dumps(ids.tolist())})
+    return np.array([stop for (stop,) in marks], bool)
+
+
+def anchor_words(snapshot: Snapshot, source: int, target: int) -> list[str]:
+    """The words that a reader sees of each link from one page to another."""
+    query = "SELECT words FROM links WHERE page = ? AND resolved = ? AND words != ''"
+    return [words for (words,) in snapshot.db.execute(query, (source, target))]

@@ -1,0 +1,46 @@
+"""A page as tokens: term numbers, with marks between its parts.
+
+First comes the title, then each alias, then BODY, then each entry. A BREAK follows every name and
+every entry.
+"""
+
+import numpy as np
+
+from seealso.sparse import rows
+from seealso.sparse.rows import Array, Rows
+
+BREAK, BODY, QUALIFIER = -1, -2, -3  # QUALIFIER stands before the bracket of "Mercury (planet)".
+
+
+def count_terms(tokens: Rows) -> Rows:
+    """Each term of packed tokens, with its count."""
+    real = tokens.cells >= 0
+    return rows.tally(rows.owners(tokens)[real], tokens.cells[real], len(tokens.bounds))
+
+
+def up_to(tokens: Rows, mark: int) -> Rows:
+    """Packed pages up to a mark: BREAK gives their titles, BODY all their names."""
+    starts = tokens.bounds[:, 0]
+    marks = np.flatnonzero(tokens.cells == mark)
+    sizes = marks[np.searchsorted(marks, starts)] - starts
+    return rows.packed(sizes, tokens.cells[rows.positions(starts, sizes)])
+
+
+def split_names(names: Array) -> list[list[int]]:
+    """One page's names as lists of terms, each also without its qualifier."""
+    result, name = [], []
+    for term in names.tolist():
+        if term >= 0:
+            name.append(term)
+        elif name and term in (BREAK, QUALIFIER):
+            result.append(name)
+            name = [] if term == BREAK else name.copy()
+    return result
+
+
+def renumber(tokens: Array, numbers: Array) -> None:
+    """Turn the store's term ids into term numbers, in place; marks stay."""
+    with_marks = np.concatenate([numbers, [QUALIFIER, BODY, BREAK]]).astype(np.int32)
+    for start in range(0, len(tokens), 1 << 22):
+        part = tokens[start : start + (1 << 22)]
+        part[:] = with_marks[part]
