@@ -10,7 +10,7 @@ from statistics import fmean
 import pytest
 from click.testing import CliRunner
 
-from seealso.study import rating
+from seealso.study import questionnaire
 from seealso.study.chart import bar_chart
 from seealso.study.report import make_report
 from seealso_cli.main import main
@@ -39,10 +39,10 @@ def rated(index, run):
     for invited in json.loads(run("invite", *READERS, "--url=https://x.example/see/", "--json")):
         page, _, token = invited["link"].partition("#")
         assert page == "https://x.example/see/study"
-        while question := rating.sheet(index.store, token).question:
+        while question := questionnaire.sheet(index.store, token).question:
             a, b = (index.page(end.title).categories for end in (question.target, question.other))
             given = (3 if a == b else 1) + chance.randint(0, 1)
-            rating.answer(
+            questionnaire.answer(
                 index.store, token, question.pair, None if chance.random() < 0.1 else given
             )
 
@@ -68,8 +68,8 @@ def test_the_report_agrees_with_the_answers(index, run, rated, tmp_path):
     assert f"{report['agreement']:.3f}" in run("report")
 
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
-    bars = bar_chart(make_report(index.store)).axes[0].patches
-    tops = [bar.get_y() + bar.get_height() for bar in bars]
+    bars = bar_chart(make_report(index.store)).panels[0].series[0].points
+    tops = [top for _, top in bars]
     assert tops == pytest.approx([model["mean"] for model in report["models"]])
 
 

@@ -1,4 +1,3 @@
-import json
 import random
 from collections import Counter
 
@@ -7,17 +6,16 @@ import pytest
 from seealso.changes import Block, Hide, Pin
 from seealso.errors import BadInput
 from seealso.queries import MODELS
-from seealso.study.dealing import Pair, deal
+from seealso.storage.study import Pair, StudyTables
 from seealso.study.design import Design, create_study
+from seealso.study.subtests import deal
 
 
 def pairs_of(index, study):
     with index.store.read() as snapshot:
-        rows = snapshot.db.execute(
-            "SELECT target_id, other_id, models FROM study_pairs WHERE study = ? ORDER BY key",
-            (study.key,),
-        )
-        return [Pair(target, other, tuple(json.loads(models))) for target, other, models in rows]
+        return [
+            row.pair for row in StudyTables(snapshot.db).pairs(study.key, range(study.subtests))
+        ]
 
 
 @pytest.mark.parametrize("all_pages", [False, True])

@@ -145,11 +145,11 @@ def report(folder: Path, name: str | None, chart: Path | None, as_json: bool) ->
     with Store.open(folder) as store:
         found = make_report(store, name)
     if chart:
-        from seealso.study.chart import save_chart
+        from seealso.study.chart import bar_chart
 
         image_format = output.format_of(chart, _CHART_FORMATS)
         with output.output_path(chart, index=folder) as staged:
-            save_chart(found, staged, image_format)
+            bar_chart(found).savefig(staged, image_format)
     if as_json:
         print_json(found)
     else:
@@ -161,6 +161,8 @@ def _print_report(found: "Report") -> None:
         f"{found.study}: {found.ratings:,} ratings and {found.skips:,} skips, "
         f"on {found.pairs:,} pairs for {found.targets:,} pages."
     )
+    if found.withdrawn:
+        say(f"Pairs left out, as a page of theirs is hidden or deleted: {found.withdrawn:,}.")
     say()
     print_table(
         ("Model", "Mean", "95 % from", "to", "Rated pairs", "Pairs", "A title"),
@@ -221,8 +223,8 @@ def _moment(seconds: float) -> str:
 @index_argument
 def list_studies(folder: Path) -> None:
     """List the studies of an index."""
-    with Store.open(folder) as store, store.read() as snapshot:
-        found = studies.all_studies(snapshot.db)
+    with Store.open(folder) as store:
+        found = studies.all_studies(store)
     print_table(
         ("Study", "State", "Pairs", "Readers", "Answers"),
         [(s.name, "closed" if s.closed else "open", s.pairs, s.readers, s.answers) for s in found],

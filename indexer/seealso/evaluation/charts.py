@@ -1,64 +1,43 @@
 """A report's curves and bars. No title of a page enters them."""
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from itertools import cycle
 
+from seealso.evaluation.figure import COLOURS, Axis, Figure, Panel, Series
 from seealso.evaluation.report import Experiment, Health, Report
 from seealso.evaluation.sections import band_label
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_STYLES = {
-    "blend": ("#D55E00", "-"),
-    "trm": ("#0072B2", "-"),
-    "con": ("#009E73", "-"),
-    "bck": ("#CC79A7", "--"),
-    "ref": ("#E69F00", "-."),
-    "rnd": ("#888888", ":"),
-}
-_REMARKS = {"blend": ", links hidden", "bck": ", sees the link"}
-_ROC_INCHES = 4.6
+_REMARKS = {"blend": ", links hidden", "links": ", links hidden", "bck": ", sees the link"}
+_SHARES = {n / 5: f"{n / 5:.1f}" for n in range(6)}
 
 
 def roc_figure(report: Report) -> Figure:
-    """The ROC curves over all pages and over the targets, side by side."""
-    figure = Figure((2 * _ROC_INCHES, _ROC_INCHES), dpi=150, layout="constrained")
-    left, right = figure.subplots(1, 2)
-    _draw_curves(left, report.all_pages)
-    _draw_curves(right, report.targets)
-    left.set_title("All pages")
-    right.set_title("Targets")
-    return figure
+    """The ROC curves over all pages and over the targets, side by side.
+
+    `report` is what `evaluate` returns. Save the result with `.savefig("roc.png")`.
+    """
+    return Figure([_curves(report.all_pages, "All pages"), _curves(report.targets, "Targets")])
 
 
 def curves_figure(experiment: Experiment) -> Figure:
-    figure = Figure((_ROC_INCHES, _ROC_INCHES), layout="constrained")
-    _draw_curves(figure.subplots(), experiment)
-    return figure
+    return Figure([_curves(experiment, "")])
 
 
 def in_links_figure(health: Health) -> Figure:
-    figure = Figure((_ROC_INCHES, 3), layout="constrained")
-    axes = figure.subplots()
-    places = range(len(health.in_links))
-    axes.bar(places, [band.pages for band in health.in_links], color=_STYLES["trm"][0])
-    axes.set_xticks(places, list(map(band_label, health.in_links)), rotation=45, ha="right")
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="In-links", ylabel="Pages")
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure
+    pages = [band.pages for band in health.in_links]
+    x = Axis.of_names("In-links", list(map(band_label, health.in_links)))
+    y = Axis.around("Pages", [0, *pages], least_step=1)
+    return Figure([Panel("", x, y, [Series("bars", list(enumerate(pages)), COLOURS[2])])])
 
 
-def _draw_curves(axes: Axes, experiment: Experiment) -> None:
-    for name, model in experiment.models.items():
-        if model.auc:
-            colour, dashes = _STYLES[name]
-            label = f"{name} {model.auc.value:.3f}{_REMARKS.get(name, '')}"
-            axes.plot(*zip(*model.roc, strict=True), color=colour, linestyle=dashes, label=label)
-    if axes.lines:
-        axes.legend(title="AUC", loc="lower right", frameon=False, alignment="left", fontsize=9)
-    else:
-        axes.text(0.5, 0.5, "No linked and unlinked pairs to compare", ha="center")
-    axes.set(xlim=(-0.02, 1), ylim=(0, 1.02), aspect="equal")
-    axes.set(xlabel="Share of random pairs accepted", ylabel="Share of linked pairs accepted")
-    axes.spines[["top", "right"]].set_visible(False)
+def _curves(experiment: Experiment, title: str) -> Panel:
+    curves = [
+        Series(
+            "line", model.roc, colour, f"{name} AUC {model.auc.value:.3f}{_REMARKS.get(name, '')}"
+        )
+        for (name, model), colour in zip(experiment.models.items(), cycle(COLOURS))
+        if model.auc
+    ]
+    x = Axis("Share of random pairs accepted", -0.02, 1, _SHARES)
+    y = Axis("Share of linked pairs accepted", 0, 1.02, _SHARES)
+    notes = [] if curves else [((0.5, 0.5), "No linked and unlinked pairs to compare")]
+    return Panel(title, x, y, curves, notes)

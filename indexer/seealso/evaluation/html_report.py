@@ -1,12 +1,9 @@
 """A report as one web page that needs no other file, no script and no network."""
 
-import io
 from html import escape
 
-from matplotlib import rc_context
-from matplotlib.figure import Figure
-
 from seealso.evaluation.charts import curves_figure, in_links_figure
+from seealso.evaluation.figure import Figure
 from seealso.evaluation.report import Report
 from seealso.evaluation.sections import Section, sections, summary
 
@@ -68,10 +65,4 @@ def _table(section: Section) -> str:
 
 
 def _picture(figure: Figure, description: str) -> str:
-    drawn = io.StringIO()
-    unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    with rc_context({"svg.hashsalt": "seealso"}):  # The same report gives the same bytes.
-        figure.savefig(drawn, format="svg", transparent=True, metadata=unsigned)
-    svg = drawn.getvalue()
-    svg = svg[svg.index("<svg") :].replace("#000000", "currentColor")
-    return f'<figure role="img" aria-label="{description}">{svg}</figure>'
+    return f'<figure role="img" aria-label="{description}">{figure.svg()}</figure>'

@@ -1,8 +1,10 @@
 """The scores of the rating experiment as a table and as curves."""
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 
+from seealso.evaluation.figure import COLOURS, Axis, Figure, Panel, Series
 from seealso.evaluation.rating_experiment import BASELINE, MODELS, Score
 from seealso.evaluation.rating_splits import COLD
 
@@ -25,30 +27,17 @@ def table_rows(scores: Sequence[Score]) -> Iterator[tuple[object, ...]]:
 
 def draw_curves(scores: Sequence[Score], path: Path, ending: str = "png") -> None:
     """A panel for each measure. Cold items stand apart, at the right."""
-    from matplotlib.figure import Figure
-
     splits = sorted({score.split for score in scores}, key=lambda s: 100 if s == COLD else int(s))
-    figure = Figure(figsize=(14, 4.8), layout="constrained")
-    legend = {}
-    for axes, (measure, title) in zip(
-        figure.subplots(1, len(_PANELS)), _PANELS.items(), strict=True
-    ):
-        for number, model in enumerate(MODELS):
-            values = {s.split: getattr(s, measure) for s in scores if s.model == model}
-            values = {split: value for split, value in values.items() if value is not None}
-            curve = [split for split in splits if split in values and split != COLD]
-            look = {"color": f"C{number}", "marker": "osv^<>DP"[number]}
-            if values:
-                (legend[model],) = axes.plot(
-                    list(map(splits.index, curve)),
-                    [values[split] for split in curve],
-                    linestyle=":" if model.startswith("filled-") else "-",
-                    **look,
-                )
-            if COLD in values:
-                axes.plot(splits.index(COLD), values[COLD], **look)
-        axes.set_xticks(range(len(splits)), splits)
-        axes.set(title=title, xlabel="Each user's ratings kept for training (%)")
-        axes.grid(alpha=0.3)
-    figure.legend(legend.values(), legend.keys(), loc="outside lower center", ncols=len(MODELS))
-    figure.savefig(path, format=ending, dpi=120)
+    x = Axis.of_names("Each user's ratings kept for training (%)", splits)
+    panels = []
+    for measure, title in _PANELS.items():
+        series = []
+        for model, colour in zip(MODELS, cycle(COLOURS)):
+            own = (s for s in scores if s.model == model and getattr(s, measure) is not None)
+            points = sorted((splits.index(s.split), getattr(s, measure)) for s in own)
+            curve = [(at, value) for at, value in points if splits[at] != COLD]
+            if points:
+                series += [Series("line", curve, colour), Series("dots", points, colour, model)]
+        values = [value for one in series for _, value in one.points]
+        panels.append(Panel(title, x, Axis.around("", values or [0]), series))
+    Figure(panels).savefig(path, ending)

@@ -1,6 +1,5 @@
 """Draws a study's targets and asks each model for its recommendations."""
 
-import json
 import random
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,8 +9,9 @@ from typing import TYPE_CHECKING
 from seealso.errors import BadInput
 from seealso.progress import Progress, silent
 from seealso.queries import MODELS, ListOptions, Model
-from seealso.study.dealing import Pair, deal
-from seealso.study.studies import Study, all_studies, checked_name, find_study
+from seealso.storage.study import Pair, Study, StudyTables
+from seealso.study.studies import checked_name, find_study
+from seealso.study.subtests import deal
 
 if TYPE_CHECKING:
     from seealso.index import Index
@@ -52,27 +52,16 @@ def create_study(
         remedy = "" if design.all_pages else "; try drawing from all pages"
         raise BadInput(f"the models recommend nothing for the {targets} pages drawn{remedy}")
     chance.shuffle(pairs)
-    subtests = min(design.subtests, len(pairs))
-    dealt = deal(pairs, subtests)
+    dealt = list(zip(pairs, deal(pairs, min(design.subtests, len(pairs))), strict=True))
 
     with index.store.write() as db:
-        taken = {study.name for study in all_studies(db)}
+        tables = StudyTables(db)
+        taken = {study.name for study in tables.studies()}
         if name in taken:
             raise BadInput(f"there is a study called {name!r} already")
         name = name or next(free for n in count(1) if (free := f"study-{n}") not in taken)
-        key = db.execute(
-            "INSERT INTO studies (name, models, targets, subtests) VALUES (?, ?, ?, ?)",
-            (name, json.dumps(design.models), targets, subtests),
-        ).lastrowid
-        db.executemany(
-            "INSERT INTO study_pairs (study, subtest, target_id, other_id, models)"
-            " VALUES (?, ?, ?, ?, ?)",
-            (
-                (key, subtest, pair.target, pair.other, json.dumps(pair.models))
-                for pair, subtest in zip(pairs, dealt, strict=True)
-            ),
-        )
-        return find_study(db, name)
+        tables.add_study(name, design.models, targets, dealt)
+        return find_study(tables, name)
 
 
 def _draw(

@@ -2,14 +2,13 @@
 
 import hashlib
 import secrets
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from seealso.errors import BadInput, SeealsoError
 from seealso.storage.store import Store
+from seealso.storage.study import Reader, StudyTables
 from seealso.study.studies import COMMON_SUBTEST, checked_name, find_study
 
 _TOKEN_BYTES = 16
@@ -27,23 +26,16 @@ class Invitation:
     renewed: bool  # The reader had one before, which no longer works.
 
 
-class Reader(NamedTuple):
-    key: int
-    study: int
-    subtest: int
-    closed: bool
-
-
 def invite(store: Store, readers: Iterable[str], study: str | None = None) -> list[Invitation]:
     """Give each new reader the subtest that has fewest, and a known one just a new token."""
     names = dict.fromkeys(checked_name(reader, "a reader's") for reader in readers)
     invitations = []
     with store.write() as db:
-        found = find_study(db, study)
+        tables = StudyTables(db)
+        found = find_study(tables, study)
         if found.closed:
             raise BadInput(f"{found.name!r} is closed; `seealso study close --undo` opens it")
-        known = db.execute("SELECT name, subtest FROM study_readers WHERE study = ?", (found.key,))
-        subtest_of = dict(known.fetchall())
+        subtest_of = {reader.name: reader.subtest for reader in tables.readers(found.key)}
         load = Counter(subtest_of.values())
         for name in names:
             subtest = subtest_of.get(name)
@@ -52,11 +44,7 @@ def invite(store: Store, readers: Iterable[str], study: str | None = None) -> li
                 subtest = min(own, key=load.__getitem__, default=COMMON_SUBTEST)
                 load[subtest] += 1
             token = secrets.token_hex(_TOKEN_BYTES)
-            db.execute(
-                """INSERT INTO study_readers (study, name, subtest, digest) VALUES (?, ?, ?, ?)
-                   ON CONFLICT (study, name) DO UPDATE SET digest = excluded.digest""",
-                (found.key, name, subtest, _digest(token)),
-            )
+            tables.put_reader(found.key, name, subtest, _digest(token))
             invitations.append(Invitation(name, subtest, token, name in subtest_of))
     return invitations
 
@@ -66,28 +54,23 @@ def revoke(
 ) -> None:
     """Void these readers' tokens. With `erase`, their names and answers go too."""
     with store.write() as db:
-        found = find_study(db, study)
+        tables = StudyTables(db)
+        found = find_study(tables, study)
+        known = {reader.name: reader for reader in tables.readers(found.key)}
         for name in dict.fromkeys(reader.strip() for reader in readers):
-            key = db.execute(
-                "SELECT key FROM study_readers WHERE study = ? AND name = ?", (found.key, name)
-            ).fetchone()
-            if key is None:
+            if name not in known:
                 raise BadInput(f"the study {found.name!r} has no reader called {name!r}")
-            db.execute("UPDATE study_readers SET digest = NULL WHERE key = ?", key)
             if erase:
-                db.execute("DELETE FROM study_answers WHERE reader = ?", key)
-                db.execute("DELETE FROM study_readers WHERE key = ?", key)
+                tables.erase_reader(known[name].key)
+            else:
+                tables.put_reader(found.key, name, known[name].subtest, None)
 
 
-def reader_of(db: sqlite3.Connection, token: str) -> Reader:
-    row = db.execute(
-        """SELECT study_readers.key, study, subtest, closed
-           FROM study_readers JOIN studies ON studies.key = study WHERE digest = ?""",
-        (_digest(token),),
-    ).fetchone()
-    if row is None:
+def reader_of(tables: StudyTables, token: str) -> Reader:
+    reader = tables.reader_with(_digest(token))
+    if reader is None:
         raise NotInvited("this invitation is not valid; ask for a new link")
-    return Reader(*row)
+    return reader
 
 
 def _digest(token: str) -> bytes:

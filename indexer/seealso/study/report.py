@@ -1,36 +1,15 @@
 """A study's answers, and what they say of the models."""
 
-import json
-import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
-from typing import NamedTuple
 
 from seealso.storage.store import Store
+from seealso.storage.study import Answer, StudyTables
 from seealso.study import statistics
 from seealso.study.statistics import Clusters
-from seealso.study.studies import COMMON_SUBTEST, HIGHEST_RATING, LOWEST_RATING, Study, find_study
-
-_ANSWERS = """
-    SELECT reader.name, pair.key, pair.subtest, target_id, other_id, models, rating, time
-    FROM study_readers AS reader
-    JOIN study_answers AS answer ON answer.reader = reader.key
-    JOIN study_pairs AS pair ON pair.key = answer.pair
-    WHERE reader.study = ? ORDER BY reader.key, pair.key
-"""
-
-
-class Answer(NamedTuple):
-    reader: str
-    pair: int
-    subtest: int
-    target: str
-    other: str
-    models: tuple[str, ...]
-    rating: int | None  # None is a skip.
-    time: float  # Seconds since 1970.
+from seealso.study.studies import COMMON_SUBTEST, HIGHEST_RATING, LOWEST_RATING, find_study
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,14 +40,15 @@ class ReaderProgress:
     subtest: int
     rated: int
     skipped: int
-    pairs: int
+    pairs: int  # That the reader is shown, or has answered.
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
     study: str
     targets: int
-    pairs: int
+    pairs: int  # That can be rated, or were.
+    withdrawn: int  # Pairs that nobody had answered when one of their pages was hidden or deleted.
     ratings: int
     skips: int
     models: tuple[ModelResult, ...]
@@ -82,23 +62,23 @@ class Report:
 
 def all_answers(store: Store, study: str | None = None) -> list[Answer]:
     with store.read() as snapshot:
-        return _answers(snapshot.db, find_study(snapshot.db, study))
+        tables = StudyTables(snapshot.db)
+        return tables.answers(find_study(tables, study).key)
 
 
 def make_report(store: Store, study: str | None = None) -> Report:
     with store.read() as snapshot:
-        db = snapshot.db
-        found = find_study(db, study)
-        answers = _answers(db, found)
-        pairs = db.execute(
-            "SELECT subtest, models FROM study_pairs WHERE study = ?", (found.key,)
-        ).fetchall()
-        readers = db.execute(
-            "SELECT name, subtest FROM study_readers WHERE study = ? ORDER BY key", (found.key,)
-        ).fetchall()
+        tables = StudyTables(snapshot.db)
+        found = find_study(tables, study)
+        answers, readers = tables.answers(found.key), tables.readers(found.key)
+        drawn = tables.pairs(found.key, range(found.subtests))
 
-    made = Counter(model for _, models in pairs for model in json.loads(models))
-    sizes = Counter(subtest for subtest, _ in pairs)
+    answered, shown = {a.pair for a in answers}, {stored.key for stored in drawn if stored.pages}
+    pairs = [stored.pair for stored in drawn if stored.pages or stored.key in answered]
+    made = Counter(model for stored in drawn for model in stored.pair.models)
+    kept = Counter(model for pair in pairs for model in pair.models)
+    sizes = Counter(stored.subtest for stored in drawn if stored.pages)
+    gone = Counter(answer.reader for answer in answers if answer.pair not in shown)
     rated = Counter(answer.reader for answer in answers if answer.rating is not None)
     skipped = Counter(answer.reader for answer in answers if answer.rating is None)
     clusters = {model: _clusters(answers, model) for model in found.models}
@@ -106,29 +86,25 @@ def make_report(store: Store, study: str | None = None) -> Report:
     return Report(
         found.name,
         found.targets,
-        found.pairs,
+        len(pairs),
+        len(drawn) - len(pairs),
         rated.total(),
         skipped.total(),
-        tuple(_result(m, clusters[m], made[m], found.targets) for m in found.models),
+        tuple(_result(m, clusters[m], kept[m], made[m] / found.targets) for m in found.models),
         _comparisons(clusters),
         fmean(correlations) if correlations else None,
         len(correlations),
         tuple(
             ReaderProgress(
-                name, own, rated[name], skipped[name], sum(sizes[s] for s in {COMMON_SUBTEST, own})
+                reader.name,
+                reader.subtest,
+                rated[reader.name],
+                skipped[reader.name],
+                gone[reader.name] + sum(sizes[at] for at in {COMMON_SUBTEST, reader.subtest}),
             )
-            for name, own in readers
+            for reader in readers
         ),
     )
-
-
-def _answers(db: sqlite3.Connection, study: Study) -> list[Answer]:
-    return [
-        Answer(reader, pair, subtest, target, other, tuple(json.loads(models)), *given)
-        for reader, pair, subtest, target, other, models, *given in db.execute(
-            _ANSWERS, (study.key,)
-        )
-    ]
 
 
 def _clusters(answers: list[Answer], model: str) -> Clusters:
@@ -150,7 +126,7 @@ def _common_ratings(answers: list[Answer]) -> list[dict[int, int]]:
     return list(by_reader.values())
 
 
-def _result(model: str, clusters: Clusters, pairs: int, targets: int) -> ModelResult:
+def _result(model: str, clusters: Clusters, pairs: int, per_title: float) -> ModelResult:
     mean, margin = statistics.mean(clusters), statistics.margin(clusters)
     low = high = None
     if mean is not None and margin is not None:
@@ -159,7 +135,7 @@ def _result(model: str, clusters: Clusters, pairs: int, targets: int) -> ModelRe
             min(mean + margin, float(HIGHEST_RATING)),
         )
     rated = sum(map(len, clusters.values()))
-    return ModelResult(model, mean, low, high, rated, pairs, pairs / targets)
+    return ModelResult(model, mean, low, high, rated, pairs, per_title)
 
 
 def _comparisons(clusters: dict[str, Clusters]) -> tuple[Comparison, ...]:

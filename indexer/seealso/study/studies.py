@@ -1,50 +1,23 @@
 """The stored studies of an index."""
 
-import json
-import sqlite3
-from dataclasses import dataclass
-
 from seealso.errors import BadInput, NotReady, TooLarge
 from seealso.storage.store import Store
+from seealso.storage.study import Study, StudyTables
 
 COMMON_SUBTEST = 0
 LOWEST_RATING, HIGHEST_RATING = 1, 4
 MAX_NAME_CHARACTERS = 200
 
-_STUDIES = """
-    SELECT key, name, models, targets, subtests, closed,
-        (SELECT count(*) FROM study_pairs WHERE study = studies.key),
-        (SELECT count(*) FROM study_readers WHERE study = studies.key),
-        (SELECT count(*) FROM study_readers JOIN study_answers ON reader = study_readers.key
-         WHERE study = studies.key)
-    FROM studies ORDER BY key
-"""
 
-
-@dataclass(frozen=True, slots=True)
-class Study:
-    key: int
-    name: str
-    models: tuple[str, ...]
-    targets: int
-    subtests: int
-    closed: bool
-    pairs: int
-    readers: int
-    answers: int
-
-
-def all_studies(db: sqlite3.Connection) -> list[Study]:
+def all_studies(store: Store) -> list[Study]:
     """From the oldest."""
-    return [
-        Study(key, name, tuple(json.loads(models)), targets, subtests, bool(closed), *counts)
-        for key, name, models, targets, subtests, closed, *counts in db.execute(_STUDIES)
-    ]
+    with store.read() as snapshot:
+        return StudyTables(snapshot.db).studies()
 
 
-def find_study(db: sqlite3.Connection, name: str | None) -> Study:
+def find_study(tables: StudyTables, name: str | None) -> Study:
     """The study of this name. With no name there must be just one, so none is hit by mistake."""
-    studies = {study.name: study for study in all_studies(db)}
+    studies = {study.name: study for study in tables.studies()}
     if not studies:
         raise NotReady("this index has no study; make one with `seealso study create`")
     if name is None and len(studies) == 1:
@@ -58,28 +31,22 @@ def find_study(db: sqlite3.Connection, name: str | None) -> Study:
 def set_closed(store: Store, name: str | None, closed: bool) -> Study:
     """A closed study takes no answers, and shows its readers no pages."""
     with store.write() as db:
-        key = find_study(db, name).key
-        db.execute("UPDATE studies SET closed = ? WHERE key = ?", (closed, key))
-        return find_study(db, name)
+        tables = StudyTables(db)
+        tables.set_closed(find_study(tables, name).key, closed)
+        return find_study(tables, name)
 
 
 def delete_study(store: Store, name: str, *, with_answers: bool = False) -> Study:
     """Delete it and its readers. Answers cannot be had again, so they go only when asked to."""
     with store.write() as db:
-        study = find_study(db, name)
+        tables = StudyTables(db)
+        study = find_study(tables, name)
         if study.answers and not with_answers:
             raise BadInput(
                 f"the study {name!r} has {study.answers:,} answers; to delete them too, give "
                 "--with-answers"
             )
-        for statement in (
-            "DELETE FROM study_answers"
-            " WHERE reader IN (SELECT key FROM study_readers WHERE study = ?)",
-            "DELETE FROM study_readers WHERE study = ?",
-            "DELETE FROM study_pairs WHERE study = ?",
-            "DELETE FROM studies WHERE key = ?",
-        ):
-            db.execute(statement, (study.key,))
+        tables.delete_study(study.key)
     return study
 
 

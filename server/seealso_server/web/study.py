@@ -8,7 +8,8 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso.errors import BadInput
-from seealso.study import rating
+from seealso.storage.study import StudyTables
+from seealso.study import questionnaire
 from seealso.study.invitations import NotInvited, reader_of
 from seealso_server.auth.keys import Unauthenticated
 from seealso_server.site import LaneName
@@ -35,11 +36,13 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
     def check(token: str) -> None:
         with store.read() as snapshot:
-            reader_of(snapshot.db, token)
+            reader_of(StudyTables(snapshot.db), token)
 
     async def sheet(request: Request) -> Response:
         number = whole_number(request, "number")
-        found = await as_reader(request, "lists", lambda token: rating.sheet(store, token, number))
+        found = await as_reader(
+            request, "lists", lambda token: questionnaire.sheet(store, token, number)
+        )
         return json_response(found)
 
     async def answer(request: Request) -> Response:
@@ -50,9 +53,9 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise BadInput(f"the answer is wrong: {error}") from None
 
-        def store_it(token: str) -> rating.Sheet:
-            rating.answer(store, token, given.pair, given.rating)
-            return rating.sheet(store, token)
+        def store_it(token: str) -> questionnaire.Sheet:
+            questionnaire.answer(store, token, given.pair, given.rating)
+            return questionnaire.sheet(store, token)
 
         return json_response(await as_reader(request, "writes", store_it))
 

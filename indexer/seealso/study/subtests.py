@@ -2,15 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
-
-class Pair(NamedTuple):
-    """A recommendation. When several models make it, it is rated once and counts for each."""
-
-    target: str
-    other: str
-    models: tuple[str, ...]
+from seealso.storage.study import Pair
 
 
 def deal(pairs: Sequence[Pair], subtests: int) -> list[int]:

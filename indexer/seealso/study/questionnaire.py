@@ -1,29 +1,20 @@
 """What a reader sees and answers. Nothing here tells which model made a pair."""
 
 import hashlib
-import sqlite3
-import time
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from seealso.errors import BadInput, NotReady
+from seealso.storage.page_rows import stored_entries
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
-from seealso.study.invitations import Reader, reader_of
+from seealso.storage.study import Reader, StudyTables
+from seealso.study.invitations import reader_of
 from seealso.study.studies import COMMON_SUBTEST, HIGHEST_RATING, LOWEST_RATING
 from seealso.text.markup import parse_links
 
 _PASSAGE_CHARACTERS = 2_000
 _PASSAGE_ENTRIES = 5
 _MARKUP_ALLOWANCE = 5  # Stored text may be this many times longer than what a reader sees of it.
-_QUEUE = """
-    SELECT pair.key, target_id, target.key, other.key, answer.pair IS NOT NULL, answer.rating
-    FROM study_pairs AS pair
-    CROSS JOIN visible_pages AS target ON target.id = target_id
-    CROSS JOIN visible_pages AS other ON other.id = other_id
-    LEFT JOIN study_answers AS answer ON answer.reader = ? AND answer.pair = pair.key
-    WHERE study = ? AND subtest IN (?, ?)
-"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,28 +44,20 @@ class Sheet:
     question: Question | None
 
 
-class _Queued(NamedTuple):
-    pair: int
-    target_id: str
-    target: int
-    other: int
-    answered: bool
-    rating: int | None
-
-
 def sheet(store: Store, token: str, number: int | None = None) -> Sheet:
     """The reader's question of this number, or else the first that is not answered."""
     with store.read() as snapshot:
-        reader = reader_of(snapshot.db, token)
-        queue = _queue(snapshot.db, reader)
+        tables = StudyTables(snapshot.db)
+        reader = reader_of(tables, token)
+        queue, given = _queue(tables, reader), tables.ratings_by(reader.key)
         if number is None or not 1 <= number <= len(queue):
-            number = next((n for n, item in enumerate(queue, 1) if not item.answered), None)
+            number = next((n for n, pair in enumerate(queue, 1) if pair not in given), None)
         question = None
         if number is not None and not reader.closed:
-            item = queue[number - 1]
-            target, other = _passage(snapshot, item.target), _passage(snapshot, item.other)
-            question = Question(item.pair, number, target, other, bool(item.answered), item.rating)
-        answered = sum(item.answered for item in queue)
+            pair = list(queue)[number - 1]
+            target, other = (_passage(snapshot, page) for page in queue[pair])
+            question = Question(pair, number, target, other, pair in given, given.get(pair))
+        answered = len(queue.keys() & given.keys())
         return Sheet(snapshot.language, bool(reader.closed), answered, len(queue), question)
 
 
@@ -83,39 +66,36 @@ def answer(store: Store, token: str, pair: int, rating: int | None) -> None:
     if rating is not None and rating not in range(LOWEST_RATING, HIGHEST_RATING + 1):
         raise BadInput(f"a rating is a whole number from {LOWEST_RATING} to {HIGHEST_RATING}")
     with store.write() as db:
-        reader = reader_of(db, token)
+        tables = StudyTables(db)
+        reader = reader_of(tables, token)
         if reader.closed:
             raise NotReady("this study is closed")
-        if all(item.pair != pair for item in _queue(db, reader)):
+        if pair not in _queue(tables, reader):
             raise BadInput("that pair is not one of yours")
-        db.execute(
-            "INSERT OR REPLACE INTO study_answers (reader, pair, rating, time) VALUES (?, ?, ?, ?)",
-            (reader.key, pair, rating, time.time()),
-        )
+        tables.put_answer(reader.key, pair, rating)
 
 
-def _queue(db: sqlite3.Connection, reader: Reader) -> list[_Queued]:
-    """The pairs whose pages are both visible, in an order of the reader's own, so that tiredness
-    falls on no pair more than another. A target's pairs stay together: it is read once.
+def _queue(tables: StudyTables, reader: Reader) -> dict[int, tuple[int, int]]:
+    """The pages of each pair that has both visible, in an order of the reader's own, so that
+    tiredness falls on no pair more than another. A target's pairs stay together: it is read once.
     """
 
     def lot(name: object) -> bytes:
         return hashlib.sha256(f"{reader.key} {name}".encode()).digest()
 
-    rows = db.execute(_QUEUE, (reader.key, reader.study, COMMON_SUBTEST, reader.subtest))
-    return sorted(map(_Queued._make, rows), key=lambda item: (lot(item.target_id), lot(item.pair)))
+    pairs = tables.pairs(reader.study, (COMMON_SUBTEST, reader.subtest))
+    pairs.sort(key=lambda stored: (lot(stored.pair.target), lot(stored.key)))
+    return {stored.key: stored.pages for stored in pairs if stored.pages}
 
 
 def _passage(snapshot: Snapshot, page: int) -> Passage:
     """The start of an article, or of each of a title's first entries: one alone may mislead."""
-    entries = snapshot.db.execute(
-        "SELECT substr(text, 1, ?), markup FROM entries WHERE page = ? AND text != ''"
-        " ORDER BY key LIMIT ?",
-        (_MARKUP_ALLOWANCE * _PASSAGE_CHARACTERS, page, _PASSAGE_ENTRIES),
-    ).fetchall()
+    entries = [row.entry for row in stored_entries(snapshot.db, page) if row.entry.text]
+    del entries[_PASSAGE_ENTRIES:]
     paragraphs: list[str] = []
-    for stored, markup in entries:
-        text = (parse_links(stored, snapshot.language)[0] if markup else stored).strip()
+    for entry in entries:
+        stored = entry.text[: _MARKUP_ALLOWANCE * _PASSAGE_CHARACTERS]
+        text = (parse_links(stored, snapshot.language)[0] if entry.markup else stored).strip()
         if len(text) > (share := _PASSAGE_CHARACTERS // len(entries)):
             text = text[:share].rsplit(" ", 1)[0] + " …"
         paragraphs += (" ".join(part.split()) for part in text.split("\n\n"))

@@ -1,0 +1,163 @@
+"""The tables of reader studies: the pairs to rate, who is invited, and what they answered."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class Study:
+    key: int
+    name: str
+    models: tuple[str, ...]
+    targets: int
+    subtests: int
+    closed: bool
+    pairs: int
+    readers: int
+    answers: int
+
+
+class Pair(NamedTuple):
+    """A recommendation. When several models make it, it is rated once and counts for each."""
+
+    target: str
+    other: str
+    models: tuple[str, ...]
+
+
+class StoredPair(NamedTuple):
+    key: int
+    subtest: int
+    pair: Pair
+    pages: tuple[int, int] | None  # The keys of its pages; None once one is hidden or deleted.
+
+
+class Reader(NamedTuple):
+    key: int
+    study: int
+    name: str
+    subtest: int
+    closed: bool  # Whether the study is.
+
+
+class Answer(NamedTuple):
+    reader: str
+    pair: int
+    subtest: int
+    target: str
+    other: str
+    models: tuple[str, ...]
+    rating: int | None  # None is a skip.
+    time: float  # Seconds since 1970.
+
+
+_READERS = """SELECT study_readers.key, study, study_readers.name, subtest, closed
+              FROM study_readers JOIN studies ON studies.key = study"""
+
+
+class StudyTables:
+    """Reads and writes inside the transaction that `db` is in. A `study` is a study's key."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def studies(self) -> list[Study]:
+        """From the oldest."""
+        rows = self._db.execute(
+            """SELECT key, name, models, targets, subtests, closed,
+                (SELECT count(*) FROM study_pairs WHERE study = studies.key),
+                (SELECT count(*) FROM study_readers WHERE study = studies.key),
+                (SELECT count(*) FROM study_readers JOIN study_answers ON reader = study_readers.key
+                 WHERE study = studies.key)
+            FROM studies ORDER BY key"""
+        )
+        return [
+            Study(key, name, tuple(json.loads(models)), targets, subtests, bool(closed), *counts)
+            for key, name, models, targets, subtests, closed, *counts in rows
+        ]
+
+    def add_study(
+        self, name: str, models: Sequence[str], targets: int, dealt: Sequence[tuple[Pair, int]]
+    ) -> None:
+        """`dealt` has each pair with its subtest."""
+        key = self._db.execute(
+            "INSERT INTO studies (name, models, targets, subtests) VALUES (?, ?, ?, ?)",
+            (name, json.dumps(models), targets, 1 + max(subtest for _, subtest in dealt)),
+        ).lastrowid
+        self._db.executemany(
+            "INSERT INTO study_pairs (study, subtest, target_id, other_id, models)"
+            " VALUES (?, ?, ?, ?, ?)",
+            ((key, at, pair.target, pair.other, json.dumps(pair.models)) for pair, at in dealt),
+        )
+
+    def set_closed(self, study: int, closed: bool) -> None:
+        self._db.execute("UPDATE studies SET closed = ? WHERE key = ?", (closed, study))
+
+    def delete_study(self, study: int) -> None:
+        for reader in self.readers(study):
+            self.erase_reader(reader.key)
+        self._db.execute("DELETE FROM study_pairs WHERE study = ?", (study,))
+        self._db.execute("DELETE FROM studies WHERE key = ?", (study,))
+
+    def pairs(self, study: int, subtests: Iterable[int]) -> list[StoredPair]:
+        rows = self._db.execute(
+            """SELECT key, subtest, target_id, other_id, models,
+                (SELECT key FROM visible_pages WHERE id = target_id),
+                (SELECT key FROM visible_pages WHERE id = other_id)
+            FROM study_pairs WHERE study = ? AND subtest IN (SELECT value FROM json_each(?))
+            ORDER BY key""",
+            (study, json.dumps(list(subtests))),
+        )
+        return [
+            StoredPair(key, subtest, Pair(*ids, tuple(json.loads(models))), a and b and (a, b))
+            for key, subtest, *ids, models, a, b in rows
+        ]
+
+    def readers(self, study: int) -> list[Reader]:
+        rows = self._db.execute(f"{_READERS} WHERE study = ? ORDER BY 1", (study,))
+        return list(map(Reader._make, rows))
+
+    def reader_with(self, digest: bytes) -> Reader | None:
+        row = self._db.execute(f"{_READERS} WHERE digest = ?", (digest,)).fetchone()
+        return row and Reader(*row)
+
+    def put_reader(self, study: int, name: str, subtest: int, digest: bytes | None) -> None:
+        """Add a reader, or replace a known one's digest. With None, no token works."""
+        self._db.execute(
+            """INSERT INTO study_readers (study, name, subtest, digest) VALUES (?, ?, ?, ?)
+               ON CONFLICT (study, name) DO UPDATE SET digest = excluded.digest""",
+            (study, name, subtest, digest),
+        )
+
+    def erase_reader(self, reader: int) -> None:
+        self._db.execute("DELETE FROM study_answers WHERE reader = ?", (reader,))
+        self._db.execute("DELETE FROM study_readers WHERE key = ?", (reader,))
+
+    def answers(self, study: int) -> list[Answer]:
+        rows = self._db.execute(
+            """SELECT reader.name, pair.key, pair.subtest, target_id, other_id, models, rating, time
+            FROM study_readers AS reader
+            JOIN study_answers AS answer ON answer.reader = reader.key
+            JOIN study_pairs AS pair ON pair.key = answer.pair
+            WHERE reader.study = ? ORDER BY reader.key, pair.key""",
+            (study,),
+        )
+        return [
+            Answer(reader, pair, subtest, target, other, tuple(json.loads(models)), *given)
+            for reader, pair, subtest, target, other, models, *given in rows
+        ]
+
+    def ratings_by(self, reader: int) -> dict[int, int | None]:
+        """By the key of each answered pair."""
+        query = "SELECT pair, rating FROM study_answers WHERE reader = ?"
+        return dict(self._db.execute(query, (reader,)))
+
+    def put_answer(self, reader: int, pair: int, rating: int | None) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO study_answers (reader, pair, rating, time) VALUES (?, ?, ?, ?)",
+            (reader, pair, rating, time.time()),
+        )
