@@ -36,6 +36,10 @@ class NotReady(SeealsoError):
     """An earlier step is missing, such as fitting the ratings."""
 
 
+class EncoderUnavailable(SeealsoError):
+    """A sentence encoder's model is not on this machine, and cannot be fetched."""
+
+
 class DamagedIndex(SeealsoError):
     """A file of the index is missing or fails its checksum."""
 

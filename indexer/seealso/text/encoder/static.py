@@ -1,0 +1,53 @@
+"""The cheap encoder: a text's vector is the weighted sum of a fixed vector for each token."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seealso.progress import Progress
+from seealso.text.encoder.model_cache import CachedModel
+from seealso.text.encoder.tokens import Tokens
+from seealso.text.encoder.weights import WORD_VECTORS, read_weights
+
+MAX_TOKENS = 256
+_DIMENSIONS = 256
+_SMOOTHING = 1e-3  # A token that is this share of all text gets half the weight.
+
+
+class StaticEncoder(CachedModel):
+    def __init__(self, name: str, progress: Progress) -> None:
+        super().__init__(name, _distil, progress)
+        self._tokens = Tokens(self.folder, MAX_TOKENS)
+        self._table = np.asarray(np.load(self.folder / "vectors.npy", mmap_mode="r"))
+        self._weights = np.load(self.folder / "weights.npy")
+        self.max_characters = self._tokens.max_characters
+        self.dimensions = self._table.shape[1]
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        rows = np.empty((len(texts), self.dimensions), np.float32)
+        for place, tokens in enumerate(self._tokens.of(texts, framed=False)):
+            rows[place] = self._weights[tokens] @ self._table[tokens].astype(np.float32)
+        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+
+
+def _distil(weights: Path, out: Path) -> None:
+    """Whiten the vectors that the transformer starts from, and weigh frequent tokens down.
+
+    Running the transformer on each token, as Model2Vec does, gave lists no better and took minutes.
+    """
+    tokens = Tokens(out, MAX_TOKENS)
+    vectors = read_weights(weights)[WORD_VECTORS][: tokens.vocabulary]
+    letters = np.array([tokens.letters(token) for token in range(len(vectors))])
+    words = letters > 1
+    vectors = vectors - vectors[words].mean(axis=0)
+    sample = vectors[words]
+    variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
+    vectors = vectors @ (axes / np.sqrt(np.maximum(variances, 1e-9)))[:, -_DIMENSIONS:]
+    # A vocabulary lists its words by frequency, so Zipf's law gives their shares.
+    share = 1 / (np.cumsum(words) + 1) / np.log(len(vectors))
+    weight = np.where(words, _SMOOTHING / (_SMOOTHING + share), 0.2 * letters)
+    scales = np.maximum(abs(vectors).max(axis=1), 1e-9) / 127
+    np.save(out / "vectors.npy", np.rint(vectors / scales[:, None]).astype(np.int8))
+    np.save(out / "weights.npy", (weight * scales).astype(np.float32))
