@@ -36,7 +36,7 @@ def fetch(name: str, progress: Progress) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub as hub
     from huggingface_hub import constants, errors
-    from huggingface_hub.utils import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     constants.HF_HUB_DISABLE_TELEMETRY = True  # It may have read the environment already.
 
