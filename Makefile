@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test check format stubs clean
+.PHONY: demo test check format generated stubs clean
 
 demo: $(INSTALLED)
 	$(BIN)/seealso demo
@@ -18,10 +18,14 @@ check: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate_stubs.py --check
+	$(BIN)/python scripts/generate_command_reference.py --check
 
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+generated: stubs
+	$(BIN)/python scripts/generate_command_reference.py
 
 stubs: $(INSTALLED)
 	$(BIN)/python scripts/generate_stubs.py

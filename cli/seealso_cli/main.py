@@ -2,9 +2,7 @@
 
 import io
 import os
-import signal
 import sys
-from difflib import get_close_matches
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -12,6 +10,7 @@ import click
 
 from seealso.errors import SeealsoError
 from seealso_cli.output import printable
+from seealso_cli.stop_signals import ending_on_signals
 
 # Heading -> command -> (module, summary). The summaries are here so that --help imports nothing.
 SECTIONS = {
@@ -53,8 +52,7 @@ SECTIONS = {
 }
 COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
 
-# What a shell reports for a program that these signals ended.
-INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
+PIPE_CLOSED = 141  # What a shell reports for a program that SIGPIPE ended.
 
 
 class Commands(click.Group):
@@ -65,6 +63,8 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
+            from difflib import get_close_matches
+
             if not ctx.resilient_parsing and (close := get_close_matches(name, COMMANDS, n=1)):
                 ctx.fail(f"No such command {name!r}. Did you mean {close[0]!r}?")
             return None
@@ -84,8 +84,6 @@ class Commands(click.Group):
         except BrokenPipeError:
             _drop_output()
             sys.exit(PIPE_CLOSED)
-        except KeyboardInterrupt:
-            sys.exit(INTERRUPTED)
         except SeealsoError as error:
             _fail(str(error))
         except OSError as error:
@@ -97,9 +95,8 @@ class Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
             sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-        # An exception, unlike the default action, lets half-written files be removed.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
-        return super().__call__(*args, **kwargs)
+        with ending_on_signals():
+            return super().__call__(*args, **kwargs)
 
 
 def _drop_output() -> None:

@@ -4,11 +4,11 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
-from seealso.queries import MODELS, ExcludeLinked, ListOptions
+from seealso.queries import DECLARATIONS, ListOptions
 from seealso.sources.options import DATE_ORDERS, FORMATS, ReadOptions
 
 Command = Callable[..., Any]
@@ -37,9 +37,6 @@ encoding_option = click.option(
 )
 cluster_option = click.option(
     "--cluster", metavar="ADDRESS", help="Run on the Dask scheduler at this address."
-)
-model_option = click.option(
-    "--model", type=click.Choice(MODELS), default="blend", show_default=True, help="How to score."
 )
 
 
@@ -79,51 +76,26 @@ _READ_OPTIONS = (
     click.option("--base-url", metavar="URL", help="Where the site is published, for page URLs."),
 )
 
-_LIST_OPTIONS = (
-    click.option("-k", default=10, show_default=True, metavar="N", help="The length of a list."),
-    click.option("--offset", default=0, metavar="N", help="Skip this many answers first."),
-    model_option,
-    click.option(
-        "--exclude-linked",
-        type=click.Choice(get_args(ExcludeLinked)),
-        default="none",
-        show_default=True,
-        help="Leave out the pages that this one links to (out), and those that link to it (both).",
-    ),
-    click.option(
-        "--exclude", type=TEXT, multiple=True, metavar="TITLE", help="Leave this out. Repeatable."
-    ),
-    click.option(
-        "--category",
-        "categories",
-        type=TEXT,
-        multiple=True,
-        metavar="C",
-        help="Only pages in this category, or in any of several.",
-    ),
-    click.option(
-        "--exclude-category",
-        "exclude_categories",
-        type=TEXT,
-        multiple=True,
-        metavar="C",
-        help="No pages in this category. Repeatable.",
-    ),
-    click.option("--max-in-links", type=int, metavar="N", help="Only pages with so few in-links."),
-    click.option("--targets", is_flag=True, help="Only targets: long pages with few in-links."),
-    click.option(
-        "--min-score", type=float, metavar="S", help="The lowest score.  [default: the model's]"
-    ),
-    click.option(
-        "--diversity",
-        default=0.0,
-        metavar="0..1",
-        help="How far to avoid answers that resemble earlier ones.",
-    ),
-    click.option("--keep-copies", is_flag=True, help="Give each near copy its own slot."),
-    click.option("--exact", is_flag=True, help="No approximate search."),
-    click.option("--reasons", is_flag=True, help="Say why each page is listed."),
-)
+
+def list_option(name: str) -> Callable[[Command], Command]:
+    """The flag of one field of `ListOptions`."""
+    declared = DECLARATIONS[name]
+    details: dict[str, Any] = {"is_flag": True}
+    if declared.kind is not bool:
+        free = TEXT if declared.kind is str else declared.kind
+        details = {
+            "type": click.Choice(declared.choices) if declared.choices else free,
+            "default": declared.default,
+            "show_default": bool(declared.default),
+            "multiple": declared.repeated,
+            "metavar": declared.metavar or None,
+        }
+    flag = declared.flag or "--" + name.replace("_", "-")
+    meaning = declared.meaning + (" Repeatable." if declared.repeated else "")
+    return click.option(flag, name, help=meaning, **details)
+
+
+model_option = list_option("model")
 
 
 def read_options(command: Command) -> Command:
@@ -145,7 +117,7 @@ def list_options(command: Command) -> Command:
         options = ListOptions(**_take_fields(ListOptions, given))
         return command(options=options, **given)
 
-    return _decorated(with_options, _LIST_OPTIONS)
+    return _decorated(with_options, tuple(map(list_option, DECLARATIONS)))
 
 
 def _take_fields(shape: type, given: dict[str, Any]) -> dict[str, Any]:

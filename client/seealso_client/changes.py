@@ -1,7 +1,9 @@
 """Changes for `Client.apply`. Pages are named by id, title or alias; `on=False` undoes a mark."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
+from seealso_client.calls.arguments import field_values
 from seealso_client.v1 import pages_pb2 as pb
 
 _VERDICTS = {
@@ -22,6 +24,11 @@ def delete_page(page: str) -> pb.Change:
 
 def delete_entry(entry_id: str) -> pb.Change:
     return pb.Change(delete_entry=entry_id)
+
+
+def set_fields(page: str, fields: Mapping[str, Any]) -> pb.Change:
+    """Set these fields of a page and keep its others; None removes one."""
+    return pb.Change(set_fields=pb.SetFields(page=page, fields=field_values(fields)))
 
 
 def rename(page: str, title: str) -> pb.Change:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 import grpc
 from google.protobuf.message import Message
@@ -13,8 +14,8 @@ from seealso_client.calls.pages import PageCalls
 from seealso_client.calls.ratings import RatingCalls
 from seealso_client.calls.related import RelatedCalls
 from seealso_client.errors import BadInput, TooLarge, from_rpc
-from seealso_client.protocol import DEFAULT_PORT, MAX_MESSAGE_BYTES, METHODS, SERVICES
-from seealso_client.remote import Call, Result
+from seealso_client.protocol import DEFAULT_PORT, INDEX_HEADER, MAX_MESSAGE_BYTES, METHODS, SERVICES
+from seealso_client.remote import Asynchronous, Blocking, Call, Result
 
 # Every call may be sent twice, so one that a dying worker drops goes to another.
 _RETRIES = {
@@ -45,14 +46,20 @@ class _Connection(RelatedCalls, PageCalls, RatingCalls):
         self,
         address: str = f"127.0.0.1:{DEFAULT_PORT}",
         *,
+        index: str | None = None,
         key: str | None = None,
         timeout: float | None = 30.0,
         tls: bool | str | Path = False,
     ) -> None:
         """Connect, on the first call, to the gRPC port at `address`.
 
-        `timeout` is each call's deadline in seconds. `tls` is True to trust the usual certificate
-        authorities, or the path of a PEM file with those to trust instead.
+        Args:
+            address: The gRPC port, as HOST:PORT.
+            index: The name of the index to ask, where the server has several.
+            key: The secret of a key.
+            timeout: Each call's deadline in seconds.
+            tls: True to trust the usual certificate authorities, or the path of a PEM file with
+                those to trust instead.
         """
         if address.startswith(("http://", "https://")):
             raise BadInput(f"the address is HOST:PORT of the gRPC port, not the URL {address}")
@@ -61,7 +68,8 @@ class _Connection(RelatedCalls, PageCalls, RatingCalls):
             raise BadInput("a key has only printable ASCII characters")
         self.address = address
         self.timeout = timeout
-        self._metadata = (("authorization", f"Bearer {key}"),) if key else None
+        headers = {"authorization": key and f"Bearer {key}", INDEX_HEADER: index and quote(index)}
+        self._metadata = tuple(header for header in headers.items() if header[1]) or None
         options = (*_OPTIONS, ("grpc.enable_http_proxy", int(not _LOOPBACK.match(address))))
         if tls:
             trusted = grpc.ssl_channel_credentials(None if tls is True else Path(tls).read_bytes())
@@ -81,7 +89,7 @@ class _Connection(RelatedCalls, PageCalls, RatingCalls):
         return self._stubs[call.method](request, timeout=timeout, metadata=self._metadata)
 
 
-class Client(_Connection):
+class Client(_Connection, Blocking):
     """A connection to a seealso server. Threads may share it."""
 
     _grpc = grpc
@@ -104,7 +112,7 @@ class Client(_Connection):
         self.close()
 
 
-class AsyncClient(_Connection):
+class AsyncClient(_Connection, Asynchronous):
     """The same for asyncio: make it inside the event loop, and await each method."""
 
     _grpc = grpc.aio

@@ -28,6 +28,10 @@ class UnknownTitle(ClientError, LookupError):
         self.close_titles = tuple(close_titles)
 
 
+class UnknownIndex(ClientError, LookupError):
+    """The server has no index of this name."""
+
+
 class NotReady(ClientError):
     """An earlier step is missing, such as storing ratings."""
 
@@ -57,7 +61,7 @@ class Unavailable(ClientError):
 
 
 class DamagedIndex(Unavailable):
-    """A file of the index is damaged, and the server is rebuilding it."""
+    """The index is damaged, or the server is still checking or rebuilding it."""
 
 
 class DeadlineExceeded(ClientError, TimeoutError):
@@ -71,6 +75,7 @@ class InternalError(ClientError):
 _BY_KIND: dict[int, type[ClientError]] = {
     pb.ERROR_KIND_BAD_INPUT: BadInput,
     pb.ERROR_KIND_TOO_LARGE: TooLarge,
+    pb.ERROR_KIND_UNKNOWN_INDEX: UnknownIndex,
     pb.ERROR_KIND_NOT_READY: NotReady,
     pb.ERROR_KIND_UNAUTHENTICATED: Unauthenticated,
     pb.ERROR_KIND_PERMISSION_DENIED: PermissionDenied,

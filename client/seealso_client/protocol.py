@@ -1,6 +1,7 @@
 """What the client and the server agree on, read from the .proto files where it stands there."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from google.protobuf.descriptor import EnumDescriptor, MethodDescriptor
@@ -13,6 +14,7 @@ from seealso_client.v1 import pages_pb2, ratings_pb2, related_pb2
 DEFAULT_PORT = 50051
 MAX_MESSAGE_BYTES = 32 << 20
 ERROR_TRAILER = "seealso-error-bin"
+INDEX_HEADER = "seealso-index"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,7 @@ METHODS = {
 SERVICES = sorted({method.service for method in METHODS.values()})
 
 
+@cache
 def short_names(enum: EnumDescriptor | Any) -> dict[str, int]:
     """An enum's numbers by the names that the command uses: `trm` for MODEL_TRM."""
     prefix = enum.values[0].name.removesuffix("UNSPECIFIED")

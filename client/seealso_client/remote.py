@@ -3,14 +3,11 @@
 import functools
 from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from google.protobuf.message import Message
 
 from seealso_client.errors import BadInput, ClientError
-
-if TYPE_CHECKING:
-    from seealso_client.clients import AsyncClient, Client
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -26,6 +23,14 @@ class Call(Generic[Result]):
     unwrap: Callable[[Any], Result] = lambda reply: reply
 
 
+class Blocking:
+    """Marks a client whose methods return their results."""
+
+
+class Asynchronous:
+    """Marks a client whose methods are awaited."""
+
+
 class remote(Generic[Arguments, Result]):
     """Turns a method that describes a `Call` into one that has the client send it."""
 
@@ -35,10 +40,10 @@ class remote(Generic[Arguments, Result]):
     @overload
     def __get__(self, client: None, owner: type) -> Callable[..., Call[Result]]: ...
     @overload
-    def __get__(self, client: "Client", owner: type) -> Callable[Arguments, Result]: ...
+    def __get__(self, client: Blocking, owner: type) -> Callable[Arguments, Result]: ...
     @overload
     def __get__(
-        self, client: "AsyncClient", owner: type
+        self, client: Asynchronous, owner: type
     ) -> Callable[Arguments, Coroutine[Any, Any, Result]]: ...
     def __get__(self, client: Any, owner: type) -> Any:
         if client is None:

@@ -1,7 +1,9 @@
 """The options of a query and the shapes of its answers."""
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+import dataclasses
+from dataclasses import Field, dataclass, field
+from types import NoneType, UnionType
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from seealso.errors import BadInput, TooLarge
 
@@ -32,41 +34,123 @@ MAX_OFFSET = 10_000
 MAX_EXAMPLES = 100
 MAX_QUERY_CHARACTERS = 1_000_000
 
+ANY_SCOPE = "any"
+
+Value = TypeVar("Value")
+
+
+def option(
+    default: Value, number: int, meaning: str, metavar: str = "", flag: str = "", most: int = 0
+) -> Value:
+    """Declare an option; `Declaration` explains the arguments."""
+    details = {"number": number, "meaning": meaning, "metavar": metavar, "flag": flag, "most": most}
+    return field(default=default, metadata=details)
+
 
 @dataclass(frozen=True, slots=True)
 class ListOptions:
-    """How to rank and filter a list. A filter changes no score."""
+    """How to rank and filter a list. A filter changes no score.
 
-    k: int = 10
-    offset: int = 0  # Paging: skip this many.
-    model: Model = "blend"
-    exclude_linked: ExcludeLinked = "none"  # "out": pages that this one links to; "both" ways.
-    exclude: tuple[str, ...] = ()  # Ids or titles to leave out; unknown ones are ignored.
-    categories: tuple[str, ...] = ()  # Answers have at least one of these,
-    exclude_categories: tuple[str, ...] = ()  # and none of these.
-    max_in_links: int | None = None
-    targets: bool = False  # Only targets as answers and, in an export, as queries.
-    min_score: float | None = None  # None: the model's own floor.
-    diversity: float = 0.0  # 0 to 1: how far to avoid answers that resemble earlier ones.
-    keep_copies: bool = False  # Give each near copy its own slot.
-    exact: bool = False  # No approximate search.
-    reasons: bool = False
+    This is the options' one declaration. The command's flags and the server's parsing are made
+    from it as they run, and `make generated` writes the .proto's fields and the client's keywords.
+    """
+
+    k: int = option(10, 2, "The length of a list, at most 1,000.", "N", "-k")
+    offset: int = option(0, 6, "Skip this many answers first, at most 10,000.", "N")
+    model: Model = option("blend", 7, "How to score.")
+    exclude_linked: ExcludeLinked = option(
+        "none",
+        8,
+        "Leave out the pages that this one links to (out), and also those that link to it (both).",
+    )
+    exclude: tuple[str, ...] = option(
+        (), 9, "Pages to leave out; unknown ones are ignored.", "TITLE", most=10_000
+    )
+    categories: tuple[str, ...] = option(
+        (), 10, "Only pages in one of these categories.", "C", "--category", 1_000
+    )
+    exclude_categories: tuple[str, ...] = option(
+        (), 11, "No pages in these categories.", "C", "--exclude-category", 1_000
+    )
+    max_in_links: int | None = option(None, 12, "Only pages with at most this many in-links.", "N")
+    targets: bool = option(
+        False, 13, "Only targets, the long pages with few in-links. An export has only their lists."
+    )
+    min_score: float | None = option(
+        None, 14, "The lowest score to list, in place of the model's own floor.", "S"
+    )
+    diversity: float = option(
+        0.0, 15, "From 0 to 1: how far to avoid answers that resemble earlier ones.", "D"
+    )
+    keep_copies: bool = option(False, 16, "Give each near copy of a page its own slot.")
+    exact: bool = option(False, 17, "Use no approximate search. This is slow on a large site.")
+    reasons: bool = option(False, 18, "Say why each page is listed.")
+    scope: str = option(
+        "",
+        19,
+        "The version or translation to list pages of, or any. By default it is the page's own.",
+        "NAME|any",
+    )
+    section: tuple[str, ...] = option(
+        (), 20, "Only pages under one of these paths, such as blog or docs/api.", "PATH", most=100
+    )
+    where: tuple[str, ...] = option(
+        (),
+        21,
+        "Only pages whose fields meet all of these conditions, such as price<50 or in_stock=true. "
+        "With brand=@brand, a page must have the brand of the page asked about.",
+        "CONDITION",
+        most=100,
+    )
+    prefer_recent: float = option(
+        0.0,
+        22,
+        "Rank recent pages higher, by a bonus that halves with every so many days of age.",
+        "DAYS",
+    )
 
     def __post_init__(self) -> None:
-        for name, allowed in (("model", MODELS), ("exclude_linked", get_args(ExcludeLinked))):
-            if getattr(self, name) not in allowed:
-                choices = ", ".join(allowed)
-                raise BadInput(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
-        for name in ("exclude", "categories", "exclude_categories"):
-            value = getattr(self, name)
-            object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
+        for name, choices in _CHOICES:
+            if (value := getattr(self, name)) not in choices:
+                raise BadInput(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+        for name in _REPEATED:
+            if type(value := getattr(self, name)) is not tuple:
+                object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
         check_page_size(self.k, self.offset)
-        if self.max_in_links is not None and self.max_in_links < 0:
-            raise BadInput(f"max_in_links must be at least 0, not {self.max_in_links}")
-        if self.min_score is not None and not self.min_score >= 0:
-            raise BadInput(f"min_score must be at least 0, not {self.min_score}")
+        for name in ("max_in_links", "min_score", "prefer_recent"):
+            if (value := getattr(self, name)) and not value >= 0:
+                raise BadInput(f"{name} must be at least 0, not {value}")
         if not 0 <= self.diversity <= 1:
             raise BadInput(f"diversity must lie in 0 to 1, not {self.diversity}")
+
+
+class Declaration(NamedTuple):
+    name: str
+    default: Any
+    kind: type  # Of one value: bool, int, float or str.
+    choices: tuple[str, ...]  # The texts that it takes, if not all.
+    repeated: bool
+    number: int  # Of its field in RelatedTitlesRequest, which must never change.
+    meaning: str
+    metavar: str  # What the command's help calls the value.
+    flag: str  # The command's flag, where that is not the name.
+    most: int  # How many values a server takes.
+
+
+def _declaration(declared: "Field[Any]") -> Declaration:
+    origin, arguments = get_origin(declared.type), get_args(declared.type)
+    choices = arguments if origin is Literal else ()
+    kind: Any = str if choices else declared.type
+    if origin in (tuple, UnionType):
+        kind = next(each for each in arguments if each is not NoneType)
+    return Declaration(
+        declared.name, declared.default, kind, choices, origin is tuple, **declared.metadata
+    )
+
+
+DECLARATIONS = {each.name: _declaration(each) for each in dataclasses.fields(ListOptions)}
+_CHOICES = [(each.name, each.choices) for each in DECLARATIONS.values() if each.choices]
+_REPEATED = [each.name for each in DECLARATIONS.values() if each.repeated]
 
 
 def check_page_size(k: int, offset: int = 0) -> None:
@@ -103,6 +187,10 @@ class Related:
     score: float
     url: str | None = None
     reasons: tuple[Reason, ...] = ()
+    fields: dict[str, Any] = field(default_factory=dict, hash=False)  # Such as a price.
+    date: str | None = None  # These three are as the page publishes them. The date is ISO 8601.
+    image: str | None = None
+    summary: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +217,12 @@ class PageInfo:
     words: int
     in_links: int
     out_links: int
+    scope: str = ""
+    language: str = ""
+    fields: dict[str, Any] = field(default_factory=dict, hash=False)
+    date: str | None = None
+    image: str | None = None
+    summary: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

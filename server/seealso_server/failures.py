@@ -8,9 +8,10 @@ from grpc import StatusCode as Code
 
 from seealso import errors
 from seealso_client.v1 import common_pb2 as pb
+from seealso_server.admission import DeadlineExceeded, Overloaded
 from seealso_server.auth.keys import PermissionDenied, Unauthenticated
+from seealso_server.index_names import IndexUnavailable, UnknownIndex
 from seealso_server.logs import log
-from seealso_server.queues import DeadlineExceeded, Overloaded
 
 # gRPC sends errors in headers, and clients drop a call whose headers pass 8 KiB.
 _MESSAGE_BYTES = 800
@@ -29,6 +30,8 @@ _RULES: dict[type, _Rule] = {
     errors.BadInput: _Rule(pb.ERROR_KIND_BAD_INPUT, Code.INVALID_ARGUMENT, 400),
     errors.TooLarge: _Rule(pb.ERROR_KIND_TOO_LARGE, Code.INVALID_ARGUMENT, 413),
     errors.UnknownTitle: _Rule(pb.ERROR_KIND_UNKNOWN_TITLE, Code.NOT_FOUND, 404),
+    UnknownIndex: _Rule(pb.ERROR_KIND_UNKNOWN_INDEX, Code.NOT_FOUND, 404),
+    IndexUnavailable: _Rule(pb.ERROR_KIND_DAMAGED_INDEX, Code.UNAVAILABLE, 503),
     errors.NotReady: _Rule(pb.ERROR_KIND_NOT_READY, Code.FAILED_PRECONDITION, 400),
     Unauthenticated: _Rule(pb.ERROR_KIND_UNAUTHENTICATED, Code.UNAUTHENTICATED, 401),
     PermissionDenied: _Rule(pb.ERROR_KIND_PERMISSION_DENIED, Code.PERMISSION_DENIED, 403),

@@ -1,6 +1,8 @@
 """Prometheus metrics. Each worker counts in files of a shared folder, and a scrape sums them."""
 
-from collections.abc import Iterator
+import logging
+import time
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
@@ -9,6 +11,8 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from seealso.queries import Status
+from seealso_server.failures import Failure
+from seealso_server.logs import log, logger
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -22,12 +26,42 @@ _SECONDS = Histogram(
     buckets=(0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30),
     registry=None,
 )
+_GAUGES = {
+    "pages": "Pages that readers may see.",
+    "links": "Links between them.",
+    "orphans": "Pages that nothing links to.",
+    "pending_changes": "Pages changed since the last build.",
+}
+_SLOW_SECONDS = 1.0
+_NOTABLE_CODES = {"UNAUTHENTICATED", "PERMISSION_DENIED"}
 
 
-def count_call(method: str, transport: str, code: str, seconds: float) -> None:
-    calls, times = _series(method, transport, code)
-    calls.inc()
-    times.observe(seconds)
+class CallRecord:
+    """Times a call from now, and counts and logs it when it ends."""
+
+    __slots__ = ("_method", "_started", "_transport")
+
+    def __init__(self, method: str, transport: str) -> None:
+        self._method, self._transport, self._started = method, transport, time.monotonic()
+
+    def succeed(self) -> None:
+        self._end("OK")
+
+    def fail(self, error: Exception) -> Failure:
+        """The error as its caller may see it."""
+        failure = error if isinstance(error, Failure) else Failure(error)
+        self._end(failure.code.name)
+        return failure
+
+    def _end(self, code: str) -> None:
+        seconds = time.monotonic() - self._started
+        calls, times = _series(self._method, self._transport, code)
+        calls.inc()
+        times.observe(seconds)
+        notable = seconds >= _SLOW_SECONDS or code in _NOTABLE_CODES
+        if logger.isEnabledFor(level := logging.INFO if notable else logging.DEBUG):
+            ms = round(1000 * seconds, 2)
+            log(level, "call", method=self._method, transport=self._transport, code=code, ms=ms)
 
 
 @cache
@@ -36,22 +70,25 @@ def _series(method: str, transport: str, code: str) -> tuple[Counter, Histogram]
 
 
 class _IndexGauges(Collector):
-    def __init__(self, status: Status) -> None:
-        self._status = status
+    def __init__(self, statuses: Mapping[str, Status | None], labelled: bool) -> None:
+        self._statuses, self._labels = statuses, ["index"] if labelled else []
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        for name, meaning in (
-            ("pages", "Pages that readers may see."),
-            ("links", "Links between them."),
-            ("orphans", "Pages that nothing links to."),
-            ("pending_changes", "Pages changed since the last build."),
-        ):
-            yield GaugeMetricFamily(f"seealso_{name}", meaning, getattr(self._status, name))
+        up = GaugeMetricFamily("seealso_index_up", "Whether an index answers.", labels=["index"])
+        for index, status in self._statuses.items():
+            up.add_metric([index], status is not None)
+        yield up
+        for name, meaning in _GAUGES.items():
+            gauge = GaugeMetricFamily(f"seealso_{name}", meaning, labels=self._labels)
+            for index, status in self._statuses.items():
+                if status:
+                    gauge.add_metric([index], getattr(status, name))
+            yield gauge
 
 
-def scrape(status: Status | None) -> bytes:
+def scrape(statuses: Mapping[str, Status | None]) -> bytes:
+    """`statuses` is by the index's name, with None for an index that does not answer."""
     registry = CollectorRegistry()
     MultiProcessCollector(registry)
-    if status:
-        registry.register(_IndexGauges(status))
+    registry.register(_IndexGauges(statuses, labelled=len(statuses) > 1))
     return generate_latest(registry)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seealso.errors import BadInput
-from seealso_server.auth.keys import Key
+from seealso_server.auth.keys import Key, read_keys
+from seealso_server.index_names import index_name
 from seealso_server.web.origins import checked_origin
 
 DEFAULT_PORT = 50051  # As in the client, which is too heavy to import for `--help`.
@@ -28,10 +29,12 @@ class ServerOptions:
     http_port: int | None = None  # The one after `port`, unless given; a free one if that is 0.
     workers: int = field(default_factory=default_workers)
     keys: tuple[Key, ...] = ()  # Texts such as "read:SECRET" are parsed.
-    embed_origins: tuple[str, ...] = ()  # The sites that may show the "see also" box.
+    keys_file: Path | None = None  # More keys, which are read again when the file changes.
+    # The sites that may show the "see also" box: ORIGIN, or with several indexes INDEX=ORIGIN.
+    embed_origins: tuple[str, ...] = ()
     tls_cert: Path | None = None  # PEM files, for both ports.
     tls_key: Path | None = None
-    queue: int = 64  # The most calls that a worker holds, of each kind: lists, ratings, writes.
+    queue: int = 64  # The most calls that a worker holds of each kind, such as writes.
     grace: float = 10.0  # Seconds that a stop gives to the calls under way.
     auto_rebuild: bool = True  # Rebuild, and fit ratings again, when changes pile up.
     log_level: str = "info"
@@ -39,11 +42,17 @@ class ServerOptions:
     def __post_init__(self) -> None:
         keys = [self.keys] if isinstance(self.keys, str | Key) else self.keys
         parsed = tuple(key if isinstance(key, Key) else Key.parse(key) for key in keys)
+        if self.keys_file:
+            file = Path(self.keys_file)
+            in_file = read_keys(file)
+            lasting = file.is_file() and not file.is_relative_to("/dev")
+            parsed += () if lasting else tuple(in_file)  # A pipe can be read only once.
+            object.__setattr__(self, "keys_file", file.absolute() if lasting else None)
         object.__setattr__(self, "keys", parsed)
         origins = (
             [self.embed_origins] if isinstance(self.embed_origins, str) else self.embed_origins
         )
-        object.__setattr__(self, "embed_origins", tuple(map(checked_origin, origins)))
+        object.__setattr__(self, "embed_origins", tuple(map(_checked_embedder, origins)))
         if self.http_port is None:
             object.__setattr__(self, "http_port", self.port and self.port + 1)
         for name, least, most in (
@@ -62,6 +71,10 @@ class ServerOptions:
         if self.tls_cert or self.tls_key:
             self._check_tls()
 
+    def embed_origins_of(self, index: str) -> tuple[str, ...]:
+        pairs = (text.rpartition("=") for text in self.embed_origins)
+        return tuple(origin for name, _, origin in pairs if name in ("", "*", index))
+
     def _check_tls(self) -> None:
         if not (self.tls_cert and self.tls_key):
             raise BadInput("TLS needs both a certificate and its key")
@@ -78,3 +91,8 @@ class ServerOptions:
                 f"{self.tls_cert} and {self.tls_key} must be a PEM certificate and its "
                 "unencrypted key"
             ) from None
+
+
+def _checked_embedder(text: str) -> str:
+    name, sign, origin = text.partition("=") if "=" in text.partition("//")[0] else ("", "", text)
+    return index_name(name.strip()) + sign + checked_origin(origin)

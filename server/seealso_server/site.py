@@ -1,91 +1,81 @@
-"""What a worker serves from, and the bookkeeping that calls on both ports get."""
+"""One index, as a process of the server has it open."""
 
 import logging
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, get_args
+from functools import cached_property
+from pathlib import Path
 
 from seealso import Index
 from seealso.errors import DamagedIndex
-from seealso.indexing import rebuild_due
 from seealso.ratings import Ratings
-from seealso_server import metrics
-from seealso_server.auth.keys import Keyring
-from seealso_server.failures import Failure
+from seealso_server.admission import AT_ONCE
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
-from seealso_server.process.builder import Builder
-from seealso_server.queues import Lane
+from seealso_server.process.builder import Builder, Task
+from seealso_server.process.index_watcher import Listing
 
-LaneName = Literal["lists", "ratings", "writes"]
-
-_SLOW_SECONDS = 1.0
-_SPARE_THREADS = 16  # For refusals, health checks and reflection, when every lane is full.
-_NOTABLE_CODES = {"UNAUTHENTICATED", "PERMISSION_DENIED"}
+_SECONDS_BETWEEN_IDLE_ROUNDS = 15.0
 
 
 class Site:
-    def __init__(self, index: Index, builder: Builder, options: ServerOptions) -> None:
-        self.index = index
-        self.ratings = Ratings(index)
+    def __init__(
+        self, listing: Listing, options: ServerOptions, builder: Builder, shared: Path
+    ) -> None:
+        self.listing, self.name = listing, listing.name
+        self.index = Index(listing.folder)
         self.builder = builder
-        self.options = options
-        self.keyring = Keyring(options.keys)
-        self.lanes: dict[LaneName, Lane] = {n: Lane(options.queue) for n in get_args(LaneName)}
-        # Every admitted call has a thread, so that calls wait in the lanes and nowhere else.
-        self.threads = len(self.lanes) * options.queue + _SPARE_THREADS
+        self.embed_origins = options.embed_origins_of(listing.name)
+        self.scratch = shared / f"site-{listing.serial}"  # For files that the workers share.
+        self.turns = {queue: threading.Semaphore(count) for queue, count in AT_ONCE.items()}
+        # The store's version when the index last took in its changes. While it is the present
+        # one, a plain list has nothing to load, and so is quick.
+        self.loaded_version: int | None = None
+        self._tended = (-1, 0.0)
         self._trouble = ""
 
-    def load_ratings(self) -> None:
-        """No list needs the ratings' model, so it does not delay the start."""
-        with self._unasked():
-            self.ratings.warm_up()
+    @cached_property
+    def ratings(self) -> Ratings:
+        return Ratings(self.index)
+
+    def warm_up(self) -> None:
+        version = self.index.store.version()
+        self.index.warm_up()
+        self.loaded_version = version
 
     def tend(self, start_builds: bool) -> None:
         """Take in changes and new generations before a call has to, and start what is due."""
-        with self._unasked():
-            self.index.warm_up()
+        from seealso.indexing import rebuild_due
+
+        with self.unattended():
+            version, (tended_version, tended_at) = self.index.store.version(), self._tended
+            now = time.monotonic()
+            if version == tended_version and now < tended_at + _SECONDS_BETWEEN_IDLE_ROUNDS:
+                return
+            self.warm_up()
+            if not tended_at:  # No list needs the ratings' model, so it does not delay the start.
+                self.ratings.warm_up()
             if start_builds and rebuild_due(self.index.store):
-                self.builder.suggest("rebuild_if_due")
+                self.suggest("rebuild_if_due")
             if start_builds and self.ratings.refit_due():
-                self.builder.suggest("refit")
+                self.suggest("refit")
+            self._tended = (version, now)
+
+    def suggest(self, task: Task) -> None:
+        self.builder.suggest(self.index.folder, task)
 
     @contextmanager
-    def watch(self, method: str, transport: str) -> Iterator[None]:
-        """Count and log a call. Whatever goes wrong in it comes out as a `Failure`."""
-        started = time.monotonic()
-        code = "OK"
-        try:
-            yield
-        except Exception as error:
-            failure = self._failure(error)
-            code = failure.code.name
-            raise failure from None
-        finally:
-            seconds = time.monotonic() - started
-            metrics.count_call(method, transport, code, seconds)
-            notable = seconds >= _SLOW_SECONDS or code in _NOTABLE_CODES
-            if notable or self.options.log_level == "debug":
-                level = logging.INFO if notable else logging.DEBUG
-                ms = round(1000 * seconds, 2)
-                log(level, "call", method=method, transport=transport, code=code, ms=ms)
-
-    @contextmanager
-    def _unasked(self) -> Iterator[None]:
+    def unattended(self) -> Iterator[None]:
         """For work that nobody waits for: a failure is logged once, not in every round."""
         try:
             yield
         except Exception as error:
             if isinstance(error, DamagedIndex):
-                self.builder.suggest("repair")
+                self.suggest("repair")
             if repr(error) != self._trouble:
-                log(logging.ERROR, "upkeep failed", error)
+                log(logging.ERROR, "upkeep failed", error, index=self.name)
             self._trouble = repr(error)
         else:
             self._trouble = ""
-
-    def _failure(self, error: Exception) -> Failure:
-        if isinstance(error, DamagedIndex):
-            self.builder.suggest("repair")
-        return error if isinstance(error, Failure) else Failure(error)

@@ -54,10 +54,9 @@ def test_a_closed_pipe_ends_quietly(wiki):
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_ends_quietly(wiki, number, code):
     with subprocess.Popen(
-        [*COMMAND, "related", wiki, "--text-file", "-"],
+        ["env", "--default-signal=INT", *COMMAND, "related", wiki, "--text-file", "-"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it.
     ) as process:
         process.stdin.write(b"otter " * 100_000)  # More than a pipe holds: the command is reading.
         process.send_signal(number)
@@ -77,3 +76,24 @@ def test_an_argument_that_is_not_text_is_refused(wiki):
     done = subprocess.run([*COMMAND, "related", wiki, b"\xff"], capture_output=True, text=True)
     assert done.returncode == 2
     assert "is not text" in done.stderr
+
+
+SWALLOWED_SIGNAL = """
+import ctypes, signal, sys, time
+from seealso_cli.stop_signals import ending_on_signals
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with ending_on_signals():
+    try:
+        ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(int(sys.argv[1])))()
+        exec(sys.argv[2])
+    finally:
+        print("cleaned up")
+"""
+
+
+@pytest.mark.parametrize("afterwards", ["time.sleep(600)", "raise RuntimeError"])
+@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_so_does_a_signal_in_a_callback_from_c(number, code, afterwards):
+    run = [sys.executable, "-c", SWALLOWED_SIGNAL, str(int(number)), afterwards]
+    done = subprocess.run(run, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout, done.stderr) == (code, "cleaned up\n", "")

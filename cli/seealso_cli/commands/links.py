@@ -9,7 +9,7 @@ import click
 
 from seealso.changes import JudgeLink
 from seealso.queries import MAX_K, LinkSuggestion, Title, check_page_size
-from seealso_cli.asking import ask, given_text
+from seealso_cli.index_access import ask, given_text
 from seealso_cli.list_formats import SCORE_PLACES, page_record
 from seealso_cli.options import PATH, TEXT, encoding_option, index_argument, json_option
 from seealso_cli.output import (

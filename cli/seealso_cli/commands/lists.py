@@ -10,7 +10,7 @@ from seealso.errors import UnknownTitle
 from seealso.queries import ListOptions, Model, RelatedList
 from seealso.sources.options import ReadOptions
 from seealso_cli import list_formats
-from seealso_cli.asking import ask, given_text
+from seealso_cli.index_access import ask, given_text
 from seealso_cli.options import (
     PATH,
     TEXT,

@@ -212,7 +212,7 @@ def recommend(
 def similar(folder: Path, item: str, k: int, offset: int, mix: Mix | None, as_json: bool) -> None:
     """List the items most like ITEM, or like a page, by text, categories and links (0 to 5)."""
     from seealso.ratings import Ratings
-    from seealso_cli.asking import ask
+    from seealso_cli.index_access import ask
 
     found = ask(
         folder,

@@ -8,10 +8,9 @@ from typing import Any
 
 import click
 
-from seealso_cli.options import PATH, index_argument
+from seealso_cli.options import PATH
 from seealso_cli.output import say
 from seealso_server import Key, Server
-from seealso_server.auth.keys import read_keys
 from seealso_server.logs import log_to_stderr
 from seealso_server.options import LOG_LEVELS, MOST_DEFAULT_WORKERS, ServerOptions
 
@@ -33,7 +32,7 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
 
 
 @click.command()
-@index_argument
+@click.argument("folders", metavar="INDEX...", nargs=-1, required=True, type=PATH)
 @_setting("--host", "The address to listen on; any but loopback needs a key.", metavar="H")
 @_setting("--port", "The gRPC port; 0 picks a free one.", type=int, metavar="P")
 @_setting("--http-port", "The HTTP port.", shown="the one after --port", type=int, metavar="P")
@@ -44,7 +43,12 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
     type=int,
     metavar="N",
 )
-@_setting("--keys-file", "A file with a key a line, as SCOPES:SECRET.", type=PATH, metavar="FILE")
+@_setting(
+    "--keys-file",
+    "A file with a key a line. Changes to it count at once.",
+    type=PATH,
+    metavar="FILE",
+)
 @click.option(
     "--key",
     "keys",
@@ -52,7 +56,7 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
     envvar="SEEALSO_KEYS",
     show_envvar=True,
     metavar="SCOPES:SECRET",
-    help="A key with the scopes read, ratings or write, such as read,ratings:SECRET. Repeatable. "
+    help="A key, such as read,ratings:SECRET, or write@wiki:SECRET for one index. Repeatable. "
     "Other users of the machine can see a command line, so prefer the file or the variable.",
 )
 @click.option(
@@ -62,7 +66,8 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
     envvar="SEEALSO_EMBED_ORIGINS",
     show_envvar=True,
     metavar="ORIGIN",
-    help='A site that may show the "see also" box, such as https://wiki.example. Repeatable. '
+    help='A site that may show the "see also" box, such as https://wiki.example. '
+    "With several indexes, write INDEX=ORIGIN, or *=ORIGIN for all. Repeatable. "
     "The box needs no key, so this makes the titles in default lists public.",
 )
 @_setting("--tls-cert", "A PEM certificate chain, for both ports.", type=PATH, metavar="FILE")
@@ -71,19 +76,23 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
 @_setting("--grace", "How long a stop waits for calls under way.", type=float, metavar="SECONDS")
 @_setting("--auto-rebuild/--no-auto-rebuild", "Rebuild when changes pile up.", shown="on")
 @_setting("--log-level", "debug logs every call.", type=click.Choice(LOG_LEVELS, False))
-def serve(folder: Path, keys: tuple[str, ...], keys_file: Path | None, **settings: Any) -> None:
+def serve(folders: tuple[Path, ...], keys: tuple[str, ...], **settings: Any) -> None:
     """Answer over gRPC and HTTP until Ctrl-C or SIGTERM.
+
+    Each INDEX is an index, or a folder in which indexes may come and go while the server runs.
+    Where there are several, a request names its index: wiki.index is called wiki.
 
     When it is ready, it prints its two addresses. Logs go to standard error as JSON Lines.
     """
     parsed = [Key.parse(key, f"key {number}") for number, key in enumerate(keys, 1)]
     given = {name: value for name, value in settings.items() if value is not None}
-    server = Server(folder, keys=(*parsed, *(read_keys(keys_file) if keys_file else ())), **given)
+    server = Server(folders, keys=parsed, **given)
     log_to_stderr(server.options.log_level)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))  # A second one cuts the grace period short.
     with server:
-        say(f"Serving {folder}: gRPC on {server.address}, HTTP on {server.url}")
+        served = ", ".join(map(str, folders))
+        say(f"Serving {served}: gRPC on {server.address}, HTTP on {server.url}")
         sys.stdout.flush()
         while True:
             time.sleep(3600)

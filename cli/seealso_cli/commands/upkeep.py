@@ -84,7 +84,7 @@ def status(folder: Path, as_json: bool) -> None:
     """Say what an index holds."""
     from seealso.indexing.inputs import known_paths
     from seealso.storage.store import Store
-    from seealso_cli.asking import ask
+    from seealso_cli.index_access import ask
 
     state = ask(folder, lambda index: index.status())
     if as_json:

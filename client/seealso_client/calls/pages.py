@@ -4,7 +4,8 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
-from seealso_client.calls.fields import enum_number
+from seealso_client.calls.arguments import enum_number, field_values
+from seealso_client.changes import set_fields
 from seealso_client.errors import BadInput
 from seealso_client.remote import Call, remote
 from seealso_client.v1 import pages_pb2 as pb
@@ -22,7 +23,7 @@ class PageCalls:
         self, pages: Iterable[PageLike], request_id: str = "", *, timeout: float | None = None
     ) -> Call[pb.Receipt]:
         """Add or replace pages, all or none. To retry a call, give it a `request_id` of yours."""
-        request = pb.AddPagesRequest(pages=pages, request_id=request_id or _new_id())
+        request = pb.AddPagesRequest(pages=map(_page, pages), request_id=request_id or _new_id())
         return Call("AddPages", request, timeout)
 
     @remote
@@ -41,6 +42,14 @@ class PageCalls:
             ],
             request_id=request_id or _new_id(),
         )
+        return Call("ApplyChanges", request, timeout)
+
+    @remote
+    def set_fields(
+        self, page: str, fields: Mapping[str, Any], *, timeout: float | None = None
+    ) -> Call[pb.Receipt]:
+        """Set some fields of a page, such as its stock, and keep its others. None removes one."""
+        request = pb.ApplyChangesRequest(changes=[set_fields(page, fields)], request_id=_new_id())
         return Call("ApplyChanges", request, timeout)
 
     @remote
@@ -66,9 +75,18 @@ class PageCalls:
         timeout: float | None = None,
     ) -> Call[pb.ListChoicesResponse]:
         """What editors have hidden, pinned, blocked and judged."""
-        number = enum_number(pb.ChoiceKind, "kind", kind) if kind else None
+        number = enum_number(pb.ChoiceKind.DESCRIPTOR, "kind", kind) if kind else None
         request = pb.ListChoicesRequest(kind=number, page_id=page_id, k=k, offset=offset)
         return Call("ListChoices", request, timeout)
+
+
+def _page(given: PageLike) -> pb.Page:
+    if isinstance(given, pb.Page):
+        return given
+    row = dict(given)
+    if row.get("fields"):
+        row["fields"] = field_values(row["fields"])
+    return pb.Page(**row)
 
 
 def _batches(pages: Iterable[PageLike], batch: int) -> Iterator[pb.AddPagesRequest]:
@@ -78,7 +96,7 @@ def _batches(pages: Iterable[PageLike], batch: int) -> Iterator[pb.AddPagesReque
     sent: set[str] = set()
     for number, given in enumerate(pages, 1):
         try:
-            page = given if isinstance(given, pb.Page) else pb.Page(**given)
+            page = _page(given)
         except ValueError as error:
             raise BadInput(f"page {number}: {error}") from error
         full = len(held) >= batch or size >= _LOAD_BATCH_BYTES

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from seealso_client.calls.fields import Id, strings
+from seealso_client.calls.arguments import Id, strings
 from seealso_client.remote import Call, remote
 from seealso_client.v1 import ratings_pb2 as pb
 

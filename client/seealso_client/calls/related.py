@@ -1,46 +1,25 @@
 """The calls of RelatedService."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Unpack
 
-from seealso_client.calls.fields import Id, enum_number, strings
+from seealso_client.calls.arguments import Id, enum_number, strings
 from seealso_client.errors import BadInput, ClientError, from_message
 from seealso_client.remote import Call, remote
 from seealso_client.v1 import related_pb2 as pb
 from seealso_client.v1.common_pb2 import Title
-
-
-class ListOptions(TypedDict, total=False):
-    """How to rank and filter a list; see RelatedTitlesRequest."""
-
-    k: int
-    offset: int
-    model: str
-    text: str | None
-    unlike: Iterable[str]
-    exclude_linked: Literal["none", "out", "both"]
-    exclude: Iterable[str]
-    categories: Iterable[str]
-    exclude_categories: Iterable[str]
-    max_in_links: int | None
-    targets: bool
-    min_score: float | None
-    diversity: float
-    keep_copies: bool
-    exact: bool
-    reasons: bool
+from seealso_client.v1.list_options import ListOptions
 
 
 def query(*titles: str, **options: Unpack[ListOptions]) -> pb.RelatedTitlesRequest:
     """One request of `related_batch`, from the arguments that `related` takes."""
     fields: dict[str, Any] = dict(options)
     for name, value in fields.items():
-        if name in ("unlike", "exclude", "categories", "exclude_categories"):
+        field = pb.RelatedTitlesRequest.DESCRIPTOR.fields_by_name.get(name)
+        if field and field.is_repeated:
             fields[name] = strings(value)
-        elif name in ("model", "exclude_linked"):
-            fields[name] = enum_number(
-                pb.Model if name == "model" else pb.ExcludeLinked, name, value
-            )
+        elif field and field.enum_type:
+            fields[name] = enum_number(field.enum_type, name, value)
     return pb.RelatedTitlesRequest(title=titles[0] if titles else "", titles=titles[1:], **fields)
 
 
@@ -49,7 +28,13 @@ class RelatedCalls:
     def related(
         self, *titles: str, timeout: float | None = None, **options: Unpack[ListOptions]
     ) -> Call[pb.RelatedTitlesResponse]:
-        """The pages related to one title, to several, or to `text`. The list is in `.related`."""
+        """The pages related to one page, to several, or to a text. The list is in `.related`.
+
+        Args:
+            titles: The id, title, alias or URL of each page that the answers should be like.
+            timeout: This call's deadline in seconds, in place of the client's.
+            options: The keys of `ListOptions`, such as `k=5`, `text="..."` or `where="price<50"`.
+        """
         return Call("RelatedTitles", query(*titles, **options), timeout)
 
     @remote
@@ -95,7 +80,7 @@ class RelatedCalls:
         """A score for each pair of pages."""
         request = pb.PairSimilarityRequest(
             pairs=[pb.PagePair(a=a, b=b) for a, b in pairs],
-            model=enum_number(pb.Model, "model", model),
+            model=enum_number(pb.Model.DESCRIPTOR, "model", model),
         )
         return Call("PairSimilarity", request, timeout, lambda reply: list(reply.scores))
 
@@ -154,6 +139,12 @@ class RelatedCalls:
     def status(self, *, timeout: float | None = None) -> Call[pb.IndexStatus]:
         """The index's size, generation and pending changes."""
         return Call("GetStatus", pb.GetStatusRequest(), timeout)
+
+    @remote
+    def indexes(self, *, timeout: float | None = None) -> Call[list[pb.ServedIndex]]:
+        """The server's indexes that this client's key is for."""
+        request = pb.ListIndexesRequest()
+        return Call("ListIndexes", request, timeout, lambda reply: list(reply.indexes))
 
 
 def _lists_or_errors(reply: Any) -> list[pb.RelatedTitlesResponse | ClientError]:

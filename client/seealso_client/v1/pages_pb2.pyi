@@ -1,3 +1,4 @@
+from google.protobuf import struct_pb2 as _struct_pb2
 from seealso_client.v1 import common_pb2 as _common_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -37,7 +38,7 @@ CHOICE_KIND_ACCEPTED: ChoiceKind
 CHOICE_KIND_REJECTED: ChoiceKind
 
 class Page(_message.Message):
-    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation")
+    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation", "scope", "language", "fields", "vector", "image", "summary")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +51,12 @@ class Page(_message.Message):
     URL_FIELD_NUMBER: _ClassVar[int]
     HIDDEN_FIELD_NUMBER: _ClassVar[int]
     DISAMBIGUATION_FIELD_NUMBER: _ClassVar[int]
+    SCOPE_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    VECTOR_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
     title: str
     text: str
     id: str
@@ -62,7 +69,13 @@ class Page(_message.Message):
     url: str
     hidden: bool
     disambiguation: bool
-    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ...) -> None: ...
+    scope: str
+    language: str
+    fields: _struct_pb2.Struct
+    vector: _containers.RepeatedScalarFieldContainer[float]
+    image: str
+    summary: str
+    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ..., scope: _Optional[str] = ..., language: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., vector: _Optional[_Iterable[float]] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ...) -> None: ...
 
 class Entry(_message.Message):
     __slots__ = ("text", "id", "date", "links", "plain")
@@ -95,7 +108,7 @@ class ApplyChangesRequest(_message.Message):
     def __init__(self, changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class Change(_message.Message):
-    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link")
+    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link", "set_fields")
     PUT_PAGE_FIELD_NUMBER: _ClassVar[int]
     DELETE_PAGE_FIELD_NUMBER: _ClassVar[int]
     DELETE_ENTRY_FIELD_NUMBER: _ClassVar[int]
@@ -105,6 +118,7 @@ class Change(_message.Message):
     PIN_FIELD_NUMBER: _ClassVar[int]
     BLOCK_FIELD_NUMBER: _ClassVar[int]
     JUDGE_LINK_FIELD_NUMBER: _ClassVar[int]
+    SET_FIELDS_FIELD_NUMBER: _ClassVar[int]
     put_page: Page
     delete_page: str
     delete_entry: str
@@ -114,7 +128,16 @@ class Change(_message.Message):
     pin: PairMark
     block: PairMark
     judge_link: JudgeLink
-    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ...) -> None: ...
+    set_fields: SetFields
+    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ..., set_fields: _Optional[_Union[SetFields, _Mapping]] = ...) -> None: ...
+
+class SetFields(_message.Message):
+    __slots__ = ("page", "fields")
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    page: str
+    fields: _struct_pb2.Struct
+    def __init__(self, page: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ...) -> None: ...
 
 class Rename(_message.Message):
     __slots__ = ("page", "title")

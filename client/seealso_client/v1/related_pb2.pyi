@@ -1,3 +1,4 @@
+from google.protobuf import struct_pb2 as _struct_pb2
 from seealso_client.v1 import common_pb2 as _common_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -41,12 +42,12 @@ EXCLUDE_LINKED_OUT: ExcludeLinked
 EXCLUDE_LINKED_BOTH: ExcludeLinked
 
 class RelatedTitlesRequest(_message.Message):
-    __slots__ = ("title", "k", "titles", "text", "unlike", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons")
+    __slots__ = ("title", "titles", "text", "unlike", "k", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons", "scope", "section", "where", "prefer_recent")
     TITLE_FIELD_NUMBER: _ClassVar[int]
-    K_FIELD_NUMBER: _ClassVar[int]
     TITLES_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     UNLIKE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     EXCLUDE_LINKED_FIELD_NUMBER: _ClassVar[int]
@@ -60,11 +61,15 @@ class RelatedTitlesRequest(_message.Message):
     KEEP_COPIES_FIELD_NUMBER: _ClassVar[int]
     EXACT_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
+    SCOPE_FIELD_NUMBER: _ClassVar[int]
+    SECTION_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
+    PREFER_RECENT_FIELD_NUMBER: _ClassVar[int]
     title: str
-    k: int
     titles: _containers.RepeatedScalarFieldContainer[str]
     text: str
     unlike: _containers.RepeatedScalarFieldContainer[str]
+    k: int
     offset: int
     model: Model
     exclude_linked: ExcludeLinked
@@ -78,7 +83,11 @@ class RelatedTitlesRequest(_message.Message):
     keep_copies: bool
     exact: bool
     reasons: bool
-    def __init__(self, title: _Optional[str] = ..., k: _Optional[int] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ...) -> None: ...
+    scope: str
+    section: _containers.RepeatedScalarFieldContainer[str]
+    where: _containers.RepeatedScalarFieldContainer[str]
+    prefer_recent: float
+    def __init__(self, title: _Optional[str] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ..., scope: _Optional[str] = ..., section: _Optional[_Iterable[str]] = ..., where: _Optional[_Iterable[str]] = ..., prefer_recent: _Optional[float] = ...) -> None: ...
 
 class RelatedTitlesResponse(_message.Message):
     __slots__ = ("related", "id", "title", "url", "note", "more")
@@ -97,18 +106,26 @@ class RelatedTitlesResponse(_message.Message):
     def __init__(self, related: _Optional[_Iterable[_Union[Related, _Mapping]]] = ..., id: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., note: _Optional[str] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Related(_message.Message):
-    __slots__ = ("id", "title", "score", "url", "reasons")
+    __slots__ = ("id", "title", "score", "url", "reasons", "fields", "date", "image", "summary")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
     id: str
     title: str
     score: float
     url: str
     reasons: _containers.RepeatedCompositeFieldContainer[Reason]
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., score: _Optional[float] = ..., url: _Optional[str] = ..., reasons: _Optional[_Iterable[_Union[Reason, _Mapping]]] = ...) -> None: ...
+    fields: _struct_pb2.Struct
+    date: str
+    image: str
+    summary: str
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., score: _Optional[float] = ..., url: _Optional[str] = ..., reasons: _Optional[_Iterable[_Union[Reason, _Mapping]]] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., date: _Optional[str] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ...) -> None: ...
 
 class Reason(_message.Message):
     __slots__ = ("kind", "text", "items", "count")
@@ -243,7 +260,7 @@ class GetPageRequest(_message.Message):
     def __init__(self, title: _Optional[str] = ...) -> None: ...
 
 class PageInfo(_message.Message):
-    __slots__ = ("id", "title", "url", "aliases", "categories", "excerpt", "entries", "words", "in_links", "out_links")
+    __slots__ = ("id", "title", "url", "aliases", "categories", "excerpt", "entries", "words", "in_links", "out_links", "scope", "language", "fields", "date", "image", "summary")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
@@ -254,6 +271,12 @@ class PageInfo(_message.Message):
     WORDS_FIELD_NUMBER: _ClassVar[int]
     IN_LINKS_FIELD_NUMBER: _ClassVar[int]
     OUT_LINKS_FIELD_NUMBER: _ClassVar[int]
+    SCOPE_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
     id: str
     title: str
     url: str
@@ -264,7 +287,13 @@ class PageInfo(_message.Message):
     words: int
     in_links: int
     out_links: int
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., excerpt: _Optional[str] = ..., entries: _Optional[int] = ..., words: _Optional[int] = ..., in_links: _Optional[int] = ..., out_links: _Optional[int] = ...) -> None: ...
+    scope: str
+    language: str
+    fields: _struct_pb2.Struct
+    date: str
+    image: str
+    summary: str
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., excerpt: _Optional[str] = ..., entries: _Optional[int] = ..., words: _Optional[int] = ..., in_links: _Optional[int] = ..., out_links: _Optional[int] = ..., scope: _Optional[str] = ..., language: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., date: _Optional[str] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ...) -> None: ...
 
 class ListOrphansRequest(_message.Message):
     __slots__ = ("k", "after")
@@ -333,3 +362,21 @@ class IndexStatus(_message.Message):
     pending_changes: int
     ranker: str
     def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ...) -> None: ...
+
+class ListIndexesRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListIndexesResponse(_message.Message):
+    __slots__ = ("indexes",)
+    INDEXES_FIELD_NUMBER: _ClassVar[int]
+    indexes: _containers.RepeatedCompositeFieldContainer[ServedIndex]
+    def __init__(self, indexes: _Optional[_Iterable[_Union[ServedIndex, _Mapping]]] = ...) -> None: ...
+
+class ServedIndex(_message.Message):
+    __slots__ = ("name", "available")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    AVAILABLE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    available: bool
+    def __init__(self, name: _Optional[str] = ..., available: _Optional[bool] = ...) -> None: ...

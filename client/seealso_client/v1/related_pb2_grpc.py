@@ -86,6 +86,11 @@ class RelatedServiceStub:
                 request_serializer=seealso_dot_v1_dot_related__pb2.GetStatusRequest.SerializeToString,
                 response_deserializer=seealso_dot_v1_dot_related__pb2.IndexStatus.FromString,
                 _registered_method=True)
+        self.ListIndexes = channel.unary_unary(
+                '/seealso.v1.RelatedService/ListIndexes',
+                request_serializer=seealso_dot_v1_dot_related__pb2.ListIndexesRequest.SerializeToString,
+                response_deserializer=seealso_dot_v1_dot_related__pb2.ListIndexesResponse.FromString,
+                _registered_method=True)
 
 
 class RelatedServiceServicer:
@@ -163,6 +168,13 @@ class RelatedServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListIndexes(self, request, context):
+        """The server's indexes for which the key has any scope. This call names no index itself.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RelatedServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -215,6 +227,11 @@ def add_RelatedServiceServicer_to_server(servicer, server):
                     servicer.GetStatus,
                     request_deserializer=seealso_dot_v1_dot_related__pb2.GetStatusRequest.FromString,
                     response_serializer=seealso_dot_v1_dot_related__pb2.IndexStatus.SerializeToString,
+            ),
+            'ListIndexes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListIndexes,
+                    request_deserializer=seealso_dot_v1_dot_related__pb2.ListIndexesRequest.FromString,
+                    response_serializer=seealso_dot_v1_dot_related__pb2.ListIndexesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -489,6 +506,33 @@ class RelatedService:
             '/seealso.v1.RelatedService/GetStatus',
             seealso_dot_v1_dot_related__pb2.GetStatusRequest.SerializeToString,
             seealso_dot_v1_dot_related__pb2.IndexStatus.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListIndexes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seealso.v1.RelatedService/ListIndexes',
+            seealso_dot_v1_dot_related__pb2.ListIndexesRequest.SerializeToString,
+            seealso_dot_v1_dot_related__pb2.ListIndexesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -4,6 +4,7 @@ import os
 import secrets
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -34,6 +35,8 @@ class Store:
         self._idle: list[sqlite3.Connection] = []
         self._writer: sqlite3.Connection | None = None
         self._writing = threading.Lock()
+        self._watcher: sqlite3.Connection | None = None
+        self._watching = threading.Lock()
         self._closed = False
 
     @classmethod
@@ -102,8 +105,26 @@ class Store:
         finally:
             self._writing.release()
 
+    def version(self) -> int:
+        """A number that moves with every commit by anybody, and costs far less than a snapshot."""
+        with self._watching:
+            try:
+                db, lasting = (self._watcher, True) if self._watcher else self._connect_reader()
+                (version,) = db.execute("PRAGMA data_version").fetchone()
+            except sqlite3.Error as error:
+                raise explain(error, self.folder) or error from None
+            if lasting and not self._closed:
+                self._watcher = db
+                return version
+            db.close()
+            return -time.monotonic_ns()  # This connection would notice nothing.
+
     def close(self) -> None:
         self._closed = True
+        with self._watching:
+            if self._watcher:
+                self._watcher.close()
+                self._watcher = None
         with self._writing:
             while self._idle:
                 self._idle.pop().close()

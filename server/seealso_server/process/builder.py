@@ -6,7 +6,7 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from seealso.errors import Busy, SeealsoError
 from seealso_server.logs import log, log_to_stderr
@@ -19,53 +19,67 @@ _SECONDS_BETWEEN_TRIES = 0.5
 _FIRST_PAUSE, _LONGEST_PAUSE = 15.0, 900.0
 
 
+class _Pause(NamedTuple):
+    seconds: float
+    until: float
+
+
 class Builder:
     """Runs one task at a time, each in a new process, which gives its memory back."""
 
-    def __init__(self, folder: Path, log_level: str) -> None:
-        self._orders = (folder, log_level)
+    def __init__(self, log_level: str) -> None:
+        self._log_level = log_level
         self._queue = ThreadPoolExecutor(1)
         self._lock = threading.Lock()
-        self._latest: dict[Task, Future[None]] = {}
-        self._pauses: dict[Task, tuple[float, float]] = {}  # After a failure: how long, and until.
+        self._child: Child | None = None
+        self._latest: dict[tuple[Path, Task], Future[None]] = {}
+        self._pauses: dict[tuple[Path, Task], _Pause] = {}
 
-    def request(self, task: Task) -> Future[None]:
+    def request(self, folder: Path, task: Task) -> Future[None]:
         """A run that starts after this call; callers share one that is still waiting."""
         with self._lock:
-            latest = self._latest.get(task)
+            latest = self._latest.get((folder, task))
             if latest is None or latest.running() or latest.done():
-                self._latest[task] = self._queue.submit(self._run, task)
-            return self._latest[task]
+                self._latest[folder, task] = self._queue.submit(self._run, folder, task)
+            return self._latest[folder, task]
 
-    def suggest(self, task: Task) -> None:
+    def suggest(self, folder: Path, task: Task) -> None:
         """Request it, unless it is under way or has just failed."""
-        latest = self._latest.get(task)
-        _, paused_until = self._pauses.get(task, (0.0, 0.0))
-        if (latest is None or latest.done()) and time.monotonic() >= paused_until:
-            self.request(task)
+        latest, pause = self._latest.get((folder, task)), self._pauses.get((folder, task))
+        if (latest is None or latest.done()) and not (pause and time.monotonic() < pause.until):
+            self.request(folder, task)
 
-    def _run(self, task: Task) -> None:
+    def close(self) -> None:
+        """Give up all tasks, each of which is all or nothing."""
+        self._queue.shutdown(wait=False, cancel_futures=True)
+        if child := self._child:
+            child.kill()
+
+    def _run(self, folder: Path, task: Task) -> None:
         from seealso_server import metrics
 
-        started = time.monotonic()
-        log(logging.INFO, "build started", task=task)
+        started, about = time.monotonic(), {"task": task, "folder": str(folder)}
+        pause = self._pauses.pop((folder, task), None)
+        log(logging.INFO, "build started", None, **about)
         try:
-            child = Child("seealso_server.process.builder", (task, *self._orders))
+            self._child = Child("seealso_server.process.builder", (task, folder, self._log_level))
             try:
-                child.report()
+                self._child.report()
             finally:
-                child.wait()
+                self._child.wait()
         except (SeealsoError, OSError) as error:
-            pause = min(2 * self._pauses.get(task, (_FIRST_PAUSE / 2,))[0], _LONGEST_PAUSE)
-            self._pauses[task] = (pause, time.monotonic() + pause)
+            self._pause(folder, task, 2 * pause.seconds if pause else _FIRST_PAUSE)
             metrics.BUILDS.labels(task, "failed").inc()
-            log(logging.ERROR, "build failed", task=task, cause=str(error))
+            log(logging.ERROR, "build failed", None, **about, cause=str(error))
             raise
-        self._pauses.pop(task, None)
         if task == "repair":  # Damage to the store itself outlasts it, and each call asks anew.
-            self._pauses[task] = (_FIRST_PAUSE / 2, time.monotonic() + _FIRST_PAUSE / 2)
+            self._pause(folder, task, _FIRST_PAUSE / 2)
         metrics.BUILDS.labels(task, "ok").inc()
-        log(logging.INFO, "build done", task=task, seconds=round(time.monotonic() - started, 1))
+        log(logging.INFO, "build done", None, **about, seconds=round(time.monotonic() - started, 1))
+
+    def _pause(self, folder: Path, task: Task, seconds: float) -> None:
+        seconds = min(seconds, _LONGEST_PAUSE)
+        self._pauses[folder, task] = _Pause(seconds, time.monotonic() + seconds)
 
 
 def _perform(task: Task, folder: Path) -> None:

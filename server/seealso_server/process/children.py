@@ -24,6 +24,14 @@ class ChildFailed(SeealsoError):
     """A process of the server ended without saying why."""
 
 
+def reportable(error: Exception) -> Exception:
+    """An error to send to the parent. One that nobody foresaw goes to the log instead."""
+    if isinstance(error, SeealsoError | OSError):
+        return error
+    log(logging.ERROR, "process failed", error)
+    return ChildFailed(f"a process of the server failed with {type(error).__name__}")
+
+
 class Child:
     """The parent's handle on `python -m module`."""
 
@@ -47,6 +55,10 @@ class Child:
         with suppress(OSError):  # If it is dead already, `report` says so.
             self._line.send(orders)
 
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
     def report(self) -> None:
         """Wait for the child's one report, and raise it if it is an error."""
         try:
@@ -62,7 +74,7 @@ class Child:
 
     def kill(self) -> None:
         """End it at once, with the pool processes that it started."""
-        if self._process.poll() is None:
+        if self.running:
             with suppress(ProcessLookupError):
                 os.killpg(self.pid, signal.SIGKILL)
 
@@ -84,11 +96,8 @@ class Parent:
 
     def report(self, error: Exception | None = None) -> None:
         """Say that the work is ready or done, or why it is not."""
-        if error is not None and not isinstance(error, SeealsoError | OSError):
-            log(logging.ERROR, "process failed", error)
-            error = ChildFailed(f"a process of the server failed with {type(error).__name__}")
         with suppress(OSError):
-            self._line.send(error)
+            self._line.send(error and reportable(error))
 
     def _die_with_parent(self) -> None:
         try:

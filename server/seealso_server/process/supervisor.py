@@ -6,6 +6,7 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
@@ -15,7 +16,8 @@ from seealso_server.logs import log
 from seealso_server.options import ServerOptions
 from seealso_server.process import ports
 from seealso_server.process.children import Child
-from seealso_server.process.metrics_folder import metrics_folder
+from seealso_server.process.index_watcher import IndexWatcher, is_index
+from seealso_server.process.shared_folder import shared_folder
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL")
 _LONGEST_RESTART_DELAY = 30.0
@@ -24,29 +26,37 @@ _SECONDS_TO_EXIT = 5.0  # After the grace period.
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class WorkerOrders:
-    folder: Path
     options: ServerOptions
     grpc_address: str
     http_socket: int  # A file descriptor that listens already.
-    metrics_folder: str
+    shared_folder: Path
     keeps_up: bool  # One worker starts the rebuilds that are due.
-    verify: bool  # After a worker's death: a damaged file may have caused it.
 
 
 class Server:
-    """Serves an index from `start` to `stop`, or for a `with` block.
+    """Serves from `start` to `stop`, or for a `with` block.
 
-    Keyword arguments are fields of `ServerOptions`. Once it has started, `address` is the gRPC
-    port's HOST:PORT and `url` the HTTP port's.
+    Once it has started, `address` is the gRPC port's HOST:PORT and `url` the HTTP port's.
+
+    Args:
+        folder: An index, a folder in which indexes come and go, or a list of such paths.
+        options: The settings. Keyword arguments are its fields, and win over it.
     """
 
     address: str
     url: str
 
     def __init__(
-        self, folder: str | os.PathLike[str], options: ServerOptions | None = None, **fields: Any
+        self,
+        folder: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        options: ServerOptions | None = None,
+        **fields: Any,
     ) -> None:
-        self.folder = Path(folder)
+        given = [folder] if isinstance(folder, str | os.PathLike) else folder
+        self.folders = [Path(path) for path in given]
+        if not self.folders:
+            raise BadInput("name an index to serve")
+        self.folder = self.folders[0]
         self.options = (
             dataclasses.replace(options, **fields) if options else ServerOptions(**fields)
         )
@@ -66,7 +76,7 @@ class Server:
         try:
             self._prepare()
             for slot in range(self.options.workers):
-                self._spawn(slot, verify=False)
+                self._spawn(slot)
             for worker in self._workers.values():
                 worker.report()
         except BaseException:
@@ -109,17 +119,21 @@ class Server:
         self.stop()
 
     def _prepare(self) -> None:
-        from seealso.indexing import serving, verify_or_rebuild
-
         options, hold = self.options, self._resources.enter_context
         host = ports.resolve(options.host)
-        if not host.is_loopback and not options.keys:
+        if not (host.is_loopback or options.keys or options.keys_file):
             raise BadInput(
                 f"{options.host} can be reached from other machines, so it needs a key: "
                 "set --keys-file or SEEALSO_KEYS"
             )
         if not host.is_loopback and not options.tls_cert:
             log(logging.WARNING, "without TLS, keys cross the network in the clear")
+        several = len(self.folders) > 1 or (self.folder.is_dir() and not is_index(self.folder))
+        if several and (bare := [text for text in options.embed_origins if "=" not in text]):
+            raise BadInput(  # The box needs no key, so this would open every site's lists.
+                f"with several indexes, say whose lists an embed origin makes public: "
+                f"INDEX={bare[0]}, or *={bare[0]} for all"
+            )
         grpc_port = hold(ports.reserve(host, options.port)).getsockname()[1]
         self._http = hold(ports.listen(host, options.http_port or 0, "HTTP"))
         self._grpc_address = ports.join(host, grpc_port)
@@ -128,32 +142,27 @@ class Server:
         self.address = ports.join(host, grpc_port)
         scheme = "https" if options.tls_cert else "http"
         self.url = f"{scheme}://{ports.join(host, self._http.getsockname()[1])}"
-        if verify_or_rebuild(self.folder):
-            log(
-                logging.WARNING, "rebuilt the index, whose files were damaged or of another version"
-            )
-        if options.auto_rebuild:
-            hold(serving(self.folder))
-        self._metrics_folder = hold(metrics_folder())
+        self._shared = hold(shared_folder())
+        self._indexes = IndexWatcher(self.folders, options, self._shared)
+        self._resources.callback(self._indexes.stop)
+        self._indexes.start()
 
     def _release(self) -> None:
         self._workers.clear()
         self._keepers.clear()
         self._resources.close()
 
-    def _spawn(self, slot: int, verify: bool) -> Child:
+    def _spawn(self, slot: int) -> Child:
         orders = WorkerOrders(
-            self.folder.absolute(),
             self.options,
             self._grpc_address,
             self._http.fileno(),
-            self._metrics_folder,
+            self._shared,
             keeps_up=slot == 0 and self.options.auto_rebuild,
-            verify=verify,
         )
         env = {"GRPC_VERBOSITY": "ERROR", **os.environ, "GRPC_ENABLE_FORK_SUPPORT": "0"}
         env.pop("SEEALSO_KEYS", None)
-        env["PROMETHEUS_MULTIPROC_DIR"] = self._metrics_folder
+        env["PROMETHEUS_MULTIPROC_DIR"] = str(self._shared)
         # The workers fill the cores already; a library's own threads would only spin.
         env.update({f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD})
         self._workers[slot] = Child(
@@ -170,11 +179,12 @@ class Server:
             if self._stopping.wait(delay):
                 return
             log(logging.ERROR, "worker ended", worker=worker.pid, status=status)
+            self._indexes.check_again()
             try:
                 with self._lock:
                     if self._stopping.is_set():
                         return
-                    worker = self._spawn(slot, verify=True)
+                    worker = self._spawn(slot)
                 worker.report()
             except (SeealsoError, OSError) as error:
                 delay = min(2 * delay + 1, _LONGEST_RESTART_DELAY)

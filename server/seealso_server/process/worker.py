@@ -1,65 +1,71 @@
-"""A worker process: it maps the index, which the workers share, and answers on both ports."""
+"""A worker process: it maps the indexes, which the workers share, and answers on both ports."""
 
 import gc
 import os
+import resource
 import shutil
 import signal
 import socket
 import sys
 import threading
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from contextlib import suppress
 
 from seealso_server.logs import log_to_stderr
 from seealso_server.process.children import Parent
 from seealso_server.process.supervisor import WorkerOrders
 
-if TYPE_CHECKING:
-    from seealso_server.site import Site
-
+_SECONDS_BETWEEN_REFRESHES = 0.2
 _SECONDS_BETWEEN_ROUNDS = 1.0
-
-
-def open_site(orders: WorkerOrders) -> "Site":
-    from seealso import Index
-    from seealso_server.process.builder import Builder
-    from seealso_server.site import Site
-
-    builder = Builder(orders.folder, orders.options.log_level)
-    if orders.verify:
-        builder.request("repair").result()
-    index = Index(orders.folder)
-    index.warm_up()
-    return Site(index, builder, orders.options)
+# A list takes the interpreter lock back many times, and would wait 5 ms each time behind a call.
+_SWITCH_SECONDS = 0.0002
 
 
 def serve(parent: Parent, orders: WorkerOrders) -> None:
     # Imported only now that `parent` is watched: it may be killed during these seconds.
     from seealso_server import metrics
+    from seealso_server.dispatch import Dispatcher
     from seealso_server.transport.grpc_port import GrpcPort
     from seealso_server.transport.http_port import HttpPort
 
-    site = open_site(orders)
+    dispatcher = Dispatcher(orders.options, orders.shared_folder)
+    dispatcher.sites.refresh()
+    for site in dispatcher.sites.sites():
+        with site.unattended():
+            site.warm_up()
     gc.freeze()  # A full collection over all that is imported would stall a query.
-    # A query takes the GIL back many times, and would wait 5 ms each time behind a large write.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
     listener = socket.socket(fileno=orders.http_socket)
     listener.set_inheritable(False)
-    http = HttpPort(site, listener)
-    grpc = GrpcPort(site, orders.grpc_address)
+    http = HttpPort(dispatcher, listener)
+    grpc = GrpcPort(dispatcher, orders.grpc_address)
     metrics.WORKER_STARTS.inc()
     parent.report()
 
-    def tend() -> None:
-        site.load_ratings()
-        gc.freeze()
-        while not stop.wait(_SECONDS_BETWEEN_ROUNDS) and http.running:
-            site.tend(orders.keeps_up)
-        stop.set()
+    def refresh() -> None:
+        dispatcher.sites.refresh()
+        dispatcher.keyring.refresh()
+        dispatcher.bulk.stop_if_idle()
 
-    threading.Thread(target=tend, daemon=True).start()
+    def tend() -> None:
+        for site in dispatcher.sites.sites():
+            site.tend(orders.keeps_up)
+
+    def repeat(step: Callable[[], None], seconds: float) -> None:
+        try:
+            step()
+            gc.freeze()
+            while not stop.wait(seconds) and http.running:
+                step()
+        finally:
+            stop.set()
+
+    # Apart, so that a site which is slow to load keeps no other from being opened.
+    for loop in ((refresh, _SECONDS_BETWEEN_REFRESHES), (tend, _SECONDS_BETWEEN_ROUNDS)):
+        threading.Thread(target=repeat, args=loop, daemon=True).start()
     stop.wait()
     deadline = time.monotonic() + orders.options.grace
     http.begin_stop()
@@ -70,8 +76,11 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
 def main() -> None:
     parent = Parent()
     orders: WorkerOrders = parent.orders
-    parent.last_words = lambda: shutil.rmtree(orders.metrics_folder, ignore_errors=True)
+    parent.last_words = lambda: shutil.rmtree(orders.shared_folder, ignore_errors=True)
     log_to_stderr(orders.options.log_level)
+    with suppress(ValueError, OSError):  # Each index keeps a few dozen files open.
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     try:
         serve(parent, orders)
     except Exception as error:

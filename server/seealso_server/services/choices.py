@@ -1,46 +1,31 @@
 """PageService's list of what editors have chosen."""
 
-from seealso.errors import BadInput
+from typing import Any
+
+from msgspec import to_builtins
+
 from seealso.queries import check_page_size
+from seealso.storage.reads.choices import editors_choices
 from seealso_client.protocol import short_names
 from seealso_client.v1 import pages_pb2 as pb
-from seealso_client.v1.common_pb2 import Title
-from seealso_server.queues import Turn
-from seealso_server.services.endpoint import DEFAULT_LONG_K, answers
+from seealso_server.admission import Deadline
+from seealso_server.services.endpoint import DEFAULT_LONG_K, answers, enum_name
 from seealso_server.site import Site
 
-_NUMBERS = short_names(pb.ChoiceKind.DESCRIPTOR)
-_KINDS = {0: ""} | {number: kind for kind, number in _NUMBERS.items()}
-_CHOICES = """
-SELECT kind, page_id, page.title, page.url, other_id, other.title, other.url
-FROM (
-    SELECT 0 AS age, kind, page_id, NULL AS other_id FROM marks
-    UNION ALL SELECT rowid, kind, page_id, other_id FROM pair_marks
-)
-LEFT JOIN pages AS page ON page.id = page_id
-LEFT JOIN pages AS other ON other.id = other_id
-WHERE :kind IN ('', kind) AND :page IN ('', page_id, other_id)
-ORDER BY age, page_id, kind
-LIMIT :limit OFFSET :offset
-"""
+_NUMBERS: dict[str, Any] = short_names(pb.ChoiceKind.DESCRIPTOR)
 
 
-@answers("ListChoices", "write", lane="lists")
-def list_choices(site: Site, request: pb.ListChoicesRequest, turn: Turn) -> pb.ListChoicesResponse:
+@answers("ListChoices", "write")
+def list_choices(
+    site: Site, request: pb.ListChoicesRequest, deadline: Deadline
+) -> pb.ListChoicesResponse:
     k = request.k or DEFAULT_LONG_K
     check_page_size(k, min(request.offset, 0))  # Any offset will do: every choice can be reached.
-    if request.kind not in _KINDS:
-        raise BadInput(f"kind has no value {request.kind}")
-    wanted = {"kind": _KINDS[request.kind], "page": request.page_id}
+    wanted = enum_name(request.DESCRIPTOR.fields_by_name["kind"], request.kind)
     with site.index.store.read() as snapshot:
-        rows = snapshot.db.execute(
-            _CHOICES, {**wanted, "limit": k + 1, "offset": request.offset}
-        ).fetchall()
-    reply = pb.ListChoicesResponse(more=len(rows) > k)
-    for kind, page_id, title, url, other_id, other_title, other_url in rows[:k]:
-        reply.choices.add(
-            kind=_NUMBERS[kind],
-            page=Title(id=page_id, title=title, url=url),
-            other=other_id and Title(id=other_id, title=other_title, url=other_url),
-        )
-    return reply
+        found = editors_choices(snapshot, wanted, request.page_id, k + 1, request.offset)
+    choices = (
+        pb.Choice(kind=_NUMBERS[kind], page=to_builtins(page), other=to_builtins(other))
+        for kind, page, other in found[:k]
+    )
+    return pb.ListChoicesResponse(choices=choices, more=len(found) > k)

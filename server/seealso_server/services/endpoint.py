@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from google.protobuf.message import Message
 
-from seealso.errors import TooLarge
-from seealso_client.protocol import METHODS, Method
+from seealso.errors import BadInput, TooLarge
+from seealso_client.protocol import METHODS, Method, short_names
+from seealso_server.admission import Deadline, QueueName
 from seealso_server.auth.keys import Scope
-from seealso_server.queues import Turn
-from seealso_server.site import LaneName, Site
+from seealso_server.site import Site
 
-Answer = Callable[[Site, Any, Turn], Message]
+Answer = Callable[[Site, Any, Deadline], Message]
 AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
 Value = TypeVar("Value")
+# A plain call is a look-up, a usual one takes milliseconds, and a bulk one may take seconds.
+Cost = Literal["plain", "usual", "bulk"]
 
 DEFAULT_K = 10
 DEFAULT_LONG_K = 100  # For lists that are worked through rather than shown.
@@ -26,20 +28,29 @@ MAX_CATEGORIES = 1_000
 class Endpoint:
     method: Method
     scope: Scope
-    lane: LaneName
+    queue: QueueName
     answer: Answer
+    cost: Callable[[Any], Cost]
+    # Whether a request's reply stays the same until the index changes, and so may be kept.
+    repeatable: Callable[[Any], bool] | None
 
 
 ENDPOINTS: dict[str, Endpoint] = {}
 
-_LANE_OF_SCOPE: dict[Scope, LaneName] = {"read": "lists", "ratings": "ratings", "write": "writes"}
-
 
 def answers(
-    method: str, scope: Scope, lane: LaneName | None = None
+    name: str,
+    scope: Scope,
+    queue: QueueName | None = None,
+    cost: Callable[[Any], Cost] = lambda request: "usual",
+    repeatable: Callable[[Any], bool] | None = None,
 ) -> Callable[[AnyAnswer], AnyAnswer]:
+    method = METHODS[name]
+    reading: QueueName = "ratings" if scope == "ratings" else "lists"
+    queue = queue or (reading if method.read_only else "writes")
+
     def register(answer: AnyAnswer) -> AnyAnswer:
-        ENDPOINTS[method] = Endpoint(METHODS[method], scope, lane or _LANE_OF_SCOPE[scope], answer)
+        ENDPOINTS[name] = Endpoint(method, scope, queue, answer, cost, repeatable)
         return answer
 
     return register
@@ -50,9 +61,16 @@ def at_most(limit: int, field: str, values: Sized) -> None:
         raise TooLarge(f"{field} may hold at most {limit:,}, not {len(values):,}")
 
 
-def steps(values: Sequence[Value], size: int, turn: Turn) -> Iterator[Sequence[Value]]:
-    """A batch in slices, between which other calls get their turns and the deadline is checked."""
+def enum_name(field: Any, number: int) -> Any:
+    """The short name of an enum field's value, or "" where it is unset."""
+    names = {0: ""} | {n: name for name, n in short_names(field.enum_type).items()}
+    if number not in names:
+        raise BadInput(f"{field.name} has no value {number}")
+    return names[number]
+
+
+def steps(values: Sequence[Value], size: int, deadline: Deadline) -> Iterator[Sequence[Value]]:
+    """A batch in slices, which end when the caller no longer waits."""
     for start in range(0, len(values), size):
-        if start:
-            turn.let_others_by()
+        deadline.check()
         yield values[start : start + size]

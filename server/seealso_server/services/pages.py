@@ -1,16 +1,17 @@
 """PageService's writes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import wait
-from itertools import count
 from typing import Any, Literal
 
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.struct_pb2 import Struct
+
 from seealso import changes
-from seealso.errors import BadInput, SeealsoError
+from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
 from seealso_client.v1 import pages_pb2 as pb
-from seealso_server.failures import Failure
-from seealso_server.queues import Turn
+from seealso_server.admission import Deadline
 from seealso_server.services.endpoint import answers, at_most
 from seealso_server.site import Site
 
@@ -21,37 +22,21 @@ _VERDICTS: dict[int, Literal["accepted", "rejected"] | None] = {
 }
 
 
+@answers("LoadPages", "write")  # For each message of its stream.
 @answers("AddPages", "write")
-def add_pages(site: Site, request: pb.AddPagesRequest, turn: Turn) -> pb.Receipt:
+def add_pages(site: Site, request: pb.AddPagesRequest, deadline: Deadline) -> pb.Receipt:
     return _apply(site, _converted("pages", request.pages, _page), request.request_id)
 
 
 @answers("ApplyChanges", "write")
-def apply_changes(site: Site, request: pb.ApplyChangesRequest, turn: Turn) -> pb.Receipt:
+def apply_changes(site: Site, request: pb.ApplyChangesRequest, deadline: Deadline) -> pb.Receipt:
     return _apply(site, _converted("changes", request.changes, _change), request.request_id)
 
 
-@answers("LoadPages", "write")
-def load_pages(site: Site, requests: Iterator[pb.AddPagesRequest], turn: Turn) -> pb.Receipt:
-    total = pb.Receipt()
-    for number in count(1):
-        with turn.aside():
-            request = next(requests, None)
-        if request is None:
-            break
-        try:
-            receipt = add_pages(site, request, turn)
-        except SeealsoError as error:
-            raise Failure(error, f"batch {number} (those before it are stored): ") from None
-        total.changed += receipt.changed
-    return total
-
-
-@answers("Rebuild", "write")
-def rebuild(site: Site, request: pb.RebuildRequest, turn: Turn) -> pb.RebuildResponse:
-    build = site.builder.request("rebuild")
-    with turn.aside():
-        turn.wait_for(lambda seconds: wait([build], seconds).done)
+@answers("Rebuild", "write", queue="builds")
+def rebuild(site: Site, request: pb.RebuildRequest, deadline: Deadline) -> pb.RebuildResponse:
+    build = site.builder.request(site.index.folder, "rebuild")
+    deadline.wait_for(lambda seconds: wait([build], seconds).done)
     build.result()
     with site.index.store.read() as snapshot:
         return pb.RebuildResponse(generation=snapshot.state().generation)
@@ -99,7 +84,20 @@ def _page(page: pb.Page) -> Page:
         url=page.url or None,
         hidden=page.hidden if page.HasField("hidden") else None,
         disambiguation=page.disambiguation,
+        scope=page.scope,
+        language=page.language,
+        fields={name: value for name, value in _fields(page.fields).items() if value is not None},
+        vector=tuple(page.vector) or None,
+        image=page.image or None,
+        summary=page.summary or None,
     )
+
+
+def _fields(fields: Struct) -> dict[str, Any]:
+    try:
+        return MessageToDict(fields) if fields else {}
+    except ValueError:
+        raise BadInput("a field's number must be finite") from None
 
 
 def _change(change: pb.Change) -> changes.Change:
@@ -116,6 +114,8 @@ def _change(change: pb.Change) -> changes.Change:
             return changes.DeleteEntry(what)
         case "rename":
             return changes.Rename(what.page, what.title)
+        case "set_fields":
+            return changes.SetFields(what.page, _fields(what.fields))
         case "hide":
             return changes.Hide(what.page, not what.undo)
         case "never_recommend":

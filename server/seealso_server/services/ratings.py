@@ -5,7 +5,7 @@ from msgspec import to_builtins
 from seealso.errors import BadInput
 from seealso.ratings import Item, Prediction, Rating
 from seealso_client.v1 import ratings_pb2 as pb
-from seealso_server.queues import Turn
+from seealso_server.admission import Deadline
 from seealso_server.services.endpoint import (
     DEFAULT_K,
     MAX_CATEGORIES,
@@ -23,14 +23,14 @@ _PAIRS_A_STEP = 2_000
 
 @answers("PredictRatings", "ratings")
 def predict_ratings(
-    site: Site, request: pb.PredictRatingsRequest, turn: Turn
+    site: Site, request: pb.PredictRatingsRequest, deadline: Deadline
 ) -> pb.PredictRatingsResponse:
     at_most(MAX_RATINGS, "pairs", request.pairs)
     pairs = [(pair.user, pair.item) for pair in request.pairs]
     # The model works a user at a time, so a user's pairs stay in as few steps as can be.
     order = sorted(range(len(pairs)), key=lambda position: pairs[position][0])
     found: dict[int, Prediction] = {}
-    for positions in steps(order, _PAIRS_A_STEP, turn):
+    for positions in steps(order, _PAIRS_A_STEP, deadline):
         part = site.ratings.predict([pairs[at] for at in positions], because=request.because)
         found.update(zip(positions, part, strict=True))
     return pb.PredictRatingsResponse(
@@ -39,7 +39,7 @@ def predict_ratings(
 
 
 @answers("Recommend", "ratings")
-def recommend(site: Site, request: pb.RecommendRequest, turn: Turn) -> pb.RecommendResponse:
+def recommend(site: Site, request: pb.RecommendRequest, deadline: Deadline) -> pb.RecommendResponse:
     at_most(MAX_EXCLUDED, "exclude", request.exclude)
     at_most(MAX_CATEGORIES, "genres", request.genres)
     found = site.ratings.recommend(
@@ -55,17 +55,21 @@ def recommend(site: Site, request: pb.RecommendRequest, turn: Turn) -> pb.Recomm
 
 
 @answers("ListRatings", "ratings")
-def list_ratings(site: Site, request: pb.ListRatingsRequest, turn: Turn) -> pb.ListRatingsResponse:
+def list_ratings(
+    site: Site, request: pb.ListRatingsRequest, deadline: Deadline
+) -> pb.ListRatingsResponse:
     return pb.ListRatingsResponse(ratings=map(to_builtins, site.ratings.ratings_of(request.user)))
 
 
 @answers("GetRatingsStatus", "ratings")
-def get_status(site: Site, request: pb.GetRatingsStatusRequest, turn: Turn) -> pb.RatingsStatus:
+def get_status(
+    site: Site, request: pb.GetRatingsStatusRequest, deadline: Deadline
+) -> pb.RatingsStatus:
     return pb.RatingsStatus(**to_builtins(site.ratings.status()))
 
 
 @answers("AddRatings", "write")
-def add_ratings(site: Site, request: pb.AddRatingsRequest, turn: Turn) -> pb.Count:
+def add_ratings(site: Site, request: pb.AddRatingsRequest, deadline: Deadline) -> pb.Count:
     at_most(MAX_RATINGS, "ratings", request.ratings)
     ratings = []
     for position, given in enumerate(request.ratings):
@@ -77,13 +81,13 @@ def add_ratings(site: Site, request: pb.AddRatingsRequest, turn: Turn) -> pb.Cou
 
 
 @answers("DeleteRatings", "write")
-def delete_ratings(site: Site, request: pb.DeleteRatingsRequest, turn: Turn) -> pb.Count:
+def delete_ratings(site: Site, request: pb.DeleteRatingsRequest, deadline: Deadline) -> pb.Count:
     at_most(MAX_RATINGS, "pairs", request.pairs)
     return pb.Count(count=site.ratings.delete_ratings([(p.user, p.item) for p in request.pairs]))
 
 
 @answers("AddItems", "write")
-def add_items(site: Site, request: pb.AddItemsRequest, turn: Turn) -> pb.AddItemsResponse:
+def add_items(site: Site, request: pb.AddItemsRequest, deadline: Deadline) -> pb.AddItemsResponse:
     at_most(MAX_ITEMS, "items", request.items)
     items = [
         Item(
@@ -99,11 +103,11 @@ def add_items(site: Site, request: pb.AddItemsRequest, turn: Turn) -> pb.AddItem
 
 
 @answers("DeleteItems", "write")
-def delete_items(site: Site, request: pb.DeleteItemsRequest, turn: Turn) -> pb.Count:
+def delete_items(site: Site, request: pb.DeleteItemsRequest, deadline: Deadline) -> pb.Count:
     at_most(MAX_ITEMS, "items", request.items)
     return pb.Count(count=site.ratings.delete_items(list(request.items)))
 
 
 @answers("EraseUser", "write")
-def erase_user(site: Site, request: pb.EraseUserRequest, turn: Turn) -> pb.Count:
+def erase_user(site: Site, request: pb.EraseUserRequest, deadline: Deadline) -> pb.Count:
     return pb.Count(count=site.ratings.erase_user(request.user))

@@ -1,24 +1,22 @@
 """RelatedService."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from msgspec import to_builtins
 
 from seealso.errors import BadInput, TooLarge, UnknownTitle
-from seealso.queries import MAX_EXAMPLES, MAX_K, ListOptions, RelatedList
+from seealso.queries import DECLARATIONS, MAX_EXAMPLES, MAX_K, ListOptions, RelatedList
 from seealso.ratings import Mix
-from seealso_client.protocol import short_names
 from seealso_client.v1 import related_pb2 as pb
+from seealso_server.admission import Deadline
 from seealso_server.failures import Failure
-from seealso_server.queues import Turn
 from seealso_server.services.endpoint import (
     DEFAULT_K,
     DEFAULT_LONG_K,
-    MAX_CATEGORIES,
-    MAX_EXCLUDED,
+    Cost,
     answers,
     at_most,
+    enum_name,
     steps,
 )
 from seealso_server.site import Site
@@ -28,16 +26,38 @@ MAX_BATCH_ANSWERS = 100_000
 MAX_PAIRS = 10_000
 _PAIRS_A_STEP = 20
 _DEFAULT_SOURCES = 5
+_PLAIN_FIELDS = {"title", "k", "offset", "exclude_linked"}
+_PLAIN_DEPTH = 50
+_USUAL_WEIGHT = 2_000
+_COSTLY_FACTOR = 5
 
-_MODELS = {0: "blend"} | {n: name for name, n in short_names(pb.Model.DESCRIPTOR).items()}
-_EXCLUDE_LINKED = {0: "none"} | {
-    n: name for name, n in short_names(pb.ExcludeLinked.DESCRIPTOR).items()
-}
+
+def _list_cost(request: pb.RelatedTitlesRequest) -> Cost:
+    depth = request.k + request.offset
+    if depth <= _PLAIN_DEPTH and all(f.name in _PLAIN_FIELDS for f, _ in request.ListFields()):
+        return "plain"
+    return "bulk" if request.exact or _weight(request) > _USUAL_WEIGHT else "usual"
 
 
-@answers("RelatedTitles", "read")
+def _batch_cost(request: pb.BatchRelatedTitlesRequest) -> Cost:
+    heavy = any(one.exact for one in request.requests)
+    return "bulk" if heavy or sum(map(_weight, request.requests)) > _USUAL_WEIGHT else "usual"
+
+
+def _weight(request: pb.RelatedTitlesRequest) -> int:
+    """The work of a list, roughly, in answers."""
+    depth = max(request.k + request.offset, DEFAULT_K)
+    examples = 1 + len(request.titles) + len(request.unlike)
+    return depth * examples * (_COSTLY_FACTOR if request.reasons or request.diversity else 1)
+
+
+def _repeatable(request: pb.RelatedTitlesRequest) -> bool:
+    return request.model != pb.MODEL_TOGETHER  # That one follows events at its own pace.
+
+
+@answers("RelatedTitles", "read", cost=_list_cost, repeatable=_repeatable)
 def related_titles(
-    site: Site, request: pb.RelatedTitlesRequest, turn: Turn
+    site: Site, request: pb.RelatedTitlesRequest, deadline: Deadline
 ) -> pb.RelatedTitlesResponse:
     options = _list_options(request)
     titles = [request.title, *request.titles] if request.title else list(request.titles)
@@ -48,26 +68,26 @@ def related_titles(
     return _list_message(found)
 
 
-@answers("BatchRelatedTitles", "read")
+@answers("BatchRelatedTitles", "read", cost=_batch_cost)
 def batch_related_titles(
-    site: Site, request: pb.BatchRelatedTitlesRequest, turn: Turn
+    site: Site, request: pb.BatchRelatedTitlesRequest, deadline: Deadline
 ) -> pb.BatchRelatedTitlesResponse:
     at_most(MAX_BATCH, "requests", request.requests)
     if sum(min(max(one.k, 0), MAX_K) for one in request.requests) > MAX_BATCH_ANSWERS:
         raise TooLarge(f"the k of a batch's requests may add up to at most {MAX_BATCH_ANSWERS:,}")
     reply = pb.BatchRelatedTitlesResponse()
     for one in request.requests:
+        deadline.check()
         try:
-            reply.results.add(list=related_titles(site, one, turn))
+            reply.results.add(list=related_titles(site, one, deadline))
         except (BadInput, UnknownTitle) as error:
             reply.results.add(error=Failure(error).error)
-        turn.let_others_by()
     return reply
 
 
-@answers("SimilarItems", "read", lane="ratings")
+@answers("SimilarItems", "read", queue="ratings")
 def similar_items(
-    site: Site, request: pb.SimilarItemsRequest, turn: Turn
+    site: Site, request: pb.SimilarItemsRequest, deadline: Deadline
 ) -> pb.SimilarItemsResponse:
     given = request.mix
     mix = Mix(given.text, given.categories, given.links) if request.HasField("mix") else Mix()
@@ -79,44 +99,52 @@ def similar_items(
 
 @answers("PairSimilarity", "read")
 def pair_similarity(
-    site: Site, request: pb.PairSimilarityRequest, turn: Turn
+    site: Site, request: pb.PairSimilarityRequest, deadline: Deadline
 ) -> pb.PairSimilarityResponse:
     at_most(MAX_PAIRS, "pairs", request.pairs)
-    model = _name(_MODELS, "model", request.model)
+    model: Any = enum_name(request.DESCRIPTOR.fields_by_name["model"], request.model) or "blend"
     reply = pb.PairSimilarityResponse()
-    for pairs in steps(request.pairs, _PAIRS_A_STEP, turn):
+    for pairs in steps(request.pairs, _PAIRS_A_STEP, deadline):
         reply.scores.extend(site.index.similarity([(pair.a, pair.b) for pair in pairs], model))
     return reply
 
 
 @answers("BackLinks", "read")
-def back_links(site: Site, request: pb.BackLinksRequest, turn: Turn) -> pb.RelatedTitlesResponse:
+def back_links(
+    site: Site, request: pb.BackLinksRequest, deadline: Deadline
+) -> pb.RelatedTitlesResponse:
     title = _required("title", request.title)
     return _list_message(site.index.back_links(title, request.k or DEFAULT_K, request.offset))
 
 
 @answers("SearchTitles", "read")
 def search_titles(
-    site: Site, request: pb.SearchTitlesRequest, turn: Turn
+    site: Site, request: pb.SearchTitlesRequest, deadline: Deadline
 ) -> pb.SearchTitlesResponse:
     titles = site.index.search(request.prefix, request.k or DEFAULT_K)
     return pb.SearchTitlesResponse(titles=map(to_builtins, titles))
 
 
 @answers("GetPage", "read")
-def get_page(site: Site, request: pb.GetPageRequest, turn: Turn) -> pb.PageInfo:
-    return pb.PageInfo(**to_builtins(site.index.page(_required("title", request.title))))
+def get_page(site: Site, request: pb.GetPageRequest, deadline: Deadline) -> pb.PageInfo:
+    facts = to_builtins(site.index.page(_required("title", request.title)))
+    fields = facts.pop("fields")
+    reply = pb.PageInfo(**facts)
+    reply.fields.update(fields)
+    return reply
 
 
 @answers("ListOrphans", "read")
-def list_orphans(site: Site, request: pb.ListOrphansRequest, turn: Turn) -> pb.ListOrphansResponse:
+def list_orphans(
+    site: Site, request: pb.ListOrphansRequest, deadline: Deadline
+) -> pb.ListOrphansResponse:
     orphans = site.index.orphans(request.k or DEFAULT_LONG_K, request.after)
     return pb.ListOrphansResponse(orphans=map(to_builtins, orphans))
 
 
 @answers("SuggestLinks", "read")
 def suggest_links(
-    site: Site, request: pb.SuggestLinksRequest, turn: Turn
+    site: Site, request: pb.SuggestLinksRequest, deadline: Deadline
 ) -> pb.SuggestLinksResponse:
     match request.WhichOneof("subject"):
         case "target":
@@ -131,7 +159,7 @@ def suggest_links(
 
 
 @answers("GetStatus", "read")
-def get_status(site: Site, request: pb.GetStatusRequest, turn: Turn) -> pb.IndexStatus:
+def get_status(site: Site, request: pb.GetStatusRequest, deadline: Deadline) -> pb.IndexStatus:
     return pb.IndexStatus(**to_builtins(site.index.status()))
 
 
@@ -139,19 +167,11 @@ def _list_options(request: pb.RelatedTitlesRequest) -> ListOptions:
     """From the fields that are set, which are few: reading an unset one costs as much."""
     fields: dict[str, Any] = {}
     for field, value in request.ListFields():
-        name = field.name
-        if name == "model":
-            value = _name(_MODELS, name, value)
-        elif name == "exclude_linked":
-            value = _name(_EXCLUDE_LINKED, name, value)
-        elif name in ("exclude", "categories", "exclude_categories"):
-            at_most(MAX_EXCLUDED if name == "exclude" else MAX_CATEGORIES, name, value)
-        elif name in ("titles", "unlike"):
-            at_most(MAX_EXAMPLES, name, value)
-            continue
-        elif name in ("title", "text"):
-            continue
-        fields[name] = value
+        declared = DECLARATIONS.get(field.name)
+        if field.is_repeated:
+            at_most(declared.most if declared else MAX_EXAMPLES, field.name, value)
+        if declared:
+            fields[field.name] = enum_name(field, value) if field.enum_type else value
     return ListOptions(**fields)
 
 
@@ -163,15 +183,13 @@ def _list_message(found: RelatedList) -> pb.RelatedTitlesResponse:
     add = reply.related.add
     for page in found.related:
         row = add(id=page.id, title=page.title, score=page.score, url=page.url)
+        if page.date or page.image or page.summary:
+            row.date, row.image, row.summary = page.date or "", page.image or "", page.summary or ""
+        if page.fields:
+            row.fields.update(to_builtins(page.fields))
         for why in page.reasons:
             row.reasons.add(kind=why.kind, text=why.text, items=why.items, count=why.count)
     return reply
-
-
-def _name(names: Mapping[int, str], field: str, number: int) -> Any:
-    if number not in names:
-        raise BadInput(f"{field} has no value {number}")
-    return names[number]
 
 
 def _required(field: str, value: str) -> str:

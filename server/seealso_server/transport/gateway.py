@@ -1,21 +1,25 @@
-"""What every HTTP route shares: key checks, bounded bodies, the lanes, and errors as JSON."""
+"""What every HTTP route shares: its site, key checks, bounded bodies and work, errors as JSON."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import TypeVar
+from urllib.parse import unquote
 
 import msgspec
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from seealso.errors import BadInput, TooLarge
-from seealso_client.protocol import MAX_MESSAGE_BYTES
+from seealso_client.protocol import INDEX_HEADER, MAX_MESSAGE_BYTES
+from seealso_server.admission import Deadline, DeadlineExceeded, QueueName
 from seealso_server.auth import same_site
 from seealso_server.auth.keys import Scope
+from seealso_server.dispatch import Call, Dispatcher
 from seealso_server.failures import Failure
-from seealso_server.queues import DeadlineExceeded, Turn
-from seealso_server.site import LaneName, Site
+from seealso_server.index_names import index_name
+from seealso_server.metrics import CallRecord
+from seealso_server.site import Site
 from seealso_server.transport.json_messages import to_dict
 
 Result = TypeVar("Result")
@@ -31,31 +35,47 @@ _DATA_HEADERS = {
 
 
 class Gateway:
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self._threads = ThreadPoolExecutor(site.threads)
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self.dispatcher = dispatcher
+        self.options, self.keyring = dispatcher.options, dispatcher.keyring
 
     def watched(self, name: str, handler: Handler) -> Handler:
         """Wrap a route: its calls are counted under `name`, and its errors are answered safely."""
 
         async def route(request: Request) -> Response:
+            record = CallRecord(name, "http")
             try:
-                with self.site.watch(name, "http"):
-                    return await handler(request)
-            except Failure as failure:
-                return error_response(failure)
+                response = await handler(request)
+            except Exception as error:
+                return error_response(record.fail(error))
+            record.succeed()
+            return response
 
         return route
 
-    def scopes(self, request: Request) -> frozenset[str]:
-        """What the caller may do. Raises for a missing or unknown key, and for another site."""
-        if self.site.keyring.open:
+    def authorization(self, request: Request) -> str | None:
+        """The caller's header. On a server without keys, this refuses other sites' pages."""
+        if self.keyring.open:
             same_site.require_same_site(request.headers)
-        return self.site.keyring.scopes(request.headers.get("authorization"))
+        return request.headers.get("authorization")
 
-    def require(self, request: Request, scope: Scope) -> None:
-        self.scopes(request)
-        self.site.keyring.require(request.headers.get("authorization"), scope)
+    def require(self, request: Request, scope: Scope) -> Site:
+        """The request's site, if the caller has this scope on it."""
+        site = self.dispatcher.site_for(self.authorization(request), _named_index(request), scope)
+        request.scope["site"] = site
+        return site
+
+    def scopes(self, request: Request) -> frozenset[str]:
+        """What the caller may do with the request's index. Raises for a missing or unknown key."""
+        access = self.keyring.access(self.authorization(request))
+        return access.scopes(
+            self.dispatcher.sites.resolve(_named_index(request) or access.only_index)
+        )
+
+    def site(self, request: Request) -> Site:
+        """The request's site, for a route that needs no key or has called `require`."""
+        sites = self.dispatcher.sites
+        return request.scope.get("site") or sites.get(sites.resolve(_named_index(request)))
 
     async def json_body(self, request: Request, limit: int = MAX_MESSAGE_BYTES) -> bytes:
         """The body's bytes. A form cannot send this content type, nor a script without asking."""
@@ -76,24 +96,19 @@ class Gateway:
             raise DeadlineExceeded from None
         return bytes(body)
 
-    async def run(self, request: Request, lane: LaneName, work: Callable[[Turn], Result]) -> Result:
-        """Do blocking work in its lane's turn, unless the caller leaves or its deadline passes."""
-        timeout = _timeout(request)
-        left = asyncio.create_task(_disconnection(request))
-        turn = Turn(self.site.lanes[lane], timeout, lambda: not left.done())
+    async def run(
+        self, request: Request, queue: QueueName, work: Callable[[Deadline], Result]
+    ) -> Result:
+        """Do blocking work in a thread, unless the caller leaves or its deadline passes first."""
+        deadline = Deadline(_timeout(request))
+        started = self.dispatcher.run(self.site(request), queue, lambda: work(deadline), deadline)
+        return await _outcome(request, started, deadline)
 
-        def in_turn() -> Result:
-            with turn:
-                return work(turn)
-
-        result = asyncio.get_running_loop().run_in_executor(self._threads, in_turn)
-        try:
-            if not (await asyncio.wait([result], timeout=timeout))[0]:
-                raise DeadlineExceeded
-            return result.result()
-        finally:
-            left.cancel()
-            result.cancel()
+    async def call(self, request: Request, call: Call) -> Response:
+        deadline = Deadline(_timeout(request))
+        reply = self.dispatcher.start(call, deadline)
+        body = reply if isinstance(reply, bytes) else await _outcome(request, reply, deadline)
+        return Response(body, 200, _DATA_HEADERS, "application/json")
 
 
 def json_response(content: object, status: int = 200) -> Response:
@@ -106,6 +121,23 @@ def error_response(failure: Failure) -> Response:
     if failure.http_status == 401:
         response.headers["www-authenticate"] = "Bearer"
     return response
+
+
+def _named_index(request: Request) -> str | None:
+    named = request.path_params.get("index") or unquote(request.headers.get(INDEX_HEADER, ""))
+    return index_name(named) if named else None
+
+
+async def _outcome(request: Request, work: Future[Result], deadline: Deadline) -> Result:
+    left, result = asyncio.create_task(_disconnection(request)), asyncio.wrap_future(work)
+    deadline.gone = left.done
+    result.add_done_callback(asyncio.Future.exception)  # Or asyncio logs what nobody waited for.
+    try:
+        if not (await asyncio.wait([result], timeout=_timeout(request)))[0]:
+            raise DeadlineExceeded
+        return result.result()
+    finally:
+        left.cancel()
 
 
 async def _disconnection(request: Request) -> None:

@@ -5,84 +5,94 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from urllib.parse import parse_qsl
+from urllib.parse import quote
 
 import uvicorn
-from starlette.applications import Starlette
 from starlette.datastructures import Headers
+from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import BaseRoute, Route
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seealso.errors import BadInput, SeealsoError
+from seealso.queries import Status
+from seealso_client.protocol import METHODS
 from seealso_server import metrics
 from seealso_server.auth import same_site
 from seealso_server.auth.keys import PermissionDenied
+from seealso_server.dispatch import Call, Dispatcher
 from seealso_server.failures import Failure
 from seealso_server.process.children import ChildFailed
-from seealso_server.queues import Turn
 from seealso_server.services import ENDPOINTS, Endpoint
-from seealso_server.site import Site
 from seealso_server.transport.gateway import Gateway, error_response, json_response
-from seealso_server.transport.json_messages import from_json, from_query, to_dict
+from seealso_server.transport.json_messages import to_dict
 from seealso_server.web.routes import web_routes
 
 _MOST_CONNECTIONS = 1000
 
 
-def create_app(site: Site) -> ASGIApp:
-    gateway = Gateway(site)
+def create_app(dispatcher: Dispatcher) -> ASGIApp:
+    """No answer names this server's own address, so it works under any prefix of a proxy."""
+    gateway = Gateway(dispatcher)
 
     async def health(request: Request) -> Response:
         return PlainTextResponse("ok\n")
 
     async def scrape(request: Request) -> Response:
-        gateway.require(request, "read")
-        status = None
-        with suppress(SeealsoError):  # The counters matter most when the server is in trouble.
-            status = await gateway.run(request, "lists", lambda _: site.index.status())
-        text = await asyncio.to_thread(metrics.scrape, status)
+        gateway.keyring.access(gateway.authorization(request)).require("read", None)
+        text = await asyncio.to_thread(lambda: metrics.scrape(_statuses(dispatcher)))
         return Response(text, media_type=metrics.CONTENT_TYPE)
+
+    async def list_indexes(request: Request) -> Response:
+        return json_response(to_dict(dispatcher.list_indexes(gateway.authorization(request))))
+
+    async def add_slash(request: Request) -> Response:
+        return RedirectResponse(f"./{quote(request.path_params['index'])}/")
 
     routes: list[BaseRoute] = [
         *(_route(gateway, each) for each in ENDPOINTS.values() if not each.method.streaming),
-        Route("/healthz", health),
-        Route("/metrics", gateway.watched("metrics", scrape)),
+        Route(
+            METHODS["ListIndexes"].path,
+            gateway.watched("ListIndexes", list_indexes),
+            methods=["GET", "POST"],
+        ),
         *web_routes(gateway),
     ]
-    app = Starlette(routes=routes)
-    return _only_as_loopback(app) if site.keyring.open else app
+    # Starlette's own redirects are absolute, and would lead out of a proxy's prefix.
+    root = [
+        Mount("/indexes/{index}", Router(routes, redirect_slashes=False)),
+        *routes,
+        Route("/indexes/{index}", add_slash),
+        Route("/healthz", health),
+        Route("/metrics", gateway.watched("metrics", scrape)),
+    ]
+    app = ExceptionMiddleware(Router(root, redirect_slashes=False))
+    return _only_as_loopback(app) if gateway.keyring.open else app
 
 
 def _route(gateway: Gateway, endpoint: Endpoint) -> Route:
     method = endpoint.method
 
     async def handle(request: Request) -> Response:
-        gateway.require(request, endpoint.scope)
-        body = await gateway.json_body(request) if request.method == "POST" else None
-
-        def work(turn: Turn) -> Response:
-            if body is None:
-                message = from_query(_parameters(request), method.request)
-            elif request.scope["query_string"]:
-                raise BadInput("a POST has its fields in the body, not in the query string")
-            else:
-                message = from_json(body, method.request)
-            return json_response(to_dict(endpoint.answer(gateway.site, message, turn)))
-
-        return await gateway.run(request, endpoint.lane, work)
+        site, query = gateway.require(request, endpoint.scope), request.scope["query_string"]
+        if request.method != "POST":
+            return await gateway.call(request, Call(endpoint, site, "query", query))
+        body = await gateway.json_body(request)
+        if query:
+            raise BadInput("a POST has its fields in the body, not in the query string")
+        return await gateway.call(request, Call(endpoint, site, "json", body))
 
     verbs = ["GET", "POST"] if method.read_only else ["POST"]
     return Route(method.path, gateway.watched(method.name, handle), methods=verbs)
 
 
-def _parameters(request: Request) -> list[tuple[str, str]]:
-    try:
-        query = request.scope["query_string"].decode()
-        return parse_qsl(query, keep_blank_values=True, errors="strict")
-    except UnicodeDecodeError:
-        raise BadInput("the query string is not UTF-8") from None
+def _statuses(dispatcher: Dispatcher) -> dict[str, Status | None]:
+    statuses: dict[str, Status | None] = dict.fromkeys(dispatcher.sites.names())
+    for site in dispatcher.sites.sites():
+        with suppress(SeealsoError):  # The counters matter most when the server is in trouble.
+            statuses[site.name] = site.index.status()
+    return statuses
 
 
 def _only_as_loopback(app: ASGIApp) -> ASGIApp:
@@ -100,9 +110,9 @@ def _only_as_loopback(app: ASGIApp) -> ASGIApp:
 class HttpPort:
     """Uvicorn, in a thread, on the socket that all workers accept from."""
 
-    def __init__(self, site: Site, listener: socket.socket) -> None:
+    def __init__(self, dispatcher: Dispatcher, listener: socket.socket) -> None:
         config = uvicorn.Config(
-            create_app(site),
+            create_app(dispatcher),
             loop="asyncio",
             http="httptools",
             ws="none",
@@ -112,8 +122,8 @@ class HttpPort:
             server_header=False,
             proxy_headers=False,
             limit_concurrency=_MOST_CONNECTIONS,
-            ssl_certfile=site.options.tls_cert,
-            ssl_keyfile=site.options.tls_key,
+            ssl_certfile=dispatcher.options.tls_cert,
+            ssl_keyfile=dispatcher.options.tls_key,
         )
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)

@@ -3,9 +3,9 @@
 Beyond that mapping, an enum may have its short name (`trm`), and an id may be a whole number.
 """
 
-from collections.abc import Iterable
 from functools import cache
 from typing import Any
+from urllib.parse import parse_qsl
 
 import msgspec
 from google.protobuf import json_format
@@ -26,6 +26,10 @@ def to_dict(message: Message) -> dict[str, Any]:
     )
 
 
+def to_json(message: Message) -> bytes:
+    return msgspec.json.encode(to_dict(message))
+
+
 def from_json(body: bytes, kind: type[Message]) -> Message:
     try:
         fields = msgspec.json.decode(body or b"{}")
@@ -34,8 +38,12 @@ def from_json(body: bytes, kind: type[Message]) -> Message:
     return _parse(fields, kind)
 
 
-def from_query(parameters: Iterable[tuple[str, str]], kind: type[Message]) -> Message:
+def from_query(query: bytes, kind: type[Message]) -> Message:
     """A repeated field is given once for each value."""
+    try:
+        parameters = parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
+    except UnicodeDecodeError:
+        raise BadInput("the query string is not UTF-8") from None
     fields: dict[str, Any] = {}
     for name, text in parameters:
         field = _field(kind.DESCRIPTOR, name, "")
@@ -76,6 +84,8 @@ def _canonical(fields: object, message: Any, place: str) -> dict[str, Any]:
 
 
 def _value(value: object, field: Any, place: str) -> object:
+    if field.message_type and field.message_type.full_name.startswith("google.protobuf."):
+        return value  # Such as a page's fields, whose JSON form is free.
     if field.message_type:
         return _canonical(value, field.message_type, place + ".")
     if field.type == FieldDescriptor.TYPE_STRING and type(value) is int:

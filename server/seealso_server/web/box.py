@@ -2,6 +2,7 @@
 and URLs in one page's default list, to the origins that the operator has named.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from starlette.requests import Request
@@ -9,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso import Index
-from seealso.errors import BadInput, TooLarge
+from seealso.errors import BadInput, SeealsoError, TooLarge
 from seealso.queries import ListOptions, Title
 from seealso_server.auth.keys import PermissionDenied
 from seealso_server.transport.gateway import Gateway, json_response
@@ -20,12 +21,13 @@ DEFAULT_K, MAX_K = 5, 20
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
-    site = gateway.site
-
     def allowed_origin(request: Request) -> str | None:
         # Where the site's own proxy serves the box, the call is same-origin and has no `Origin`.
         origin = origin_of(request.headers.get("origin") or request.headers.get("referer", ""))
-        return origin if origin in site.options.embed_origins else None
+        with suppress(SeealsoError):  # An index that is not there is refused in the same words.
+            if origin in gateway.site(request).embed_origins:
+                return origin
+        return None
 
     async def related(request: Request) -> Response:
         if allowed_origin(request) is None:
@@ -37,8 +39,9 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
             raise TooLarge(f"k must be at most {MAX_K}, not {k}")
         linked: Any = request.query_params.get("exclude_linked", "none")
         options = ListOptions(k, exclude_linked=linked)
+        index = gateway.site(request).index
         return json_response(
-            await gateway.run(request, "lists", lambda _: _list(site.index, title, options))
+            await gateway.run(request, "plain", lambda _: _list(index, title, options))
         )
 
     watched = gateway.watched("box", related)

@@ -1,8 +1,6 @@
 """The site's health: the kept evaluation, as readers may see it now."""
 
 import json
-import os
-from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
@@ -18,13 +16,11 @@ _MOST_BODY_BYTES = 100
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
-    index = gateway.site.index
-    shared = Path(os.environ["PROMETHEUS_MULTIPROC_DIR"])
-    evaluator = Evaluator(index.folder, shared / "health", gateway.site.options.log_level)
-
     async def health(request: Request) -> Response:
         again = request.method == "POST"
-        gateway.require(request, "write" if again else "read")
+        site = gateway.require(request, "write" if again else "read")
+        index = site.index
+        evaluator = Evaluator(index.folder, site.scratch, gateway.options.log_level)
         if again:
             await gateway.json_body(request, _MOST_BODY_BYTES)
             evaluator.outdate()

@@ -25,24 +25,22 @@ _ACCEPTED = """
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
-    site = gateway.site
-
     async def session(request: Request) -> Response:
-        keyed = not site.keyring.open
+        keyed = not gateway.keyring.open
         anonymous = keyed and "authorization" not in request.headers
         scopes = [] if anonymous else sorted(gateway.scopes(request))
         rated = "ratings" in scopes and await gateway.run(
-            request, "lists", lambda _: _has_ratings(site.index)
+            request, "lists", lambda _: _has_ratings(gateway.site(request).index)
         )
         return json_response({"keyed": keyed, "scopes": scopes, "ratings": rated})
 
     async def starting_points(request: Request) -> Response:
-        gateway.require(request, "read")
+        site = gateway.require(request, "read")
         pages = await gateway.run(request, "lists", lambda _: _most_linked(site.index))
         return json_response({"pages": pages})
 
     async def accepted_links(request: Request) -> Response:
-        gateway.require(request, "write")
+        site = gateway.require(request, "write")
         after = whole_number(request, "after")
         return json_response(
             await gateway.run(request, "lists", lambda _: _accepted(site.index, after))

@@ -8,11 +8,12 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso.errors import BadInput
+from seealso.storage.store import Store
 from seealso.storage.study import StudyTables
 from seealso.study import questionnaire
 from seealso.study.invitations import NotInvited, reader_of
+from seealso_server.admission import QueueName
 from seealso_server.auth.keys import Unauthenticated
-from seealso_server.site import LaneName
 from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.parameters import whole_number
 
@@ -25,23 +26,24 @@ class _Answer(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
-    store = gateway.site.index.store
-
-    async def as_reader(request: Request, lane: LaneName, work: Callable[[str], object]) -> object:
+    async def as_reader(
+        request: Request, queue: QueueName, work: Callable[[Store, str], object]
+    ) -> object:
         token = request.headers.get("authorization", "").removeprefix("Bearer ")
+        store = gateway.site(request).index.store
         try:
-            return await gateway.run(request, lane, lambda _: work(token))
+            return await gateway.run(request, queue, lambda _: work(store, token))
         except NotInvited as error:
             raise Unauthenticated(str(error)) from None
 
-    def check(token: str) -> None:
+    def check(store: Store, token: str) -> None:
         with store.read() as snapshot:
             reader_of(StudyTables(snapshot.db), token)
 
     async def sheet(request: Request) -> Response:
         number = whole_number(request, "number")
         found = await as_reader(
-            request, "lists", lambda token: questionnaire.sheet(store, token, number)
+            request, "lists", lambda store, token: questionnaire.sheet(store, token, number)
         )
         return json_response(found)
 
@@ -53,7 +55,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise BadInput(f"the answer is wrong: {error}") from None
 
-        def store_it(token: str) -> questionnaire.Sheet:
+        def store_it(store: Store, token: str) -> questionnaire.Sheet:
             questionnaire.answer(store, token, given.pair, given.rating)
             return questionnaire.sheet(store, token)
 

@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from seealso_client.protocol import MAX_MESSAGE_BYTES, METHODS
+from seealso_server.services import ENDPOINTS
 from seealso_server.transport.json_messages import to_dict
 from support.server_sites import metric, web
 
@@ -33,7 +34,7 @@ def test_get_and_post_give_what_grpc_gives(http, client):
 
 
 @pytest.mark.parametrize(
-    "method", [m for m in METHODS.values() if not m.streaming], ids=lambda m: m.name
+    "method", [e.method for e in ENDPOINTS.values() if not e.method.streaming], ids=lambda m: m.name
 )
 def test_every_unary_call_has_a_route_and_only_reads_take_get(http, method):
     assert "no field 'nonsense'" in http.post(method.path, json={"nonsense": 1}).json()["message"]

@@ -1,4 +1,4 @@
-"""The folder of mapped files in which workers count."""
+"""The private folder that a server's processes share: for metrics, sockets and the index list."""
 
 import fcntl
 import os
@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_PREFIX = "seealso-metrics-"
+_PREFIX = "seealso-server-"
 _MEMORY = Path("/dev/shm")
 _SECONDS_TO_LOCK = 60  # A younger folder may be that of a server which is just starting.
 
 
 @contextmanager
-def metrics_folder() -> Iterator[str]:
+def shared_folder() -> Iterator[Path]:
     """In memory where that can be: on a full disk, a write to a mapped file kills the writer."""
     parent = _MEMORY if os.access(_MEMORY, os.W_OK) else Path(tempfile.gettempdir())
     for left in parent.glob(f"{_PREFIX}*"):  # By servers whose processes were all killed at once.
@@ -25,7 +25,7 @@ def metrics_folder() -> Iterator[str]:
                     shutil.rmtree(left)
     scratch = tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True)
     with scratch as folder, _locked(folder):
-        yield folder
+        yield Path(folder)
 
 
 @contextmanager

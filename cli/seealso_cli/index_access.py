@@ -9,7 +9,6 @@ import click
 
 from seealso.errors import DamagedIndex, TooLarge
 from seealso.queries import MAX_QUERY_CHARACTERS
-from seealso.sources.io.streams import decode, open_bytes
 from seealso_cli.output import warn
 
 if TYPE_CHECKING:
@@ -39,6 +38,8 @@ def given_text(text: str | None, file: Path | None, encoding: str | None) -> str
     """The text of --text or of --text-file, where `-` is standard input."""
     if file is None:
         return text
+    from seealso.sources.io.streams import decode, open_bytes
+
     if text is not None:
         raise click.UsageError("give --text or --text-file, not both")
     if file == Path("-"):

@@ -278,3 +278,20 @@ def test_a_dead_worker_is_replaced_and_its_clients_go_on(server, clients):
     assert all("Holt" in titles(reader.related("Otter")) for reader in clients)
     eventually(lambda: metric(server, "seealso_worker_starts_total") == 3)
     assert dead not in server.worker_pids and len(server.worker_pids) == 2
+
+
+def test_large_requests_are_answered_by_a_process_that_is_replaced_if_it_dies(server, client):
+    def bulk_processes():
+        workers = map(psutil.Process, server.worker_pids)
+        return [c for w in workers for c in w.children() if "process.bulk" in " ".join(c.cmdline())]
+
+    client.add_pages([Page(title="Long", text="otter holt " * 10_000)])
+    assert "Long" in titles(client.related("Holt", k=50, model="trm"))
+    with pytest.raises(errors.UnknownTitle, match="Otter"):
+        client.related("Oter", text="river " * 20_000)
+    assert bulk_processes()
+    for process in bulk_processes():
+        process.kill()
+        eventually(lambda process=process: process.status() == psutil.STATUS_ZOMBIE)
+        eventually(lambda process=process: process.num_threads() == 1)
+    assert client.related_batch(["Otter"] * 300) == [client.related("Otter")] * 300

@@ -53,7 +53,7 @@ def test_piled_up_changes_are_built_in_at_low_priority(mended):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="limits another process, as on Linux")
 def test_a_full_disk_is_a_clear_error_and_reads_go_on(mended):
     server, client, _ = mended
-    worker, page = server.worker_pids[0], Page(title="No room", text="word " * 50_000)
+    worker, page = server.worker_pids[0], Page(title="No room", text="word " * 5_000)
     limits = resource.prlimit(worker, resource.RLIMIT_FSIZE)
     resource.prlimit(worker, resource.RLIMIT_FSIZE, (1, limits[1]))
     try:
@@ -113,7 +113,7 @@ def test_a_stop_lets_a_call_finish_and_takes_no_new_one(tmp_path_factory):
 
 
 def test_a_killed_server_leaves_no_process_and_loses_no_write():
-    script = Path(__file__).parents[2] / "benchmarks" / "crash.py"
+    script = Path(__file__).parents[3] / "benchmarks" / "crash.py"
     run = subprocess.run([sys.executable, script, "--rounds=2"], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert "0 lost, 0 half" in run.stdout

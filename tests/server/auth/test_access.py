@@ -57,7 +57,7 @@ def bearer(key):
     return {"authorization": f"Bearer {key}"} if key else {}
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", ENDPOINTS)
 def test_each_call_needs_its_scope_on_both_ports(guarded, pem, https, name):
     method, scope = METHODS[name], ENDPOINTS[name].scope
     openers = {KEYS[scope], KEYS["write"]} if scope == "read" else {KEYS[scope]}

@@ -1,0 +1,150 @@
+"""Decides where a call runs, whichever port it came by.
+
+A kept reply or a plain list is answered on the port's own thread, at once. Other calls get a
+thread. Those that could hold the interpreter for long go on from there to another process.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from google.protobuf.message import Message
+
+from seealso.errors import DamagedIndex, SeealsoError
+from seealso_client.v1.pages_pb2 import Receipt
+from seealso_client.v1.related_pb2 import ListIndexesResponse
+from seealso_server.admission import AT_ONCE, Deadline, Queue, QueueName
+from seealso_server.auth.keys import Keyring, Scope
+from seealso_server.failures import Failure
+from seealso_server.options import ServerOptions
+from seealso_server.process.bulk import BulkProcess
+from seealso_server.reply_cache import ReplyCache
+from seealso_server.services import Endpoint
+from seealso_server.site import Site
+from seealso_server.site_table import SiteTable
+from seealso_server.transport.encodings import ENCODINGS, EncodingName
+
+Result = TypeVar("Result")
+
+_SMALL_BYTES = 2 << 10  # Such a request is parsed on the port's thread, and its reply may be kept.
+_BULK_BYTES = 64 << 10
+
+
+class Call(NamedTuple):
+    endpoint: Endpoint
+    site: Site
+    encoding: EncodingName
+    data: bytes
+
+
+class Dispatcher:
+    def __init__(self, options: ServerOptions, shared: Path) -> None:
+        self.options = options
+        self.keyring = Keyring(options.keys, options.keys_file)
+        self.sites = SiteTable(options, shared)
+        self.bulk = BulkProcess(options, shared)
+        self.queues = {name: Queue(options.queue) for name in AT_ONCE}
+        self._replies = ReplyCache()
+        self._threads = ThreadPoolExecutor(len(self.queues) * options.queue)
+
+    def site_for(self, authorization: str | None, index: str | None, scope: Scope) -> Site:
+        """The key is checked first, so that only its holder learns which indexes there are."""
+        access = self.keyring.access(authorization)
+        name = self.sites.resolve(index or access.only_index)
+        access.require(scope, name)
+        return self.sites.get(name)
+
+    def list_indexes(self, authorization: str | None) -> Message:
+        access, reply = self.keyring.access(authorization), ListIndexesResponse()
+        for name, available in self.sites.names().items():
+            if access.scopes(name):
+                reply.indexes.add(name=name, available=available)
+        return reply
+
+    def start(self, call: Call, deadline: Deadline) -> bytes | Future[bytes]:
+        """The reply if it is at hand, or else its future. This never waits."""
+        endpoint, site, encoding, data = call
+        deadline.check()
+        queue = endpoint.queue
+        if len(data) > _SMALL_BYTES or not endpoint.repeatable:
+            return self._submit(queue, site, lambda: self._answer(call, deadline))
+        try:
+            key, version = (site.listing.serial, encoding, data), site.index.store.version()
+            if reply := self._replies.get(key, version):
+                return reply
+            request = ENCODINGS[encoding].parse(data, endpoint.method.request)
+            plain = endpoint.cost(request) == "plain"
+            if plain and version == site.loaded_version:
+                reply = ENCODINGS[encoding].write(endpoint.answer(site, request, deadline))
+                self._replies.put(key, version, reply)
+                return reply
+        except DamagedIndex:
+            site.suggest("repair")
+            raise
+
+        def answer_and_keep() -> bytes:
+            reply = self._answer(call, deadline)
+            if plain:
+                site.loaded_version = version
+            if endpoint.repeatable and endpoint.repeatable(request):
+                self._replies.put(key, version, reply)
+            return reply
+
+        return self._submit("plain" if plain else queue, site, answer_and_keep)
+
+    def run(
+        self, site: Site, queue: QueueName, work: Callable[[], Result], deadline: Deadline
+    ) -> Future[Result]:
+        """Do work that is no call of the API, under the same limits."""
+
+        def in_turn() -> Result:
+            with deadline.holding(site.turns[queue]):
+                return work()
+
+        return self._submit(queue, site, in_turn)
+
+    def load(
+        self, endpoint: Endpoint, site: Site, batches: Iterator[bytes], deadline: Deadline
+    ) -> bytes:
+        """Apply each batch of a stream as a call of its own, and sum the receipts."""
+        changed = 0
+        self.queues[endpoint.queue].enter()
+        try:
+            for number, data in enumerate(batches, 1):
+                try:
+                    reply = self._answer(Call(endpoint, site, "protobuf", data), deadline)
+                except SeealsoError as error:
+                    raise Failure(error, f"batch {number} (those before it are stored): ") from None
+                changed += Receipt.FromString(reply).changed
+        finally:
+            self.queues[endpoint.queue].leave()
+        return Receipt(changed=changed).SerializeToString()
+
+    def _submit(self, queue: QueueName, site: Site, work: Callable[[], Result]) -> Future[Result]:
+        def admitted() -> Result:
+            try:
+                return work()
+            except DamagedIndex:
+                site.suggest("repair")
+                raise
+            finally:
+                self.queues[queue].leave()
+
+        self.queues[queue].enter()
+        return self._threads.submit(admitted)
+
+    def _answer(self, call: Call, deadline: Deadline) -> bytes:
+        endpoint, site, encoding, data = call
+        cost, queue = "bulk", endpoint.queue
+        if len(data) <= _BULK_BYTES:
+            request = ENCODINGS[encoding].parse(data, endpoint.method.request)
+            cost = endpoint.cost(request)
+        if cost != "bulk":
+            with deadline.holding(site.turns["plain" if cost == "plain" else queue]):
+                return ENCODINGS[encoding].write(endpoint.answer(site, request, deadline))
+        job = (site.listing, endpoint.method.name, encoding, data)
+        if queue != "writes":
+            return self.bulk.answer(job, deadline)
+        with deadline.holding(site.turns[queue]):
+            return self.bulk.answer(job, deadline)
