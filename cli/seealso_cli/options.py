@@ -74,6 +74,29 @@ _READ_OPTIONS = (
     date_order_option,
     click.option("--links", type=PATH, metavar="FILE", help="A separate table of links."),
     click.option("--base-url", metavar="URL", help="Where the site is published, for page URLs."),
+    click.option(
+        "--field",
+        "fields",
+        type=TEXT,
+        multiple=True,
+        metavar="NAME",
+        help="Keep this column or front matter as a field, which readers may see. Repeatable.",
+    ),
+    click.option(
+        "--include",
+        type=TEXT,
+        multiple=True,
+        metavar="GLOB",
+        help="Read only the paths that match, such as 'blog/**'. Repeatable.",
+    ),
+    click.option(
+        "--exclude-path",
+        "exclude_paths",
+        type=TEXT,
+        multiple=True,
+        metavar="GLOB",
+        help="Leave out the paths that match. Repeatable.",
+    ),
 )
 
 

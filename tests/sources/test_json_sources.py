@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import lzma
+from datetime import date
 
 import pytest
 from hypothesis import given, settings
@@ -66,6 +67,8 @@ def test_numbers_are_names_as_written(tmp_path):
         ('{"title": "a", "text": "b", "links": [{}]}', "needs a 'target'"),
         ('{"title": "a", "text": "b", "hidden": "maybe"}', "'hidden' must be true or false"),
         ('{"title": "a", "text": "b", "date": "soon"}', "'soon' is not a date"),
+        ('{"title": "a", "text": "b", "vector": [1, "x"]}', "'vector' must be a list of finite"),
+        ('{"title": "a", "text": "b", "fields": {"c": {}}}', "'c' must be text, a number"),
         ('{"title": "a", "text": "b", "editor_marks": [1]}', "pairs of strings"),
         ('{"title": "a", "text": "b", "x": ' + "[" * 100_000, "nested too deeply"),
     ],
@@ -92,6 +95,7 @@ def test_missing_empty_and_cut_files(tmp_path):
 )  # fmt: skip
 def test_a_page_past_the_limit(tmp_path, name, start):
     content = gzip.compress(start) + gzip.compress(b"x" * 2**20) * ((MAX_PAGE_SIZE >> 20) + 3)
+    content += gzip.compress(b'"}]')
     with pytest.raises(TooLarge, match="limit of 16 MiB"):
         read_file(tmp_path, f"{name}.gz", content)
 
@@ -123,6 +127,35 @@ def test_rows_that_are_not_for_readers(tmp_path):
     assert visible(read_file(tmp_path, "a.json", json.dumps(rows))) == {"0", "6", "7"}
 
 
+def test_objects_one_after_another(tmp_path):
+    assert read_file(tmp_path, "a.json", ROW.replace(",", ",\n") * 2) == [PAGE, PAGE]
+
+
+def test_a_bad_row_of_an_array_is_named(tmp_path):
+    with pytest.raises(BadInput, match="line 4: the title is empty"):
+        read_file(tmp_path, "a.json", f'{{"rows": [\n{ROW},{ROW},{ROW.replace("ışık", "")}]}}')
+
+
+def test_a_language_is_a_scope_unless_another_is_given(tmp_path):
+    more = [{"lang": "pt_BR"}, {"language": "tr", "scope": "v2"}, {"language": "Python"}]
+    rows = json.dumps([{"title": "a", "text": "b"} | some for some in more])
+    pages = read_file(tmp_path, "a.json", rows)
+    assert [(p.scope, p.language) for p in pages] == [("pt-br", "pt-br"), ("v2", "tr"), ("", "")]
+
+
+def test_rows_behind_a_paywall_keep_only_their_preview(tmp_path):
+    texts = [("<p>Free</p><!--members-only--><p>PAID</p>", "public"), ("PAID", "members")]
+    rows = json.dumps([{"title": "a", "text": text, "visibility": who} for text, who in texts])
+    assert [page.entries[0].text for page in read_file(tmp_path, "a.json", rows)] == ["Free", ""]
+
+
+def test_rows_are_chosen_by_their_urls(tmp_path):
+    urls = ["https://a.example/blog/a/", "/blog/old/b/", "/shop/c"]
+    rows = json.dumps([{"title": i, "text": "b", "url": url} for i, url in enumerate(urls)])
+    pages = read_file(tmp_path, "a.json", rows, include=["blog/**"], exclude_paths=["old/"])
+    assert [page.url for page in pages] == urls[:1]
+
+
 def test_a_folder_of_parts(tmp_path):
     write(tmp_path, {"1.jsonl": ROW, "2.jsonl.gz": gzip.compress(ROW.encode()), "README.md": "x"})
     assert read(tmp_path) == [PAGE, PAGE]
@@ -139,7 +172,9 @@ entries = st.builds(
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(names, names, st.lists(entries, max_size=3), st.none() | st.booleans())
 def test_written_pages_are_read_whole(tmp_path_factory, title, page_id, entries, hidden):
-    fields = (page_id, ("b, c",), ("d",), "/e", hidden, True, (("pin", "f"),))
+    values = {"price": 1.5, "new": True, "on": date(2024, 1, 31), "sizes": ("S",), "sku": "7"}
+    fields = (page_id, ("b, c",), ("d",), "/e", hidden, True, "", "tr", values, (0.5, 2.0))
+    fields += ("2020-01-02", "/a.png", "In short", (("pin", "f"),))
     out = io.BytesIO()
     write_pages([MarkedPage(title, tuple(entries), *fields)], out)
     rows = read_file(tmp_path_factory.mktemp("dump"), "a.jsonl", out.getvalue())

@@ -1,26 +1,26 @@
 import csv
 import io
 import random
-from datetime import UTC, datetime
+import zipfile
+from datetime import UTC, date, datetime
 from unicodedata import normalize
 
 import openpyxl
 import polars as pl
 import pytest
+import xlwt
 
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Entry, Link, Page
 from seealso.sources.options import ReadOptions
 from seealso.sources.reading import read_pages, separate_links
-from seealso.sources.tables.parquet import read_parquet
-from seealso.sources.tables.records import page_roles
 from seealso.sources.tables.table import read_table
 from support.source_files import by_id, read, read_file, targets, write
 
 CLEAN = "başlık,metin,tarih\nışık,güneşten gelen şey,2024-01-31\n007,öğrenci ajan,2024-02-01\n"
 PAGES = [
-    Page("ışık", (Entry("güneşten gelen şey", date="2024-01-31"),)),
-    Page("007", (Entry("öğrenci ajan", date="2024-02-01"),)),
+    Page("ışık", (Entry("güneşten gelen şey", date="2024-01-31"),), date="2024-01-31"),
+    Page("007", (Entry("öğrenci ajan", date="2024-02-01"),), date="2024-02-01"),
 ]
 ROLES = {"user": ["user id", "kullanıcı"], "item": ["movie id", "film"],
          "rating": ["score", "puan"], "time": ["timestamp"]}  # fmt: skip
@@ -94,6 +94,84 @@ def test_workbooks(tmp_path):
         read_file(tmp_path, "b.xlsx", path.read_bytes()[:-100])
 
 
+def test_xls_and_a_table_away_from_the_corner(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for row, cells in enumerate([["title", "text"], ["Işık", 1984], [None, "x"]], 3):
+        for column, cell in enumerate(cells, 2):
+            sheet.write(row, column, cell)
+    book.save(path := tmp_path / "a.xls")
+    pages = read_pages(path, ReadOptions(columns={"text": "4"}))
+    assert next(pages) == Page("Işık", (Entry("1984"),))
+    with pytest.raises(BadInput, match="row 6: the title is empty"):
+        next(pages)
+
+
+def ods(path, *rows):
+    cell = '<table:table-cell office:value-type="string"><text:p>%s</text:p></table:table-cell>'
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{count}">'
+        f"{''.join(cell % text for text in cells)}</table:table-row>"
+        for count, *cells in rows
+    )
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{body}</table:table>')
+    return path
+
+
+def test_ods(tmp_path):
+    path = ods(tmp_path / "a.ods", (1, "başlık", "metin"), (2, "ışık", "şey"))
+    assert read(path) == [Page("ışık", (Entry("şey"),))] * 2
+
+
+@pytest.mark.parametrize("rows", [50, 50_000])
+def test_a_workbook_that_repeats_a_long_cell_is_refused(tmp_path, rows):
+    path = ods(tmp_path / "a.ods", (1, "title", "text"), (rows, "a", "x" * 2**20))
+    with pytest.raises(TooLarge, match="limit"):
+        read(path)
+
+
+SHOP = """name;description;price;In stock;sizes;added;sku;cost;category;summary;image;vector
+Mug;A mug;1.299,50 TL;EVET;S|M;31.01.2024;007;3;Cups;Holds tea;/mug.png;[0.5, 1e-3]
+Cup;A cup;ask us;no;L;;12;4;Cups;;;
+"""
+
+
+def test_named_columns_are_kept_with_their_types_and_the_others_are_named(tmp_path):
+    warnings, names = [], ("price", "in_stock", "sizes", "added", "sku", "category")
+    mug, cup = read_file(
+        tmp_path, "a.csv", SHOP, warnings, fields=names, base_url="https://a.example"
+    )
+    values = (1299.5, True, ("S", "M"), date(2024, 1, 31), "007", "Cups")
+    assert mug.fields == dict(zip(names, values, strict=True))
+    assert (cup.fields["price"], cup.fields["in_stock"]) == ("ask us", False)
+    assert cup.fields["sizes"] == ("L",) and "added" not in cup.fields
+    assert (mug.categories, mug.summary) == (("Cups",), "Holds tea")
+    assert (mug.image, mug.vector, cup.vector) == ("https://a.example/mug.png", (0.5, 0.001), None)
+    assert len(warnings) == 1 and "did not keep 'cost'; --field" in warnings[0]
+
+
+def test_an_ambiguous_price_is_refused(tmp_path):
+    with pytest.raises(BadInput, match=r"line 2: the field 'price': '1,299' is ambiguous"):
+        read_file(tmp_path, "a.tsv", "title\ttext\tprice\na\tb\t1,299\n", fields=["price"])
+
+
+def test_a_guessed_encoding_is_named(tmp_path):
+    warnings, content = [], "title,text\nOtter,It hunts in a river.\nCitroën,A car.\n"
+    assert read_file(tmp_path, "a.csv", content.encode("cp1252"), warnings)[1].title == "Citroën"
+    assert "guessed as Windows-1252" in warnings[0]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_prose_does_not_hide_the_separator(tmp_path, separator):
+    out, prose = io.StringIO(), "one, two, three; four | five:: six, seven"
+    csv.writer(out, delimiter=separator).writerows([["title", "text"], *[["a", prose]] * 3])
+    pages = read_file(tmp_path, "a.csv", "Pages, all of them\n" + out.getvalue())
+    assert pages == [Page("a", (Entry(prose),))] * 3
+
+
 def test_parquet(tmp_path):
     columns = {"id": [7.0, None], "Title": ["a", "b"], "body": ["c", "d"],
                "aliases": [["Smith, John"], None]}  # fmt: skip
@@ -103,11 +181,11 @@ def test_parquet(tmp_path):
         read_file(tmp_path, "b.parquet", path.read_bytes()[:-20])
 
 
-def test_a_parquet_file_that_expands_too_far_is_refused_unread(tmp_path):
+def test_a_parquet_file_that_expands_too_far_is_refused(tmp_path):
     path = tmp_path / "a.parquet"
     pl.DataFrame({"title": ["a"], "text": ["x" * 2**26]}).write_parquet(path, statistics=False)
     with pytest.raises(TooLarge, match="expands to more than"):
-        read_parquet(path, page_roles({}))
+        read(path)
 
 
 def test_the_id_beside_an_entry_is_the_entrys(tmp_path):
@@ -127,7 +205,7 @@ def test_choosing_columns(tmp_path):
         read_file(tmp_path, "a.csv", content)
     for choice in ("Content", "3"):
         pages = read_file(tmp_path, "a.csv", content, columns={"text": choice})
-        assert pages == [Page("a", (Entry("c"),))]
+        assert pages == [Page("a", (Entry("c"),), summary="d")]
     pages = read_file(tmp_path, "a.csv", "a,b\nc,d\n", columns={"title": "2", "text": "1"})
     assert [page.title for page in pages] == ["b", "d"]
 

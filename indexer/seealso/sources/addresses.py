@@ -4,6 +4,8 @@ import re
 from unicodedata import normalize
 from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
+from seealso.pages import Page
+
 
 def split(url: str, base: str = "") -> SplitResult:
     """Something that is no URL comes back with a scheme that no page has."""
@@ -32,3 +34,12 @@ def is_web(url: str | None) -> bool:
 
 def under(base_url: str | None, path: str) -> str:
     return f"{(base_url or '').rstrip('/')}/{path.lstrip('/')}"
+
+
+def absolute(base_url: str, url: str | None) -> str | None:
+    return under(base_url, url) if url and not is_web(url) and url[:2] != "//" else url
+
+
+def paths_of(page: Page) -> list[str]:
+    """What a pattern can match of a page that is no file: its id, and its URL's path."""
+    return [page.id, *([file_path(split(page.url))] if page.url else [])]

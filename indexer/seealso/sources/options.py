@@ -8,7 +8,8 @@ from pathlib import Path
 from seealso.errors import BadInput
 
 FORMATS = (
-    "jsonl", "json", "csv", "tsv", "xlsx", "parquet", "mediawiki", "wordpress", "markdown", "html"
+    "jsonl", "json", "csv", "tsv", "xlsx", "xls", "ods", "parquet", "mediawiki", "wordpress",
+    "markdown", "notes", "html",
 )  # fmt: skip
 DATE_ORDERS = ("dmy", "mdy")
 
@@ -19,15 +20,42 @@ def ignore(message: str) -> None:
     """The default `Warn`: report nothing."""
 
 
+def checked_encoding(name: str, place: str = "") -> str:
+    """Python's own name for an encoding of text."""
+    try:
+        codecs.encode("", name).decode(name)
+    except (LookupError, ValueError, TypeError, AttributeError):
+        raise BadInput(f"{place}unknown encoding {name!r}") from None
+    return codecs.lookup(name).name
+
+
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
+    """How to read a source.
+
+    Attributes:
+        encoding: The files' encoding. By default it is the one that they declare, or a guess.
+        format: One of `FORMATS`. By default the content tells.
+        columns: For a role such as "title", its column's header, or its number from 1.
+        links: A table of links between the pages.
+        base_url: Where the site is served. It makes the pages' URLs absolute.
+        date_order: How to read 01/02/2024: "dmy" or "mdy".
+        sheet: The sheet to read in a workbook.
+        fields: The columns and front matter to keep as fields, which readers may see.
+        include: Patterns as in .gitignore. If there are any, only matching paths are read.
+        exclude_paths: Patterns for the paths to leave out.
+    """
+
     encoding: str | None = None
-    format: str | None = None  # One of FORMATS.
-    columns: Mapping[str, str] = field(default_factory=dict)  # Role -> header, or number from 1.
-    links: Path | None = None  # A table of links between the pages.
-    base_url: str | None = None  # Where the site is served; makes its URLs absolute.
-    date_order: str | None = None  # How to read 01/02/2024: one of DATE_ORDERS.
-    sheet: str | None = None  # Of a workbook.
+    format: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    links: Path | None = None
+    base_url: str | None = None
+    date_order: str | None = None
+    sheet: str | None = None
+    fields: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude_paths: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
@@ -35,10 +63,25 @@ class ReadOptions:
         if self.date_order not in (None, *DATE_ORDERS):
             raise BadInput(f"unknown date order {self.date_order!r}; choose dmy or mdy")
         if self.encoding is not None:
-            try:
-                codecs.encode("", self.encoding).decode(self.encoding)
-            except (LookupError, ValueError, TypeError, AttributeError):
-                raise BadInput(f"unknown encoding {self.encoding!r}") from None
+            checked_encoding(self.encoding)
+        for name in ("fields", "include", "exclude_paths"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+
+    def path_filter(self) -> Callable[..., bool]:
+        """Whether to read a page, given the paths by which a user may know it."""
+        if not self.include and not self.exclude_paths:
+            return lambda *paths: True
+        from pathspec import GitIgnoreSpec
+
+        try:
+            wanted, unwanted = (
+                GitIgnoreSpec.from_lines(line.removeprefix("./") for line in lines).match_file
+                for lines in (self.include or ("*",), self.exclude_paths)
+            )
+        except ValueError as error:
+            raise BadInput(f"--include or --exclude-path: {error}") from None
+        return lambda *paths: any(map(wanted, paths)) and not any(map(unwanted, paths))
 
 
 DEFAULTS = ReadOptions()

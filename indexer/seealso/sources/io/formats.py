@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from seealso.errors import BadInput
-from seealso.sources.io.streams import decoded_blocks, open_bytes, plain_suffix
+from seealso.sources.io.streams import open_bytes, plain_suffix, text_blocks
 from seealso.sources.options import ReadOptions
 
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".mdown", ".mkd", ".mdx", ".txt", ".text"}
@@ -14,9 +14,9 @@ _HEAD_SIZE = 2**16
 
 
 def recognise(path: Path, options: ReadOptions) -> str:
-    """One of `FORMATS`, or "folder" for a folder or archive of documents."""
+    """One of `FORMATS`, with "xlsx" for any workbook, or "folder" for a folder or archive."""
     if options.format:
-        return options.format
+        return "xlsx" if options.format in ("xls", "ods") else options.format
     if path.is_dir():
         return "folder"
     if binary := binary_format(path):
@@ -26,12 +26,8 @@ def recognise(path: Path, options: ReadOptions) -> str:
         return "html"
     if suffix in MARKDOWN_SUFFIXES - {".txt"}:
         return "markdown"
-    head = ""
-    with open_bytes(path) as stream:
-        for text in decoded_blocks(stream, path, options.encoding, _HEAD_SIZE):
-            head += text if head else text.lstrip()
-            if len(head) >= _HEAD_SIZE:
-                break
+    blocks = map(str.lstrip, text_blocks(path, options.encoding))
+    head = next(filter(None, blocks), "")[:_HEAD_SIZE]
     if not head:
         raise BadInput(f"{path}: the file is empty")
     if suffix in (".csv", ".tsv"):
@@ -55,18 +51,13 @@ def binary_format(path: Path) -> str | None:
         return "parquet"
     if start[257:262] == b"ustar" and b"\0" in start:
         return "folder"
-    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with open_zip(path) as archive:
-            names = set(archive.namelist())
-        if "xl/workbook.xml" in names:
-            return "xlsx"
-        if names.isdisjoint(("[Content_Types].xml", "content.xml")):
-            return "folder"
-    elif not start.startswith(b"\xd0\xcf\x11\xe0"):
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        return "xlsx"
+    if not start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return None
-    raise BadInput(
-        f"{path}: cannot read this kind of office file; save it as xlsx or CSV, without a password"
-    )
+    with open_zip(path) as archive:
+        is_office = {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist())
+    return "xlsx" if is_office else "folder"
 
 
 def open_zip(path: Path) -> zipfile.ZipFile:

@@ -14,9 +14,16 @@ from typing import IO, Any
 
 from seealso.errors import BadInput
 from seealso.sources.io.limits import MAX_PAGE_SIZE, check_expansion, page_too_large
+from seealso.sources.options import Warn, checked_encoding, ignore
 
 BLOCK_SIZE = 2**20
-_TELLING = re.compile(rb"[\0<\x80-\xff]")
+# A byte-order mark, XML's declaration, which means UTF-8 where it names nothing, or HTML's.
+_DECLARED = re.compile(
+    rb"""\xef\xbb\xbf|\s*+<(?:\?xml[^>]*?encoding|.{0,4000}?(?<=<)meta\s[^>]*?charset)"""
+    rb"""\s*=\s*["']?([\w-]+)|\s*+<(?:\?xml|mediawiki)""",
+    re.DOTALL | re.IGNORECASE,
+)
+_AS_BROWSERS_READ = {"ascii": "cp1252", "iso8859-1": "cp1252", "iso8859-9": "cp1254"}
 _COMPRESSIONS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip,
     rb"BZh\d(1AY&SY|\x17rE8P)": bz2,
@@ -72,64 +79,68 @@ def plain_suffix(path: Path) -> str:
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
 
 
-def encoding_of(data: bytes, name: object) -> str:
+def _encoding_of(start: bytes, name: object, warn: Warn) -> str:
+    if declared := _DECLARED.match(start):
+        encoding = checked_encoding((declared[1] or b"utf-8").decode(), f"{name}, line 1: ")
+        return _AS_BROWSERS_READ.get(encoding, encoding)
+    if start.isascii() and b"\0" not in start:
+        return "utf-8"
     import chardet
 
     # Thousands of lines of plain digits would drown the few letters that tell.
-    data = b"\n".join(filter(_TELLING.search, data.split(b"\n")))
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
-    if encoding is None:
+    lines = enumerate(io.BytesIO(start))
+    sample = b"".join(line for at, line in lines if at < 3 or b"\0" in line or not line.isascii())
+    guess = chardet.detect(sample, max_bytes=len(sample), prefer_superset=True)["encoding"]
+    if guess is None:
         raise BadInput(f"{name}: not a text file; if it is one, name its encoding with --encoding")
-    return encoding
+    if not guess.lower().startswith("utf"):
+        warn(f"{name}: not UTF-8, so its encoding was guessed as {guess}; --encoding names another")
+    return guess
 
 
-def decode(data: bytes, name: object, encoding: str | None) -> str:
+def decode(data: bytes, name: object, encoding: str | None, warn: Warn = ignore) -> str:
     """The text of a whole file, with `\\n` for every kind of line end."""
-    return "".join(decoded_blocks(io.BytesIO(data), name, encoding, len(data)))
+    return "".join(_decoded(io.BytesIO(data), name, encoding, warn))
 
 
-def decoded_blocks(
-    stream: IO[bytes], name: object, encoding: str | None, size: int = BLOCK_SIZE
-) -> Iterator[str]:
-    """Text in pieces of about `size`, with `\\n` for every kind of line end."""
-    decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+def text_blocks(path: Path, encoding: str | None, warn: Warn = ignore) -> Iterator[str]:
+    """A file's text in pieces, with `\\n` for every kind of line end."""
+    with open_bytes(path) as stream:
+        yield from _decoded(stream, path, encoding, warn)
+
+
+def _decoded(stream: IO[bytes], name: object, encoding: str | None, warn: Warn) -> Iterator[str]:
+    data = stream.read(BLOCK_SIZE)
+    encoding = encoding or _encoding_of(data, name, warn)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
     line = 1
-    while True:
-        data = stream.read(size) + stream.readline(size)
-        last = len(data) < size or not data
-        # Plain ASCII says nothing about the encoding, so the first other block is asked.
-        if decoder is None and (not data.isascii() or b"\0" in data):
-            encoding = encoding_of(data, name)
-            decoder = codecs.getincrementaldecoder(encoding)()
+    while data:
+        following = stream.read(BLOCK_SIZE)
         try:
-            text = decoder.decode(data, last) if decoder else data.decode("ascii")
+            text = decoder.decode(data, final=not following)
         except UnicodeError as error:
             line += data.count(b"\n", 0, getattr(error, "start", 0))
             raise BadInput(
-                f"{name}, line {line}: not {encoding} text; name the encoding with --encoding"
+                f"{name}, line {line}: not {encoding} text; mend that line, "
+                "or name the encoding with --encoding"
             ) from None
-        text = newlines.decode(text, last)
         yield text.removeprefix("\ufeff") if line == 1 else text
-        if last:
-            return
-        line += text.count("\n")
+        line, data = line + text.count("\n"), following
 
 
-def line_blocks(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
+def line_blocks(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[int, str]]:
     """Runs of whole lines, without the last line end, each with the number of its first line."""
     line, rest = 1, ""
     held: tuple[int, str] | None = None
-    with open_bytes(path) as stream:
-        for text in decoded_blocks(stream, path, encoding):
-            if len(rest) + len(text.partition("\n")[0]) > MAX_PAGE_SIZE:
-                raise page_too_large(f"{path}, line {line}")
-            more, ended, rest = (rest + text).rpartition("\n")
-            if ended:
-                if held:
-                    yield held
-                held = line, more
-                line += more.count("\n") + 1
+    for text in text_blocks(path, encoding, warn):
+        if len(rest) + len(text.partition("\n")[0]) > MAX_PAGE_SIZE:
+            raise page_too_large(f"{path}, line {line}")
+        more, ended, rest = (rest + text).rpartition("\n")
+        if ended:
+            if held:
+                yield held
+            held = line, more
+            line += more.count("\n") + 1
     if held:  # Held back, so that a last line with no line end joins its neighbours.
         yield (held[0], f"{held[1]}\n{rest}") if rest else held
     elif rest:

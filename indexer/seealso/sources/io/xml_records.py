@@ -9,7 +9,8 @@ from xml.parsers import expat
 
 from seealso.errors import BadInput, TooLarge
 from seealso.sources.io.limits import MAX_NESTING, MAX_PAGE_SIZE, page_too_large
-from seealso.sources.io.streams import decoded_blocks, open_bytes
+from seealso.sources.io.streams import text_blocks
+from seealso.sources.options import Warn, ignore
 
 # XML forbids these, but exporters copy them out of what people pasted.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -68,28 +69,26 @@ class _Collector:
 
 
 def read_records(
-    path: Path, tags: Collection[str], encoding: str | None
+    path: Path, tags: Collection[str], encoding: str | None, warn: Warn = ignore
 ) -> Iterator[tuple[int, Element]]:
     """Each such element, with its line, as it ends. It is taken out of its parent."""
     collector, started, pending = _Collector(path, tags), False, 0
-    with open_bytes(path) as stream:
-        blocks = decoded_blocks(stream, path, encoding, 2**18)
-        try:
-            for text in blocks:
-                if not started:
-                    collector.skipped_lines += text.count("\n") - text.lstrip().count("\n")
-                    text = text.lstrip()
-                    started = bool(text)
-                collector.parser.Parse(_CONTROLS.sub(" ", text), False)
-                pending = 0 if collector.ready else pending + len(text)
-                if pending > MAX_PAGE_SIZE:
-                    raise page_too_large(collector.place)
-                yield from collector.ready
-                collector.ready.clear()
-            started = False
-            collector.parser.Parse("", True)
+    try:
+        for text in text_blocks(path, encoding, warn):
+            if not started:
+                collector.skipped_lines += text.count("\n") - text.lstrip().count("\n")
+                text = text.lstrip()
+                started = bool(text)
+            collector.parser.Parse(_CONTROLS.sub(" ", text), False)
+            pending = 0 if collector.ready else pending + len(text)
+            if pending > MAX_PAGE_SIZE:
+                raise page_too_large(collector.place)
             yield from collector.ready
-        except expat.ExpatError as error:
-            reason = expat.ErrorString(error.code) if started else "the file is cut short"
-            line = error.lineno + collector.skipped_lines
-            raise BadInput(f"{path}, line {line}: not valid XML: {reason}") from None
+            collector.ready.clear()
+        started = False
+        collector.parser.Parse("", True)
+        yield from collector.ready
+    except expat.ExpatError as error:
+        reason = expat.ErrorString(error.code) if started else "the file is cut short"
+        line = error.lineno + collector.skipped_lines
+        raise BadInput(f"{path}, line {line}: not valid XML: {reason}") from None

@@ -1,7 +1,6 @@
 """Some rows of a table, with their cells as text, numbers or times."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC
@@ -12,9 +11,7 @@ from numpy.typing import NDArray
 
 from seealso.errors import BadInput
 from seealso.sources.tables.dates import DateReader
-
-_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ '.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+from seealso.sources.tables.numbers import read_number, shows_decimal_comma
 
 
 @dataclass
@@ -61,14 +58,11 @@ class Batch:
         if not self.spellings.decimal_comma and plain.is_finite().sum() == (cells != "").sum():
             return plain.to_numpy()
         distinct = _distinct(cells)
-        self.spellings.decimal_comma |= any(
-            re.fullmatch(r"[^,]*,\d+", cell) and not _COULD_BE_THOUSANDS.fullmatch(cell)
-            for cell in distinct
-        )
+        self.spellings.decimal_comma |= shows_decimal_comma(distinct)
         values = {}
         for cell in distinct:
             try:
-                values[cell] = _number(cell, self.spellings.decimal_comma)
+                values[cell] = read_number(cell, self.spellings.decimal_comma)
             except ValueError as error:
                 raise self._cell_error(cells, cell, f"the {role} {error}") from None
         return _replaced(cells, values)
@@ -106,22 +100,3 @@ def _distinct(cells: pl.Series) -> list[str]:
 
 def _replaced(cells: pl.Series, values: dict[str, float]) -> NDArray[np.float64]:
     return cells.replace_strict(values | {"": math.nan}, return_dtype=pl.Float64).to_numpy()
-
-
-def _number(cell: str, decimal_comma: bool) -> float:
-    text = re.sub(r"\s", " ", cell).replace("−", "-")
-    if _COULD_BE_THOUSANDS.fullmatch(text):
-        if ("," in text) != decimal_comma:
-            raise ValueError(
-                f"{cell!r} is ambiguous: its mark may set off decimals or thousands; "
-                "write numbers with one decimal mark and no thousands separator"
-            )
-    elif grouped := _GROUPED.fullmatch(text):
-        text = text.replace(grouped[1], "")
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value) or "_" in text:
-        raise ValueError(f"{cell[:60]!r} is not a number")
-    return value

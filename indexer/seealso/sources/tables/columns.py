@@ -9,6 +9,7 @@ from functools import lru_cache
 from seealso.errors import BadInput
 
 Names = Mapping[str, Sequence[str]]
+FIELD = "field:"  # Starts the role of a column that is kept as a field.
 
 
 @lru_cache(maxsize=4096)
@@ -16,6 +17,11 @@ def header_key(header: str) -> str:
     """One key for `userId`, `User ID` and `user_id`, and for `BAŞLIK` and `baslik`."""
     letters = unicodedata.normalize("NFKD", header.casefold().replace("ı", "i"))
     return re.sub(r"[\W_]+", "", letters)
+
+
+def _places_named(name: str, headers: Sequence[str]) -> list[int]:
+    exact = [i for i, header in enumerate(headers) if header.strip() == name]
+    return exact or [i for i, h in enumerate(headers) if header_key(h) == header_key(name) != ""]
 
 
 def _numbers_entries(found: Mapping[str, list[int]], keys: Sequence[str]) -> bool:
@@ -37,6 +43,8 @@ class Roles:
     required: Collection[str] = ()
     vague: Names = field(default_factory=dict)
     chosen: Mapping[str, str] = field(default_factory=dict)
+    fields: Sequence[str] = ()  # Headers of columns to keep, whatever other role they have.
+    left: dict[str, None] = field(default_factory=dict)  # The headers that `assign` had no use for.
 
     def __post_init__(self) -> None:
         for role in self.chosen:
@@ -50,8 +58,7 @@ class Roles:
         keys = [header_key(header) for header in headers]
         found: dict[str, list[int]] = {}
         for role, name in self.chosen.items():
-            places = [i for i, header in enumerate(headers) if header.strip() == name]
-            places = places or [i for i, key in enumerate(keys) if key == header_key(name) != ""]
+            places = _places_named(name, headers)
             if not places and name.isdecimal() and 0 < int(name) <= len(headers):
                 places = [int(name) - 1]
             if places:
@@ -65,6 +72,8 @@ class Roles:
                         doubtful = rank is self.vague and len(places) > 1
                         if role in self.required or not doubtful:
                             found[role] = places
+        if "text" not in found and "text" not in self.chosen and "summary" in found:
+            found["text"] = found.pop("summary")
         if _numbers_entries(found, keys) and "entry_id" in self.usual and "id" not in self.chosen:
             found["entry_id"] = found.pop("id")
         return found
@@ -88,4 +97,9 @@ class Roles:
                     f"{place}: the {noun}s are ambiguous: {rivals} could each be the {role}; "
                     f"choose with --column {role}=NAME or {role}=NUMBER"
                 )
-        return {role: places[0] for role, places in found.items()}
+        found |= {FIELD + name: _places_named(name, headers) for name in self.fields}
+        used = {role: places[0] for role, places in found.items() if places}
+        if len(self.left) < 1000:
+            taken = set(used.values())
+            self.left.update((h.strip(), None) for i, h in enumerate(headers) if i not in taken)
+        return used

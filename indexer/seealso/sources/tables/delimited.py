@@ -1,9 +1,9 @@
 """CSV and its relatives. Lines without quotes are split by Polars, the others by `csv`."""
 
 import csv
-from collections import Counter, deque
+import re
+from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import polars as pl
 from seealso.errors import BadInput
 from seealso.sources.io.limits import MAX_PAGE_SIZE, page_too_large
 from seealso.sources.io.streams import line_blocks
-from seealso.sources.options import ReadOptions
+from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.tables.columns import Roles
 from seealso.sources.tables.header import (
     HEAD_ROWS,
@@ -22,10 +22,10 @@ from seealso.sources.tables.header import (
     filled_width,
     find_layout,
     header_row,
-    named_roles,
 )
 
-SEPARATORS = ("\t", "::", "|", ";", ",", " ")  # A tie goes to the one that is rarer in text.
+_SEPARATOR = re.compile(r"::|[\t|;,]")
+_SAMPLE_SIZE = 2**16
 
 
 class _Lines:
@@ -77,38 +77,33 @@ class _Lines:
 
 
 def read_delimited(
-    path: Path, roles: Roles, headerless: Positions, options: ReadOptions, ragged: bool
+    path: Path, roles: Roles, headerless: Positions, options: ReadOptions, ragged: bool, warn: Warn
 ) -> tuple[Layout, Iterator[pl.DataFrame]]:
-    blocks = (block for block in line_blocks(path, options.encoding) if block[1].strip())
+    blocks = (block for block in line_blocks(path, options.encoding, warn) if block[1].strip())
     start = list(islice(blocks, 2))
-    heads = {separator: _head(start, separator, path) for separator in SEPARATORS}
-    separator = max(heads, key=lambda separator: _fit(heads[separator], separator, roles))
-    if start and not heads[separator]:
-        raise BadInput(f"{path}, line {start[0][0]}: this row cannot be split into columns")
-    layout = find_layout(heads[separator], roles, headerless, path)
+    lines = _Lines(iter(start[1:]), path)
+    if start:
+        lines.load(*start[0])
+    separator = _separator(list(islice((r for r in lines.waiting if r[1]), HEAD_ROWS)), roles)
+    head = list(islice((row for row in lines.rows(separator) if filled_width(row[1])), HEAD_ROWS))
+    layout = find_layout(head, roles, headerless, path)
     return layout, _frames(_Lines(chain(start, blocks), path), separator, layout, ragged)
 
 
-def _head(blocks: list[tuple[int, str]], separator: str, path: Path) -> list[Row]:
-    lines = _Lines(iter(blocks[1:]), path)
-    if blocks:
-        lines.load(*blocks[0])
-    head: list[Row] = []
-    with suppress(BadInput):  # With the right separator, reading the rows reports it.
-        head.extend(islice((r for r in lines.rows(separator) if filled_width(r[1])), HEAD_ROWS))
-    return head
+def _separator(lines: list[tuple[int, str]], roles: Roles) -> str:
+    """It is taken from the header where there is one, since prose has every mark in it."""
+    header = header_row([(number, _SEPARATOR.split(line)) for number, line in lines], roles)
+    if header and not any(name.isdecimal() for name in roles.chosen.values()):
+        lines = [row for row in lines if row[0] == header[0]]
+    sample = "".join(f"{line}\n" for _, line in lines)[:_SAMPLE_SIZE]
+    # A lone word such as "post title" is one column; "1 7 4" is three.
+    marks = set(_SEPARATOR.findall(sample)) or {" " if len(roles.required) > 1 else "\t"}
+    if len(marks) == 1:
+        return marks.pop()
+    from clevercsv import Detector
 
-
-def _fit(head: list[Row], separator: str, roles: Roles) -> tuple[float, ...]:
-    """Higher for a separator that reveals a header, or at least rows of one width."""
-    widths = Counter(len(cells) for _, cells in head if len(cells) > 1)
-    even: float = max(widths.values(), default=0)
-    if separator == " ":  # Any sentence has spaces, and may hold a role's name.
-        if even < len(head):
-            return (-1,)
-        even = 0.5
-    header = header_row(head, roles)
-    return (named_roles(header[1], roles) if header else 0, even)
+    dialect = Detector().detect(sample.replace("::", "\x1f"), delimiters=[*marks - {"::"}, "\x1f"])
+    return ((dialect and dialect.delimiter) or min(marks)).replace("\x1f", "::")
 
 
 def _frames(lines: _Lines, separator: str, layout: Layout, ragged: bool) -> Iterator[pl.DataFrame]:
@@ -149,7 +144,6 @@ def _checked(rows: Iterable[Row], layout: Layout, ragged: bool, path: Path) -> I
                 raise BadInput(
                     f"{path}, line {line}: expected {width} cells but found {len(cells)}{hint}"
                 )
-            cells += [""] * (width - len(cells))
         yield line, cells
 
 
@@ -158,7 +152,7 @@ def frame_of(rows: Iterable[Row], layout: Layout) -> pl.DataFrame:
     return pl.DataFrame(
         [pl.Series("line", [line for line, _ in rows], pl.Int64)]
         + [
-            pl.Series(role, [cells[place] for _, cells in rows], pl.String)
+            pl.Series(role, [c[place] if place < len(c) else "" for _, c in rows], pl.String)
             for role, place in layout.places.items()
         ]
     )

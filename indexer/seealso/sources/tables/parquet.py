@@ -4,43 +4,29 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
-import pyarrow
-from pyarrow.parquet import read_metadata
 
 from seealso.errors import BadInput
+from seealso.sources.io.bounded import bounded
 from seealso.sources.io.limits import check_expansion
 from seealso.sources.tables.columns import Roles
 
 _BATCH_BYTES = 2**24
 _MAX_BATCH_ROWS = 2**18
-_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, pyarrow.ArrowException, OSError)
+_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
 def read_parquet(path: Path, roles: Roles) -> tuple[dict[str, str], Iterator[pl.DataFrame]]:
     """The headers by role, and frames with "line" and a column of strings or lists a role."""
     try:
-        table = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-        schema = table.collect_schema()
-        unpacked = _unpacked_size(path)
+        names = _scan(path).collect_schema().names()
     except _FAULTS as error:
         raise _damaged(path, "at its end", error) from None
-    check_expansion(path, path.stat().st_size, unpacked)
-    names = schema.names()
-    headers = {role: names[place] for role, place in roles.assign(names, str(path)).items()}
-    columns = {role: _as_text(pl.nth(names.index(h)), schema[h]) for role, h in headers.items()}
-    return headers, _frames(table.select(**columns), path)
+    places = roles.assign(names, str(path))
+    return {role: names[place] for role, place in places.items()}, bounded(_frames, path, places)
 
 
-def _unpacked_size(path: Path) -> int:
-    """By the footer, since Polars tells a cell's size only once it has unpacked it."""
-    with path.open("rb") as file:
-        footer = read_metadata(file)
-    groups = map(footer.row_group, range(footer.num_row_groups))
-    return sum(
-        group.column(at).total_uncompressed_size
-        for group in groups
-        for at in range(group.num_columns)
-    )
+def _scan(path: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
 
 
 def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
@@ -51,7 +37,9 @@ def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
     return column.cast(pl.String)
 
 
-def _frames(table: pl.LazyFrame, path: Path) -> Iterator[pl.DataFrame]:
+def _frames(path: Path, places: dict[str, int]) -> Iterator[pl.DataFrame]:
+    kinds = _scan(path).collect_schema().dtypes()
+    table = _scan(path).select(**{r: _as_text(pl.nth(at), kinds[at]) for r, at in places.items()})
     done, size, rows, packed = 0, 0, 1024, path.stat().st_size
     while True:
         try:

@@ -1,5 +1,6 @@
 """A record of named fields, from JSON or a table, as a page."""
 
+import math
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -9,6 +10,10 @@ import msgspec
 
 from seealso.changes import MarkedPage
 from seealso.pages import Entry, Link, Page
+from seealso.sources.fields import from_json
+from seealso.sources.options import ReadOptions
+from seealso.sources.paywalls import PAYWALL_KEYS
+from seealso.sources.scopes import language_tag
 from seealso.sources.tables.columns import Roles
 from seealso.sources.tables.dates import DateReader
 from seealso.sources.visibility import VISIBILITY_KEYS, flag, hides
@@ -24,21 +29,36 @@ PAGE_COLUMNS = {
     "categories": ("category", "kategori", "kategoriler"),
     "tags": ("tag", "etiket", "etiketler"),
     "url": ("permalink", "adres"),
+    "scope": (),
+    "language": ("lang", "locale", "dil"),
+    "fields": (),
+    "vector": (),
+    "page_date": (),
+    "image": ("image url", "image src", "featured image", "feature image", "görsel", "resim"),
+    "summary": (),
     "markup": (),
     "editor_marks": (),
     "disambiguation": (),
-    **dict.fromkeys(sorted(VISIBILITY_KEYS), ()),
+    **dict.fromkeys(sorted(VISIBILITY_KEYS | PAYWALL_KEYS), ()),
 }
 VAGUE_PAGE_COLUMNS = {
     "title": ("name", "page", "term", "subject", "heading", "ad", "adı", "isim", "konu", "sayfa"),
     "text": ("description", "definition", "article", "summary", "overview", "abstract", "plot",
              "açıklama", "tanım", "yazı", "özet"),
+    "image": ("thumbnail", "cover", "cover image"),
+    "summary": ("excerpt", "custom excerpt", "post excerpt", "short description"),
     "date": ("created", "created at", "timestamp", "zaman"),
 }  # fmt: skip
 
 
-def page_roles(chosen: Mapping[str, str]) -> Roles:
-    return Roles(PAGE_COLUMNS, ("title", "text"), VAGUE_PAGE_COLUMNS, chosen)
+def page_roles(options: ReadOptions) -> Roles:
+    required = ("title", "text")
+    return Roles(PAGE_COLUMNS, required, VAGUE_PAGE_COLUMNS, options.columns, options.fields)
+
+
+def date_of(entry: Entry) -> str | None:
+    """An entry's date says when it was written; a whole page's, when it was published."""
+    return None if entry.id else entry.date
 
 
 def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
@@ -57,7 +77,9 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
     links = tuple(_links(record["links"])) if "links" in record else ()
     markup = "markup" not in record or _flag(record, "markup") is not False
     entry = Entry(text or "", entry_id, dates.iso(date) if date else None, links, markup)
-    fields = (
+    language = language_tag(get("language"))
+    page_date = _name(get("page_date"), "page_date")
+    about = (
         title,
         (entry,) if text is not None or links or entry_id else (),
         _name(get("id"), "id") or title,
@@ -66,8 +88,40 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
         _name(get("url"), "url") or None,
         None if VISIBILITY_KEYS.isdisjoint(record) else _hidden(record),
         "disambiguation" in record and bool(_flag(record, "disambiguation")),
+        _name(record["scope"], "scope") if "scope" in record else language,
+        language,
+        _fields(get("fields")),
+        _vector(get("vector")),
+        dates.iso(page_date) if page_date else date_of(entry),
+        _text(get("image")),
+        _text(get("summary")),
     )
-    return MarkedPage(*fields, _marks(marks)) if (marks := get("editor_marks")) else Page(*fields)
+    return MarkedPage(*about, _marks(marks)) if (marks := get("editor_marks")) else Page(*about)
+
+
+def _text(value: object) -> str | None:
+    """For what a page can do without, and exports give in many shapes."""
+    return _name(value, "") or None if type(value) is str else None
+
+
+def _fields(value: object) -> dict[str, Any]:
+    if value is None or value == "":
+        return {}
+    if not isinstance(value, dict):
+        raise _mistyped("fields", "an object", value)
+    return {name: from_json(name, item) for name, item in value.items() if item is not None}
+
+
+def _vector(value: Any) -> tuple[float, ...] | None:
+    if not value:
+        return None
+    try:
+        vector = tuple(map(float, value)) if isinstance(value, list) else (math.nan,)
+    except (ValueError, TypeError, OverflowError):
+        vector = (math.nan,)
+    if not math.isfinite(sum(vector)):
+        raise ValueError("the field 'vector' must be a list of finite numbers")
+    return vector
 
 
 def _marks(value: object) -> tuple[tuple[str, str], ...]:

@@ -7,21 +7,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources import addresses
+from seealso.sources.fields import from_text
 from seealso.sources.io.limits import MAX_PAGE_SIZE, page_too_large
 from seealso.sources.options import ReadOptions, Warn
-from seealso.sources.tables import jsonl
-from seealso.sources.tables.columns import header_key
+from seealso.sources.paywalls import PAYWALL_KEYS, is_paid, public_part
+from seealso.sources.tables.columns import FIELD, Roles, header_key
 from seealso.sources.tables.dates import DateReader, is_scheduled
-from seealso.sources.tables.json_arrays import read_array
-from seealso.sources.tables.records import PAGE_COLUMNS, VAGUE_PAGE_COLUMNS, page_of, page_roles
-
-if TYPE_CHECKING:
-    from seealso.sources.tables.batch import Batch
+from seealso.sources.tables.json_rows import Records, decode, read_records
+from seealso.sources.tables.numbers import shows_decimal_comma
+from seealso.sources.tables.records import page_of, page_roles
 
 _HTML_START = re.compile(r"\s*<((p|div|h[1-6]|ul|figure|section|article)[\s>]|!-- wp:)")
 _LIST_ROLES = ("aliases", "links", "categories", "tags")
@@ -29,29 +28,72 @@ _LIST_ROLES = ("aliases", "links", "categories", "tags")
 
 def read_rows(path: Path, kind: str, options: ReadOptions, warn: Warn) -> Iterator[Page]:
     place = f"{path}, {'row' if kind in ('xlsx', 'parquet') else 'line'}"
+    roles, wanted = page_roles(options), options.path_filter()
+    filtered = bool(options.include or options.exclude_paths)
     dates, scheduled = DateReader(options.date_order), 0
-    for records in _records(path, kind, options, place):
+    columns = [_FieldColumn(name, DateReader(options.date_order)) for name in options.fields]
+    for records in _records(path, kind, roles, options, place, warn):
         dates.learn(date for _, row in records if type(date := row.get("date")) is str)
+        for column in columns:
+            column.learn(records)
         for line, record in records:
-            if kind != "jsonl" and _is_html(record["text"]):
-                record["text"] = _without_html(record["text"], f"{place} {line}")
+            if type(record["text"]) is str:
+                record["text"] = _public_text(record, kind != "jsonl", place, line)
             try:
                 page = page_of(record, dates)
+                for column in columns:
+                    column.keep(record, page)
             except ValueError as error:
                 raise BadInput(f"{place} {line}: {error}") from None
-            if "date" in record and _awaits_its_date(page):
+            if page.hidden is None and is_scheduled(page.date):
                 scheduled += 1
                 page = replace(page, hidden=True)
-            if options.base_url and page.url and not addresses.is_web(page.url):
-                page = replace(page, url=addresses.under(options.base_url, page.url))
-            yield page
+            if options.base_url:
+                url, image = (
+                    addresses.absolute(options.base_url, u) for u in (page.url, page.image)
+                )
+                page = replace(page, url=url, image=image)
+            if not filtered or wanted(*addresses.paths_of(page)):
+                yield page
     if scheduled:
         warn(f"{path}: {scheduled:,} dated in the future, and hidden unless `hidden` is false")
+    if left := [repr(name[:40]) for name in roles.left if name]:
+        names = ", ".join(left[:20]) + ", ..." * (len(left) > 20)
+        warn(f"{path}: did not keep {names}; --field NAME keeps a column that readers may see")
 
 
-def _is_html(text: object) -> bool:
+class _FieldColumn:
+    """A column that is kept as a field. Its cells together show how each one is to be read."""
+
+    def __init__(self, name: str, dates: DateReader) -> None:
+        self._name, self._role, self._dates = name, FIELD + name, dates
+        self._decimal_comma = self._has_lists = False
+
+    def learn(self, records: Records) -> None:
+        cells = [cell for _, row in records if type(cell := row.get(self._role)) is str]
+        self._dates.learn(cells)
+        self._decimal_comma = self._decimal_comma or shows_decimal_comma(cells)
+        self._has_lists |= any(re.search(r"""^\[["']|\S\|\S""", cell) for cell in cells)
+
+    def keep(self, record: dict[str, Any], page: Page) -> None:
+        if (value := record.get(self._role)) not in (None, ""):
+            if self._has_lists and type(value) is str:
+                value = _split(value, "|")
+            page.fields[self._name] = from_text(self._name, value, self._dates, self._decimal_comma)
+
+
+def _public_text(record: dict[str, Any], may_be_html: bool, place: str, line: int) -> str:
+    text = record["text"]
+    is_html = may_be_html and _is_html(text)
+    paid = not PAYWALL_KEYS.isdisjoint(record) and any(is_paid(*item) for item in record.items())
+    if paid or "<!--" in text or "[/" in text:
+        text = public_part(text, paid)
+    return _without_html(text, f"{place} {line}") if is_html else text
+
+
+def _is_html(text: str) -> bool:
     """As a content system's export has it. Text that only mentions a tag is not."""
-    return isinstance(text, str) and bool(_HTML_START.match(text)) and "</" in text
+    return bool(_HTML_START.match(text)) and "</" in text
 
 
 def _without_html(html: str, place: str) -> str:
@@ -62,34 +104,24 @@ def _without_html(html: str, place: str) -> str:
     )
 
 
-def _awaits_its_date(page: Page) -> bool:
-    """An entry's date says when it was written; a whole page's, when it is to be shown."""
-    if page.hidden is not None or not page.entries:
-        return False
-    entry = page.entries[0]
-    return not entry.id and is_scheduled(entry.date)
-
-
-def _records(path: Path, kind: str, options: ReadOptions, place: str) -> Iterable[jsonl.Objects]:
-    roles = page_roles(options.columns)
+def _records(
+    path: Path, kind: str, roles: Roles, options: ReadOptions, place: str, warn: Warn
+) -> Iterable[Records]:
     if kind in ("json", "jsonl"):
-        objects = (read_array if kind == "json" else jsonl.read_objects)(path, options.encoding)
-        return jsonl.records_of(objects, roles, place)
+        return read_records(path, kind, roles, options.encoding, warn)
     if kind == "parquet":
-        return _parquet_records(path, options, place)
-    from seealso.sources.tables.table import read_table
+        return _parquet_records(path, roles, place)
+    from seealso.sources.tables.table import read_batches
 
-    batches = read_table(
-        path, PAGE_COLUMNS, roles.required, options, vague=VAGUE_PAGE_COLUMNS, ragged=True
-    )
     marks: dict[str, str] = {}
-    return (_table_records(batch, marks) for batch in batches)
+    batches = read_batches(path, roles, options, None, True, warn)
+    return (_interpreted(_without_total(batch.frame.to_dicts()), marks) for batch in batches)
 
 
-def _parquet_records(path: Path, options: ReadOptions, place: str) -> Iterator[jsonl.Objects]:
+def _parquet_records(path: Path, roles: Roles, place: str) -> Iterator[Records]:
     from seealso.sources.tables.parquet import read_parquet
 
-    _, frames = read_parquet(path, page_roles(options.columns))
+    _, frames = read_parquet(path, roles)
     marks: dict[str, str] = {}
     for frame in frames:
         rows = [row for row in frame.to_dicts() if row["title"] or row["text"]]
@@ -99,14 +131,13 @@ def _parquet_records(path: Path, options: ReadOptions, place: str) -> Iterator[j
         yield _interpreted(rows, marks)
 
 
-def _table_records(batch: "Batch", marks: dict[str, str]) -> jsonl.Objects:
-    rows = batch.frame.to_dicts()
+def _without_total(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     if header_key(rows[-1]["title"]) in ("total", "toplam") and not rows[-1]["text"]:
         rows.pop()
-    return _interpreted(rows, marks)
+    return rows
 
 
-def _interpreted(rows: list[dict[str, Any]], marks: dict[str, str]) -> jsonl.Objects:
+def _interpreted(rows: list[dict[str, Any]], marks: dict[str, str]) -> Records:
     """Split the cells that hold lists. `marks` keeps each column's separator between batches."""
     for role in _LIST_ROLES:
         cells = [row for row in rows if isinstance(row.get(role), str)]
@@ -114,6 +145,13 @@ def _interpreted(rows: list[dict[str, Any]], marks: dict[str, str]) -> jsonl.Obj
         marks[role] = next((mark for mark in "|;\n" if mark in seen), ",")
         for row in cells:
             row[role] = _split(row[role], marks[role])
+    for row in rows:
+        # A column with one of these names and other content is left alone.
+        if isinstance(cell := row.get("vector"), str):  # As JSON, NumPy or Postgres writes one.
+            row["vector"] = re.match(r"\W*\d", cell) and re.findall(r"[^\s,;|\[\]{}()]+", cell)
+        if isinstance(cell := row.get("fields"), str):
+            with suppress(ValueError, RecursionError):  # `page_of` says what it must be.
+                row["fields"] = decode(cell) if cell.startswith("{") else None
     return [(row.pop("line"), row) for row in rows]
 
 
@@ -125,5 +163,5 @@ def _split(cell: str, mark: str) -> list[Any]:
             suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
             warnings.catch_warnings(action="ignore"),
         ):
-            return list(jsonl.decode(cell) if cell[1:2] in '"{' else ast.literal_eval(cell))
+            return list(decode(cell) if cell[1:2] in '"{' else ast.literal_eval(cell))
     return cell.split(mark)

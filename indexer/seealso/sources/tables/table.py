@@ -1,20 +1,21 @@
-"""The one reader of tables: CSV and its relatives, xlsx, Parquet, JSON and JSON Lines."""
+"""The one reader of tables: CSV and its relatives, workbooks, Parquet and JSON."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from seealso.errors import BadInput
+from seealso.sources.io.bounded import bounded
 from seealso.sources.io.formats import recognise
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
-from seealso.sources.tables import jsonl
 from seealso.sources.tables.batch import Batch, Spellings
 from seealso.sources.tables.columns import Names, Roles
 from seealso.sources.tables.dates import DateReader
-from seealso.sources.tables.delimited import read_delimited
-from seealso.sources.tables.header import Positions
-from seealso.sources.tables.json_arrays import read_array
+from seealso.sources.tables.delimited import frame_of, read_delimited
+from seealso.sources.tables.header import HEAD_ROWS, Positions, find_layout
+from seealso.sources.tables.json_rows import Records, read_records
 from seealso.sources.tables.parquet import read_parquet
 
 __all__ = ["Batch", "read_table"]
@@ -37,8 +38,13 @@ def read_table(
     one is present. `headerless` gives the roles by position for a file without a header. With
     `ragged`, a row may end after its last required cell. Lists are joined with "|".
     """
-    path = Path(path)
     wanted = Roles(roles, required, vague or {}, options.columns)
+    return read_batches(Path(path), wanted, options, headerless, ragged, warn)
+
+
+def read_batches(
+    path: Path, wanted: Roles, options: ReadOptions, headerless: Positions, ragged: bool, warn: Warn
+) -> Iterator[Batch]:
     spellings = Spellings(DateReader(options.date_order))
 
     def batches(
@@ -50,22 +56,24 @@ def read_table(
 
     match recognise(path, options):
         case "csv" | "tsv":
-            layout, frames = read_delimited(path, wanted, headerless, options, ragged)
+            layout, frames = read_delimited(path, wanted, headerless, options, ragged, warn)
             yield from batches(frames, layout.headers, "line")
         case "xlsx":
-            from seealso.sources.tables.workbooks import read_workbook
+            from seealso.sources.tables.workbooks import sheet_rows
 
-            with read_workbook(path, wanted, headerless, options.sheet) as (layout, frames):
-                yield from batches(frames, layout.headers, "row")
+            parts = bounded(sheet_rows, path, wanted, options.sheet)
+            first = next(parts, [])
+            layout = find_layout(first[:HEAD_ROWS], wanted, headerless, path)
+            rows = chain([[row for row in first if row[0] >= layout.first_line]], parts)
+            yield from batches((frame_of(some, layout) for some in rows), layout.headers, "row")
         case "parquet":
             headers, frames = read_parquet(path, wanted)
             yield from batches((_joined(frame, path) for frame in frames), headers, "row")
         case "json" | "jsonl" as kind:
-            objects = (read_array if kind == "json" else jsonl.read_objects)(path, options.encoding)
-            records = jsonl.records_of(objects, wanted, f"{path}, line")
+            records = read_records(path, kind, wanted, options.encoding, warn)
             yield from batches((_from_records(some, path) for some in records), {}, "line")
         case _:
-            raise BadInput(f"{path}: not a table; give a CSV, TSV, xlsx, Parquet or JSON file")
+            raise BadInput(f"{path}: not a table; give CSV, TSV, a workbook, Parquet or JSON")
 
 
 def _tidy(frame: pl.DataFrame, headers: Mapping[str, str]) -> pl.DataFrame:
@@ -94,7 +102,7 @@ def _joined(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
     return frame
 
 
-def _from_records(records: jsonl.Objects, path: Path) -> pl.DataFrame:
+def _from_records(records: Records, path: Path) -> pl.DataFrame:
     def text(value: object, role: str, line: int) -> str:
         items = value if isinstance(value, list) else [value]
         if any(isinstance(item, list | dict) for item in items):

@@ -1,0 +1,108 @@
+"""The objects in JSON Lines, or in a JSON array that stands alone or is a member of an object."""
+
+import mmap
+import re
+import tempfile
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from seealso.errors import BadInput, TooLarge
+from seealso.sources.io.limits import MAX_PAGE_SIZE, page_too_large
+from seealso.sources.io.streams import line_blocks, text_blocks
+from seealso.sources.options import Warn
+from seealso.sources.tables.columns import Roles
+
+Records = list[tuple[int, dict[str, Any]]]  # Each with its line.
+
+# Decimal keeps a title such as 1.10 as it was written.
+decode = msgspec.json.Decoder(float_hook=Decimal).decode
+_BATCH_ROWS = 500
+_ARRAY_OF_OBJECTS = re.compile(rb"\[\s*\{")
+_FAULTS = (ValueError, ArithmeticError, msgspec.DecodeError, RecursionError)
+
+
+def read_records(
+    path: Path, kind: str, roles: Roles, encoding: str | None, warn: Warn
+) -> Iterator[Records]:
+    """The objects in batches, with roles for keys. `kind` is "json" or "jsonl"."""
+    line = 0
+
+    @lru_cache(maxsize=1024)
+    def keys_by_role(keys: tuple[str, ...]) -> dict[str, str] | None:
+        places = roles.assign(keys, f"{path}, line {line}", "field")
+        found = {role: keys[place] for role, place in places.items()}
+        return None if found == {key: key for key in keys} else found
+
+    rows = (_array_rows if kind == "json" else _lines)(path, encoding, warn)
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        records = []
+        for line, text in batch:
+            try:
+                row = decode(text)
+            except _FAULTS as error:
+                raise _invalid(path, line, error) from None
+            if type(row) is not dict:
+                raise BadInput(f"{path}, line {line}: a row must be a JSON object, in {{braces}}")
+            keys = keys_by_role(tuple(row))
+            records.append((line, {role: row[key] for role, key in keys.items()} if keys else row))
+        yield records
+
+
+def _invalid(path: Path, line: int, error: BaseException) -> BadInput:
+    if isinstance(error, RecursionError):
+        return TooLarge(f"{path}, line {line}: the JSON is nested too deeply")
+    reason = str(error).removeprefix("JSON is malformed: ")
+    reason = reason.replace("Input data was truncated", "it is cut short")
+    return BadInput(f"{path}, line {line}: not valid JSON: {reason}")
+
+
+def _lines(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[int, Any]]:
+    for first, block in line_blocks(path, encoding, warn):
+        if not block.isspace():
+            yield from (row for row in enumerate(block.split("\n"), first) if row[1].strip())
+
+
+def _array_rows(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[int, Any]]:
+    with tempfile.TemporaryFile() as file:  # Mapped, so that the text need not fit in memory.
+        file.writelines(text.encode() for text in text_blocks(path, encoding, warn))
+        if not file.tell():
+            return
+        file.flush()
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    try:
+        values = msgspec.json.Decoder(Raw).decode_lines(data)
+        rows = [row for value in values for row in _rows_in(value, len(values) == 1, path)]
+    except BadInput:
+        raise
+    except _FAULTS as error:
+        byte = re.search(r"\(byte (\d+)\)", str(error))
+        raise _invalid(path, data[: int(byte[1]) if byte else -1].count(b"\n") + 1, error) from None
+    line, done = 1, 0
+    for row in rows:
+        start = data.find(row, done)
+        line, done = line + data[done:start].count(b"\n"), start
+        if len(row) > MAX_PAGE_SIZE:
+            raise page_too_large(f"{path}, line {line}")
+        yield line, row
+        line, done = line + bytes(row).count(b"\n"), start + len(row)
+
+
+def _rows_in(value: Any, alone: bool, path: Path) -> list[Raw]:
+    """An array's items, the rows that a lone object wraps, or else the value itself."""
+    if alone and re.match(rb"\{", value):
+        members: dict[str, Any] = msgspec.json.decode(value, type=dict[str, Raw])
+        keys = [key for key in members if key != "links" and _ARRAY_OF_OBJECTS.match(members[key])]
+        if len(keys) > 1:
+            raise BadInput(
+                f"{path}: both {keys[0][:40]!r} and {keys[1][:40]!r} could hold the rows; "
+                "save one array alone"
+            )
+        value = members[keys[0]] if keys else value
+    return msgspec.json.decode(value, type=list[Raw]) if re.match(rb"\[", value) else [value]
