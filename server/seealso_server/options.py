@@ -1,9 +1,12 @@
 """What a server can be told."""
 
+import ipaddress
 import os
 import ssl
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from seealso.errors import BadInput
 from seealso_server.auth.keys import Key, read_keys
@@ -32,6 +35,8 @@ class ServerOptions:
     keys_file: Path | None = None  # More keys, which are read again when the file changes.
     # The sites that may show the "see also" box: ORIGIN, or with several indexes INDEX=ORIGIN.
     embed_origins: tuple[str, ...] = ()
+    # The addresses or networks whose X-Forwarded-For is believed.
+    trusted_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
     tls_cert: Path | None = None  # PEM files, for both ports.
     tls_key: Path | None = None
     queue: int = 64  # The most calls that a worker holds of each kind, such as writes.
@@ -40,8 +45,7 @@ class ServerOptions:
     log_level: str = "info"
 
     def __post_init__(self) -> None:
-        keys = [self.keys] if isinstance(self.keys, str | Key) else self.keys
-        parsed = tuple(key if isinstance(key, Key) else Key.parse(key) for key in keys)
+        parsed = tuple(key if isinstance(key, Key) else Key.parse(key) for key in _all(self.keys))
         if self.keys_file:
             file = Path(self.keys_file)
             in_file = read_keys(file)
@@ -49,10 +53,8 @@ class ServerOptions:
             parsed += () if lasting else tuple(in_file)  # A pipe can be read only once.
             object.__setattr__(self, "keys_file", file.absolute() if lasting else None)
         object.__setattr__(self, "keys", parsed)
-        origins = (
-            [self.embed_origins] if isinstance(self.embed_origins, str) else self.embed_origins
-        )
-        object.__setattr__(self, "embed_origins", tuple(map(_checked_embedder, origins)))
+        for name, check in (("embed_origins", _checked_embedder), ("trusted_proxies", _network)):
+            object.__setattr__(self, name, tuple(map(check, _all(getattr(self, name)))))
         if self.http_port is None:
             object.__setattr__(self, "http_port", self.port and self.port + 1)
         for name, least, most in (
@@ -91,6 +93,18 @@ class ServerOptions:
                 f"{self.tls_cert} and {self.tls_key} must be a PEM certificate and its "
                 "unencrypted key"
             ) from None
+
+
+def _all(given: Any) -> Iterable[Any]:
+    """A lone value stands for a list of one."""
+    return [given] if isinstance(given, str | Key) else given
+
+
+def _network(text: str) -> str:
+    try:
+        return str(ipaddress.ip_network(text.strip(), strict=False))
+    except ValueError:
+        raise BadInput(f"a trusted proxy is an IP address or network, not {text!r}") from None
 
 
 def _checked_embedder(text: str) -> str:

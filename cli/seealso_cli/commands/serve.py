@@ -70,6 +70,16 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
     "With several indexes, write INDEX=ORIGIN, or *=ORIGIN for all. Repeatable. "
     "The box needs no key, so this makes the titles in default lists public.",
 )
+@click.option(
+    "--trusted-proxy",
+    "trusted_proxies",
+    multiple=True,
+    envvar="SEEALSO_TRUSTED_PROXIES",
+    show_envvar=True,
+    metavar="ADDRESS",
+    help="A proxy's address or network, whose X-Forwarded-For tells visitors apart. Repeatable.  "
+    "[default: loopback]",
+)
 @_setting("--tls-cert", "A PEM certificate chain, for both ports.", type=PATH, metavar="FILE")
 @_setting("--tls-key", "Its private key.", type=PATH, metavar="FILE")
 @_setting("--queue", "Calls of a kind that a worker holds at most.", type=int, metavar="N")
@@ -85,7 +95,7 @@ def serve(folders: tuple[Path, ...], keys: tuple[str, ...], **settings: Any) -> 
     When it is ready, it prints its two addresses. Logs go to standard error as JSON Lines.
     """
     parsed = [Key.parse(key, f"key {number}") for number, key in enumerate(keys, 1)]
-    given = {name: value for name, value in settings.items() if value is not None}
+    given = {name: value for name, value in settings.items() if value not in (None, ())}
     server = Server(folders, keys=parsed, **given)
     log_to_stderr(server.options.log_level)
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -120,7 +120,7 @@ class HttpPort:
             log_config=None,
             access_log=False,
             server_header=False,
-            proxy_headers=False,
+            forwarded_allow_ips=list(dispatcher.options.trusted_proxies),
             limit_concurrency=_MOST_CONNECTIONS,
             ssl_certfile=dispatcher.options.tls_cert,
             ssl_keyfile=dispatcher.options.tls_key,
