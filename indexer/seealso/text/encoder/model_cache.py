@@ -16,7 +16,7 @@ from seealso.progress import Progress
 from seealso.text.encoder import hub
 from seealso.text.encoder.names import STATIC, canonical, pages_a_minute
 
-_RECIPE = 1  # Raise it when a text's vector changes, so that no stale file or vector is used.
+_RECIPE = 2  # Raise it when a text's vector changes, so that no stale file or vector is used.
 
 # Given the file of weights and a folder that has the model's JSON files, it adds to the folder.
 # It raises ValueError or KeyError for a model that it cannot use.

@@ -33,7 +33,7 @@ class StaticEncoder(CachedModel):
 
 
 def _distil(weights: Path, out: Path) -> None:
-    """Whiten the vectors that the transformer starts from, and weigh frequent tokens down.
+    """Keep the main axes of the transformer's token vectors, and weigh frequent tokens down.
 
     Running the transformer on each token, as Model2Vec does, gave lists no better and took minutes.
     """
@@ -43,8 +43,7 @@ def _distil(weights: Path, out: Path) -> None:
     words = letters > 1
     vectors = vectors - vectors[words].mean(axis=0)
     sample = vectors[words]
-    variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
-    vectors = vectors @ (axes / np.sqrt(np.maximum(variances, 1e-9)))[:, -_DIMENSIONS:]
+    vectors = vectors @ np.linalg.eigh(sample.T @ sample).eigenvectors[:, -_DIMENSIONS:]
     # A vocabulary lists its words by frequency, so Zipf's law gives their shares.
     share = 1 / (np.cumsum(words) + 1) / np.log(len(vectors))
     weight = np.where(words, _SMOOTHING / (_SMOOTHING + share), 0.2 * letters)
