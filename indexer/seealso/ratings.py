@@ -1,27 +1,300 @@
-"""Rating predictions and personal lists, helped by the pages about the rated items."""
+"""Rating predictions and personal lists, helped by the pages about the rated items.
 
-from seealso.feedback.ratings import Ratings
+SciPy and Polars are imported by the calls that use them.
+"""
+
+import dataclasses
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
+
+from seealso.errors import BadInput, TooLarge
+from seealso.feedback.checks import check_because, checked_id, checked_number, several
+from seealso.feedback.matches.item_matches import find_pages
+from seealso.feedback.matches.page_names import NameCache
 from seealso.feedback.records import (
+    EQUAL_MIX,
+    MAX_RATINGS_SENT_ALONG,
+    RATING_MODELS,
+    Id,
     Influence,
     Item,
     Match,
     Mix,
     Prediction,
     Rating,
+    RatingModel,
     RatingsStatus,
     Recommendation,
     SimilarItem,
+    Source,
 )
+from seealso.progress import Progress, silent
+from seealso.queries import check_page_size
+from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
+from seealso.storage.feedback import item_rows, rating_rows
+from seealso.storage.feedback.state import RatingState, changing
+from seealso.storage.store import Store
+
+if TYPE_CHECKING:
+    from seealso.feedback.ratings.model_cache import ModelCache
+    from seealso.feedback.ratings.predictions import Predictor
 
 __all__ = [
-    "Influence",
-    "Item",
-    "Match",
-    "Mix",
-    "Prediction",
-    "Rating",
-    "Ratings",
-    "RatingsStatus",
-    "Recommendation",
-    "SimilarItem",
-]
+    "Influence", "Item", "Match", "Mix", "Prediction", "Rating", "Ratings", "RatingsStatus",
+    "Recommendation", "SimilarItem",
+]  # fmt: skip
+
+# A new fit is due when this share of the ratings has changed, and at least this many.
+REFIT_SHARE, REFIT_CHANGES = 0.1, 20
+
+
+class HasStore(Protocol):
+    @property
+    def store(self) -> Store: ...
+
+
+class Ratings:
+    """The ratings of an index. Thread-safe; each call sees every committed write."""
+
+    def __init__(self, index: HasStore | Store) -> None:
+        self.store = index if isinstance(index, Store) else index.store
+        self._lock = threading.Lock()
+        self._names = NameCache()
+
+    def fit(
+        self,
+        ratings: Source | Iterable[Rating] | None = None,
+        *,
+        items: Source | Iterable[Item] | None = None,
+        corrections: Source | None = None,
+        model: RatingModel | None = None,
+        replace: bool = False,
+        kind: str | None = None,
+        mix: Mix | None = None,
+        threshold: float | None = None,
+        read: ReadOptions = DEFAULTS,
+        progress: Progress = silent,
+        warn: Warn = ignore,
+    ) -> RatingsStatus:
+        """Add ratings and items to the stored ones, or `replace` those, and fit on them all.
+
+        `kind` is the word that marks the items' pages, such as "film". `mix` and `threshold` are
+        for the model `filled`. These three and `model` stay as they are unless given.
+        """
+
+        from seealso.feedback.imports import rating_import, tables
+        from seealso.feedback.ratings import model_cache
+
+        if model not in (None, *RATING_MODELS):
+            raise BadInput(f"model must be one of {', '.join(RATING_MODELS)}, not {model!r}")
+        if replace and ratings is None:
+            raise BadInput("replace needs the ratings that take the place of the stored ones")
+        settings: dict[str, object] = dataclasses.asdict(mix) if mix else {}
+        if threshold is not None:
+            settings["threshold"] = _checked_threshold(threshold)
+        progress("Reading", 0, None)
+        given = None if ratings is None else tables.ratings_from(ratings, read, warn)
+        listed = None if items is None else tables.items_from(items, read, warn)
+        fixes = tables.read_corrections(corrections, read)
+        progress("Matching", 0, None)
+        with self.store.read() as snapshot:
+            settings["model"] = model or RatingState.read(snapshot).model
+            rated, anew = given.item_ids if given else (), kind is not None
+            matches, settings["kind"] = find_pages(
+                snapshot, self._names, listed, fixes, kind, everything=anew, also=rated
+            )
+        progress("Storing", 0, None)
+        rating_import.take_in(self.store, given, listed, matches, settings, replace)
+        del given
+        with self.store.read() as snapshot:
+            rating_import.warn_of_gaps(snapshot, matches, warn)
+        model_cache.refit(self.store, progress)
+        return self.status()
+
+    def predict(self, pairs: Iterable[tuple[Id, Id]], *, because: int = 0) -> list[Prediction]:
+        """A rating for each (user, item), with the `because` ratings that moved it most."""
+        check_because(because)
+        asked = _checked_pairs(pairs)
+        with self._answers() as answers:
+            return answers.predict(asked, because)
+
+    def recommend(
+        self,
+        user: Id | None = None,
+        *,
+        ratings: Mapping[Any, float] | Iterable[tuple[Id, float]] = (),
+        k: int = 10,
+        offset: int = 0,
+        exclude: Iterable[Id] = (),
+        genres: Iterable[str] = (),
+        because: int = 0,
+    ) -> list[Recommendation]:
+        """The best items that the user has not rated, of any of the `genres` if some are given.
+
+        `ratings` count on top of the user's own, and are not stored; unknown items are ignored.
+        """
+        check_page_size(k, offset)
+        check_because(because)
+        pairs = ratings.items() if isinstance(ratings, Mapping) else ratings
+        sent = {checked_id(item, "item"): checked_number(value, "rating") for item, value in pairs}
+        if len(sent) > MAX_RATINGS_SENT_ALONG:
+            raise TooLarge(f"at most {MAX_RATINGS_SENT_ALONG:,} ratings may be sent along")
+        name = None if user is None else checked_id(user, "user")
+        left_out, kinds = _checked_ids(exclude, "item"), _checked_ids(genres, "genre")
+        with self._answers() as answers:
+            return answers.recommend(
+                name, sent, left_out, kinds, slice(offset, offset + k), because
+            )
+
+    def similar_items(
+        self, item: Id, *, k: int = 10, offset: int = 0, mix: Mix = EQUAL_MIX
+    ) -> list[SimilarItem]:
+        """The items whose pages are most like that of an item, or like a page. Needs no ratings."""
+        from seealso.feedback.ratings.similar_items import similar_items
+
+        check_page_size(k, offset)
+        name = checked_id(item, "item")
+        with self._lock, self.store.read() as snapshot:
+            catalogue = self._cache.catalogue(snapshot, RatingState.read(snapshot))
+            return similar_items(snapshot, catalogue, name, mix, slice(offset, offset + k))
+
+    def match(
+        self,
+        items: Source | Iterable[Item] | None = None,
+        *,
+        corrections: Source | None = None,
+        kind: str | None = None,
+        read: ReadOptions = DEFAULTS,
+        warn: Warn = ignore,
+    ) -> list[Match]:
+        """Match these items to pages and store nothing; or match the stored ones anew."""
+
+        from seealso.feedback.imports import rating_import, tables
+
+        listed = None if items is None else tables.items_from(items, read, warn)
+        fixes = tables.read_corrections(corrections, read)
+        with self.store.read() as snapshot:
+            matches, kind = find_pages(snapshot, self._names, listed, fixes, kind, everything=True)
+        if listed is None:
+            rating_import.take_in(self.store, None, None, matches, {"kind": kind})
+        return matches
+
+    def fill(
+        self, mix: Mix | None = None, threshold: float | None = None
+    ) -> Iterator[tuple[str, str, float, bool]]:
+        """The enriched matrix, by user: (user, item, rating, whether it is artificial)."""
+        from seealso.feedback.ratings.filled_matrix import filled_rows
+
+        with self._lock, self.store.read() as snapshot:
+            state = RatingState.read(snapshot)
+            least = state.threshold if threshold is None else _checked_threshold(threshold)
+            return filled_rows(
+                snapshot,
+                state,
+                self._cache.catalogue(snapshot, state),
+                mix or Mix(*state.mix),
+                least,
+            )
+
+    def add_ratings(self, ratings: Iterable[Rating]) -> int:
+        """Store all or none. The count leaves out those for which a later rating is stored."""
+
+        from seealso.feedback.imports.tables import gather_ratings
+
+        given = gather_ratings(ratings)
+        with changing(self.store) as (snapshot, state):
+            return rating_rows.add_ratings(snapshot, state, given)
+
+    def delete_ratings(self, pairs: Iterable[tuple[Id, Id]]) -> int:
+        """Delete the rating of each (user, item), and return how many there were."""
+        checked = _checked_pairs(pairs)
+        with changing(self.store) as (snapshot, state):
+            return rating_rows.delete_ratings(snapshot, state, checked)
+
+    def add_items(self, items: Iterable[Item]) -> list[Match]:
+        """Add or replace items, and match them to pages."""
+        from seealso.feedback.imports import rating_import, tables
+
+        listed = tables.items_from(items, DEFAULTS, ignore)
+        with self.store.read() as snapshot:
+            matches, kind = find_pages(snapshot, self._names, listed, {})
+        rating_import.take_in(self.store, None, listed, matches, {"kind": kind})
+        return matches
+
+    def delete_items(self, items: Iterable[Id]) -> int:
+        """Delete items with their ratings, and return how many items there were."""
+        names = _checked_ids(items, "item")
+        with changing(self.store) as (snapshot, state):
+            return item_rows.delete_items(snapshot, state, names)
+
+    def erase_user(self, user: Id) -> int:
+        """Remove the user's id and ratings from every file of the index, and the fit with them."""
+        return rating_rows.erase_user(self.store, checked_id(user, "user"))
+
+    def ratings_of(self, user: Id) -> list[Rating]:
+        """The user's stored ratings, in the order of their items' ids."""
+        name = checked_id(user, "user")
+        with self.store.read() as snapshot:
+            return [Rating(name, *row) for row in rating_rows.ratings_of(snapshot, name)]
+
+    def unknown_items(self, items: Iterable[Id]) -> list[str]:
+        """Those that `recommend` would ignore."""
+        with self._lock, self.store.read() as snapshot:
+            catalogue = self._cache.catalogue(snapshot, RatingState.read(snapshot))
+            names = _checked_ids(items, "item")
+            return [name for name in names if catalogue.find(snapshot, name, loosely=True) is None]
+
+    def status(self) -> RatingsStatus:
+        with self.store.read() as snapshot:
+            state = RatingState.read(snapshot)
+            users, (items, with_page) = (
+                rating_rows.count_users(snapshot),
+                item_rows.counts(snapshot),
+            )
+        changes = None if state.changes_at_fit is None else state.changes - state.changes_at_fit
+        scale = state.scale if state.ratings else None
+        return RatingsStatus(state.ratings, users, items, with_page, state.model, scale, changes)
+
+    def refit_due(self) -> bool:
+        """Whether there is no fit, or much has changed since it. `fit()` then makes a new one."""
+        with self.store.read() as snapshot:
+            state = RatingState.read(snapshot)
+        changes = state.changes - (state.changes_at_fit or 0)
+        return state.ratings > 0 and (
+            not state.fit or changes >= max(REFIT_SHARE * state.ratings, REFIT_CHANGES)
+        )
+
+    def warm_up(self) -> None:
+        """Load what the first call would."""
+        if self.status().ratings:
+            self.recommend(k=1)
+
+    @cached_property
+    def _cache(self) -> "ModelCache":
+        from seealso.feedback.ratings.model_cache import ModelCache
+
+        return ModelCache(self.store)
+
+    @contextmanager
+    def _answers(self) -> Iterator["Predictor"]:
+        from seealso.feedback.ratings.predictions import Predictor
+
+        with self._lock, self._cache.fitted() as parts:
+            yield Predictor(*parts)
+
+
+def _checked_pairs(pairs: Iterable[tuple[Id, Id]]) -> list[tuple[str, str]]:
+    return [(checked_id(user, "user"), checked_id(item, "item")) for user, item in pairs]
+
+
+def _checked_ids(names: Iterable[Id], field: str) -> list[str]:
+    return [checked_id(name, field) for name in several(names)]
+
+
+def _checked_threshold(threshold: float) -> float:
+    if not 0 <= checked_number(threshold, "threshold") < 5:
+        raise BadInput(f"the threshold must be at least 0 and below 5, not {threshold}")
+    return float(threshold)

@@ -6,9 +6,9 @@ import pytest
 from seealso import indexing
 from seealso.changes import DeletePage, Hide, NeverRecommend, Rename
 from seealso.errors import UnknownTitle
-from seealso.feedback import fits
 from seealso.feedback.catalogue import Catalogue
 from seealso.feedback.content import PageBags
+from seealso.feedback.ratings import fits
 from seealso.progress import silent
 from seealso.ratings import Item, Rating
 from seealso.storage.writes.batches import apply_changes

@@ -17,7 +17,6 @@ from seealso.evaluation.rating_splits import (
 )
 from seealso.feedback.catalogue import Catalogue
 from seealso.feedback.content import PageBags
-from seealso.feedback.fits import Material
 from seealso.feedback.imports import rating_import, tables
 from seealso.feedback.matches.item_matches import find_pages
 from seealso.feedback.matches.page_names import NameCache
@@ -25,6 +24,7 @@ from seealso.feedback.models.blend_fit import fit_blend
 from seealso.feedback.models.item_knn import Neighbourhood, choose_enough, content_neighbours
 from seealso.feedback.models.rating_blend import Blend
 from seealso.feedback.models.table import Array, Table
+from seealso.feedback.ratings.fits import Material
 from seealso.feedback.records import Source
 from seealso.progress import Progress, silent
 from seealso.ratings import Item, Mix, Rating, Ratings

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from seealso.feedback.fits import require_ratings
 from seealso.feedback.models.item_knn import check_size
+from seealso.feedback.ratings.fits import require_ratings
 from seealso.feedback.records import Item, Match
 from seealso.sources.options import Warn
 from seealso.storage.feedback import item_rows, rating_rows

@@ -9,10 +9,17 @@ from scipy import sparse
 from seealso.errors import Busy, SeealsoError
 from seealso.feedback.catalogue import Catalogue
 from seealso.feedback.content import PageBags
-from seealso.feedback.fits import Fit, Material, load_fit, make_fit, publish, require_ratings
 from seealso.feedback.models import choice
 from seealso.feedback.models.item_knn import Neighbourhood, content_neighbours
 from seealso.feedback.models.rating_blend import Blend
+from seealso.feedback.ratings.fits import (
+    Fit,
+    Material,
+    load_fit,
+    make_fit,
+    publish,
+    require_ratings,
+)
 from seealso.feedback.records import Mix
 from seealso.progress import Progress, silent
 from seealso.storage.feedback import rating_rows

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.fits import require_ratings
 from seealso.feedback.models.item_knn import content_neighbours, fill
 from seealso.feedback.models.table import Table
+from seealso.feedback.ratings.fits import require_ratings
 from seealso.feedback.records import Mix
 from seealso.storage.feedback.rating_rows import user_ids
 from seealso.storage.feedback.state import RatingState

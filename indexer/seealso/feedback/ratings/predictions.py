@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.model_cache import Model
 from seealso.feedback.models.rating_blend import Blend
 from seealso.feedback.models.table import Array, History
+from seealso.feedback.ratings.model_cache import Model
 from seealso.feedback.records import Basis, Influence, Prediction, Recommendation
 from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot

@@ -1,0 +1,1 @@
+"""Answers from ratings: fits, predictions, personal lists and similar items."""
