@@ -64,7 +64,9 @@ def main() -> None:
 
     timed("TfidfVectorizer.fit", lambda: TfidfVectorizer().fit(texts))
     tokens = timed("split_texts", lambda: split_texts(texts, "tr"))
-    counts = Counter(dict(zip(tokens.forms, np.bincount(tokens.codes).tolist(), strict=True)))
+    counts = Counter()
+    for form, count in zip(tokens.forms, np.bincount(tokens.codes).tolist(), strict=True):
+        counts[form] += count
     counts.update(form for form, _ in gold)
     with Workers() as workers:
         terms = timed("terms_of", lambda: terms_of(counts, "tr", workers if args.workers else None))

@@ -31,6 +31,7 @@ SECTIONS = {
         "sync": ("build", "Apply what changed in a source, deletions included."),
         "remove": ("edit", "Delete pages or entries."),
         "rename": ("edit", "Give a page a new title; old links still resolve."),
+        "set-fields": ("edit", "Change a page's fields, such as its price."),
         "hide": ("edit", "Keep pages from readers."),
         "unhide": ("edit", "Show hidden pages again."),
         "never-recommend": ("edit", "Keep pages out of every list."),

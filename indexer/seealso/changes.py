@@ -14,6 +14,8 @@ MAX_CHANGES = 10_000  # In one batch. `add` takes any number of pages.
 MAX_BATCH_CHARACTERS = 64_000_000
 MAX_TEXT_CHARACTERS = 16 * 2**20  # Of one entry.
 MAX_NAME_CHARACTERS = 4_096  # Of an id, title, alias, category or request id.
+MAX_FIELDS_BYTES = 2**16  # Of one page's fields, as JSON.
+MAX_VECTOR_LENGTH = 8_192
 REQUEST_ID_SECONDS = 24 * 3600  # How long a request id is remembered.
 
 

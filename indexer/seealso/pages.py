@@ -41,7 +41,7 @@ class Page:
     hidden: bool | None = None  # None: the record does not say, and a new page is shown.
     disambiguation: bool = False
     scope: str = ""  # A version or a translation of the site. Lists stay within one by default.
-    language: str = ""  # A code or name such as "tr" or "en-GB". Empty: the site's language.
+    language: str = ""  # A code such as "tr" or "en-GB". Empty: the site's language.
     fields: dict[str, Any] = field(default_factory=dict, hash=False)  # Of `FieldValue`s; public.
     vector: tuple[float, ...] | None = None  # The user's own embedding; one length a site.
     date: str | None = None  # When the page was published, in ISO 8601.

@@ -104,7 +104,7 @@ def test_two_builds_of_one_new_index_do_not_mix(tmp_path):
 
 
 def test_a_full_disk_is_one_line_of_error(index, tmp_path):
-    source = write_rows(tmp_path / "site.jsonl", row("long", "river " * 200_000))
+    source = write_rows(tmp_path / "site.jsonl", row("long", Random(0).randbytes(600_000).hex()))
     script = (
         "import resource; from seealso_cli.main import main;"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)); main()"

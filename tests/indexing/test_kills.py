@@ -34,7 +34,7 @@ def audit(event, arguments):
 
 def traced(*arguments, **options):
     db = connect(*arguments, **options)
-    steps = ("COMMIT", "DETACH", "DELETE FROM main.links")
+    steps = ("COMMIT", "DETACH", "DELETE FROM main.stored_links")
     db.set_trace_callback(lambda sql: sql.startswith(steps) and moment(sql))
     return db
 
@@ -91,7 +91,7 @@ def test_a_killed_replacement_leaves_the_old_pages_or_the_new(home):
 
 def test_the_next_builder_tidies_up_after_a_killed_one(home):
     index, before = home / "index", pages_in(home / "index")
-    moments_of(home, "index", fatal="DELETE FROM main.links")
+    moments_of(home, "index", fatal="DELETE FROM main.stored_links")
     assert pages_in(index) == before
     change(index, page("later"))
     rebuild(index)

@@ -131,7 +131,7 @@ def test_sync_does_not_empty_an_index_because_files_went_missing(index, tmp_path
         sync(index, vault)
         before = pages_in(index)
         shutil.rmtree(vault / "mounted")
-        with pytest.raises(BadInput, match="had 13 pages and now has 1"):
+        with pytest.raises(BadInput, match=r"12 of 13 pages.*--allow-deletes"):
             sync(index, vault)
         (vault / "top.md").rename(tmp_path / "top.md")
         for missing in (vault, tmp_path / "gone"):

@@ -61,8 +61,8 @@ def test_a_generation_of_another_layout_is_rebuilt(index, monkeypatch):
 
 def test_damage_to_the_store_is_caught_and_not_backed_up(index, tmp_path):
     with closing(sqlite3.connect(index / FILE_NAME)) as db, db:
-        db.execute("DELETE FROM entry_terms WHERE entry = 1")
-    assert check(index).store == ("1 entries lack their terms",)
+        db.execute("DELETE FROM term_blocks")
+    assert check(index).store == ("7 entries lack their terms",)
     with pytest.raises(DamagedIndex):
         backup(index, tmp_path / "saved")
     assert not (tmp_path / "saved").exists()

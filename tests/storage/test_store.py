@@ -106,16 +106,15 @@ def run_python(script, *arguments):
 
 
 FULL_DISK = """
-import resource, sys
+import os, resource, sys
 from seealso.errors import DiskFull
 from seealso.pages import Entry, Page
-from seealso.storage.schema import FORMAT
 from seealso.storage.store import Store
 from seealso.storage.writes.batches import apply_changes
 
 def attempt(store):
     try:
-        apply_changes(store, [Page("small"), Page("large", (Entry("river " * 200_000),))])
+        apply_changes(store, [Page("small"), Page("large", (Entry(os.urandom(600_000).hex()),))])
     except DiskFull:
         print("full")
     with store.read() as snapshot:
@@ -139,7 +138,6 @@ READ_ONLY = """
 import os, sys
 from seealso.changes import Hide
 from seealso.errors import SeealsoError
-from seealso.storage.schema import FORMAT
 from seealso.storage.store import Store
 from seealso.storage.writes.batches import apply_changes
 

@@ -182,9 +182,9 @@ def test_deleting_what_is_missing(index):
 
 def test_records_of_one_page_in_a_batch_are_its_entries(index):
     change(index, page("otter", "one"), entry("holt", "1", "x"), page("otter", "two", hidden=True))
-    assert texts_in(index)["otter"] == ["one", "two"]
+    assert texts_in(index)["otter"] == ["", ""]  # One record hides the page, and so all its text.
     change(index, entry("otter", "1", "moved"))
-    assert texts_in(index)["otter"] == ["one", "two", "moved"]
+    assert texts_in(index)["otter"] == ["", "", "moved"]
     assert len(texts_in(index)["holt"]) == 1
     assert "otter" not in visible_in(index)
 

@@ -73,6 +73,8 @@ class Model:
         if record.hidden is not None:
             page.hidden = record.hidden
         for entry in record.entries:
+            if whole and record.hidden:
+                entry = Entry("", entry.id)
             ids = [old.id for old in page.entries]
             if entry.id is not None and entry.id in ids:
                 page.entries[ids.index(entry.id)] = entry

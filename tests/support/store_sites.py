@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 
-from seealso.indexing.dumps import stored_pages
 from seealso.pages import Entry, Page
+from seealso.storage.reads.whole_pages import stored_pages
 from seealso.storage.store import Store
 from seealso.storage.writes.batches import apply_changes
 
@@ -56,7 +56,7 @@ def state(folder):
 
 def pages_in(folder):
     with Store.open(folder) as store, store.read() as snapshot:
-        return {stored.id: stored for stored in stored_pages(snapshot.db)}
+        return {stored.id: stored for stored in stored_pages(snapshot)}
 
 
 def texts_in(folder):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seealso.text.bulk import split_texts, split_vectorised
+from seealso.text.bulk import split_texts
 from seealso.text.words import forms, sentences, spans
 
 
@@ -62,7 +62,6 @@ def test_a_long_run_of_one_thing_is_no_burden(piece):
 
 
 def unpack(tokens):
-    assert len(set(tokens.forms)) == len(tokens.forms)
     assert (tokens.codes.dtype, tokens.offsets.dtype) == ("int32", "int64")
     bounds = zip(tokens.offsets, tokens.offsets[1:], strict=False)
     return [[tokens.forms[code] for code in tokens.codes[start:end]] for start, end in bounds]
@@ -77,7 +76,6 @@ TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | s
 @given(TEXTS, st.sampled_from(["en", "tr", "fr", "az"]))
 def test_every_way_of_splitting_agrees(texts, language):
     expected = [forms(text, language) for text in texts]
-    assert unpack(split_vectorised(texts, language)) == expected
     assert unpack(split_texts(texts, language)) == expected
     assert [[form for _, _, form in spans(text, language)] for text in texts] == expected
 
@@ -85,7 +83,7 @@ def test_every_way_of_splitting_agrees(texts, language):
 @pytest.mark.parametrize("language", ["en", "tr"])
 def test_bulk_splitting_agrees_on_every_european_letter(language):
     texts = [f"{letter} Word{letter}'s" for letter in map(chr, range(0x600))]
-    assert unpack(split_vectorised(texts, language)) == [forms(text, language) for text in texts]
+    assert unpack(split_texts(texts, language)) == [forms(text, language) for text in texts]
 
 
 def test_a_lone_surrogate_in_a_large_batch_is_no_word():

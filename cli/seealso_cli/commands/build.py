@@ -1,6 +1,8 @@
 """Commands that import pages or build from them."""
 
 import dataclasses
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,10 +10,10 @@ import click
 
 from seealso.settings import Settings
 from seealso_cli.options import PATH, cluster_option, index_argument, json_option, read_options
-from seealso_cli.output import print_json, say, show_progress, warn
+from seealso_cli.output import print_json, say, show_progress, tell, warn
 
 if TYPE_CHECKING:
-    from seealso.indexing import Summary, Update
+    from seealso.indexing import Impact, Summary, Update
     from seealso.sources.options import ReadOptions
 
 _DEFAULTS = Settings()
@@ -27,6 +29,35 @@ _COUNTS = {
 sources_argument = click.argument(
     "sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH
 )
+
+
+encoder_option = click.option(
+    "--encoder",
+    metavar="NAME|FOLDER|none",
+    help="The sentence encoder, which the index remembers.  [default: auto, by language and size]",
+)
+forget_option = click.option(
+    "--forget-options", is_flag=True, help="Do not read a source with the options that it had."
+)
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and stop.")
+allow_deletes_option = click.option(
+    "--allow-deletes", is_flag=True, help="Go on though a large share of the content would go."
+)
+
+
+def guard_options(command: Any) -> Any:
+    """The options of every command that replaces pages."""
+    allow_unhide = click.option(
+        "--allow-unhide", is_flag=True, help="Go on though hidden pages would become public."
+    )
+    return dry_run_option(allow_deletes_option(allow_unhide(command)))
+
+
+def say_impact(impact: "Impact", allow_deletes: bool, allow_unhide: bool = False) -> None:
+    """End a dry run."""
+    say(f"Nothing was changed. Without --dry-run, {impact}.")
+    if flags := impact.missing_flags(allow_deletes, allow_unhide):
+        say(f"The command would stop, unless it is given {' and '.join(flags)}.")
 
 
 def settings_options(command: Any) -> Any:
@@ -54,7 +85,10 @@ def counted(number: int, one: str, many: str = "") -> str:
     is_flag=True,
     help="Replace the imported pages of an index. Ratings and editors' choices stay.",
 )
+@guard_options
 @read_options
+@forget_option
+@encoder_option
 @settings_options
 @cluster_option
 @json_option
@@ -63,7 +97,11 @@ def index(
     out: Path,
     language: str | None,
     replace: bool,
+    dry_run: bool,
+    allow_deletes: bool,
+    allow_unhide: bool,
     read: "ReadOptions",
+    forget_options: bool,
     cluster: str | None,
     as_json: bool,
     **settings: Any,
@@ -83,6 +121,10 @@ def index(
             out,
             language=language,
             replace=replace,
+            dry_run=dry_run,
+            allow_deletes=allow_deletes,
+            allow_unhide=allow_unhide,
+            forget_options=forget_options,
             settings=dataclasses.replace(earlier, **given),
             read=read,
             cluster=cluster,
@@ -91,6 +133,9 @@ def index(
         )
     if as_json:
         print_json(summary)
+    elif summary.impact:
+        say(f"Would index {counted(summary.pages, 'page')} into {out}.")
+        say_impact(summary.impact, allow_deletes, allow_unhide)
     else:
         _say_summary(summary, out)
 
@@ -111,13 +156,14 @@ def _say_summary(summary: "Summary", out: Path) -> None:
 @index_argument
 @sources_argument
 @read_options
+@forget_option
 @json_option
-def add(folder: Path, sources: tuple[Path, ...], read: "ReadOptions", as_json: bool) -> None:
+def add(folder: Path, sources: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Add or replace pages. A row with an entry_id adds or replaces that entry alone."""
     from seealso import indexing
 
     with show_progress() as progress:
-        update = indexing.add(folder, sources, read=read, progress=progress, warn=warn)
+        update = indexing.add(folder, sources, progress=progress, warn=warn, **options)
     _report(update, as_json)
 
 
@@ -125,34 +171,32 @@ def add(folder: Path, sources: tuple[Path, ...], read: "ReadOptions", as_json: b
 @index_argument
 @click.argument("source", type=PATH)
 @click.option("--was", type=PATH, metavar="PATH", help="The path that the source had before.")
-@click.option("--dry-run", is_flag=True, help="Count the changes and make none.")
-@click.option("--allow-deletes", is_flag=True, help="Go on though most of its pages are gone.")
+@click.option("--watch", is_flag=True, help="Sync again after every change, until Ctrl-C.")
+@guard_options
 @read_options
+@forget_option
 @json_option
-def sync(
-    folder: Path,
-    source: Path,
-    was: Path | None,
-    dry_run: bool,
-    allow_deletes: bool,
-    read: "ReadOptions",
-    as_json: bool,
-) -> None:
+def sync(folder: Path, source: Path, watch: bool, as_json: bool, **options: Any) -> None:
     """Apply what has changed in a source since it was last read, deletions included."""
     from seealso import indexing
 
-    with show_progress() as progress:
-        update = indexing.sync(
-            folder,
-            source,
-            was=was,
-            dry_run=dry_run,
-            allow_deletes=allow_deletes,
-            read=read,
-            progress=progress,
-            warn=warn,
-        )
-    _report(update, as_json, "Would be: " if dry_run else "")
+    def report(update: "Update") -> None:
+        _report(update, as_json, "Would be: " if update.impact else "")
+        if update.impact and not as_json:
+            say_impact(update.impact, options["allow_deletes"], options["allow_unhide"])
+
+    if not watch:
+        with show_progress() as progress:
+            update = indexing.sync(folder, source, progress=progress, warn=warn, **options)
+        return report(update)
+    tell(f"Watching {source}; Ctrl-C stops.")
+    with suppress(KeyboardInterrupt):
+        for outcome in indexing.watch(folder, source, warn=warn, **options):
+            if isinstance(outcome, Exception):
+                warn(f"{outcome}; waiting for the next change")
+            else:
+                report(outcome)
+                sys.stdout.flush()
 
 
 def _report(update: "Update", as_json: bool, lead: str = "") -> None:
@@ -170,11 +214,12 @@ def _report(update: "Update", as_json: bool, lead: str = "") -> None:
 
 @click.command()
 @index_argument
+@encoder_option
 @cluster_option
-def rebuild(folder: Path, cluster: str | None) -> None:
+def rebuild(folder: Path, encoder: str | None, cluster: str | None) -> None:
     """Build anew from the stored pages. Queries and writes go on meanwhile."""
     from seealso import indexing
 
     with show_progress() as progress:
-        indexing.rebuild(folder, cluster=cluster, progress=progress)
+        indexing.rebuild(folder, encoder=encoder, cluster=cluster, progress=progress)
     say(f"Rebuilt {folder}.")

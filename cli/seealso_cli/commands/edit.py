@@ -1,7 +1,12 @@
 """Commands that change single pages, or record an editor's choice."""
 
+import datetime
+import json
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,6 +20,7 @@ from seealso.changes import (
     Pin,
     Receipt,
     Rename,
+    SetFields,
 )
 from seealso_cli.commands.build import counted
 from seealso_cli.options import TEXT, index_argument
@@ -62,6 +68,33 @@ def rename(folder: Path, title: str, new_title: str) -> None:
     _report(_apply(folder, [Rename(title, new_title)]), f"Renamed {title!r} to {new_title!r}.")
 
 
+@click.command("set-fields")
+@index_argument
+@click.argument("title", type=TEXT)
+@click.argument("settings", metavar="NAME=VALUE...", nargs=-1, required=True, type=TEXT)
+def set_fields(folder: Path, title: str, settings: tuple[str, ...]) -> None:
+    """Change some fields of a page, such as price=19.90 in_stock=false. NAME= removes one.
+
+    A value is a number, true or false, a date such as 2024-03-31, a list such as '["a", "b"]',
+    or else text. Quotes keep it text: sku='"1234"'.
+    """
+    pairs = [setting.partition("=") for setting in settings]
+    if not all(name and mark for name, mark, _ in pairs):
+        raise click.UsageError("write each field as NAME=VALUE, such as price=19.90")
+    fields = {name: _field_value(value) for name, _, value in pairs}
+    receipt = _apply(folder, [SetFields(title, fields)])
+    _report(receipt, f"Set {counted(len(fields), 'field')} of {title!r}.")
+
+
+def _field_value(written: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", written):
+            return datetime.date.fromisoformat(written)
+        spelling = written.lower() if written.lower() in ("true", "false") else written
+        return json.loads(spelling, parse_constant=str)
+    return written or None
+
+
 @click.command()
 @index_argument
 @titles_argument
@@ -76,15 +109,13 @@ def hide(folder: Path, titles: tuple[str, ...]) -> None:
 @titles_argument
 def unhide(folder: Path, titles: tuple[str, ...]) -> None:
     """Take back an editor's hide. A page that its source hides stays hidden."""
-    from seealso.storage.reads.lookup import find_for_writing
     from seealso.storage.store import Store
 
     receipt = _apply(folder, (Hide(title, on=False) for title in titles))
     _report(receipt, f"Took back the hide of {counted(receipt.changed, 'page')}.")
     with Store.open(folder) as store, store.read() as snapshot:
         for title in titles:
-            page = find_for_writing(snapshot.db, title, snapshot.language)
-            if page and page.hidden:
+            if snapshot.is_hidden(title):
                 say(f"{title!r} stays hidden, because its source hides it.")
 
 

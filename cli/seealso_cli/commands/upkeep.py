@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from seealso.errors import DamagedIndex
-from seealso_cli.commands.build import counted
+from seealso_cli.commands.build import counted, guard_options, say_impact
 from seealso_cli.options import PATH, index_argument, json_option
 from seealso_cli.output import output_path, print_json, say, show_progress, tell
 
@@ -28,13 +28,17 @@ def backup(folder: Path, out: Path) -> None:
 @click.argument("saved", metavar="BACKUP", type=PATH)
 @click.option("--out", required=True, type=PATH, metavar="INDEX", help="The index to make.")
 @click.option("--replace", is_flag=True, help="Discard all that INDEX holds, ratings included.")
-def restore(saved: Path, out: Path, replace: bool) -> None:
+@guard_options
+def restore(saved: Path, out: Path, **options: bool) -> None:
     """Make an index what a backup is."""
     from seealso import indexing
 
     with show_progress() as progress:
-        indexing.restore(saved, out, replace=replace, progress=progress)
-    say(f"Restored {out} from {saved}.")
+        impact = indexing.restore(saved, out, progress=progress, **options)
+    if options["dry_run"]:
+        say_impact(impact, options["allow_deletes"], options["allow_unhide"])
+    else:
+        say(f"Restored {out} from {saved}.")
 
 
 @click.command()
@@ -82,7 +86,7 @@ def dump(folder: Path, out: Path | None) -> None:
 @json_option
 def status(folder: Path, as_json: bool) -> None:
     """Say what an index holds."""
-    from seealso.indexing.inputs import known_paths
+    from seealso.storage.provenance import known_sources
     from seealso.storage.store import Store
     from seealso_cli.index_access import ask
 
@@ -98,5 +102,6 @@ def status(folder: Path, as_json: bool) -> None:
     say(f"Generation:       {state.generation}")
     say(f"Changed since:    {counted(state.pending_changes, 'page')}")
     with Store.open(folder) as store, store.read() as snapshot:
-        for path in known_paths(snapshot.db).values():
-            say(f"Source:           {path}")
+        for source in known_sources(snapshot):
+            options = f", read with {source.options}" if source.options not in (None, "{}") else ""
+            say(f"Source:           {source.path}{options}")

@@ -1,16 +1,15 @@
 """Making, changing and looking after an index folder."""
 
-from seealso.indexing.additions import Update, add
-from seealso.indexing.backups import backup, restore
-from seealso.indexing.dumps import dump
+from seealso.indexing.backups import Faults, backup, check, dump, restore
 from seealso.indexing.full_import import Summary, build_index
-from seealso.indexing.integrity import Faults, check
+from seealso.indexing.guard import Impact
 from seealso.indexing.rebuilds import rebuild, rebuild_due, rebuild_if_due, verify_or_rebuild
-from seealso.indexing.source_sync import sync
+from seealso.indexing.updates import Update, add, sync, watch
 from seealso.storage.locks import serving
 
 __all__ = [
     "Faults",
+    "Impact",
     "Summary",
     "Update",
     "add",
@@ -25,4 +24,5 @@ __all__ = [
     "serving",
     "sync",
     "verify_or_rebuild",
+    "watch",
 ]

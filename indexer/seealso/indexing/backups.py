@@ -1,105 +1,171 @@
-"""A backup is an index folder itself, so it can be checked, queried and served as a replica."""
+"""Checks, dumps and backups. A backup is an index itself, so it can be served as a replica."""
 
-import secrets
 import shutil
-from contextlib import closing, suppress
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 from seealso.errors import BadInput, DamagedIndex
+from seealso.indexing import guard
+from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import PathLike
-from seealso.indexing.integrity import store_faults
-from seealso.indexing.rebuilds import is_sound, make_generation
+from seealso.indexing.rebuilds import is_sound, layout, make_generation
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
-from seealso.storage import generations, locks
-from seealso.storage.connections import connect, write_meta
+from seealso.storage import copies, generations, locks
+from seealso.storage.connections import explained
+from seealso.storage.reads import census
+from seealso.storage.reads.whole_pages import stored_pages
 from seealso.storage.snapshot import GENERATIONS
 from seealso.storage.store import FILE_NAME, Store
-from seealso.storage.writes import journal
 from seealso.workers import Workers
+
+_HIDDEN_SINCE = "They were hidden after the backup was made."
+
+
+@dataclass(frozen=True, slots=True)
+class Faults:
+    store: tuple[str, ...] = ()  # Only a backup mends these.
+    derived: tuple[str, ...] = ()  # A rebuild mends these.
+
+    def __bool__(self) -> bool:
+        return bool(self.store or self.derived)
+
+
+def check(folder: PathLike) -> Faults:
+    """Read the whole index, which may be in use, and say what is damaged."""
+    try:
+        with Store.open(folder) as store, store.read() as snapshot:
+            derived = generations.faults(snapshot, layout())
+            return Faults(tuple(copies.store_faults(snapshot)), tuple(derived))
+    except DamagedIndex as error:
+        return Faults(store=(str(error.__cause__ or error),))
+
+
+def dump(folder: PathLike, out: IO[bytes]) -> int:
+    """Write every page as JSON Lines, which `build_index` reads back. Returns their number."""
+    from seealso.sources.tables.jsonl import write_pages
+
+    with Store.open(folder) as store, store.read() as snapshot:
+        write_pages(stored_pages(snapshot), out)
+        return census.page_count(snapshot)
 
 
 def backup(folder: PathLike, out: PathLike, *, progress: Progress = silent) -> None:
     """Copy one moment of an index, which may be in use, to a new or empty folder; verify it."""
-    with Store.open(folder) as store:
+    with Store.open(folder, upgrade=False) as store:
         out = Path(out).resolve()
         if out.is_relative_to(store.folder.resolve()):
             raise BadInput(f"{out} lies in the index itself; name a folder outside it")
         with new_index(out) as work:
-            _copy(store, work, progress)
+            _complete(work, _copy(store, work, progress), progress)
 
 
 def restore(
-    backup_folder: PathLike, out: PathLike, *, replace: bool = False, progress: Progress = silent
-) -> None:
-    """Make `out` what the backup is. With `replace`, `out` may be an index, also a served one."""
+    backup_folder: PathLike,
+    out: PathLike,
+    *,
+    replace: bool = False,
+    dry_run: bool = False,
+    allow_deletes: bool = False,
+    allow_unhide: bool = False,
+    progress: Progress = silent,
+) -> Impact:
+    """Make `out` what the backup is. With `replace`, `out` may be an index, also a served one.
+
+    BadInput stops a restore that would lose a large share of the pages, text, links or ratings,
+    unless `allow_deletes`, or show any hidden page, unless `allow_unhide`. With `dry_run`, nothing
+    changes. Returns what goes and what appears.
+    """
     out = Path(out).resolve()
-    if not holds_store(out):
-        return backup(backup_folder, out, progress=progress)
-    if not replace:
-        raise BadInput(f"{out} holds an index; --replace discards all that it holds for the backup")
-    with Store.open(backup_folder) as saved, locks.building(out), scratch_in(out) as work:
-        name = _copy(saved, work, progress)
-        progress("Restoring", 0, None)
-        try:
-            live = Store.open(out)
-        except DamagedIndex:
-            _replace_file(work, out, name)
-            live = Store.open(out)
-        else:
-            _overwrite(work, live, name)
-        with live:
-            generations.remove_old(live)
+    with Store.open(backup_folder, upgrade=False) as saved:
+        if not holds_store(out):
+            if not dry_run:
+                backup(backup_folder, out, progress=progress)
+            return Impact()
+        if not replace:
+            raise BadInput(
+                f"{out} holds an index; --replace discards all that it holds for the backup"
+            )
+        with locks.building(out), scratch_in(out) as work:
+            outdated = _copy(saved, work, progress)
+            impact = _impact(out, work)
+            if not dry_run:
+                impact.check(allow_deletes, allow_unhide)
+                _put_in_place(work, out, _complete(work, outdated, progress), progress)
+    return impact
 
 
-def _copy(store: Store, work: Path, progress: Progress) -> str:
-    """Copy and verify. Returns the generation's new name: a reader may know the old one."""
+def _copy(store: Store, work: Path, progress: Progress) -> bool:
+    """Returns whether the copied generation holds erased text."""
     progress("Copying", 0, None)
-    with store.read() as snapshot, closing(connect(work / FILE_NAME, "mode=rwc")) as target:
-        snapshot.db.backup(target)
-        old_name = snapshot.state().generation
-        name = generations.new_name(old_name)
+    with store.read() as snapshot:
+        original = snapshot.generation_folder(snapshot.state().generation)
+        name = generations.new_name(original.name)  # A reader may know the old name.
+        outdated = copies.copy_store(snapshot, work, name)
         copied = work / GENERATIONS / name
-        copied.mkdir(parents=True)
-        original = snapshot.generation_folder(old_name)
-        for file in filter(Path.is_file, original.rglob("*")):
-            place = copied / file.relative_to(original)
-            place.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, place)
-    for path in (*copied.rglob("*"), copied, copied.parent):
-        generations.sync_to_disk(path)
+        with explained(work):
+            copied.mkdir(parents=True)
+            for file in () if outdated else filter(Path.is_file, original.rglob("*")):
+                place = copied / file.relative_to(original)
+                place.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, place)
+            for path in (*copied.rglob("*"), copied, copied.parent):
+                generations.sync_to_disk(path)
+    return outdated
+
+
+def _complete(work: Path, outdated: bool, progress: Progress) -> str:
+    """Give the copy a sound generation, and return its name."""
     progress("Verifying", 0, None)
     with Store.open(work) as copy:
-        with copy.read() as snapshot:
-            if faults := store_faults(snapshot.db):
-                raise DamagedIndex(f"the store in {store.folder} is damaged: {faults[0]}")
-        with copy.write() as db:
-            write_meta(db, generation=name, epoch=secrets.token_hex(8))
-            journal.stop(db)
-        if not is_sound(copy):
+        if outdated or not is_sound(copy):
             with Workers() as workers:
-                name = make_generation(copy, work, workers, progress).name
+                make_generation(copy, work, workers, progress)
             generations.remove_old(copy)
-    return name
+        with copy.read() as snapshot:
+            return snapshot.state().generation
 
 
-def _overwrite(work: Path, live: Store, name: str) -> None:
-    """SQLite's backup is one transaction of the target, so open readers simply see a change."""
-    generations.move_in(work / GENERATIONS / name, live.folder, name)
-    with live.writer() as db, closing(connect(work / FILE_NAME)) as source:
-        source.backup(db)
+def _impact(out: Path, work: Path) -> Impact:
+    """What is too damaged to be counted cannot be lost."""
+    with (
+        suppress(DamagedIndex),
+        Store.open(out) as live,
+        live.read() as old,
+        Store.open(work) as copy,
+        copy.read() as new,
+    ):
+        impact = guard.impact_on_pages(census.census(old), census.census(new), _HIDDEN_SINCE)
+        before, after = census.rating_count(old), census.rating_count(new)
+        ratings = guard.loss("ratings", max(0, before - after), before)
+        return replace(impact, lost=(*impact.lost, ratings))
+    return Impact()
 
 
-def _replace_file(work: Path, out: Path, name: str) -> None:
+def _put_in_place(work: Path, out: Path, name: str, progress: Progress) -> None:
+    progress("Restoring", 0, None)
+    generations.move_in(work / GENERATIONS / name, out, name)
+    try:
+        with Store.open(out) as live:
+            copies.overwrite(live, work)
+    except DamagedIndex:
+        _replace_file(work, out)
+    with Store.open(out) as live:
+        generations.remove_old(live)
+
+
+def _replace_file(work: Path, out: Path) -> None:
     """SQLite cannot write to a file that it cannot open. The damaged one is kept beside it."""
     if locks.is_served(out):
         raise BadInput(f"the store in {out} cannot be opened; stop its server, then restore")
-    generations.move_in(work / GENERATIONS / name, out, name)
     generations.sync_to_disk(work / FILE_NAME)
     for ending in ("-shm", "-wal"):
         with suppress(FileNotFoundError):
             (out / f"{FILE_NAME}{ending}").rename(out / f"damaged.sqlite{ending}")
     (out / "damaged.sqlite").unlink(missing_ok=True)
     (out / "damaged.sqlite").hardlink_to(out / FILE_NAME)
+    generations.sync_to_disk(out)  # The old log must be gone before the new store is there.
     (work / FILE_NAME).rename(out / FILE_NAME)
     generations.sync_to_disk(out)

@@ -1,26 +1,25 @@
 """From sources to a whole index."""
 
+import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from seealso.errors import BadInput
-from seealso.indexing import inputs
+from seealso.indexing import guard, inputs
+from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import PathLike, Source, Sources
-from seealso.indexing.rebuilds import make_generation
-from seealso.indexing.replacement import Replacement
+from seealso.indexing.rebuilds import make_generation, with_encoder
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
 from seealso.settings import Settings
-from seealso.sources.options import ReadOptions, Warn, ignore
+from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage import locks
-from seealso.storage.connections import read_meta, write_meta
+from seealso.storage.provenance import KnownSource, known_sources
+from seealso.storage.reads import census
 from seealso.storage.store import Store
-from seealso.storage.writes.bulk_import import import_pages
 from seealso.text.language import check_language
 from seealso.workers import Workers
-
-_READ = ReadOptions()
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +32,7 @@ class Summary:
     language: str
     language_detected: bool
     seconds: float
+    impact: Impact | None = None  # Of a dry run.
 
 
 def build_index(
@@ -41,86 +41,129 @@ def build_index(
     *,
     language: str | None = None,
     replace: bool = False,
+    dry_run: bool = False,
+    allow_deletes: bool = False,
+    allow_unhide: bool = False,
     settings: Settings | None = None,
-    read: ReadOptions = _READ,
+    read: ReadOptions = DEFAULTS,
+    forget_options: bool = False,
     cluster: str | None = None,
     progress: Progress = silent,
     warn: Warn = ignore,
 ) -> Summary:
     """Index files, folders or pages. If it fails or is interrupted, `out` stays as it was.
 
+    `language` is that of the pages that name none, and is detected unless given. `read` says how
+    to read the files, `cluster` is a Dask scheduler's address, and `warn` gets readers' warnings.
+
     `replace` allows `out` to hold an index. Its imported pages are replaced; it keeps its
     ratings, editors' choices and what was written through the API, and its settings and a
-    language that was named, unless new ones are given.
+    language that was named, unless new ones are given. `dry_run`, `allow_deletes`, `allow_unhide`
+    and `forget_options` are as for `sync`.
     """
-    started = time.monotonic()
     out = Path(out).resolve()
     language = None if language is None else check_language(language)
+    settings = settings and with_encoder(settings, settings.encoder)
+    opened = inputs.open_sources(sources, read)
     with Workers(cluster) as workers:
-        opened = inputs.open_sources(sources, read, workers, warn)
+        job = _Import(out, opened, language, workers, progress, warn)
         if not holds_store(out):
-            with new_index(out) as work, Store.create(work, settings or Settings()) as store:
-                _fill(store, opened, out, language, workers, progress)
-                make_generation(store, work, workers, progress)
-                store.seal()
-        else:
-            with Store.open(out) as live:
-                if not replace:
-                    raise BadInput(
-                        f"{out} already holds an index; `seealso add` and `seealso sync` change "
-                        "it, and --replace replaces its pages"
-                    )
-                language = _replace(live, opened, language, settings, workers, progress)
-    return _summary(out, language is None, time.monotonic() - started)
+            return job.try_out() if dry_run else job.create(settings or Settings())
+        with Store.open(out) as live:
+            if not replace:
+                raise BadInput(
+                    f"{out} already holds an index; `seealso add` and `seealso sync` change "
+                    "it, and --replace replaces its pages"
+                )
+            allowed = None if dry_run else (allow_deletes, allow_unhide)
+            return job.replace(live, settings, allowed, forget_options)
 
 
-def _replace(
-    live: Store,
-    sources: list[Source],
-    language: str | None,
-    settings: Settings | None,
-    workers: Workers,
-    progress: Progress,
-) -> str | None:
-    """Returns the language, if it was named now or before."""
-    with locks.building(live.folder), scratch_in(live.folder) as work, Replacement(live) as change:
-        with live.read() as snapshot:
-            settings = settings or snapshot.settings
-            language = language or read_meta(snapshot.db, "named_language")
-            previous = snapshot.state().generation
-        with Store.create(work, settings) as staging:
-            _fill(staging, sources, live.folder, language, workers, progress)
-            change.carry_over(staging, workers, progress)
-            generation = make_generation(staging, work, workers, progress, previous)
-        progress("Replacing pages", 0, None)
-        change.swap(staging, generation)
-    return language
+class _Import:
+    def __init__(
+        self,
+        out: Path,
+        sources: list[Source],
+        language: str | None,
+        workers: Workers,
+        progress: Progress,
+        warn: Warn,
+    ) -> None:
+        self._out, self._sources, self._language = out, sources, language
+        self._workers, self._progress, self._warn = workers, progress, warn
+        self._started = time.monotonic()
 
+    def create(self, settings: Settings) -> Summary:
+        with new_index(self._out) as work, self._filled(work, settings) as store:
+            make_generation(store, work, self._workers, self._progress)
+            return self._summary(store)
 
-def _fill(
-    store: Store,
-    sources: list[Source],
-    index: Path,
-    language: str | None,
-    workers: Workers,
-    progress: Progress,
-) -> None:
-    with store.write() as db:
-        records = [(source.key, source.records) for source in sources]
-        import_pages(db, store.folder, records, language, workers, progress)
-        for source in sources:
-            inputs.remember(db, source, index)
-        if language:
-            write_meta(db, named_language=language)
+    def try_out(self) -> Summary:
+        with tempfile.TemporaryDirectory() as work, self._filled(Path(work), Settings()) as store:
+            return self._summary(store, Impact())
 
+    def replace(
+        self,
+        live: Store,
+        settings: Settings | None,
+        allowed: tuple[bool, bool] | None,
+        forget: bool,
+    ) -> Summary:
+        """`allowed` is what the guard lets pass: deletes and unhiding. None makes a dry run."""
+        from seealso.storage.writes.replacement import Replacement
 
-def _summary(folder: Path, detected: bool, seconds: float) -> Summary:
-    with Store.open(folder) as store, store.read() as snapshot:
-        pages, visible, entries, links, dangling = snapshot.db.execute(
-            """SELECT (SELECT count(*) FROM pages), (SELECT count(*) FROM visible_pages),
-            (SELECT count(*) FROM entries), (SELECT count(*) FROM links),
-            (SELECT count(*) FROM links WHERE resolved IS NULL)"""
-        ).fetchone()
-        hidden, resolved = pages - visible, links - dangling
-        language = snapshot.language
-    return Summary(pages, hidden, entries, resolved, dangling, language, detected, seconds)
+        workers, progress = self._workers, self._progress
+        with (
+            locks.building(live.folder),
+            scratch_in(live.folder) as work,
+            Replacement(live) as swap,
+        ):
+            with live.read() as snapshot:
+                settings = settings or snapshot.settings
+                self._language = self._language or snapshot.named_language
+                previous, known = snapshot.state().generation, known_sources(snapshot)
+            if not forget:
+                self._remember_options(known)
+            doubt = inputs.doubt_about(known, [source.options for source in self._sources])
+            with self._filled(work, settings) as staging:
+                before = swap.carry_over(staging, workers, progress)
+                with staging.read() as snapshot:
+                    impact = guard.impact_on_pages(before, census.census(snapshot), doubt)
+                del before
+                if allowed is None:
+                    return self._summary(staging, impact)
+                impact.check(*allowed)
+                generation = make_generation(staging, work, workers, progress, previous)
+            progress("Replacing pages", 0, None)
+            swap.commit(staging, generation)
+        return self._summary(live)
+
+    def _remember_options(self, known: list[KnownSource]) -> None:
+        """A newer export under another name is read as the one that it replaces."""
+        self._sources = [inputs.as_read_before(one, known, self._out) for one in self._sources]
+        if len(known) == len(self._sources) == 1:
+            (old,), (new,) = known, self._sources
+            same_kind = new.path and new.path.is_dir() == (not old.path.suffix or old.path.is_dir())
+            if same_kind and not new.remembered and old.options not in (None, "{}"):
+                self._warn(
+                    f"{new.path} is read with the options of {old.path}, {old.options}; "
+                    "--forget-options reads it without them"
+                )
+                self._sources = [replace(new, remembered=old.options)]
+
+    def _filled(self, folder: Path, settings: Settings) -> Store:
+        from seealso.storage.writes.bulk_import import import_pages
+
+        sources = [
+            (one.key, one.known_as(one.key, self._out), one.records(self._workers, self._warn))
+            for one in self._sources
+        ]
+        with Store.create(folder, settings) as store:
+            import_pages(store, sources, self._language, self._workers, self._progress)
+            store.seal()
+        return Store(folder, durable=False)
+
+    def _summary(self, store: Store, impact: Impact | None = None) -> Summary:
+        with store.read() as snapshot:
+            counts, seconds = census.totals(snapshot), time.monotonic() - self._started
+            return Summary(*counts, snapshot.language, self._language is None, seconds, impact)

@@ -1,18 +1,25 @@
-"""What an import reads, and how an index knows a source again."""
+"""What an import reads, and how an index knows a source again and reads it as before."""
 
 import os
-import sqlite3
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
 from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.sources.options import ReadOptions, Warn
-from seealso.storage.page_rows import API
+from seealso.progress import Progress
+from seealso.sources.options import DEFAULTS, ReadOptions, Warn
+from seealso.storage.connections import explained
+from seealso.storage.provenance import KnownSource, known_sources, shared_ids
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
+from seealso.storage.writes.spool import Spool
 from seealso.workers import Workers
 
 PathLike = str | os.PathLike[str]
@@ -22,20 +29,51 @@ Sources = PathLike | Iterable[PathLike] | Iterable[Page]
 @dataclass(frozen=True, slots=True)
 class Source:
     key: str
-    path: Path | None  # None for pages handed over in Python.
-    records: Iterable[Page]
+    path: Path | None  # As the user wrote it. None for pages handed over in Python.
+    given: ReadOptions = DEFAULTS
+    remembered: str | None = None  # Options of an earlier reading, on which `given` builds.
+    pages: Iterable[Page] = ()
+
+    def records(self, workers: Workers, warn: Warn) -> Iterable[Page]:
+        from seealso.sources.reading import read_pages
+
+        if self.path is None:
+            return self.pages
+        home = self.path.resolve().parent
+        options = msgspec.json.decode(
+            self.options, type=ReadOptions, dec_hook=lambda _, path: (home / path).resolve()
+        )
+        return read_pages(self.path, options, workers, warn)
+
+    @property
+    def options(self) -> str:
+        """As JSON, without those at their default. Paths start at the source, so it can move."""
+        home = (self.path or Path()).resolve().parent
+        options = msgspec.json.decode(self.remembered or "{}")
+        for name in (field.name for field in fields(ReadOptions)):
+            if (value := getattr(self.given, name)) != getattr(DEFAULTS, name):
+                options[name] = options.get(name, {}) | dict(value) if name == "columns" else value
+        return msgspec.json.encode(
+            options, order="sorted", enc_hook=lambda path: os.path.relpath(path.resolve(), home)
+        ).decode()
+
+    def known_as(self, key: str, index: Path) -> KnownSource | None:
+        if self.path is None:
+            return None
+        path = self.path.resolve()
+        return KnownSource(key, path, Path(os.path.relpath(path, index.resolve())), self.options)
 
 
-def open_sources(sources: Sources, read: ReadOptions, workers: Workers, warn: Warn) -> list[Source]:
+def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
     """Check that every path is there. Nothing is read until `records` are asked for."""
-    from seealso.sources.reading import read_pages, separate_links
+    from seealso.sources.reading import separate_links
 
     given: Iterator[Any] = iter([sources] if isinstance(sources, str | os.PathLike) else sources)
     first = next(given, None)
     if first is None:
         raise BadInput("there are no pages to index")
     if isinstance(first, Page):
-        return [Source("python", None, chain([first], given))]
+        return [Source("python", None, pages=chain([first], given))]
     paths: dict[Path, Path] = {}
     for path in map(Path, (first, *given)):
         if not path.exists():
@@ -44,59 +82,111 @@ def open_sources(sources: Sources, read: ReadOptions, workers: Workers, warn: Wa
     content, read = separate_links(list(paths.values()), read)
     if read.links and len(content) > 1:
         raise BadInput("a table of links goes with one source at a time")
-    return [
-        Source(_key(path.resolve()), path.resolve(), read_pages(path, read, workers, warn))
-        for path in content
-    ]
+    read = replace(read, links=read.links and Path(read.links))
+    return [Source(_key(path.resolve()), path, read) for path in content]
 
 
 def _key(path: Path, attempt: int = 0) -> str:
     return blake2b(bytes(path) + bytes(attempt), digest_size=4).hexdigest()
 
 
-def _places(path: Path, index: Path) -> tuple[bytes, bytes]:
-    return bytes(path), os.fsencode(os.path.relpath(path, index.resolve()))
+def as_read_before(source: Source, known: Sequence[KnownSource], index: Path) -> Source:
+    """With the options of the known source at its place, or of a known folder that it lies in."""
+    if now := source.known_as("", index):
+        for fitting in (
+            (old for old in known if old.path == now.path),
+            (old for old in known if old.relative == now.relative),
+            (old for old in reversed(known) if old.path in now.path.parents),
+        ):
+            for old in fitting:
+                return replace(source, remembered=old.options)
+    return source
 
 
-def remember(db: sqlite3.Connection, source: Source, index: Path) -> None:
-    if source.path:
-        values = (source.key, *_places(source.path, index))
-        db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", values)
+def doubt_about(earlier: Iterable[KnownSource], options: Collection[str | None]) -> str:
+    """Why pages that these sources hid may appear by mistake, when they are read with `options`."""
+    for old in earlier:
+        if old.options is None:
+            return (
+                f"An earlier release read {old.path}, and did not record how. Give the options "
+                "that it was indexed with, such as --column hidden=NAME, and they are remembered."
+            )
+        if old.options not in ("{}", *options):
+            return f"Until now, {old.path} was read with the options {old.options}."
+    return ""
 
 
-def recognise(
-    db: sqlite3.Connection, source: Source, ids: Collection[str], index: Path
-) -> tuple[Source, bool]:
-    """The source under the key that the index knows it by, or under a free one; and which it is.
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """A source that has been read for a live index."""
 
-    A source is known by its path. One that has moved is known by its pages: most of those of a
+    now: KnownSource | None  # None for pages handed over in Python.
+    before: KnownSource | None
+
+
+@contextmanager
+def spooled(
+    store: Store,
+    sources: list[Source],
+    workers: Workers,
+    progress: Progress,
+    warn: Warn,
+    forget_options: bool,
+    was: KnownSource | None = None,
+) -> Iterator[tuple[Spool, dict[str, Arrival]]]:
+    """Read everything before anything is changed. The arrivals go by their keys in the spool."""
+    with store.read() as snapshot:
+        known = known_sources(snapshot)
+    if not forget_options:
+        sources = [
+            replace(one, remembered=was.options)
+            if was
+            else as_read_before(one, known, store.folder)
+            for one in sources
+        ]
+    while True:
+        with explained(store.folder), Spool(store.folder) as spool:
+            for one in sources:
+                spool.load(one.records(workers, warn), one.key, progress)
+            with store.read() as snapshot:
+                earlier = [was or _recognise(snapshot, one, spool, known) for one in sources]
+            # A source that has moved is known only by its pages, and then read again as it was.
+            again = [
+                replace(one, remembered=old.options) if old and not forget_options else one
+                for one, old in zip(sources, earlier, strict=True)
+            ]
+            if [one.options for one in again] == [one.options for one in sources]:
+                arrivals = {
+                    one.key: Arrival(
+                        one.known_as(old.key if old else _free_key(one, known), store.folder), old
+                    )
+                    for one, old in zip(sources, earlier, strict=True)
+                }
+                yield spool, arrivals
+                return
+        sources, forget_options = again, True
+
+
+def _recognise(
+    snapshot: Snapshot, source: Source, spool: Spool, known: Sequence[KnownSource]
+) -> KnownSource | None:
+    """A source is known by its path. One that has moved is known by its pages: most of those of a
     source that is no longer there, or any of one that lay at the same place relative to the index.
     """
-    if source.path is None:
-        return replace(source, key=API), False
-    path, relative = _places(source.path, index)
-    known = db.execute("SELECT key, path, relative FROM sources ORDER BY key").fetchall()
-    for key, old_path, _ in known:
-        if old_path == path:
-            return replace(source, key=key), True
+    if not (now := source.known_as("", snapshot.folder)):
+        return None
     moved = []
-    for key, old_path, old_relative in known:
-        if old_relative == relative or not Path(os.fsdecode(old_path)).exists():
-            share = shared_ids(db, key, ids)
-            if share > (0 if old_relative == relative else 0.5):
-                moved.append((share, key))
-    if moved:
-        return replace(source, key=max(moved)[1]), True
-    keys = {_key(source.path, attempt) for attempt in range(len(known) + 1)}
-    return replace(source, key=min(keys.difference(row[0] for row in known))), False
+    for old in known:
+        if old.path == now.path:
+            return old
+    for old in known:
+        if old.relative == now.relative or not old.path.exists():
+            share = shared_ids(snapshot, old.key, spool.digests[source.key])
+            if share > (0 if old.relative == now.relative else 0.5):
+                moved.append((share, old))
+    return max(moved)[1] if moved else None
 
 
-def shared_ids(db: sqlite3.Connection, key: str, ids: Collection[str]) -> float:
-    """The share of a known source's ids that are among these."""
-    found = [row[0] in ids for row in db.execute("SELECT id FROM imports WHERE source = ?", (key,))]
-    return sum(found) / max(1, len(found))
-
-
-def known_paths(db: sqlite3.Connection) -> dict[str, Path]:
-    rows = db.execute("SELECT key, path FROM sources ORDER BY path")
-    return {key: Path(os.fsdecode(path)) for key, path in rows}
+def _free_key(source: Source, known: Sequence[KnownSource]) -> str:
+    keys = {_key((source.path or Path()).resolve(), attempt) for attempt in range(len(known) + 1)}
+    return min(keys.difference(old.key for old in known))

@@ -1,14 +1,16 @@
 """Building a generation from the store, while writes go on."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from seealso.errors import Busy
 from seealso.indexing.inputs import PathLike
 from seealso.indexing.scratch import scratch_in
 from seealso.progress import Progress, silent
+from seealso.settings import Settings
 from seealso.storage import generations, locks
 from seealso.storage.generations import Sealed
-from seealso.storage.snapshot import Snapshot
+from seealso.storage.reads.census import page_count
 from seealso.storage.store import Store
 from seealso.storage.writes import journal
 from seealso.workers import Workers
@@ -27,7 +29,12 @@ def layout() -> int:
 
 
 def make_generation(
-    store: Store, scratch: Path, workers: Workers, progress: Progress, previous: str | None = None
+    store: Store,
+    scratch: Path,
+    workers: Workers,
+    progress: Progress,
+    previous: str | None = None,
+    encoder: str | None = None,
 ) -> Sealed:
     """Build from one snapshot of the store, and publish there."""
     from seealso.building.generation import build_generation
@@ -36,43 +43,58 @@ def make_generation(
     built.mkdir()
     with store.read() as snapshot:
         state = snapshot.state()
+        if encoder:
+            snapshot.settings = with_encoder(snapshot.settings, encoder)
         build_generation(snapshot, built, workers, progress)
     name = generations.new_name(state.generation if previous is None else previous)
     sealed = Sealed(name, generations.seal(built, layout()))
     generations.move_in(built, store.folder, name)
-    with store.write() as db:
-        generations.point_to(db, sealed, state.head)
+    generations.publish(store, sealed, state.head, snapshot.settings)
     return sealed
 
 
-def rebuild(folder: PathLike, *, cluster: str | None = None, progress: Progress = silent) -> None:
-    """Build a new generation, which readers take up with their next query."""
+def with_encoder(settings: Settings, encoder: str) -> Settings:
+    """A folder is stored by its full path, since a rebuild may start anywhere."""
+    if encoder not in ("auto", "none"):
+        from seealso.text.encoder.names import canonical
+
+        encoder = canonical(encoder)
+    return replace(settings, encoder=encoder)
+
+
+def rebuild(
+    folder: PathLike,
+    *,
+    encoder: str | None = None,
+    cluster: str | None = None,
+    progress: Progress = silent,
+) -> None:
+    """Build a new generation, which readers take up with their next query.
+
+    An `encoder` takes the place of the one in the index's settings, once the build has succeeded.
+    `cluster` is the address of a Dask scheduler to build on.
+    """
     with Store.open(folder) as store, locks.building(store.folder):
-        _rebuild(store, cluster, progress)
+        _rebuild(store, cluster, progress, encoder)
 
 
-def _rebuild(store: Store, cluster: str | None, progress: Progress) -> None:
+def _rebuild(
+    store: Store, cluster: str | None, progress: Progress, encoder: str | None = None
+) -> None:
     journal.stop_abandoned(store)
     with scratch_in(store.folder) as scratch, Workers(cluster) as workers:
-        make_generation(store, scratch, workers, progress)
+        make_generation(store, scratch, workers, progress, encoder=encoder)
     generations.remove_old(store)
-
-
-def pending_pages(snapshot: Snapshot) -> int:
-    """How many pages have changed since the generation was built."""
-    query = "SELECT count(DISTINCT page) FROM log WHERE position > ?"
-    return snapshot.db.execute(query, (snapshot.state().built_at,)).fetchone()[0]
 
 
 def rebuild_due(store: Store) -> bool:
     with store.read() as snapshot:
-        state = snapshot.state()
-        logged = state.head - state.built_at
+        logged = snapshot.pending_log_rows()
         if logged < _DUE_PAGES_LEAST:
             return False
-        (pages,) = snapshot.db.execute("SELECT count(*) FROM pages").fetchone()
-        enough = max(_DUE_PAGES_LEAST, min(_DUE_PAGES_MOST, _DUE_SHARE * pages))
-        return logged >= _DUE_LOG_ROWS or pending_pages(snapshot) >= enough
+        enough = max(_DUE_PAGES_LEAST, min(_DUE_PAGES_MOST, _DUE_SHARE * page_count(snapshot)))
+        pending = snapshot.changed_since(snapshot.state().built_at)
+        return logged >= _DUE_LOG_ROWS or len(pending) >= enough
 
 
 def rebuild_if_due(store: Store, progress: Progress = silent) -> bool:

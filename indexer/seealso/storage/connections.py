@@ -11,11 +11,14 @@ from weakref import WeakSet
 import msgspec
 
 from seealso.errors import Busy, DamagedIndex, DiskFull, SeealsoError
+from seealso.storage import blocks
 
 WRITE_WAIT_SECONDS = 30.0
 
 # For `column IN (...)` over a parameter made by `as_list`, of any length.
 LISTED = "(SELECT value FROM json_each(?))"
+
+FAILURES = (sqlite3.Error, *blocks.DAMAGE)
 
 _NO_ROOM_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # SQLite says FULL for ENOSPC only; a quota or a file size limit is a failed write.
@@ -51,7 +54,7 @@ class SharedConnection(sqlite3.Connection):
 
 def connect(file: Path, parameters: str = "mode=rw", shared: bool = False) -> sqlite3.Connection:
     """A connection without implicit transactions, for one thread at a time."""
-    return sqlite3.connect(
+    db = sqlite3.connect(
         f"{file.as_uri()}?{parameters}",
         uri=True,
         timeout=WRITE_WAIT_SECONDS,
@@ -60,6 +63,8 @@ def connect(file: Path, parameters: str = "mode=rw", shared: bool = False) -> sq
         cached_statements=256,
         factory=SharedConnection if shared else sqlite3.Connection,
     )
+    blocks.add_functions(db)
+    return db
 
 
 def explain(error: BaseException, folder: Path) -> SeealsoError | None:
@@ -70,7 +75,8 @@ def explain(error: BaseException, folder: Path) -> SeealsoError | None:
         return DiskFull(f"no room to write in {folder} ({error}); nothing was changed")
     if family == sqlite3.SQLITE_BUSY:
         return Busy(f"another process is writing to {folder}; nothing was changed, try again")
-    if family in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    in_block = isinstance(error, blocks.DAMAGE) or "user-defined function" in str(error)
+    if in_block or family in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedIndex(f"the store in {folder} is damaged ({error}); restore a backup")
     if family == sqlite3.SQLITE_READONLY:
         return SeealsoError(f"{folder} is read-only; nothing was changed")
@@ -83,7 +89,7 @@ def explain(error: BaseException, folder: Path) -> SeealsoError | None:
 def explained(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, OSError) as error:
+    except (*FAILURES, OSError) as error:
         if better := explain(error, folder):
             raise better from error
         raise
@@ -94,5 +100,5 @@ def read_meta(db: sqlite3.Connection, name: str) -> Any:
     return row[0] if row else None
 
 
-def write_meta(db: sqlite3.Connection, **values: str | int) -> None:
+def write_meta(db: sqlite3.Connection, **values: str | int | bytes) -> None:
     db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import msgspec
 
 from seealso.errors import DamagedIndex
+from seealso.settings import Settings
 from seealso.storage.connections import read_meta, write_meta
 from seealso.storage.snapshot import GENERATIONS, Snapshot
 from seealso.storage.store import Store
@@ -86,6 +87,14 @@ def point_to(db: sqlite3.Connection, generation: Sealed, built_at: int) -> None:
     """Publish. Whoever sees the trimmed log sees the new name too, and reopens."""
     write_meta(db, generation=generation.name, manifest=generation.checksum, built_at=built_at)
     db.execute("DELETE FROM log WHERE position <= ?", (built_at,))
+
+
+def publish(store: Store, generation: Sealed, built_at: int, settings: Settings) -> None:
+    """Name the generation, and the settings that it was built with."""
+    with store.write() as db:
+        if settings.encoder != Snapshot(db, store.folder).settings.encoder:
+            write_meta(db, settings=msgspec.json.encode(settings).decode())
+        point_to(db, generation, built_at)
 
 
 def remove_old(store: Store) -> None:

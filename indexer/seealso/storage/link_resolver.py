@@ -2,17 +2,21 @@
 
 import re
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from seealso.text.folding import fold_case
+from seealso.text.folding import fold_accents, fold_case
 
 ID, TITLE, ALIAS = range(3)
 
 # Of a row of `pages`.
 IS_HIDDEN = "(hidden OR EXISTS (SELECT 1 FROM marks WHERE page_id = pages.id AND kind = 'hide'))"
-BEARERS = f"SELECT {IS_HIDDEN}, kind, id, key, name FROM names JOIN pages ON key = page"
+_NAMED_PAGES = f"""
+    SELECT {IS_HIDDEN}, iif(name = id, {ID}, kind), id, key, name, scope, language
+    FROM names JOIN pages ON key = page
+"""
 
 # "C#", "C# basics" and "issue #5" hold no anchor.
 _ANCHOR = re.compile(r"(?<=\S)#(?=[^\s#])")
@@ -20,23 +24,49 @@ _MOST_ANCHORS = 6
 _CACHED_TARGETS = 2**18
 
 
-class Bearer(NamedTuple):
-    """A page under one of its names. Of those that fit a link equally, the least wins."""
+class NamedPage(NamedTuple):
+    """A page under one of its names. Of those that fit a name equally, the least wins."""
 
     hidden: int
     kind: int
     id: str
     key: int
     name: str
+    scope: str
+    language: str
 
 
-def bearers(db: sqlite3.Connection, folded: str) -> list[Bearer]:
-    return list(map(Bearer._make, db.execute(f"{BEARERS} WHERE folded = ?", (folded,))))
+def named_loosely(db: sqlite3.Connection, name: str, language: str) -> list[NamedPage]:
+    """The pages with this name, apart from letter case and accents."""
+    rows = db.execute(f"{_NAMED_PAGES} WHERE plain = ?", (fold_accents(name, language),))
+    return list(map(NamedPage._make, rows))
 
 
-def closest(name: str, candidates: list[Bearer]) -> list[Bearer]:
-    """Those that bear the name exactly, if any do."""
-    return [bearer for bearer in candidates if bearer.name == name] or candidates
+def named(db: sqlite3.Connection, name: str, language: str) -> list[NamedPage]:
+    """The pages with this name apart from letter case, by the rules of each page's language."""
+    return [
+        page
+        for page in named_loosely(db, name, language)
+        if page.name == name
+        or fold_case(page.name, own := page.language or language) == fold_case(name, own)
+    ]
+
+
+def closest(name: str, candidates: list[NamedPage]) -> list[NamedPage]:
+    """Those that have the name exactly, if any do."""
+    return [page for page in candidates if page.name == name] or candidates
+
+
+def winner(name: str, candidates: list[NamedPage], scope: str = "") -> int | None:
+    fitting = closest(name, candidates)
+    best = min(fitting, key=lambda page: (page.hidden, page.scope != scope, page), default=None)
+    return best.key if best else None
+
+
+def target_hash(plain: str) -> int:
+    """Of a name without case and accents. It is the same with an anchor after the name."""
+    bare = plain[:1] + plain[1:].partition("#")[0]
+    return zlib.crc32(bare.encode()) - 2**31
 
 
 def without_anchors(target: str) -> Iterator[str]:
@@ -46,9 +76,9 @@ def without_anchors(target: str) -> Iterator[str]:
 
 
 def exact_names(db: sqlite3.Connection) -> dict[str, int]:
-    """What `Resolver` gives for each name as it is written, found in one pass."""
-    least_last = db.execute(f"{BEARERS} ORDER BY 1 DESC, 2 DESC, 3 DESC")
-    return {name: key for _, _, _, key, name in least_last}
+    """What `Resolver` gives for each name as it is written, on a site without scopes."""
+    least_last = db.execute(f"{_NAMED_PAGES} ORDER BY 1 DESC, 2 DESC, 3 DESC")
+    return {row[4]: row[3] for row in least_last}
 
 
 class Resolver:
@@ -56,33 +86,29 @@ class Resolver:
 
     def __init__(self, db: sqlite3.Connection, language: str) -> None:
         @lru_cache(_CACHED_TARGETS)
-        def named(name: str, folded: str) -> int | None:
-            candidates = bearers(db, folded)
-            return min(closest(name, candidates)).key if candidates else None
+        def resolve(target: str, scope: str) -> int | None:
+            for name in (target, *without_anchors(target)):
+                if key := winner(name, named(db, name, language), scope):
+                    return key
+            return None
 
-        self._named = named
-        self._language = language
+        self._db = db
+        self.resolve = resolve
 
-    def resolve(self, target: str, folded: str) -> int | None:
-        key = self._named(target, folded)
-        if key is None and "#" in target:
-            for name in without_anchors(target):
-                if key := self._named(name, fold_case(name, self._language)):
-                    break
-        return key
-
-    def repoint(self, db: sqlite3.Connection, folded: str) -> set[int]:
-        """Resolve again the links that this name could take. Returns their old and new targets."""
-        rows = db.execute(
-            """SELECT rowid, target, folded, resolved FROM links WHERE folded = ?1 UNION ALL
-            SELECT rowid, target, folded, resolved FROM links
-            WHERE folded > ?1 || '#' AND folded < ?1 || '$'""",
-            (folded,),
+    def repoint(self, condition: str, *parameters: object) -> set[int]:
+        """Resolve the links that meet the condition. Returns the targets that they left or took."""
+        rows = self._db.execute(
+            f"""SELECT target, scope, resolved, page, entry, position
+            FROM stored_links CROSS JOIN pages ON key = page WHERE {condition}""",
+            parameters,
         ).fetchall()
-        ends: set[int | None] = set()
-        for row, target, folded_target, old in rows:
-            new = self.resolve(target, folded_target)
-            if new != old:
-                db.execute("UPDATE links SET resolved = ? WHERE rowid = ?", (new, row))
-                ends |= {old, new}
-        return {key for key in ends if key is not None}
+        moved = [
+            (old, new, *link)
+            for target, scope, old, *link in rows
+            if (new := self.resolve(target, scope)) != old
+        ]
+        self._db.executemany(
+            "UPDATE stored_links SET resolved = ?2 WHERE (page, entry, position) = (?3, ?4, ?5)",
+            moved,
+        )
+        return {key for old, new, *_ in moved for key in (old, new) if key}

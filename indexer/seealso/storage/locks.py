@@ -1,6 +1,5 @@
-"""Locks on an index folder. The system releases them when their process dies."""
+"""Locks between processes. The system releases them when their process dies."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,10 +13,19 @@ TIDY_LOCK = "tidy.lock"
 
 
 @contextmanager
-def _locked(file: Path, operation: int) -> Iterator[None]:
-    descriptor = os.open(file, os.O_RDONLY | os.O_CREAT, 0o666)
+def locked(
+    file: Path, *, wait: bool = False, shared: bool = False, busy: str = ""
+) -> Iterator[None]:
+    """Hold the lock on a file, which is made if need be. Unless told to wait, raise Busy."""
+    import portalocker
+
+    flags = portalocker.LOCK_SH if shared else portalocker.LOCK_EX
+    descriptor = os.open(file, os.O_RDONLY | os.O_CREAT, 0o666)  # Another user may own the file.
     try:
-        fcntl.flock(descriptor, operation)
+        try:
+            portalocker.lock(descriptor, flags if wait else flags | portalocker.LOCK_NB)
+        except portalocker.AlreadyLocked:
+            raise Busy(busy or f"another process holds {file}") from None
         yield
     finally:
         os.close(descriptor)
@@ -26,19 +34,8 @@ def _locked(file: Path, operation: int) -> Iterator[None]:
 @contextmanager
 def building(folder: Path, wait: bool = False) -> Iterator[None]:
     """Admit one builder at a time."""
-    with ExitStack() as stack:
-        try:
-            operation = fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB
-            stack.enter_context(_locked(folder / BUILD_LOCK, operation))
-        except BlockingIOError:
-            raise Busy(f"another build is running in {folder}; try again when it ends") from None
-        yield
-
-
-@contextmanager
-def tidying(folder: Path) -> Iterator[None]:
-    """Held for a moment, so that nobody takes a new scratch folder for an abandoned one."""
-    with _locked(folder / TIDY_LOCK, fcntl.LOCK_EX):
+    busy = f"another build is running in {folder}; try again when it ends"
+    with locked(folder / BUILD_LOCK, wait=wait, busy=busy):
         yield
 
 
@@ -47,13 +44,11 @@ def serving(folder: str | os.PathLike[str]) -> Iterator[None]:
     """While a server holds this, commands leave rebuilding to it."""
     with ExitStack() as stack:
         with suppress(OSError):  # Nobody rebuilds a read-only index.
-            stack.enter_context(_locked(Path(folder) / SERVE_LOCK, fcntl.LOCK_SH))
+            stack.enter_context(locked(Path(folder) / SERVE_LOCK, wait=True, shared=True))
         yield
 
 
 def is_served(folder: Path) -> bool:
-    try:
-        with _locked(folder / SERVE_LOCK, fcntl.LOCK_EX | fcntl.LOCK_NB):
-            return False
-    except BlockingIOError:
-        return True
+    with suppress(Busy), locked(folder / SERVE_LOCK):
+        return False
+    return True

@@ -70,16 +70,16 @@ def follow_moved(
     A page has moved if one's id or title is a name of the other. Where that fits several pages,
     all of them get the hide and none the rest. Returns the ids that may have gained a mark.
     """
-    bearers: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+    named: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     for page_id, names in arrived.items():
         for kind, name in names:
-            bearers[name].append((kind, page_id))
+            named[name].append((kind, page_id))
     heirs: set[str] = set()
     for old_id, names in sorted(gone.items()):
         fitting = {
             new_id
             for old_kind, name in names
-            for new_kind, new_id in bearers.get(name, ())
+            for new_kind, new_id in named.get(name, ())
             if (old_kind, new_kind) != (ALIAS, ALIAS)
         }
         for new_id in fitting:
@@ -88,13 +88,15 @@ def follow_moved(
     return heirs
 
 
-def marks_of(db: sqlite3.Connection, page: Page) -> tuple[tuple[str, str], ...]:
+def names_of(db: sqlite3.Connection, key: int) -> Names:
+    return db.execute("SELECT kind, name FROM main.names WHERE page = ?", (key,)).fetchall()
+
+
+def marks_of(db: sqlite3.Connection, page_id: str) -> tuple[tuple[str, str], ...]:
     """The choices about a page, as a dump carries them."""
-    marks = db.execute("SELECT kind, '' FROM marks WHERE page_id = ?", (page.id,)).fetchall()
-    if page.hidden and ("hide", "") in marks:
-        marks.append(("source_hide", ""))
+    marks = db.execute("SELECT kind, '' FROM marks WHERE page_id = ?", (page_id,)).fetchall()
     query = "SELECT kind, other_id FROM pair_marks WHERE page_id = ? ORDER BY rowid"
-    return (*marks, *db.execute(query, (page.id,)))
+    return (*marks, *db.execute(query, (page_id,)))
 
 
 def restore_marks(db: sqlite3.Connection, page: Page) -> bool:

@@ -1,26 +1,39 @@
-"""A page as rows of the store, and back."""
+"""A page as rows of the store, and back. Its fields are in their stored form here."""
 
+import datetime
 import sqlite3
+import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
-from seealso.storage.link_resolver import ALIAS, ID, TITLE
+from seealso.storage import field_values
+from seealso.storage.link_resolver import ALIAS, ID, TITLE, target_hash
+from seealso.storage.urls import url_hash
 from seealso.text.folding import fold_accents, fold_case
 
 API = ""  # The source of what was not read from a file.
 
-INSERT_NAME = "INSERT INTO names VALUES (?, ?, ?, ?, ?, ?, ?)"
-INSERT_TERMS = "INSERT INTO entry_terms VALUES (?, ?, ?, ?)"
-INSERT_LINK = "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+_HEAD = "id, title, url, hidden, disambiguation, scope, language, date, image, summary, fields"
+_HEAD_VALUES = ", ".join("?" * 13)
+INSERT_PAGE = f"INSERT INTO pages ({_HEAD}, url_hash, source, key) VALUES ({_HEAD_VALUES}, ?)"
+UPDATE_PAGE = f"UPDATE pages SET ({_HEAD}, url_hash, source) = ({_HEAD_VALUES}) WHERE key = ?"
+INSERT_NAME = "INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)"
+INSERT_ENTRY = "INSERT INTO stored_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+INSERT_LINK = "INSERT INTO stored_links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+_EPOCH = datetime.date(1970, 1, 1).toordinal()
+
+LinkRow = tuple[str, int, str | None, str, int]  # Target, its hash, words, section, listed.
 
 
 class NameRow(NamedTuple):
     page: int
     kind: int
     name: str
-    folded: str
     plain: str
     terms: bytes
     former: int = 0
@@ -32,30 +45,57 @@ class StoredEntry(NamedTuple):
     entry: Entry
 
 
+@lru_cache(2**14)
+def day_of(date: str | None) -> int | None:
+    """Days since 1970. A year or a month alone counts as its first day."""
+    if date is None:
+        return None
+    day = date[:10] + {4: "-01-01", 7: "-01"}.get(len(date), "")
+    try:
+        return datetime.date.fromisoformat(day).toordinal() - _EPOCH
+    except ValueError:
+        raise BadInput(f"the date {date[:40]!r} is not ISO 8601, such as 2024-03-31") from None
+
+
+def page_row(page: Page, source: str, key: int | None) -> tuple[Any, ...]:
+    """The values of INSERT_PAGE and UPDATE_PAGE."""
+    flags = (1 if page.hidden else 0, 1 if page.disambiguation else 0)
+    shown = (page.date, page.image, page.summary, field_values.to_column(page.fields))
+    place = (page.scope, page.language)
+    return (page.id, page.title, page.url, *flags, *place, *shown, url_hash(page.url), source, key)
+
+
 def names_of(page: Page) -> list[str]:
     """The names whose words count: the title, then the aliases."""
     return list(dict.fromkeys((page.title, *page.aliases))) if page.aliases else [page.title]
 
 
-def name_rows(
-    key: int, page: Page, results: Iterator[tuple[list[str], bytes]], language: str
-) -> list[NameRow]:
-    """The id's row, and one for each of `names_of(page)`, whose analyses are next in `results`."""
-    named = [
-        NameRow(key, TITLE if name == page.title else ALIAS, name, folded, plain, terms)
-        for name, ((folded, plain), terms) in zip(names_of(page), results, strict=False)
+def name_rows(key: int, page: Page, analyses: Iterable[tuple[Any, ...]]) -> list[NameRow]:
+    """A row for each of `names_of(page)`, from the next plain spellings and terms."""
+    return [
+        NameRow(key, TITLE if name == page.title else ALIAS, name, analysis[0], analysis[1])
+        for name, analysis in zip(names_of(page), analyses, strict=False)
     ]
-    if page.id == page.title:
-        folded, plain = named[0].folded, named[0].plain
-    else:
-        folded, plain = fold_case(page.id, language), fold_accents(page.id, language)
-    return [NameRow(key, ID, page.id, folded, plain, b""), *named]
 
 
-def insert_page(db: sqlite3.Connection, page: Page, source: str, key: int | None = None) -> int:
-    flags = (1 if page.hidden else 0, 1 if page.disambiguation else 0)
-    values = (key, page.id, page.title, page.url, source, *flags)
-    return db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
+def with_id(page_id: str, names: list[NameRow]) -> list[NameRow]:
+    """The rows of a title and its aliases, and the id's unless it is the title."""
+    if page_id == names[0].name:
+        return names
+    return [*names, NameRow(names[0].page, ID, page_id, fold_accents(page_id, ""), b"")]
+
+
+def link_rows(links: Iterable[Link], listed: bool) -> list[LinkRow]:
+    return [
+        (
+            link.target,
+            target_hash(fold_accents(link.target, "")),
+            None if link.words == link.target else link.words,
+            link.section,
+            int(listed),
+        )
+        for link in links
+    ]
 
 
 def insert_categories(
@@ -67,50 +107,70 @@ def insert_categories(
     )
 
 
+def set_vector(db: sqlite3.Connection, key: int, vector: Sequence[float] | None) -> None:
+    if vector is None:
+        db.execute("DELETE FROM page_vectors WHERE page = ?", (key,))
+    else:
+        packed = struct.pack(f"<{len(vector)}f", *vector)
+        db.execute("REPLACE INTO page_vectors VALUES (?, ?)", (key, packed))
+
+
+def check_vector_lengths(db: sqlite3.Connection) -> None:
+    query = """SELECT length(vector) / 4, id FROM page_vectors CROSS JOIN pages ON key = page
+               ORDER BY length(vector) {} LIMIT 1"""
+    shortest, longest = (db.execute(query.format(way)).fetchone() for way in ("ASC", "DESC"))
+    if shortest and shortest[0] != longest[0]:
+        raise BadInput(
+            f"the vector of page {shortest[1]!r} has {shortest[0]} numbers and that of "
+            f"{longest[1]!r} has {longest[0]}; all vectors of an index must have one length"
+        )
+
+
 def key_of(db: sqlite3.Connection, page_id: str) -> int | None:
     row = db.execute("SELECT key FROM pages WHERE id = ?", (page_id,)).fetchone()
     return row[0] if row else None
 
 
 def stored_names(db: sqlite3.Connection, key: int) -> list[NameRow]:
+    """The title first."""
     rows = db.execute("SELECT * FROM names WHERE page = ? ORDER BY rowid", (key,))
     return list(map(NameRow._make, rows))
 
 
 def stored_head(db: sqlite3.Connection, key: int) -> tuple[Page, str]:
     """The page without its entries, and its source."""
-    page_id, title, url, source, hidden, disambiguation = db.execute(
-        "SELECT id, title, url, source, hidden, disambiguation FROM pages WHERE key = ?", (key,)
-    ).fetchone()
-    aliases = db.execute(
-        f"SELECT name FROM names WHERE page = ? AND kind = {ALIAS} ORDER BY rowid", (key,)
-    )
-    categories = db.execute("SELECT name FROM categories WHERE page = ? ORDER BY rowid", (key,))
-    page = Page(
-        title=title,
-        id=page_id,
-        aliases=tuple(name for (name,) in aliases),
-        categories=tuple(name for (name,) in categories),
-        url=url,
-        hidden=bool(hidden),
-        disambiguation=bool(disambiguation),
-    )
-    return page, source
-
-
-def stored_entries(db: sqlite3.Connection, key: int, column: str = "page") -> list[StoredEntry]:
-    """The entries of a page in order or, with `column="key"`, that one entry."""
-    links: defaultdict[int, list[Link]] = defaultdict(list)
-    owner = "page" if column == "page" else "entry"
-    for entry, *link in db.execute(
-        f"SELECT entry, target, words, section FROM links WHERE {owner} = ? AND listed"
-        " ORDER BY rowid",
+    *values, fields, source, vector = db.execute(
+        f"""SELECT {_HEAD}, source, vector
+        FROM pages LEFT JOIN page_vectors ON page = key WHERE key = ?""",
         (key,),
+    ).fetchone()
+    head = dict(zip(_HEAD.split(", "), values, strict=False))
+    categories = db.execute("SELECT name FROM categories WHERE page = ? ORDER BY rowid", (key,))
+    head |= {
+        "hidden": bool(head["hidden"]),
+        "disambiguation": bool(head["disambiguation"]),
+        "aliases": tuple(row.name for row in stored_names(db, key) if row.kind == ALIAS),
+        "categories": tuple(name for (name,) in categories),
+        "fields": field_values.stored_in(fields),
+        "vector": vector and struct.unpack(f"<{len(vector) // 4}f", vector),
+    }
+    return Page(**head), source
+
+
+def stored_entries(db: sqlite3.Connection, page: int, only: int | None = None) -> list[StoredEntry]:
+    """The entries of a page in order, or only the one with this key."""
+    keys = (page, only or 0, only or 2**62)
+    links: defaultdict[int, list[Link]] = defaultdict(list)
+    for entry, *link in db.execute(
+        """SELECT entry, target, words, section FROM links
+        WHERE page = ? AND entry BETWEEN ? AND ? AND listed ORDER BY entry, position""",
+        keys,
     ):
         links[entry].append(Link(*link))
     rows = db.execute(
-        f"SELECT key, source, text, id, date, markup FROM entries WHERE {column} = ? ORDER BY key",
-        (key,),
+        """SELECT key, source, text, id, date, markup FROM entries
+        WHERE page = ? AND key BETWEEN ? AND ? ORDER BY key""",
+        keys,
     )
     return [
         StoredEntry(row, source, Entry(text, name, date, tuple(links.get(row, ())), bool(markup)))

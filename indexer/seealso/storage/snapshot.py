@@ -54,19 +54,44 @@ class Snapshot:
     def generation_folder(self, name: str) -> Path:
         return self.folder / GENERATIONS / name
 
+    @property
+    def named_language(self) -> str | None:
+        """The site's language, if it was given rather than detected."""
+        return read_meta(self.db, "named_language")
+
+    def language_of(self, key: int) -> str:
+        query = "SELECT max(language) FROM pages WHERE key = ?"
+        return self.db.execute(query, (int(key),)).fetchone()[0] or self.language
+
     def changed_since(self, position: int) -> list[int]:
+        """The pages that the engine must load again."""
+        query = "SELECT DISTINCT page FROM log WHERE position > ? AND NOT minor"
+        return [key for (key,) in self.db.execute(query, (position,))]
+
+    def touched_since(self, position: int) -> list[int]:
+        """Those, and the pages of which only the fields, date, image or summary have changed."""
         rows = self.db.execute("SELECT DISTINCT page FROM log WHERE position > ?", (position,))
         return [key for (key,) in rows]
 
-    def find(self, name: str) -> int | None:
-        """The visible page of this name: exactly, else without case, else without accents."""
-        return lookup.find(self.db, name, self.language)
+    def pending_log_rows(self) -> int:
+        query = "SELECT count(*) FROM log WHERE position > ? AND NOT minor"
+        return self.db.execute(query, (self._state.built_at,)).fetchone()[0]
 
-    def require(self, name: str) -> int:
-        key = self.find(name)
+    def find(self, name: str, scope: str = "") -> int | None:
+        """The visible page of this name: exactly, else without case, else without accents, else
+        as its URL. Among equals, one in `scope` wins."""
+        return lookup.find(self.db, name, self.language, scope)
+
+    def require(self, name: str, scope: str = "") -> int:
+        key = self.find(name, scope)
         if key is None:
             raise UnknownTitle(name, lookup.close_titles(self.db, name, self.language))
         return key
+
+    def is_hidden(self, name: str) -> bool:
+        """Whether the page that a change would mean by this name is hidden."""
+        page = lookup.find_for_writing(self.db, name, self.language)
+        return bool(page and page.hidden)
 
     def search(self, prefix: str, k: int) -> list[int]:
         """Visible pages with a title or alias that starts so, the closest first."""
@@ -79,11 +104,12 @@ class Snapshot:
         )
         return {key: Title(page_id, title, url) for key, page_id, title, url in rows}
 
-    def term_ids(self, forms: Sequence[str], analyse: bool = True) -> list[int]:
+    def term_ids(self, forms: Sequence[str], analyse: bool = True, language: str = "") -> list[int]:
         """Each form's term, or -1 where the index lacks it. Nothing is written."""
-        ids = vocabulary.ids_of_forms(self.db, set(forms))
+        language = language or self.language
+        ids = vocabulary.ids_of_forms(self.db, set(forms), language)
         if analyse and (unknown := Counter(form for form in forms if form not in ids)):
-            terms = vocabulary.lemmatise(self.db, unknown, self.language)
-            known = vocabulary.ids_of_terms(self.db, set(terms.values()))
+            terms = vocabulary.lemmatise(self.db, unknown, language)
+            known = vocabulary.ids_of_terms(self.db, set(terms.values()), language)
             ids |= {form: known[term] for form, term in terms.items() if term in known}
         return [ids.get(form, -1) for form in forms]

@@ -15,12 +15,20 @@ import msgspec
 from seealso.errors import Busy, NotAnIndex
 from seealso.settings import Settings
 from seealso.storage import schema
-from seealso.storage.connections import WRITE_WAIT_SECONDS, connect, explain, explained, write_meta
+from seealso.storage.connections import (
+    FAILURES,
+    WRITE_WAIT_SECONDS,
+    connect,
+    explain,
+    explained,
+    write_meta,
+)
 from seealso.storage.snapshot import Snapshot
 
 FILE_NAME = "store.sqlite"
 
 _IDLE_READERS = 8
+_CLEAR_LOG_SECONDS = 3.0
 _WAL_BYTES_KEPT = 32 * 2**20
 _NO_SHARED_MEMORY = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 
@@ -40,7 +48,8 @@ class Store:
         self._closed = False
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str]) -> Self:
+    def open(cls, folder: str | os.PathLike[str], upgrade: bool = True) -> Self:
+        """Without `upgrade`, a store of an older format stays so, and can only be copied."""
         store = cls(Path(folder))
         if not store.file.is_file():
             why = "is not a seealso index" if store.folder.exists() else "does not exist"
@@ -48,11 +57,10 @@ class Store:
         try:
             with store._reading() as db:
                 outdated = schema.format_of(db, store.folder) < schema.FORMAT
-            if outdated:
+            if outdated and upgrade:
                 from seealso.storage.schema.migration import migrate
 
-                with store.write() as db:
-                    migrate(db, store.folder)
+                migrate(store)
         except BaseException:
             store.close()
             raise
@@ -119,6 +127,23 @@ class Store:
             db.close()
             return -time.monotonic_ns()  # This connection would notice nothing.
 
+    def clear_log(self) -> bool:
+        """Empty the write-ahead log, which holds old copies of rows. False if a read outlasts this.
+
+        It never waits while it holds the write lock, so it holds up no other writer.
+        """
+        deadline = time.monotonic() + _CLEAR_LOG_SECONDS
+        while True:
+            with self.writer() as db:
+                db.execute("PRAGMA busy_timeout = 0")
+                try:
+                    busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+                finally:
+                    db.execute(f"PRAGMA busy_timeout = {1000 * WRITE_WAIT_SECONDS:.0f}")
+            if not busy or time.monotonic() > deadline:
+                return not busy
+            time.sleep(0.05)
+
     def close(self) -> None:
         self._closed = True
         with self._watching:
@@ -154,7 +179,7 @@ class Store:
                     self._idle.append(db)
                 else:
                     db.close()
-        except sqlite3.Error as error:
+        except FAILURES as error:
             if better := explain(error, self.folder):
                 raise better from error
             raise
@@ -186,7 +211,7 @@ class Store:
                 db.execute("PRAGMA synchronous = OFF")
                 db.execute("PRAGMA cache_size = -131072")
                 db.execute("PRAGMA threads = 2")
-            db.execute("PRAGMA secure_delete = FAST")
+            db.execute("PRAGMA secure_delete = ON")  # What is deleted is overwritten with zeros.
         except sqlite3.Error:
             db.close()
             raise

@@ -1,6 +1,7 @@
 """The tables of terms and lemmas. A form is analysed once, and keeps its term from then on."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
@@ -10,48 +11,65 @@ if TYPE_CHECKING:
     from seealso.workers import Workers
 
 
-def ids_of_forms(db: sqlite3.Connection, forms: Collection[str]) -> dict[str, int]:
-    query = "SELECT form, term FROM json_each(?) CROSS JOIN lemmas ON form = value"
-    return dict(db.execute(query, (as_list(list(forms)),)))
+def ids_of_forms(db: sqlite3.Connection, forms: Collection[str], language: str) -> dict[str, int]:
+    query = "SELECT form, term FROM json_each(?) CROSS JOIN lemmas ON form = value AND language = ?"
+    return dict(db.execute(query, (as_list(list(forms)), language)))
 
 
-def ids_of_terms(db: sqlite3.Connection, terms: Collection[str]) -> dict[str, int]:
-    query = f"SELECT text, id FROM terms WHERE text IN {LISTED}"
-    return dict(db.execute(query, (as_list(list(terms)),)))
+def ids_of_terms(db: sqlite3.Connection, terms: Collection[str], language: str) -> dict[str, int]:
+    from seealso.text.terms import stop_terms
+
+    stops = stop_terms(language)
+    rows = db.execute(
+        "SELECT text, stop, terms.id FROM json_each(?) CROSS JOIN terms ON text = value",
+        (as_list(list(terms)),),
+    )
+    return {term: number for term, stop, number in rows if stop == (term in stops)}
 
 
-def terms_of_forms(db: sqlite3.Connection, forms: Collection[str]) -> dict[str, str]:
-    query = f"SELECT form, text FROM lemmas JOIN terms ON id = term WHERE form IN {LISTED}"
-    return dict(db.execute(query, (as_list(list(forms)),)))
+def terms_of_forms(db: sqlite3.Connection, forms: Collection[str], language: str) -> dict[str, str]:
+    query = f"""SELECT form, text FROM lemmas JOIN terms ON id = term
+                WHERE form IN {LISTED} AND language = ?"""
+    return dict(db.execute(query, (as_list(list(forms)), language)))
 
 
 def lemmatise(
-    db: sqlite3.Connection,
+    db: sqlite3.Connection | None,
     counts: Mapping[str, int],
     language: str,
     workers: "Workers | None" = None,
 ) -> dict[str, str]:
-    """The terms of new forms. This is the slow step, so it only reads."""
+    """The terms of new forms. This is the slow step, so it only reads; without `db`, not even."""
     from seealso.text.terms import terms_of
 
-    return terms_of(counts, language, workers, lambda terms: set(ids_of_terms(db, terms)))
+    known = None if db is None else lambda terms: set(ids_of_terms(db, terms, language))
+    return terms_of(counts, language, workers, known) if counts else {}
 
 
-def store_lemmas(db: sqlite3.Connection, terms: Mapping[str, str], language: str) -> dict[str, int]:
+def store_lemmas(
+    db: sqlite3.Connection, terms: Mapping[str, str], counts: Mapping[str, int], language: str
+) -> dict[str, int]:
     """Store each form's term, and return its id. A form that another writer stored first stays."""
     from seealso.text.terms import stop_terms
 
     stops = stop_terms(language)
-    distinct = sorted(set(terms.values()))
+    uses: Counter[str] = Counter()
+    for form, term in terms.items():
+        uses[term] += counts[form]
+    distinct = sorted(uses)
     db.executemany(
         "INSERT OR IGNORE INTO terms (text, stop) VALUES (?, ?)",
-        ((term, term in stops) for term in distinct),
+        (
+            (term, int(term in stops))
+            for term in sorted(distinct, key=uses.__getitem__, reverse=True)
+        ),
     )
-    ids = ids_of_terms(db, distinct)
+    ids = ids_of_terms(db, distinct, language)
     forms = sorted(terms)
     stored = db.executemany(
-        "INSERT OR IGNORE INTO lemmas VALUES (?, ?)", ((form, ids[terms[form]]) for form in forms)
+        "INSERT OR IGNORE INTO lemmas VALUES (?, ?, ?)",
+        ((language, form, ids[terms[form]]) for form in forms),
     )
     if stored.rowcount < len(forms):
-        return ids_of_forms(db, forms)
+        return ids_of_forms(db, forms, language)
     return {form: ids[term] for form, term in terms.items()}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from seealso.storage.connections import LISTED, as_list
+from seealso.storage.link_resolver import closest, named
 from seealso.storage.snapshot import Snapshot
 from seealso.text.folding import fold_case
 
@@ -13,12 +14,8 @@ if TYPE_CHECKING:
 
 def page_named(snapshot: Snapshot, name: str) -> str | None:
     """The id of the page, hidden or not, with this id, title or alias: exactly, else by case."""
-    row = snapshot.db.execute(
-        "SELECT id FROM names JOIN pages ON key = page WHERE folded = ?"
-        " ORDER BY name != ?, kind, id LIMIT 1",
-        (fold_case(name, snapshot.language), name),
-    ).fetchone()
-    return row[0] if row else None
+    pages = closest(name, named(snapshot.db, name, snapshot.language))
+    return min((page.kind, page.id) for page in pages)[1] if pages else None
 
 
 def titles_and_aliases(snapshot: Snapshot) -> Iterable[tuple[int, str]]:
@@ -46,10 +43,14 @@ def categories(snapshot: Snapshot, pages: Sequence[int]) -> Iterable[tuple[int, 
 
 def links(snapshot: Snapshot, pages: Sequence[int]) -> Iterable[tuple[int, int | str, str]]:
     """Page, target and section. A target is a visible page, or the name of a missing one."""
-    return snapshot.db.execute(
-        f"SELECT page, coalesce(resolved, folded), section FROM links WHERE page IN {LISTED}"
+    rows = snapshot.db.execute(
+        f"SELECT page, resolved, target, section FROM links WHERE page IN {LISTED}"
         " AND (resolved IS NULL OR EXISTS (SELECT 1 FROM visible_pages WHERE key = resolved))",
         (as_list(pages),),
+    )
+    return (
+        (page, resolved or fold_case(target, snapshot.language), section)
+        for page, resolved, target, section in rows
     )
 
 

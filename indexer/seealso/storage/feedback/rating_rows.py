@@ -166,12 +166,11 @@ def erase_user(store: Store, user: str) -> int:
             state.ratings -= gone
             state.changes += gone
             state.drop_fit(snapshot)
-    with store.writer() as db:
-        if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise Busy(
-                "the user is erased, but a long read keeps old copies in the write-ahead log; "
-                "erase the user again to remove those"
-            )
+    if not store.clear_log():
+        raise Busy(
+            "the user is erased, but a long read keeps old copies in the write-ahead log; "
+            "erase the user again to remove those"
+        )
     return gone
 
 

@@ -5,7 +5,8 @@ import sqlite3
 
 from seealso.changes import MAX_NAME_CHARACTERS
 from seealso.errors import BadInput, UnknownTitle
-from seealso.storage.link_resolver import BEARERS, ID, Bearer, bearers, closest
+from seealso.storage.link_resolver import ID, NamedPage, closest, named, named_loosely, winner
+from seealso.storage.urls import find_by_url
 from seealso.text.folding import fold_accents, fold_case
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -19,30 +20,29 @@ _LAST_CHARACTER = chr(0x10FFFF)
 _VISIBLE_NAMES = "names CROSS JOIN visible_pages ON key = page"
 
 
-def find(db: sqlite3.Connection, name: str, language: str) -> int | None:
+def find(db: sqlite3.Connection, name: str, language: str, scope: str) -> int | None:
     if not _could_be_a_name(name):
         return None
-    visible = [bearer for bearer in bearers(db, fold_case(name, language)) if not bearer.hidden]
-    if not visible:
-        rows = db.execute(f"{BEARERS} WHERE plain = ?", (fold_accents(name, language),))
-        visible = [bearer for bearer in map(Bearer._make, rows) if not bearer.hidden]
-    return min(closest(name, visible)).key if visible else None
+    for finder in (named, named_loosely):
+        if visible := [page for page in finder(db, name, language) if not page.hidden]:
+            return winner(name, visible, scope)
+    return find_by_url(db, name) if "/" in name or name.endswith(".html") else None
 
 
-def find_for_writing(db: sqlite3.Connection, name: str, language: str) -> Bearer | None:
+def find_for_writing(db: sqlite3.Connection, name: str, language: str) -> NamedPage | None:
     """The page, hidden or not, that a change names. Unlike a reader, a writer gets no guess."""
-    candidates = closest(name, bearers(db, fold_case(name, language)))
+    candidates = closest(name, named(db, name, language))
     if not candidates:
         return None
-    best = min(candidates, key=lambda bearer: bearer.kind)
-    ids = sorted({bearer.id for bearer in candidates if bearer.kind == best.kind})
+    best = min(candidates, key=lambda page: page.kind)
+    ids = sorted({page.id for page in candidates if page.kind == best.kind})
     if len(ids) > 1:
         listed = ", ".join(map(repr, ids[:_CLOSE_TITLES]))
         raise BadInput(f"{name!r} names {len(ids)} pages; give one of their ids, such as {listed}")
     return best
 
 
-def require_for_writing(db: sqlite3.Connection, name: str, language: str) -> Bearer:
+def require_for_writing(db: sqlite3.Connection, name: str, language: str) -> NamedPage:
     found = find_for_writing(db, name, language)
     if found is None:
         raise UnknownTitle(name, close_titles(db, name, language))
@@ -57,11 +57,12 @@ def search(db: sqlite3.Connection, prefix: str, k: int, language: str) -> list[i
         folded, plain = f"{folded} ", f"{plain} "
     ranks: dict[int, tuple[bool, bool, int, int, str, str]] = {}
     rows = db.execute(
-        f"""SELECT key, folded, plain, kind, id FROM {_VISIBLE_NAMES}
+        f"""SELECT key, name, plain, kind, id FROM {_VISIBLE_NAMES}
         WHERE plain >= ? AND plain < ? AND kind != {ID} ORDER BY plain""",
         (plain, plain + _LAST_CHARACTER),
     )
     for key, name, plain_name, kind, page_id in rows:
+        name = fold_case(name, language)
         rank = (plain_name != plain, not name.startswith(folded), kind, len(name), name, page_id)
         ranks[key] = min(rank, ranks.get(key, rank))
         if len(ranks) >= k + _SEARCH_WINDOW:

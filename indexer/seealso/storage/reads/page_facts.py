@@ -1,6 +1,6 @@
 """What lists, reasons and a page's description show of the pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from seealso.queries import Title
 from seealso.storage.connections import LISTED, as_list
@@ -9,6 +9,8 @@ from seealso.storage.page_rows import stored_names
 from seealso.storage.snapshot import Snapshot
 from seealso.text.folding import fold_case
 from seealso.text.markup import parse_links
+
+_MARKUP_FACTOR = 5  # How much longer than its words a text with markup is taken to be, at most.
 
 
 def visible_ids(snapshot: Snapshot) -> dict[int, str]:
@@ -53,7 +55,7 @@ def category_members(snapshot: Snapshot, names: Iterable[str]) -> list[int]:
 
 
 def entry_count(snapshot: Snapshot, key: int) -> int:
-    return _column(snapshot, "SELECT count(*) FROM entries WHERE page = ?", key)[0]
+    return _column(snapshot, "SELECT count(*) FROM stored_entries WHERE page = ?", key)[0]
 
 
 def entry_text(snapshot: Snapshot, key: int, number: int) -> str:
@@ -63,16 +65,37 @@ def entry_text(snapshot: Snapshot, key: int, number: int) -> str:
            (SELECT key FROM entries WHERE page = ? ORDER BY key LIMIT 1 OFFSET ?)""",
         (key, number),
     ).fetchone()
-    return parse_links(text, snapshot.language)[0] if markup else text
+    return parse_links(text, snapshot.language_of(key))[0] if markup else text
 
 
 def opening(snapshot: Snapshot, key: int, characters: int) -> str:
     """So much of the page's first entry that has text, without markup and on one line."""
-    first = """SELECT substr(text, 1, ?), markup FROM entries
-               WHERE page = ? AND text != '' ORDER BY key LIMIT 1"""
-    text, markup = snapshot.db.execute(first, (10 * characters, key)).fetchone() or ("", 0)
-    plain = parse_links(text, snapshot.language)[0] if markup else text
-    return " ".join(plain.split())[:characters]
+    return next(_leads(snapshot, key, characters), "")[:characters]
+
+
+def openings(snapshot: Snapshot, keys: Iterable[int], characters: int) -> list[str]:
+    """So much of each page's entries, joined, without markup and on one line."""
+    keys = list(map(int, keys))
+    found = {}
+    for key in sorted(keys):  # Neighbours share a compressed block.
+        text = ""
+        for lead in _leads(snapshot, key, characters):
+            text = f"{text} {lead}".lstrip()
+            if len(text) >= characters:
+                break
+        found[key] = text[:characters]
+    return [found[key] for key in keys]
+
+
+def _leads(snapshot: Snapshot, key: int, characters: int) -> Iterator[str]:
+    db = snapshot.db
+    query = "SELECT key, markup FROM stored_entries WHERE page = ? AND characters ORDER BY key"
+    for entry, markup in db.execute(query, (int(key),)):
+        query = "SELECT substr(text, 1, ?) FROM entries WHERE key = ?"
+        (text,) = db.execute(query, (_MARKUP_FACTOR * characters, entry)).fetchone()
+        yield " ".join(
+            (parse_links(text, snapshot.language_of(key))[0] if markup else text).split()
+        )
 
 
 def _column(snapshot: Snapshot, query: str, *parameters: object) -> list:  # type: ignore[type-arg]

@@ -7,23 +7,99 @@ nothing here. Anything else is a function in `_CONVERSIONS`.
 
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from seealso.storage import schema
+from seealso.errors import NotAnIndex, SeealsoError
+from seealso.pages import Link
+from seealso.storage import page_rows, schema
+from seealso.storage.blocks import BlockWriter
+from seealso.storage.link_resolver import ID
+from seealso.storage.store import Store, transaction
+from seealso.storage.urls import url_hash
+
+
+def _convert_pages(db: sqlite3.Connection) -> None:
+    _copy(db, "pages")
+    urls = db.execute("SELECT key, url FROM pages WHERE url IS NOT NULL").fetchall()
+    db.executemany(
+        "UPDATE pages SET url_hash = ? WHERE key = ?", ((url_hash(u), k) for k, u in urls)
+    )
+    # The next sync reads these pages again, and then stores them without their text.
+    db.execute("UPDATE imports SET digest = x'' WHERE page IN (SELECT key FROM pages WHERE hidden)")
+
+
+def _convert_names(db: sqlite3.Connection) -> None:
+    db.execute(
+        f"""INSERT INTO names SELECT page, kind, name, plain, terms, former
+        FROM old_names JOIN pages ON key = page WHERE kind != {ID} OR name != title
+        ORDER BY page, kind = {ID}, old_names.rowid"""
+    )
+
+
+def _convert_entries(db: sqlite3.Connection) -> None:
+    blocks = BlockWriter(db)
+    rows = db.execute(
+        """SELECT key, old.page, id, date, day, markup, source, text, terms
+        FROM old_entries old CROSS JOIN old_entry_terms ON entry = key ORDER BY key"""
+    )
+    converted = ((*row, len(text), *blocks.add(text, terms)) for *row, text, terms in rows)
+    db.executemany(page_rows.INSERT_ENTRY, converted)
+    blocks.flush()
+
+
+def _convert_links(db: sqlite3.Connection) -> None:
+    rows = db.execute(
+        """SELECT page, entry, row_number() OVER (PARTITION BY page, entry ORDER BY rowid) - 1,
+        target, words, section, listed, resolved FROM old_links"""
+    )
+    db.executemany(
+        page_rows.INSERT_LINK,
+        ((*row[:3], *page_rows.link_rows([Link(*row[3:6])], row[6])[0], row[7]) for row in rows),
+    )
+
+
+def _convert_lemmas(db: sqlite3.Connection) -> None:
+    language = "SELECT value FROM meta WHERE name = 'language'"
+    db.execute(f"INSERT INTO lemmas SELECT ({language}), form, term FROM old_lemmas")
+
 
 # The tables that are not simply copied, and what fills them from the `old_` tables, in order.
-_CONVERSIONS: dict[str, Callable[[sqlite3.Connection], object]] = {}
+_CONVERSIONS: dict[str, Callable[[sqlite3.Connection], object]] = {
+    "pages": _convert_pages,
+    "names": _convert_names,
+    "entries": _convert_entries,
+    "links": _convert_links,
+    "lemmas": _convert_lemmas,
+}
 
 
-def migrate(db: sqlite3.Connection, folder: Path) -> None:
-    """Call it in a write transaction."""
+def migrate(store: Store) -> None:
+    try:
+        with store.writer() as db:
+            db.execute("PRAGMA secure_delete = OFF")  # It would write the whole old store again.
+            with transaction(db):
+                _convert(db, store.folder)
+            db.execute("PRAGMA secure_delete = ON")
+    except SeealsoError as error:
+        kind = NotAnIndex if type(error) is SeealsoError else type(error)
+        raise kind(f"cannot upgrade this index from an earlier release: {error}") from error
+    with (
+        suppress(SeealsoError),
+        store.writer() as db,
+    ):  # Without room for this, it only stays large.
+        db.execute("VACUUM")
+    store.clear_log()
+
+
+def _convert(db: sqlite3.Connection, folder: Path) -> None:
     if schema.format_of(db, folder) == schema.FORMAT:  # Another process came first.
         return
     counters = db.execute("SELECT name, seq FROM sqlite_sequence").fetchall()
     tables = _set_aside(db)
     schema.create(db)
-    for table in tables:
-        if table not in _CONVERSIONS:
+    for (table,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+        if table in tables and table not in _CONVERSIONS:
             _copy(db, table)
     for convert in _CONVERSIONS.values():
         convert(db)

@@ -1,5 +1,5 @@
--- What the site holds, and its analysis. Term blobs are little-endian int32 ids of `terms`, in
--- the order of the text, stop words included.
+-- What the site holds, and its analysis. Terms are little-endian int32 ids of `terms`, in the
+-- order of the text, stop words included.
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
@@ -10,53 +10,84 @@ CREATE TABLE pages (
     url TEXT,
     source TEXT NOT NULL,  -- A key of `sources`; empty if it was written through the API.
     hidden INTEGER NOT NULL DEFAULT 0,  -- By the source; an editor's hide is in `marks`.
-    disambiguation INTEGER NOT NULL DEFAULT 0
+    disambiguation INTEGER NOT NULL DEFAULT 0,
+    scope TEXT NOT NULL DEFAULT '',
+    language TEXT NOT NULL DEFAULT '',  -- Empty: the site's.
+    url_hash INTEGER,  -- Of the URL's path, as `urls.py` spells it.
+    date TEXT,
+    image TEXT,
+    summary TEXT,
+    fields TEXT,  -- A JSON object, as `field_values.py` writes it.
+    edited_fields TEXT  -- A JSON list of those set by `SetFields`, which outlive an import.
+);
+
+-- The users' own embeddings, as little-endian float32.
+CREATE TABLE page_vectors (page INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+
+-- What a sentence encoder gave for a page's text. The rows go when that text changes.
+CREATE TABLE encoder_vectors (
+    page INTEGER NOT NULL,
+    hash BLOB NOT NULL,  -- Of the encoder's name and the text.
+    vector BLOB NOT NULL,
+    UNIQUE (page, hash)
 );
 
 CREATE TABLE names (
     page INTEGER NOT NULL,
-    kind INTEGER NOT NULL,  -- 0 id, 1 title, 2 alias: the order in which a name resolves.
+    kind INTEGER NOT NULL,  -- 0 id (unless it is the title), 1 title, 2 alias.
     name TEXT NOT NULL,
-    folded TEXT NOT NULL,  -- Without letter case.
-    plain TEXT NOT NULL,  -- Without accents too.
+    plain TEXT NOT NULL,  -- Without letter case and accents.
     terms BLOB NOT NULL,  -- Empty for an id.
     former INTEGER NOT NULL DEFAULT 0  -- An alias left by a rename; it outlives a replacement.
 );
 
 CREATE TABLE categories (page INTEGER NOT NULL, name TEXT NOT NULL, folded TEXT NOT NULL);
 
-CREATE TABLE entries (
+CREATE TABLE stored_entries (
     key INTEGER PRIMARY KEY,  -- A page's entries stand in this order.
     page INTEGER NOT NULL,
-    id TEXT UNIQUE,
+    id TEXT,
     date TEXT,
+    day INTEGER,  -- The date, in days since 1970.
     markup INTEGER NOT NULL,
     source TEXT NOT NULL,  -- As in `pages`.
-    text TEXT NOT NULL
+    characters INTEGER NOT NULL,
+    block INTEGER NOT NULL,  -- Where its text and its terms are.
+    slot INTEGER NOT NULL
 );
 
--- Apart from `entries`, so that a build reads no text.
-CREATE TABLE entry_terms (
-    entry INTEGER PRIMARY KEY,
-    page INTEGER NOT NULL,
-    day INTEGER,  -- The entry's date, in days since 1970.
-    terms BLOB NOT NULL
-);
+-- Entries are compressed a few dozen at a time; `blocks.py` has the format. Terms are apart from
+-- text, so that a build reads no text.
+CREATE TABLE text_blocks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE term_blocks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
-CREATE TABLE links (
+CREATE TABLE stored_links (
     page INTEGER NOT NULL,
     entry INTEGER NOT NULL,
+    position INTEGER NOT NULL,
     target TEXT NOT NULL,
-    folded TEXT NOT NULL,
-    words TEXT NOT NULL,
+    target_hash INTEGER NOT NULL,  -- Equal for all targets that one name could take.
+    words TEXT,  -- NULL where they are the target.
     section TEXT NOT NULL,
     listed INTEGER NOT NULL,  -- Given beside the text, not marked up in it.
-    resolved INTEGER  -- The page that it leads to, hidden or not; NULL while it dangles.
+    resolved INTEGER,  -- The page that it leads to, hidden or not; NULL while it dangles.
+    PRIMARY KEY (page, entry, position)
+) WITHOUT ROWID;
+
+-- Languages share a term, unless it is a stop word in only one of them.
+CREATE TABLE terms (
+    id INTEGER PRIMARY KEY,  -- An import numbers the most frequent first, which compresses best.
+    text TEXT NOT NULL,
+    stop INTEGER NOT NULL,
+    UNIQUE (text, stop)
 );
 
-CREATE TABLE terms (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE, stop INTEGER NOT NULL);
-
-CREATE TABLE lemmas (form TEXT PRIMARY KEY, term INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE lemmas (
+    language TEXT NOT NULL,
+    form TEXT NOT NULL,
+    term INTEGER NOT NULL,
+    PRIMARY KEY (language, form)
+) WITHOUT ROWID;
 
 -- Editors' choices name pages by id, so that they outlive a replacement of the pages.
 CREATE TABLE marks (
@@ -73,13 +104,22 @@ CREATE TABLE pair_marks (  -- Pins stand in rowid order.
 );
 
 -- The pages that a reader must load again. Every link that changes has one of its ends here.
-CREATE TABLE log (position INTEGER PRIMARY KEY AUTOINCREMENT, page INTEGER NOT NULL);
+CREATE TABLE log (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    page INTEGER NOT NULL,
+    minor INTEGER NOT NULL DEFAULT 0  -- Only its fields, date, image or summary changed.
+);
 
 -- Ids that have changed. Tables that name pages by id follow through a trigger on this one.
 CREATE TABLE moves (old_id TEXT NOT NULL, new_id TEXT NOT NULL, UNIQUE (new_id, old_id));
 
 -- Where each imported file or folder was last seen, also as seen from the index.
-CREATE TABLE sources (key TEXT PRIMARY KEY, path BLOB NOT NULL, relative BLOB NOT NULL);
+CREATE TABLE sources (
+    key TEXT PRIMARY KEY,
+    path BLOB NOT NULL,
+    relative BLOB NOT NULL,
+    options TEXT  -- How it was read, as JSON; NULL where format 1 did not record that.
+);
 
 -- What a source said about each of its ids when it was last read, so that a sync sees changes.
 CREATE TABLE imports (
@@ -107,17 +147,33 @@ CREATE VIEW visible_pages AS
 SELECT * FROM pages
 WHERE NOT hidden AND NOT EXISTS (SELECT 1 FROM marks WHERE page_id = pages.id AND kind = 'hide');
 
+-- These three undo the compression. Every connection has the functions that they call.
+CREATE VIEW entries AS
+SELECT key, page, id, date, markup, source,
+    block_text((SELECT data FROM text_blocks WHERE key = block), slot) AS text
+FROM stored_entries;
+
+CREATE VIEW entry_terms AS
+SELECT key AS entry, page, day,
+    block_terms((SELECT data FROM term_blocks WHERE key = block), slot) AS terms
+FROM stored_entries;
+
+CREATE VIEW links AS
+SELECT page, entry, position, target, coalesce(words, target) AS words, section, listed, resolved
+FROM stored_links;
+
+CREATE INDEX pages_by_url ON pages (url_hash) WHERE url_hash IS NOT NULL;
+CREATE INDEX pages_by_scope ON pages (scope) WHERE scope != '';
+CREATE INDEX page_vectors_by_size ON page_vectors (length(vector));
 CREATE INDEX names_by_page ON names (page);
-CREATE INDEX names_by_folded ON names (folded);
 CREATE INDEX names_by_plain ON names (plain);
 CREATE INDEX categories_by_page ON categories (page);
 CREATE INDEX categories_by_folded ON categories (folded, page);
-CREATE INDEX entries_by_page ON entries (page);
-CREATE INDEX entry_terms_by_page ON entry_terms (page);
-CREATE INDEX links_by_page ON links (page, resolved);
-CREATE INDEX links_by_folded ON links (folded);
-CREATE INDEX links_by_resolved ON links (resolved, page);
+CREATE INDEX entries_by_page ON stored_entries (page);
+CREATE UNIQUE INDEX entries_by_id ON stored_entries (id) WHERE id IS NOT NULL;
+CREATE INDEX links_by_target ON stored_links (target_hash);
+CREATE INDEX links_by_resolved ON stored_links (resolved);
+CREATE INDEX log_of_minor_changes ON log (page) WHERE minor;
 CREATE INDEX pair_marks_by_other ON pair_marks (other_id);
-CREATE INDEX links_by_entry ON links (entry);
 CREATE INDEX spent_names_by_folded ON spent_names (folded);
 CREATE INDEX requests_by_time ON requests (time);

@@ -22,13 +22,15 @@ from seealso.changes import (
     Pin,
     Receipt,
     Rename,
+    SetFields,
 )
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Page
 from seealso.storage.store import Store
 from seealso.storage.writes.editor import VERDICTS, Editor
+from seealso.storage.writes.heads import merged
 from seealso.storage.writes.preparation import prepared_writer
-from seealso.storage.writes.records import checked, checked_name, merged
+from seealso.storage.writes.records import checked, checked_fields, checked_name
 from seealso.storage.writes.steps import Put, Retitle
 
 _NAME_FIELDS = {
@@ -36,6 +38,7 @@ _NAME_FIELDS = {
     DeleteEntry: ("entry_id",),
     Rename: ("page", "title"),
     Hide: ("page",),
+    SetFields: ("page",),
     NeverRecommend: ("page",),
     Pin: ("page", "other"),
     Block: ("page", "other"),
@@ -67,7 +70,7 @@ def apply_changes(
             editor.require_deleted(batch)
         for step in steps:
             editor.apply(step)
-        changed = len(writer.changed | editor.paired)
+        changed = len(writer.changed | writer.retouched | editor.paired)
         receipt = Receipt(writer.finish(), changed, tuple(editor.missing))
         if request_id:
             _remember(writer.db, request_id, digest, receipt)
@@ -105,6 +108,8 @@ def _checked_edit(change: Any) -> Change:
         field: checked_name(getattr(change, field), f"{kind}: the {field.replace('_', ' ')}")
         for field in _NAME_FIELDS[type(change)]
     }
+    if isinstance(change, SetFields):
+        names["fields"] = checked_fields(change.fields)
     return replace(change, **names)
 
 
@@ -112,8 +117,7 @@ def _steps(batch: list[Change]) -> Iterator[Change | Put | Retitle]:
     """Pages that follow one another merge as the rows of a file do."""
     for _, run in groupby(batch, lambda change: isinstance(change, Page)):
         changes = list(run)
-        pages = merged(change for change in changes if isinstance(change, Page))
-        yield from (Put(page, whole) for page, whole in pages)
+        yield from merged(change for change in changes if isinstance(change, Page))
         for change in changes:
             if isinstance(change, Rename):
                 yield Retitle(change.page, change.title)

@@ -11,13 +11,14 @@ from seealso.changes import (
     JudgeLink,
     NeverRecommend,
     Pin,
+    SetFields,
 )
 from seealso.errors import BadInput
 from seealso.storage import marks, page_rows
-from seealso.storage.link_resolver import TITLE, Bearer, bearers, closest
+from seealso.storage.link_resolver import TITLE, NamedPage, closest, named
 from seealso.storage.reads import lookup
 from seealso.storage.writes.page_writer import PageWriter
-from seealso.storage.writes.steps import Delete, Put, Remove, Retitle
+from seealso.storage.writes.steps import Delete, EditFields, Put, Remove, Retitle
 from seealso.text.folding import fold_case
 
 VERDICTS = ("accepted", "rejected")
@@ -44,6 +45,8 @@ class Editor:
                     self.missing.append(entry_id)
             case Retitle(name, title):
                 self._writer.run(Retitle(self._to_rename(name, title).id, title))
+            case SetFields(name, fields):
+                self._writer.run(EditFields(self._require(name).id, dict(fields)))
             case Hide(name, on):
                 self._mark(name, "hide", on)
             case NeverRecommend(name, on):
@@ -62,7 +65,7 @@ class Editor:
             elif isinstance(change, DeleteEntry) and not self._writer.entry_named(change.entry_id):
                 raise BadInput(f"no entry has the id {change.entry_id!r}")
 
-    def _require(self, name: str) -> Bearer:
+    def _require(self, name: str) -> NamedPage:
         return lookup.require_for_writing(self._db, name, self._language)
 
     def _delete(self, name: str) -> None:
@@ -75,13 +78,13 @@ class Editor:
         self._writer.run(Delete(page.id if page else name))
         if page is None:
             self.missing.append(name)
-        elif bearers(db, folded):
+        elif named(db, name, self._language):
             db.execute("INSERT OR IGNORE INTO spent_names VALUES (?, ?)", (name, folded))
 
-    def _to_rename(self, name: str, title: str) -> Bearer:
+    def _to_rename(self, name: str, title: str) -> NamedPage:
         """On a retry, the old name is only an alias, and another page may have a better claim."""
         if not page_rows.key_of(self._db, name):
-            for page in closest(name, bearers(self._db, fold_case(name, self._language))):
+            for page in closest(name, named(self._db, name, self._language)):
                 names = page_rows.stored_names(self._db, page.key)
                 if any(known.kind == TITLE and known.name == title for known in names):
                     return page
@@ -101,7 +104,7 @@ class Editor:
     def _clear_leftover(self, name: str, kind: str) -> bool:
         """Whether there was such a mark, and no page goes by the name."""
         cleared = marks.set_mark(self._db, name, kind, False)
-        return cleared and not bearers(self._db, fold_case(name, self._language))
+        return cleared and not named(self._db, name, self._language)
 
     def _pair(self, name: str, other_name: str, kinds: dict[str, bool]) -> None:
         if not any(kinds.values()) and self._clear_leftover_pair(name, other_name, kinds):

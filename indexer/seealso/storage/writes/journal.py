@@ -25,11 +25,14 @@ def stop(db: sqlite3.Connection) -> None:
     write_meta(db, journal=0)
 
 
+def is_on_in(store: Store) -> bool:
+    with store.read() as snapshot:
+        return is_on(snapshot.db)
+
+
 def stop_abandoned(store: Store) -> None:
     """Call it under the builder's lock: a journal that is on then was left by a killed build."""
-    with store.read() as snapshot:
-        abandoned = is_on(snapshot.db)
-    if abandoned:
+    if is_on_in(store):
         with store.write() as db:
             stop(db)
 

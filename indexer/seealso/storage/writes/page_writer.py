@@ -4,35 +4,59 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from seealso.errors import BadInput
 from seealso.pages import Entry, Page
-from seealso.storage import marks, page_rows
-from seealso.storage.connections import LISTED, as_list
-from seealso.storage.link_resolver import ALIAS, ID, TITLE, Resolver
-from seealso.storage.page_rows import NameRow, StoredEntry
+from seealso.storage import blocks, field_values, marks, page_rows
+from seealso.storage.connections import LISTED, as_list, write_meta
+from seealso.storage.link_resolver import ALIAS, Resolver, target_hash
+from seealso.storage.page_rows import API, NameRow, StoredEntry
 from seealso.storage.snapshot import HEAD
 from seealso.storage.writes import journal
-from seealso.storage.writes.analysis import Analysed, link_rows
-from seealso.storage.writes.records import day_of, union
-from seealso.storage.writes.steps import Delete, Put, Remove, Retitle, Step
-
-_ENTRIES_AT_ONCE = 5_000
+from seealso.storage.writes.heads import DETAILS
+from seealso.storage.writes.records import check_size_of_fields
+from seealso.storage.writes.steps import (
+    Analysed,
+    Delete,
+    EditFields,
+    Put,
+    Remove,
+    Retitle,
+    Step,
+    page_texts,
+)
+from seealso.text.folding import fold_case
 
 _NewEntry = tuple[Entry, Analysed, str]  # With its source.
+# A change to these alone is minor: readers show it, and load nothing again.
+_NO_MINOR_DETAILS: dict[str, Any] = {"fields": {}, "date": None, "image": None, "summary": None}
 
 
 class PageWriter:
-    """`results` are the analyses of `texts_of` each step, in order. End with `finish`."""
+    """`results` are the analyses of `texts_of` the steps, in order. End with `finish`."""
 
-    def __init__(self, db: sqlite3.Connection, language: str, results: Iterator[Analysed]) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, folder: Path, language: str, results: Iterator[Analysed]
+    ) -> None:
         self.db = db
         self.language = language
         self.changed: set[int] = set()
+        self.retouched: set[int] = set()  # Pages with a minor change.
+        self._folder = folder
         self._results = results
         self._journaled = journal.is_on(db)
-        self._names: set[str] = set()  # Folded names that may lead elsewhere now.
-        self._linking: set[int] = set()  # Entries whose links are not resolved yet.
+        self._blocks = blocks.BlockWriter(db)
+        self._erased: list[blocks.Place] = []
+        self._lost_a_name = False
+        self._rewritten: set[int] = set()  # Pages whose text or names have changed.
+        self._names: set[str] = set()  # Plain names that may lead elsewhere now.
+        self._linking: set[tuple[int, int]] = set()  # Pages and entries with unresolved links.
+        self._rescoped: set[int] = set()
+        self._misread: set[int] = set()  # Pages with a text analysed in another language.
 
     def run(self, step: Step) -> None:
         match step:
@@ -46,23 +70,25 @@ class PageWriter:
                 self.remove(step)
             case Retitle():
                 self._retitle(step)
+            case EditFields():
+                self._edit_fields(step)
 
     def put(self, step: Put, spare_others: bool = False) -> int:
         """Returns the page's key. With `spare_others`, entries from other sources stay."""
         self._note(step)
         page, source = step.page, step.source
+        named = list(islice(self._results, len(page_rows.names_of(page))))
         key = page_rows.key_of(self.db, page.id)
         if key is None:
-            key = page_rows.insert_page(self.db, page, source)
-            self._set_names(key, [], page_rows.name_rows(key, page, self._results, self.language))
-            page_rows.insert_categories(self.db, key, page.categories, self.language)
-            stored = []
-        else:
-            stored = page_rows.stored_entries(self.db, key) if step.whole or spare_others else []
-            if spare_others:
-                stored = self._put_share(key, step, stored)
-            else:
-                self._put_head(key, page, step.whole, source)
+            row = page_rows.page_row(Page(page.title, id=page.id), source, None)
+            key = self.db.execute(page_rows.INSERT_PAGE, row).lastrowid or 0
+        stored = self._stored_entries(key) if step.whole or spare_others else []
+        whole = step.whole
+        if spare_others:
+            page, whole, stored = self._share_of(key, step, stored)
+        language = self._put_head(key, page, page_rows.name_rows(key, page, named), whole, source)
+        if language != named[0].language:
+            self._misread.add(key)
         analyses = islice(self._results, len(page.entries))
         sources = step.entry_sources or [source] * len(page.entries)
         entries = list(zip(page.entries, analyses, sources, strict=True))
@@ -77,7 +103,9 @@ class PageWriter:
 
     def delete(self, key: int) -> None:
         self._set_names(key, page_rows.stored_names(self.db, key), [])
-        for table in ("categories", "entries", "entry_terms", "links"):
+        entries = self.db.execute("SELECT key FROM stored_entries WHERE page = ?", (key,))
+        self.drop_entries(key, [entry for (entry,) in entries])
+        for table in ("categories", "page_vectors"):
             self.db.execute(f"DELETE FROM {table} WHERE page = ?", (key,))
         self.db.execute("DELETE FROM pages WHERE key = ?", (key,))
 
@@ -90,38 +118,69 @@ class PageWriter:
         return found is not None
 
     def drop_entries(self, page: int, keys: Iterable[int]) -> None:
-        if values := [(key,) for key in keys]:
-            self.db.executemany("DELETE FROM entries WHERE key = ?", values)
-            self.db.executemany("DELETE FROM entry_terms WHERE entry = ?", values)
-            self.db.executemany("DELETE FROM links WHERE entry = ?", values)
-            self.changed.add(page)
+        for key in keys:
+            self.db.execute("DELETE FROM stored_links WHERE page = ? AND entry = ?", (page, key))
+            statement = "DELETE FROM stored_entries WHERE key = ? RETURNING block, slot"
+            self._erased += self.db.execute(statement, (key,))
+            self._rewrote(page)
+
+    def entry_named(self, entry_id: str | None) -> tuple[int, int] | None:
+        """The entry's key and its page's."""
+        query = "SELECT key, page FROM stored_entries WHERE id = ?"
+        return None if entry_id is None else self.db.execute(query, (entry_id,)).fetchone()
 
     def mark_changed(self, key: int) -> None:
         """The page's marks or visibility changed, and with that perhaps who wins its names."""
         self.changed.add(key)
-        self._names.update(name.folded for name in page_rows.stored_names(self.db, key))
+        self._names.update(name.plain for name in page_rows.stored_names(self.db, key))
 
     def finish(self) -> int:
         """Resolve links and log the pages. Returns the head of the log."""
-        db, resolver = self.db, Resolver(self.db, self.language)
-        query = f"SELECT rowid, target, folded FROM links WHERE entry IN {LISTED}"
-        linking = iter(sorted(self._linking))
-        while entries := list(islice(linking, _ENTRIES_AT_ONCE)):
-            links = db.execute(query, (as_list(entries),)).fetchall()
-            db.executemany(
-                "UPDATE links SET resolved = ? WHERE rowid = ?",
-                [(resolver.resolve(target, folded), row) for row, target, folded in links],
-            )
-        logged = self.changed.union(*(resolver.repoint(db, name) for name in self._names))
+        db = self.db
+        for key in sorted(self._misread):
+            self._analyse_again(key)
+        self._blocks.flush()
+        blocks.erase(db, self._erased)
+        page_rows.check_vector_lengths(db)
+        rewritten = as_list(sorted(self._rewritten))
+        db.execute(f"DELETE FROM encoder_vectors WHERE page IN {LISTED}", (rewritten,))
+
+        resolver, logged = Resolver(db, self.language), set(self.changed)
+        for link in sorted(self._linking):
+            resolver.repoint("page = ? AND entry = ?", *link)
+        for key in self._rescoped:
+            resolver.repoint("page = ?", key)
+        for hashed in set(map(target_hash, self._names)):
+            logged |= resolver.repoint("target_hash = ?", hashed)
+        minor = [(key,) for key in sorted(self.retouched - logged)]
+        db.executemany("DELETE FROM log WHERE minor AND page = ?", minor)
+        db.executemany("INSERT INTO log (page, minor) VALUES (?, 1)", minor)
         db.executemany("INSERT INTO log (page) VALUES (?)", [(key,) for key in sorted(logged)])
-        return db.execute(HEAD).fetchone()[0]
+        (head,) = db.execute(HEAD).fetchone()
+        if self._erased or self._lost_a_name:
+            write_meta(db, erased_at=head)
+        return head
 
     def _note(self, step: Step) -> None:
         if self._journaled:
             journal.note(self.db, step)
 
-    def _put_share(self, key: int, step: Put, stored: list[StoredEntry]) -> list[StoredEntry]:
-        """Write the head of a page that other sources may share; return the entries to replace."""
+    def _rewrote(self, key: int) -> None:
+        self.changed.add(key)
+        self._rewritten.add(key)
+
+    def _stored_entries(self, page: int, only: int | None = None) -> list[StoredEntry]:
+        if page in self._rewritten:
+            query = f"SELECT 1 FROM stored_entries WHERE {'key' if only else 'page'} = ?"
+            unwritten = self.db.execute(f"{query} AND block = ?", (only or page, self._blocks.key))
+            if unwritten.fetchall():
+                self._blocks.flush()
+        return page_rows.stored_entries(self.db, page, only)
+
+    def _share_of(
+        self, key: int, step: Put, stored: list[StoredEntry]
+    ) -> tuple[Page, bool, list[StoredEntry]]:
+        """Of a page that sources may share: the head, whether it is whole, and what it replaces."""
         own = [entry for entry in stored if entry.source == step.source]
         (owner,) = self.db.execute("SELECT source FROM pages WHERE key = ?", (key,)).fetchone()
         ids = {entry.id for entry in step.page.entries}
@@ -131,79 +190,118 @@ class PageWriter:
         page = step.page
         if owner == step.source and page.hidden is None:
             page = replace(page, hidden=False)  # The source hid it, and no longer says so.
-        self._put_head(key, page, takes_over or owner == step.source, step.source)
-        return own
+        return page, takes_over or owner == step.source, own
 
-    def _put_head(self, key: int, page: Page, whole: bool, source: str) -> None:
-        old, old_source = page_rows.stored_head(self.db, key)
-        old_names = page_rows.stored_names(self.db, key)
-        names = page_rows.name_rows(key, page, self._results, self.language)
+    def _put_head(
+        self, key: int, page: Page, names: list[NameRow], whole: bool, source: str
+    ) -> str:
+        """Returns the page's language."""
+        db = self.db
+        old, old_source = page_rows.stored_head(db, key)
+        old_names = page_rows.stored_names(db, key)
         if not whole:
             if page.title == page.id != old.title:  # Named by its id alone, so not retitled.
-                names = [names[0], *(n for n in old_names if n.kind == TITLE), *names[2:]]
-            source = old_source
-            page = replace(
-                page,
-                title=names[1].name,
-                url=page.url or old.url,
-                categories=union(old.categories, page.categories),
-                disambiguation=page.disambiguation or old.disambiguation,
-            )
+                names = [old_names[0], *names[1:]]
+            source, page = old_source, _on_top_of(old, page, names[0].name)
         kept = [name for name in old_names if name.kind == ALIAS and (name.former or not whole)]
-        self._set_names(key, old_names, _with_aliases(names, kept))
+        self._set_names(key, old_names, _with_aliases(page.id, names, kept))
         if page.categories != old.categories:
-            self.db.execute("DELETE FROM categories WHERE page = ?", (key,))
-            page_rows.insert_categories(self.db, key, page.categories, self.language)
+            db.execute("DELETE FROM categories WHERE page = ?", (key,))
+            page_rows.insert_categories(db, key, page.categories, self.language)
             self.changed.add(key)
-        hidden = old.hidden if page.hidden is None else page.hidden
-        fields = (page.title, page.url, hidden, page.disambiguation)
-        differs = fields != (old.title, old.url, old.hidden, old.disambiguation)
-        if differs or source != old_source:
-            self.db.execute(
-                """UPDATE pages SET title = ?, url = ?, hidden = ?, disambiguation = ?, source = ?
-                WHERE key = ?""",
-                (*fields, source, key),
+        if page.vector != old.vector:
+            page_rows.set_vector(db, key, page.vector)
+            self.changed.add(key)
+        if whole and old.fields:
+            page = replace(
+                page, fields=self._surviving_fields(key, old, page, source) | page.fields
             )
-        if differs:
+        if page.hidden is None:
+            page = replace(page, hidden=old.hidden)
+        row = page_rows.page_row(page, source, key)
+        if row != page_rows.page_row(old, old_source, key):
+            db.execute(page_rows.UPDATE_PAGE, row)
+            self._note_difference(key, old, page, bool(old_names))
+        return page.language or self.language
+
+    def _note_difference(self, key: int, old: Page, new: Page, existed: bool) -> None:
+        def row(page: Page) -> tuple[Any, ...]:
+            return page_rows.page_row(page, API, key)
+
+        if row(old) != row(new):
+            self.retouched.add(key)
+        if row(replace(old, **_NO_MINOR_DETAILS)) != row(replace(new, **_NO_MINOR_DETAILS)):
             self.mark_changed(key)
+        if existed and old.scope != new.scope:
+            self._rescoped.add(key)
+        if existed and (old.language or self.language) != (new.language or self.language):
+            self._misread.add(key)
+
+    def _edited_fields(self, key: int) -> list[str]:
+        query = "SELECT coalesce(edited_fields, '[]') FROM pages WHERE key = ?"
+        return msgspec.json.decode(self.db.execute(query, (key,)).fetchone()[0])
+
+    def _surviving_fields(self, key: int, old: Page, new: Page, source: str) -> dict[str, Any]:
+        """A field from `SetFields` outlives a file's page, unless the file has that field."""
+        edited = self._edited_fields(key)
+        kept = [name for name in edited if source != API and name not in new.fields]
+        if kept != edited:
+            self.db.execute(
+                "UPDATE pages SET edited_fields = ? WHERE key = ?", (as_list(kept), key)
+            )
+        return {name: old.fields[name] for name in kept}
+
+    def _edit_fields(self, step: EditFields) -> None:
+        query = "SELECT key, fields FROM pages WHERE id = ?"
+        for key, old in self.db.execute(query, (step.page_id,)).fetchall():
+            changed = field_values.stored_in(old) | step.fields
+            fields = {name: value for name, value in changed.items() if value is not None}
+            check_size_of_fields(fields)
+            self._note(step)
+            edited = sorted({*self._edited_fields(key), *step.fields}.intersection(fields))
+            self.db.execute(
+                "UPDATE pages SET fields = ?, edited_fields = ? WHERE key = ?",
+                (new := field_values.to_column(fields), as_list(edited), key),
+            )
+            if new != old:
+                self.retouched.add(key)
 
     def _set_names(self, key: int, old: Sequence[NameRow], new: Sequence[NameRow]) -> None:
         came, went = set(new).difference(old), set(old).difference(new)
         if not came and not went:
             return
+        self._lost_a_name |= bool(went)
         self.db.execute("DELETE FROM names WHERE page = ?", (key,))
         self.db.executemany(page_rows.INSERT_NAME, new)
-        arrived = [(name.folded,) for name in came]
+        arrived = [(fold_case(name.name, self.language),) for name in came]
         self.db.executemany("DELETE FROM spent_names WHERE folded = ?", arrived)
         # An id breaks ties, so a new id can change the winner of each of the page's names.
-        self._names.update(name.folded for name in (*old, *new))
-        self.changed.add(key)
+        self._names.update(name.plain for name in (*old, *new))
+        self._rewrote(key)
 
     def _retitle(self, step: Retitle) -> None:
         """Raises BadInput, having changed nothing, if the id that it would take is in use."""
-        analysed = next(self._results)
-        key = page_rows.key_of(self.db, step.page_id)
+        db, analysed = self.db, next(self._results)
+        key = page_rows.key_of(db, step.page_id)
         if key is None:
             return
-        old_names = page_rows.stored_names(self.db, key)
-        title = next(name for name in old_names if name.kind == TITLE)
+        title, *others = old_names = page_rows.stored_names(db, key)
         if title.name == step.title:
             return
         new_id = step.title if step.page_id == title.name else step.page_id
-        if new_id != step.page_id and page_rows.key_of(self.db, new_id):
+        if new_id != step.page_id and page_rows.key_of(db, new_id):
             raise BadInput(f"cannot rename {title.name!r}: the page {new_id!r} exists already")
         self._note(step)
-        names = page_rows.name_rows(
-            key, Page(step.title, id=new_id), iter([analysed]), self.language
-        )
-        aliases = [name for name in old_names if name.kind not in (ID, TITLE)]
+        aliases = [name for name in others if name.kind == ALIAS]
         aliases.append(title._replace(kind=ALIAS, former=1))
-        self._set_names(key, old_names, _with_aliases(names, aliases))
-        self.db.execute(
-            "UPDATE pages SET id = ?, title = ? WHERE key = ?", (new_id, step.title, key)
-        )
+        names = page_rows.name_rows(key, Page(step.title), [analysed])
+        self._set_names(key, old_names, _with_aliases(new_id, names, aliases))
+        statement = "UPDATE pages SET id = ?, title = ? WHERE key = ? RETURNING language"
+        ((language,),) = db.execute(statement, (new_id, step.title, key))
+        if (language or self.language) != analysed.language:
+            self._misread.add(key)
         if new_id != step.page_id:
-            marks.follow(self.db, step.page_id, new_id)
+            marks.follow(db, step.page_id, new_id)
 
     def _replace_entries(self, page: int, old: list[StoredEntry], new: list[_NewEntry]) -> None:
         same = 0
@@ -221,38 +319,68 @@ class PageWriter:
         if found := self.entry_named(entry.id):
             if found[1] == page:
                 key = found[0]  # An edited entry keeps its place.
-                (stored,) = page_rows.stored_entries(self.db, key, "key")
+                (stored,) = self._stored_entries(page, key)
                 if stored.entry == entry:
                     self._set_source(stored, source)
                     return
             self.drop_entries(found[1], [found[0]])
-        key = self.db.execute(
-            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (key, page, entry.id, entry.date, entry.markup, source, entry.text),
-        ).lastrowid
-        marked, terms = analysed
-        self.db.execute(page_rows.INSERT_TERMS, (key, page, day_of(entry.date), terms))
-        links = [(page, key, *link, 0, None) for link in marked]
-        links += [(page, key, *link, 1, None) for link in link_rows(entry.links, self.language)]
-        if links and key:
-            self.db.executemany(page_rows.INSERT_LINK, links)
-            self._linking.add(key)
-        self.changed.add(page)
+        self._insert_entry(key, page, entry, analysed, source)
 
-    def entry_named(self, entry_id: str | None) -> tuple[int, int] | None:
-        """The entry's key and its page's."""
-        query = "SELECT key, page FROM entries WHERE id = ?"
-        return None if entry_id is None else self.db.execute(query, (entry_id,)).fetchone()
+    def _insert_entry(
+        self, key: int | None, page: int, entry: Entry, analysed: Analysed, source: str
+    ) -> None:
+        about = (entry.id, entry.date, page_rows.day_of(entry.date), entry.markup, source)
+        row = (key, page, *about, len(entry.text), *self._blocks.add(entry.text, analysed.terms))
+        key = self.db.execute(page_rows.INSERT_ENTRY, row).lastrowid or 0
+        if links := [*analysed.note, *page_rows.link_rows(entry.links, listed=True)]:
+            rows = [(page, key, position, *link, None) for position, link in enumerate(links)]
+            self.db.executemany(page_rows.INSERT_LINK, rows)
+            self._linking.add((page, key))
+        self._rewrote(page)
 
     def _set_source(self, stored: StoredEntry, source: str) -> None:
         if stored.source != source:
-            self.db.execute("UPDATE entries SET source = ? WHERE key = ?", (source, stored.key))
+            statement = "UPDATE stored_entries SET source = ? WHERE key = ?"
+            self.db.execute(statement, (source, stored.key))
+
+    def _analyse_again(self, key: int) -> None:
+        """The rare analysis under the write lock: of a page whose language has changed."""
+        from seealso.storage.writes.analysis import Analysis
+
+        if not (old_names := page_rows.stored_names(self.db, key)):
+            return
+        head, stored = page_rows.stored_head(self.db, key)[0], self._stored_entries(key)
+        page = replace(head, entries=tuple(one.entry for one in stored))
+        with Analysis(self._folder) as analysis:
+            analysis.split(page_texts(page, page.language or self.language))
+            analysis.lemmatise(self.db)
+            results = analysis.results(self.db)
+            names = zip(page_rows.name_rows(key, page, results), old_names, strict=False)
+            renewed = [old._replace(terms=new.terms) for new, old in names]
+            self._set_names(key, old_names, page_rows.with_id(page.id, renewed))
+            self.drop_entries(key, (one.key for one in stored))
+            for one, analysed in zip(stored, results, strict=True):
+                self._insert_entry(one.key, key, one.entry, analysed, one.source)
 
 
-def _with_aliases(names: list[NameRow], earlier: list[NameRow]) -> list[NameRow]:
-    """The id and title of `names`, then the earlier aliases, then the new ones."""
+def _on_top_of(old: Page, new: Page, title: str) -> Page:
+    """The head of a page after a record that holds only some of its entries."""
+    return replace(
+        new,
+        title=title,
+        categories=tuple(dict.fromkeys(old.categories + new.categories)),
+        fields=old.fields | new.fields,
+        **{
+            name: getattr(new, name) or getattr(old, name)
+            for name in ("url", "disambiguation", *DETAILS)
+        },
+    )
+
+
+def _with_aliases(page_id: str, names: list[NameRow], earlier: list[NameRow]) -> list[NameRow]:
+    """The title of `names`, then the earlier aliases, then the new ones, and the id."""
     aliases = {alias.name: alias for alias in earlier}
-    for alias in names[2:]:
+    for alias in names[1:]:
         aliases.setdefault(alias.name, alias)
-    aliases.pop(names[1].name, None)
-    return [*names[:2], *aliases.values()]
+    aliases.pop(names[0].name, None)
+    return page_rows.with_id(page_id, [names[0], *aliases.values()])

@@ -1,13 +1,13 @@
 """Analysis first, the write lock afterwards."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from seealso.progress import Progress, silent
 from seealso.storage.connections import explained, read_meta
 from seealso.storage.store import Store
-from seealso.storage.writes.analysis import Analysis
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.steps import texts_of
 
@@ -24,14 +24,20 @@ def prepared_writer(
 ) -> Iterator[PageWriter]:
     """Analyse the texts of `steps()`, then open a transaction in which to run the same steps."""
     while True:
-        with store.read() as snapshot:
-            language, epoch = snapshot.language, snapshot.epoch
-        with explained(store.folder), Analysis(language, store.folder, workers) as analysis:
-            analysis.split((text for step in steps() for text in texts_of(step)), progress)
+        with explained(store.folder), ExitStack() as stack:
+            analysis = None
             with store.read() as snapshot:
-                analysis.lemmatise(snapshot.db)
+                language, epoch = snapshot.language, snapshot.epoch
+                texts = texts_of(snapshot.db, steps(), language)
+                if first := next(texts, None):  # A change without text does not wait for NumPy.
+                    from seealso.storage.writes.analysis import Analysis
+
+                    analysis = stack.enter_context(Analysis(store.folder, workers))
+                    analysis.split(chain([first], texts), progress)
+                    analysis.lemmatise(snapshot.db)
             with store.write() as db:
                 # After a replacement meanwhile, the term ids and even the language may be others.
                 if read_meta(db, "epoch") == epoch:
-                    yield PageWriter(db, language, analysis.results(db))
+                    results = analysis.results(db) if analysis else iter(())
+                    yield PageWriter(db, store.folder, language, results)
                     return

@@ -1,20 +1,27 @@
-"""Checking what writers send, and merging the records of one page."""
+"""Checking and tidying what writers send."""
 
-import datetime
-from collections.abc import Iterable
+import math
+import re
+from array import array
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from typing import Any
 from unicodedata import normalize
 
 import msgspec
 
-from seealso.changes import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, MarkedPage, marks_in
+from seealso import changes as limits
+from seealso.changes import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, marks_in
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Entry, Link, Page
+from seealso.storage import field_values
+from seealso.storage.page_rows import day_of
 from seealso.storage.reads.lookup import UNSTORABLE
 
-_EPOCH = datetime.date(1970, 1, 1).toordinal()
+_LANGUAGE_TAG = re.compile(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]{1,8})*")
 _encode = msgspec.json.Encoder().encode
+# Left out of a record's JSON. That is shorter, and gives the digest that format 1 has for it.
+_NO_DETAILS = _encode(Page("")).partition(b'"disambiguation":false')[2][:-1]
 
 
 def check_text(text: object, field: str, most: int = MAX_TEXT_CHARACTERS) -> None:
@@ -29,50 +36,100 @@ def check_text(text: object, field: str, most: int = MAX_TEXT_CHARACTERS) -> Non
 
 def checked_name(name: str, field: str) -> str:
     """The name as a file's reader gives it: composed, and without spaces around it."""
-    check_text(name, field, MAX_NAME_CHARACTERS)
+    if type(name) is not str or len(name) > MAX_NAME_CHARACTERS or not name.isprintable():
+        check_text(name, field, MAX_NAME_CHARACTERS)
     if not (tidy := normalize("NFC", name.strip())):
         raise BadInput(f"{field} is empty")
     return tidy
 
 
-@lru_cache(2**14)
-def day_of(date: str | None) -> int | None:
-    """Days since 1970. A year or a month alone counts as its first day."""
-    if date is None:
-        return None
-    day = date[:10] + {4: "-01-01", 7: "-01"}.get(len(date), "")
-    try:
-        return datetime.date.fromisoformat(day).toordinal() - _EPOCH
-    except ValueError:
-        raise BadInput(f"the date {date[:40]!r} is not ISO 8601, such as 2024-03-31") from None
-
-
 def checked(page: Page) -> tuple[Page, bytes]:
-    """The record with tidy names, and as JSON; or BadInput that names the page and the field."""
+    """The record tidied, with its fields in their stored form, and as JSON.
+
+    BadInput names the page and what is wrong with it.
+    """
+    if not isinstance(page, Page):
+        raise BadInput(f"expected a Page, not {type(page).__name__}")
     try:
         title = checked_name(page.title, "the title")
         page_id = title if page.id is page.title else checked_name(page.id, "the id")
-        aliases = _checked_names(page.aliases, "aliases")
-        categories = _checked_names(page.categories, "categories")
+        aliases = _checked_names(page.aliases, "aliases") if page.aliases else ()
+        categories = _checked_names(page.categories, "categories") if page.categories else ()
         entries = tuple(map(_checked_entry, page.entries))
         given = (page.title, page.id, page.aliases, page.categories, page.entries)
         if (title, page_id, aliases, categories, entries) != given:
-            page = replace(
-                page,
-                title=title,
-                id=page_id,
-                aliases=aliases,
-                categories=categories,
-                entries=entries,
-            )
-        return page, _encoded(page)
+            names: dict[str, Any] = {"aliases": aliases, "categories": categories}
+            page = replace(page, title=title, id=page_id, entries=entries, **names)
+        if page.url is not None:
+            check_text(page.url, "the URL")
+        if has_details(page):
+            page = _with_checked_details(page)
+            return page, _encoded(page)
+        return page, b"".join(_encoded(page).rsplit(_NO_DETAILS, 1))
     except BadInput as error:
         raise type(error)(f"page {str(page.id)[:80]!r}: {error}") from None
 
 
+def has_details(page: Page) -> bool:
+    """Whether the record says anything that most records of a large site do not."""
+    said = page.scope or page.language or page.fields or page.date or page.image or page.summary
+    return bool(said) or page.vector is not None
+
+
+def checked_fields(fields: Mapping[str, object]) -> dict[str, Any]:
+    """The fields in their stored form; None stays."""
+    if not isinstance(fields, Mapping):
+        raise BadInput(f"the fields must be names with values, not {type(fields).__name__}")
+    stored = {}
+    for name, value in fields.items():
+        tidy = checked_name(name, "a field's name")
+        stored[tidy] = None if value is None else field_values.to_stored(tidy, value)
+        for text in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(text, str):
+                check_text(text, f"the field {tidy!r}")
+    check_size_of_fields(stored)
+    return stored
+
+
+def check_size_of_fields(stored: Mapping[str, Any]) -> None:
+    if (size := len(_encode(stored))) > limits.MAX_FIELDS_BYTES:
+        raise TooLarge(f"the fields take {size:,} bytes; the limit is {limits.MAX_FIELDS_BYTES:,}")
+
+
+def _with_checked_details(page: Page) -> Page:
+    for name in ("language", "date", "image", "summary"):
+        check_text(getattr(page, name) or "", f"the {name}")
+    day_of(page.date or None)
+    tag = _LANGUAGE_TAG.fullmatch((page.language or "").strip())
+    if page.language and not tag:
+        raise BadInput(f"{page.language[:40]!r} is not a language code, such as en, tr or pt-BR")
+    fields = checked_fields(page.fields or {})
+    return replace(
+        page,
+        scope=checked_name(page.scope, "the scope") if page.scope else "",
+        language=tag[1].lower() if tag else "",
+        fields={name: value for name, value in fields.items() if value is not None},
+        vector=None if page.vector is None else _checked_vector(page.vector),
+        date=page.date or None,
+    )
+
+
+def _checked_vector(vector: Any) -> tuple[float, ...]:
+    """With the precision in which it is stored."""
+    try:
+        numbers = array("f", iter(vector))
+    except (TypeError, OverflowError):
+        raise BadInput("the vector must be a list of numbers") from None
+    if not 0 < len(numbers) <= limits.MAX_VECTOR_LENGTH:
+        raise BadInput(
+            f"a vector has 1 to {limits.MAX_VECTOR_LENGTH:,} numbers, not {len(numbers):,}"
+        )
+    if not math.isfinite(sum(numbers)):
+        raise BadInput("the vector holds a number that is not finite, or too large for 32 bits")
+    return tuple(numbers)
+
+
 def _checked_names(names: tuple[str, ...], field: str) -> tuple[str, ...]:
-    if not names:
-        return ()
     if isinstance(names, str):
         raise BadInput(f"{field} must be a list of names")
     return tuple(checked_name(name, f"one of the {field}") for name in names)
@@ -100,7 +157,6 @@ def _encoded(page: Page) -> bytes:
     except UnicodeEncodeError:
         encoded = b""
     if not encoded or b"\\u0000" in encoded:
-        check_text(page.url or "", "the URL")
         for entry in page.entries:
             check_text(entry.text, "the text")
             for link in entry.links:
@@ -108,83 +164,3 @@ def _encoded(page: Page) -> bytes:
         for kind, other in marks_in(page):
             check_text(kind + other, "a mark")
     return encoded
-
-
-def union(first: Iterable[str], second: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((*first, *second)))
-
-
-class Head:
-    """What the records of one page say about it, apart from its entries."""
-
-    def __init__(self, page: Page) -> None:
-        self.id = page.id
-        self.title = page.title
-        self.url = page.url
-        self.hidden = page.hidden
-        self.disambiguation = page.disambiguation
-        self.aliases = dict.fromkeys(page.aliases) or None
-        self.categories = dict.fromkeys(page.categories) or None
-        self.marks = marks_in(page)
-        self._has_entries = self._has_unnamed_entry = False
-        self._note_entries(page)
-
-    @property
-    def whole(self) -> bool:
-        """Whether the records stand for the page, rather than for some entries of it."""
-        return self._has_unnamed_entry or not self._has_entries
-
-    def merge(self, page: Page) -> None:
-        """Lists are joined and the last title and URL hold. One hidden record hides the page."""
-        if page.title != page.id:
-            self.title = page.title
-        self.url = page.url or self.url
-        if page.hidden is not None:
-            self.hidden = self.hidden or page.hidden
-        self.disambiguation |= page.disambiguation
-        if page.aliases:
-            self.aliases = self.aliases or {}
-            self.aliases |= dict.fromkeys(page.aliases)
-        if page.categories:
-            self.categories = self.categories or {}
-            self.categories |= dict.fromkeys(page.categories)
-        self.marks += marks_in(page)
-        self._note_entries(page)
-
-    def _note_entries(self, page: Page) -> None:
-        for entry in page.entries:
-            self._has_entries = True
-            self._has_unnamed_entry |= entry.id is None
-
-    def page(self, entries: Iterable[Entry] = ()) -> Page:
-        # A dump says `hidden` of an editor's hide too, lest another program show the page.
-        by_editor = ("hide", "") in self.marks and ("source_hide", "") not in self.marks
-        return MarkedPage(
-            title=self.title,
-            entries=tuple(entries),
-            id=self.id,
-            aliases=tuple(self.aliases or ()),
-            categories=tuple(self.categories or ()),
-            url=self.url,
-            hidden=False if by_editor else self.hidden,
-            disambiguation=self.disambiguation,
-            marks=self.marks,
-        )
-
-
-def merged(records: Iterable[Page]) -> list[tuple[Page, bool]]:
-    """A page for each id, and whether it is whole. Of entries with one id, the last holds."""
-    heads: dict[str, Head] = {}
-    entries: dict[object, tuple[str, Entry]] = {}
-    for record in records:
-        if record.id in heads:
-            heads[record.id].merge(record)
-        else:
-            heads[record.id] = Head(record)
-        for entry in record.entries:
-            entries.pop(entry.id, None)
-            entries[entry.id or object()] = (record.id, entry)
-    by_page: dict[str, list[Entry]] = {page_id: [] for page_id in heads}
-    for page_id, entry in entries.values():
-        by_page[page_id].append(entry)
-    return [(head.page(by_page[page_id]), head.whole) for page_id, head in heads.items()]

@@ -7,37 +7,44 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
+import msgspec
+
 from seealso.changes import MarkedPage
 from seealso.errors import BadInput, SeealsoError
 from seealso.pages import Page
 from seealso.progress import Progress
-from seealso.storage import generations, marks, page_rows, vocabulary
-from seealso.storage.connections import read_meta
+from seealso.storage import generations, marks, page_rows
+from seealso.storage.connections import read_meta, write_meta
+from seealso.storage.field_values import stored_in
 from seealso.storage.generations import Sealed
 from seealso.storage.link_resolver import ALIAS
+from seealso.storage.reads.census import Census, census
 from seealso.storage.snapshot import GENERATIONS, HEAD
 from seealso.storage.store import Store, transaction
 from seealso.storage.writes import journal
 from seealso.storage.writes.analysis import Analysis
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.preparation import prepared_writer
-from seealso.storage.writes.steps import Put, texts_of
+from seealso.storage.writes.steps import EditFields, Put, texts_of
 from seealso.workers import Workers
 
 _IMPORTED_TABLES = (
     "pages",
     "names",
     "categories",
-    "entries",
-    "entry_terms",
-    "links",
+    "page_vectors",
+    "encoder_vectors",
+    "stored_entries",
+    "text_blocks",
+    "term_blocks",
+    "stored_links",
     "terms",
     "lemmas",
     "imports",
 )
 _IMPORTED_META = "('language', 'named_language', 'settings', 'epoch')"
 
-NamesById = dict[str, list[tuple[int, str]]]
+NamesById = dict[str, marks.Names]
 
 
 class Replacement:
@@ -63,12 +70,17 @@ class Replacement:
                 journal.stop_abandoned(self._live)
             generations.remove_old(self._live)
 
-    def carry_over(self, staging: Store, workers: Workers, progress: Progress) -> None:
-        """Give the staging store what the files lack, so that its generation holds that too."""
+    def carry_over(self, staging: Store, workers: Workers, progress: Progress) -> Census:
+        """Give the staging store what the files lack, so that its generation holds that too.
+
+        Returns the live pages as they were at that moment.
+        """
         with staging.read() as new:
             marked = "SELECT page_id FROM marks UNION SELECT page_id FROM pair_marks"
-            heads = (Page(page_id) for (page_id,) in new.db.execute(marked).fetchall())
-            self._dumped_marks = [MarkedPage(p.id, marks=marks.marks_of(new.db, p)) for p in heads]
+            self._dumped_marks = [
+                MarkedPage(page_id, marks=marks.marks_of(new.db, page_id))
+                for (page_id,) in new.db.execute(marked).fetchall()
+            ]
         with self._live.read() as old:
             with staging.read() as new:
                 kept = _written_directly(old.db, new.db)
@@ -89,6 +101,9 @@ class Replacement:
                     AND page = (SELECT key FROM pages WHERE id = ?)""",
                     [(title, page_id) for page_id, titles in former.items() for title in titles],
                 )
+                for edit in _edited_fields(old.db, writer.db):
+                    writer.run(edit)
+                write_meta(writer.db, replaces=bytes(old.folder))  # For the `VectorCache`.
                 choices = old.db.execute("SELECT * FROM marks")
                 writer.db.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", choices)
                 marks.follow_moved(writer.db, gone, arrived)
@@ -96,8 +111,9 @@ class Replacement:
                 for (key,) in writer.db.execute(marked).fetchall():
                     writer.mark_changed(key)
                 writer.finish()
+            return census(old)
 
-    def swap(self, staging: Store, generation: Sealed) -> None:
+    def commit(self, staging: Store, generation: Sealed) -> None:
         """Change pages, terms and the generation's name in one transaction of the live store."""
         live = self._live
         built = staging.folder / GENERATIONS / generation.name
@@ -116,14 +132,13 @@ class Replacement:
         steps = journal.steps(db)
         journal.stop(db)
         gone, arrived = _lacking(db, new), _lacking(new, db)
-        with Analysis(language, self._live.folder) as analysis:
-            analysis.split(text for step in steps for text in texts_of(step))
-            same_language = language == read_meta(db, "language")
-            hints = vocabulary.terms_of_forms(db, analysis.forms) if same_language else None
+        with Analysis(self._live.folder) as analysis:
+            analysis.split(texts_of(new, steps, language))
+            analysis.borrow_lemmas(db)
             _copy_tables(db)
             generations.point_to(db, generation, db.execute(HEAD).fetchone()[0])
-            analysis.lemmatise(db, hints)
-            writer = PageWriter(db, language, analysis.results(db))
+            analysis.lemmatise(db)
+            writer = PageWriter(db, self._live.folder, language, analysis.results(db))
             for step in steps:
                 with suppress(BadInput):  # A rename to an id that the new pages use.
                     writer.run(step)
@@ -172,8 +187,7 @@ def _lacking(db: sqlite3.Connection, other: sqlite3.Connection) -> NamesById:
     keys = dict(db.execute("SELECT id, key FROM main.pages"))
     for (page_id,) in other.execute("SELECT id FROM main.pages"):
         keys.pop(page_id, None)
-    query = "SELECT kind, name FROM main.names WHERE page = ?"
-    return {page_id: db.execute(query, (key,)).fetchall() for page_id, key in keys.items()}
+    return {page_id: marks.names_of(db, key) for page_id, key in keys.items()}
 
 
 def _written_directly(
@@ -187,7 +201,7 @@ def _written_directly(
             imported[key] = False
     for key, entry_id, page, page_id in old.execute(
         """SELECT entries.key, entries.id, page, pages.id
-        FROM entries JOIN pages ON pages.key = page WHERE entries.source = ?""",
+        FROM stored_entries entries JOIN pages ON pages.key = page WHERE entries.source = ?""",
         (page_rows.API,),
     ):
         in_files = page_rows.key_of(new, page_id) is not None
@@ -206,6 +220,18 @@ def _carried(old: sqlite3.Connection, key: int, imported: bool, wanted: set[int]
     entries = tuple(row.entry for row in page_rows.stored_entries(old, key) if row.key in wanted)
     page = Page(head.id) if imported else head
     return Put(replace(page, entries=entries), whole=not imported)
+
+
+def _edited_fields(old: sqlite3.Connection, new: sqlite3.Connection) -> Iterator[EditFields]:
+    """What `SetFields` has set, but for the fields that the files have."""
+    query = "SELECT id, fields, edited_fields FROM pages WHERE edited_fields != '[]'"
+    for page_id, column, edited in old.execute(query):
+        found = new.execute("SELECT source, fields FROM pages WHERE id = ?", (page_id,)).fetchone()
+        if found:
+            in_files = stored_in(found[1]) if found[0] != page_rows.API else {}
+            values = stored_in(column)
+            names = set(msgspec.json.decode(edited)).difference(in_files)
+            yield EditFields(page_id, {name: values[name] for name in sorted(names)})
 
 
 def _former_titles(db: sqlite3.Connection) -> dict[str, tuple[str, ...]]:

@@ -1,0 +1,184 @@
+"""`add` and `sync`: bringing files into an index that exists, in one transaction of any size."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from seealso.errors import BadInput, SeealsoError
+from seealso.indexing import guard, inputs
+from seealso.indexing.guard import Impact
+from seealso.indexing.inputs import Arrival, PathLike, Sources
+from seealso.indexing.rebuilds import rebuild_if_due
+from seealso.progress import Progress, silent
+from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
+from seealso.storage.provenance import KnownSource, known_sources, shared_ids
+from seealso.storage.store import Store
+from seealso.storage.writes.source_updates import SourceDifference, add_pages
+from seealso.storage.writes.spool import Spool
+from seealso.workers import Workers
+
+_WATCH_TIMEOUT_MS = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """Counts of pages."""
+
+    added: int
+    changed: int
+    deleted: int
+    unchanged: int
+    rebuilt: bool = False
+    impact: Impact | None = field(default=None, compare=False)  # Of a dry run.
+
+
+class _DryRunError(Exception):
+    """Takes the transaction back."""
+
+
+def add(
+    folder: PathLike,
+    sources: Sources,
+    *,
+    read: ReadOptions = DEFAULTS,
+    forget_options: bool = False,
+    progress: Progress = silent,
+    warn: Warn = ignore,
+) -> Update:
+    """Add or replace the pages in `sources`: paths, or `Page`s, which count as sent to the API.
+
+    A path that the index knows is read with the options that it had, and `read` on top of them,
+    unless `forget_options` is set. `warn` is called with each warning of a reader.
+    """
+    with Store.open(folder) as store:
+        opened = inputs.open_sources(sources, read)
+        with (
+            Workers() as workers,
+            inputs.spooled(store, opened, workers, progress, warn, forget_options) as (spool, came),
+        ):
+            known = {key: _without_guessed_options(arrival) for key, arrival in came.items()}
+            update = Update(*add_pages(store, spool, known, workers, progress))
+        return _then_rebuilt(store, update, progress, warn)
+
+
+def _without_guessed_options(arrival: Arrival) -> KnownSource | None:
+    """Only a sync can show that options which were never recorded hide the right pages."""
+    if arrival.now and arrival.before and arrival.before.options is None:
+        return arrival.now._replace(options=None)
+    return arrival.now
+
+
+def sync(
+    folder: PathLike,
+    source: PathLike,
+    *,
+    was: PathLike | None = None,
+    dry_run: bool = False,
+    allow_deletes: bool = False,
+    allow_unhide: bool = False,
+    read: ReadOptions = DEFAULTS,
+    forget_options: bool = False,
+    progress: Progress = silent,
+    warn: Warn = ignore,
+) -> Update:
+    """Apply what has changed in a source since the index last read it, deletions included.
+
+    `was` is the source's earlier path, for when the index cannot tell that it is the same one.
+    BadInput stops a sync that would lose a large share of the source, unless `allow_deletes`, or
+    show a large share of its hidden pages, unless `allow_unhide`. With `dry_run`, nothing changes
+    and the update has the `impact`. The other arguments are those of `add`.
+    """
+    with Store.open(folder) as store:
+        opened = inputs.open_sources(source, read)
+        earlier = None if was is None else _source_at(store, Path(was))
+        reading = (progress, warn, forget_options, earlier)
+        with (
+            Workers() as workers,
+            inputs.spooled(store, opened, workers, *reading) as (spool, came),
+        ):
+            (arrival,) = came.values()
+            assert arrival.now
+            if arrival.before is None:
+                _refuse_a_twin(store, arrival.now, spool)
+            doubt = inputs.doubt_about(filter(None, [arrival.before]), [arrival.now.options])
+            difference = SourceDifference(store, spool, arrival.now)
+            # So few pages are a large share of nothing, so the others need no counting.
+            few = len(difference.ids) <= guard.UNQUESTIONED_UNHIDING and not dry_run
+            applied = difference.applied(difference.ids if few else None, workers, progress)
+            with suppress(_DryRunError), applied as (counts, before, after):
+                impact = guard.impact_on_pages(before, after, doubt)
+                if dry_run:
+                    raise _DryRunError
+                impact.check(allow_deletes, allow_unhide)
+        if dry_run:
+            return Update(*counts, impact=impact)
+        return _then_rebuilt(store, Update(*counts), progress, warn)
+
+
+def watch(
+    folder: PathLike, source: PathLike, *, stop: Event | None = None, **options: Any
+) -> Iterator[Update | SeealsoError]:
+    """Sync now and after every change to the source, with `sync`'s options, until `stop` is set.
+
+    A later sync that fails, as on a half-written file, yields its error, and the watch goes on.
+    """
+    import watchfiles
+
+    path, index = Path(source).resolve(), Path(folder).resolve()
+    inputs.open_sources(source, DEFAULTS)
+    # Editors save a file by putting another in its place, so a file is watched through its folder.
+    root = path if path.is_dir() else path.parent
+
+    def matters(change: watchfiles.Change, name: str) -> bool:
+        changed = Path(name)
+        return changed.is_relative_to(path) and not (
+            changed.is_relative_to(index) or ".git" in changed.relative_to(root).parts
+        )
+
+    changes = watchfiles.watch(
+        root,
+        watch_filter=matters,
+        recursive=root == path,
+        stop_event=stop,
+        rust_timeout=_WATCH_TIMEOUT_MS,
+        yield_on_timeout=True,
+    )
+    next(changes, None)  # Watching begins before the first reading, so no change is missed.
+    yield sync(folder, source, **options)
+    options.pop("was", None)
+    for _ in filter(None, changes):
+        try:
+            yield sync(folder, source, **options)
+        except SeealsoError as error:
+            yield error
+
+
+def _source_at(store: Store, path: Path) -> KnownSource:
+    with store.read() as snapshot:
+        known = known_sources(snapshot)
+    for source in known:
+        if source.path == path.resolve():
+            return source
+    paths = ", ".join(str(source.path) for source in known) or "none"
+    raise BadInput(f"{path} is not a source of this index; its sources are: {paths}")
+
+
+def _refuse_a_twin(store: Store, new: KnownSource, spool: Spool) -> None:
+    with store.read() as snapshot:
+        for old in known_sources(snapshot):
+            if shared_ids(snapshot, old.key, spool.pages) > 0.5:
+                raise BadInput(
+                    f"{new.path} is new to this index but holds most pages of {old.path}; if it "
+                    f"takes that one's place, sync with --was {old.path}, or else use `seealso add`"
+                )
+
+
+def _then_rebuilt(store: Store, update: Update, progress: Progress, warn: Warn) -> Update:
+    try:
+        return replace(update, rebuilt=rebuild_if_due(store, progress))
+    except SeealsoError as error:
+        warn(f"the pages are stored, but the rebuild that was due failed: {error}")
+        return update

@@ -1,0 +1,36 @@
+"""The files and folders that an index has read: where they are, how, and what they said."""
+
+import os
+import sqlite3
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from seealso.storage.snapshot import Snapshot
+
+
+class KnownSource(NamedTuple):
+    key: str
+    path: Path
+    relative: Path  # As seen from the index.
+    options: str | None  # As JSON. None: an index of format 1 did not record them.
+
+
+def known_sources(snapshot: Snapshot) -> list[KnownSource]:
+    rows = snapshot.db.execute("SELECT key, path, relative, options FROM sources ORDER BY path")
+    return [
+        KnownSource(key, Path(os.fsdecode(path)), Path(os.fsdecode(relative)), options)
+        for key, path, relative, options in rows
+    ]
+
+
+def remember(db: sqlite3.Connection, source: KnownSource) -> None:
+    values = (source.key, bytes(source.path), bytes(source.relative), source.options)
+    db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", values)
+
+
+def shared_ids(snapshot: Snapshot, key: str, ids: Collection[str]) -> float:
+    """The share of a known source's ids that are among these."""
+    rows = snapshot.db.execute("SELECT id FROM imports WHERE source = ?", (key,))
+    found = [page_id in ids for (page_id,) in rows]
+    return sum(found) / max(1, len(found))

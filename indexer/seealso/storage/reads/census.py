@@ -1,0 +1,64 @@
+"""How much a store holds: for a command's summary, and for the guard against losses."""
+
+import sqlite3
+from collections.abc import Collection
+from typing import NamedTuple
+
+from seealso.storage.connections import LISTED, as_list
+from seealso.storage.link_resolver import IS_HIDDEN
+from seealso.storage.snapshot import Snapshot
+
+
+class Totals(NamedTuple):
+    pages: int  # Hidden ones included.
+    hidden: int
+    entries: int
+    links_resolved: int
+    links_dangling: int
+
+
+class PageSize(NamedTuple):
+    title: str
+    hidden: int
+    characters: int
+    links: int
+
+
+Census = dict[str, PageSize]  # By page id.
+
+
+def totals(snapshot: Snapshot) -> Totals:
+    query = f"""SELECT count(*), count(*) FILTER (WHERE {IS_HIDDEN}),
+                (SELECT count(*) FROM stored_entries), (SELECT count(resolved) FROM stored_links),
+                (SELECT count(*) FROM stored_links WHERE resolved IS NULL) FROM pages"""
+    return Totals(*snapshot.db.execute(query).fetchone())
+
+
+def page_count(snapshot: Snapshot) -> int:
+    return snapshot.db.execute("SELECT count(*) FROM pages").fetchone()[0]
+
+
+def rating_count(snapshot: Snapshot) -> int:
+    return snapshot.db.execute("SELECT count(*) FROM ratings").fetchone()[0]
+
+
+def census(snapshot: Snapshot) -> Census:
+    return _sizes(snapshot.db, "1")
+
+
+def census_of_source(db: sqlite3.Connection, source: str, ids: Collection[str] | None) -> Census:
+    """Of the pages that a source has made, or of those that it knows by these ids."""
+    imported = "key IN (SELECT page FROM imports WHERE source = ?{})"
+    if ids is None:
+        return _sizes(db, imported.format(""), source)
+    return _sizes(db, imported.format(f" AND id IN {LISTED}"), source, as_list(list(ids)))
+
+
+def _sizes(db: sqlite3.Connection, condition: str, *parameters: object) -> Census:
+    rows = db.execute(
+        f"""SELECT id, title, {IS_HIDDEN},
+        (SELECT coalesce(sum(characters), 0) FROM stored_entries WHERE page = pages.key),
+        (SELECT count(*) FROM stored_links WHERE page = pages.key) FROM pages WHERE {condition}""",
+        parameters,
+    )
+    return {page_id: PageSize(*size) for page_id, *size in rows}

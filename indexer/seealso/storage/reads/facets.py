@@ -1,0 +1,78 @@
+"""What lists are filtered by, and what a result shows of its page. Only visible pages are read.
+
+To keep any of this between snapshots, read again the pages in `Snapshot.touched_since`, and all
+of it when the generation is another.
+"""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from seealso.pages import FieldValue
+from seealso.storage.connections import LISTED, as_list
+from seealso.storage.field_values import fields_in, from_stored, stored_in
+from seealso.storage.page_rows import day_of
+from seealso.storage.snapshot import Snapshot
+
+
+class Card(NamedTuple):
+    id: str
+    title: str
+    url: str | None
+    scope: str
+    date: str | None
+    image: str | None
+    summary: str | None
+    fields: dict[str, FieldValue]
+
+
+class Facets(NamedTuple):
+    scope: str
+    path: str  # The URL, or else the id.
+    day: int | None  # The page's date or else its latest entry's, in days since 1970.
+
+
+def cards(snapshot: Snapshot, keys: Iterable[int]) -> dict[int, Card]:
+    rows = _select(snapshot, "id, title, url, scope, date, image, summary, fields", keys)
+    return {row[0]: Card._make((*row[1:-1], fields_in(row[-1]))) for row in rows}
+
+
+def facets(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Facets]:
+    """Of these pages, or of all."""
+    latest = "SELECT max(day) FROM stored_entries WHERE page = visible_pages.key"
+    rows = _select(
+        snapshot, f"scope, coalesce(url, id), date, iif(date ISNULL, ({latest}), 0)", keys
+    )
+    return {
+        key: Facets(scope, path, day_of(date) if date else day)
+        for key, scope, path, date, day in rows
+    }
+
+
+def field_column(
+    snapshot: Snapshot, name: str, keys: Iterable[int] | None = None
+) -> dict[int, FieldValue]:
+    """The value of one field, for those that have it among these pages or all."""
+    rows = _select(snapshot, "fields", keys, "fields IS NOT NULL")
+    values = ((key, stored_in(column).get(name)) for key, column in rows)
+    return {key: from_stored(value) for key, value in values if value is not None}
+
+
+def field_names(snapshot: Snapshot) -> list[str]:
+    query = "SELECT DISTINCT field.key FROM visible_pages, json_each(fields) field ORDER BY 1"
+    return [name for (name,) in snapshot.db.execute(query)]
+
+
+def scopes(snapshot: Snapshot) -> dict[str, int]:
+    """Each named scope, with the number of its pages."""
+    query = "SELECT scope, count(*) FROM visible_pages WHERE scope != '' GROUP BY scope"
+    return dict(snapshot.db.execute(query))
+
+
+def _select(
+    snapshot: Snapshot, columns: str, keys: Iterable[int] | None, condition: str = "1"
+) -> sqlite3.Cursor:
+    query = f"SELECT key, {columns} FROM visible_pages WHERE {condition}"
+    if keys is None:
+        return snapshot.db.execute(query)
+    return snapshot.db.execute(f"{query} AND key IN {LISTED}", (as_list(list(map(int, keys))),))

@@ -1,0 +1,48 @@
+"""Finding a page by its URL, however a browser or a template spells it."""
+
+import re
+import sqlite3
+import zlib
+from unicodedata import normalize
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+_DEFAULT_ENDING = re.compile(r"(?:(?:^|/)index)?\.html?$")
+
+
+def _parts(url: str) -> tuple[str, str, set[tuple[str, str]]]:
+    """The host, the path without what servers take or leave, and the query."""
+    try:
+        _, host, path, query, _ = urlsplit(url.strip())
+    except ValueError:
+        host, path, query = "", url, ""
+    path = _DEFAULT_ENDING.sub("", normalize("NFC", unquote(path))).strip("/")
+    return host.lower().removeprefix("www."), path, set(parse_qsl(query))
+
+
+def _hash(path: str, query: set[tuple[str, str]]) -> int:
+    return zlib.crc32(repr((path, sorted(query))).encode(errors="replace")) - 2**31
+
+
+def url_hash(url: str | None) -> int | None:
+    return _hash(*_parts(url)[1:]) if url else None
+
+
+def find_by_url(db: sqlite3.Connection, url: str) -> int | None:
+    """The visible page at this path. Its host only breaks ties, so that a preview finds it too.
+
+    Parameters that the page's own URL lacks, such as those that track a visit, are ignored.
+    """
+    host, path, query = _parts(url)
+    singles = ({pair} for pair in sorted(query))
+    for asked in (query, *singles, set()):
+        rows = db.execute(
+            "SELECT key, id, url FROM visible_pages WHERE url_hash = ?", (_hash(path, asked),)
+        )
+        fitting = [
+            (own != url, _parts(own)[0] != host, page_id, key)
+            for key, page_id, own in rows
+            if _parts(own)[1:] == (path, asked)
+        ]
+        if fitting:
+            return min(fitting)[-1]
+    return None

@@ -1,0 +1,66 @@
+"""What a sentence encoder has given for the pages' texts, so that a build encodes only new ones."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from pathlib import Path
+
+from seealso.storage.connections import read_meta
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
+
+_HASH_BYTES = 12
+
+
+class VectorCache:
+    """Vectors are bytes of the caller's making. Each belongs to a page and goes with its text."""
+
+    def __init__(self, snapshot: Snapshot, encoder: str) -> None:
+        """`encoder` names all that a vector depends on, apart from the text."""
+        self._snapshot = snapshot
+        self._encoder = blake2b(encoder.encode() + b"\0", digest_size=_HASH_BYTES)
+
+    def get(self, keys: Sequence[int], texts: Sequence[str]) -> list[bytes | None]:
+        """The vector of each page's text, or None where it has to be encoded."""
+        db, hashes = self._snapshot.db, list(map(self._hash, texts))
+        query = "SELECT max(vector) FROM encoder_vectors WHERE page = ? AND hash = ?"
+        asked = zip(map(int, keys), hashes, strict=True)
+        found = [db.execute(query, pair).fetchone()[0] for pair in asked]
+        if None in found and (replaced := read_meta(db, "replaces")):
+            self._inherit(Path(replaced.decode(errors="surrogateescape")), keys, texts, found)
+        return found
+
+    def put(self, keys: Sequence[int], texts: Sequence[str], vectors: Sequence[bytes]) -> None:
+        """Store them at once, but not for pages that have changed since the snapshot."""
+        with Store(self._snapshot.folder) as store, store.write() as db:
+            now = Snapshot(db, store.folder)
+            if now.epoch != self._snapshot.epoch:
+                return
+            changed = set(now.changed_since(self._snapshot.state().head))
+            rows = zip(map(int, keys), map(self._hash, texts), vectors, strict=True)
+            db.executemany(
+                "REPLACE INTO encoder_vectors VALUES (?, ?, ?)",
+                (row for row in rows if row[0] not in changed),
+            )
+
+    def _inherit(
+        self, folder: Path, keys: Sequence[int], texts: Sequence[str], found: list[bytes | None]
+    ) -> None:
+        """Fill the gaps from the index that this store is to replace."""
+        query = """SELECT max(vector) FROM encoder_vectors
+                   WHERE page = (SELECT key FROM pages WHERE id = ?) AND hash = ?"""
+        titles, inherited = self._snapshot.titles(keys), []
+        with Store(folder) as store, store.read() as old:
+            for at, (key, text) in enumerate(zip(keys, texts, strict=True)):
+                if found[at] is None:
+                    (found[at],) = old.db.execute(
+                        query, (titles[key].id, self._hash(text))
+                    ).fetchone()
+                    if vector := found[at]:
+                        inherited.append((key, text, vector))
+        if inherited:
+            self.put(*zip(*inherited, strict=True))
+
+    def _hash(self, text: str) -> bytes:
+        hasher = self._encoder.copy()
+        hasher.update(text.encode())
+        return hasher.digest()

@@ -1,0 +1,166 @@
+"""Writing what `add` and `sync` have read into a live store, in one transaction."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from seealso.errors import Busy
+from seealso.progress import Progress
+from seealso.storage import locks, marks, page_rows, provenance
+from seealso.storage.connections import read_meta
+from seealso.storage.provenance import KnownSource
+from seealso.storage.reads.census import Census, census_of_source
+from seealso.storage.store import Store
+from seealso.storage.writes import journal
+from seealso.storage.writes.page_writer import PageWriter
+from seealso.storage.writes.preparation import prepared_writer
+from seealso.storage.writes.spool import Spool
+from seealso.storage.writes.steps import Put
+
+if TYPE_CHECKING:
+    from seealso.workers import Workers
+
+_PAGES_A_REPORT = 200
+
+
+class Counts(NamedTuple):
+    added: int
+    changed: int
+    deleted: int
+    unchanged: int
+
+
+def add_pages(
+    store: Store,
+    spool: Spool,
+    sources: Mapping[str, KnownSource | None],
+    workers: "Workers",
+    progress: Progress,
+) -> Counts:
+    """`sources` says what each source in the spool is to the index; None stands for the API."""
+    source_keys = {
+        name: source.key if source else page_rows.API for name, source in sources.items()
+    }
+
+    def steps() -> Iterator[Put]:
+        return (spool.step(page_id, source_keys) for page_id in spool.pages)
+
+    with prepared_writer(store, steps, workers, progress) as writer:
+        keys, added, changed = _put_all(writer, steps(), len(spool.pages), progress)
+        for name, source in sources.items():
+            if source:
+                _note_import(writer.db, source, spool.digests[name], keys)
+        writer.finish()
+    return Counts(len(added), changed, 0, len(keys) - len(added) - changed)
+
+
+class SourceDifference:
+    """The difference between the one source in a spool and how the index last read it."""
+
+    def __init__(self, store: Store, spool: Spool, source: KnownSource) -> None:
+        self._store, self._spool, self._source = store, spool, source
+        ((self._name, self._digests),) = spool.digests.items()
+        with store.read() as snapshot:
+            self._epoch = snapshot.epoch
+            query = "SELECT id, page, digest FROM imports WHERE source = ?"
+            self._before = {row[0]: row[1:] for row in snapshot.db.execute(query, (source.key,))}
+        self._differing = [
+            page_id
+            for page_id, digest in self._digests.items()
+            if self._before.get(page_id, (0, b""))[1] != digest
+        ]
+        self._vanished = [page_id for page_id in self._before if page_id not in self._digests]
+        self.ids = self._differing + self._vanished
+
+    @contextmanager
+    def applied(
+        self, counted: list[str] | None, workers: "Workers", progress: Progress
+    ) -> Iterator[tuple[Counts, Census, Census]]:
+        """Yield the outcome before it is committed: an error in the block takes it all back.
+
+        With it come the source's pages before and after: those with the `counted` ids, or all.
+        """
+        store, source = self._store, self._source
+        if journal.is_on_in(store):
+            with locks.building(store.folder):
+                journal.stop_abandoned(store)
+        with prepared_writer(store, self._steps, workers, progress) as writer:
+            db = writer.db
+            if journal.is_on(db) or read_meta(db, "epoch") != self._epoch:
+                raise Busy(f"the pages of {store.folder} are being replaced; sync again afterwards")
+            before = census_of_source(db, source.key, counted)
+            total = len(self._differing)
+            keys, added, changed = _put_all(writer, self._steps(), total, progress, True)
+            _note_import(db, source, self._digests, keys)
+            gone = self._withdraw(writer, keys)
+            arrived = {page_id: marks.names_of(db, keys[page_id]) for page_id in added if gone}
+            for heir in marks.follow_moved(db, gone, arrived):
+                writer.mark_changed(keys[heir])
+            writer.finish()
+            counts = Counts(
+                len(added), changed, len(gone), len(self._digests) - len(added) - changed
+            )
+            yield counts, before, census_of_source(db, source.key, counted)
+
+    def _steps(self) -> Iterator[Put]:
+        keys = {self._name: self._source.key}
+        return (self._spool.step(page_id, keys) for page_id in self._differing)
+
+    def _withdraw(self, writer: PageWriter, keys: dict[str, int]) -> dict[str, marks.Names]:
+        """Take back what the source no longer says. Returns the names of the pages deleted."""
+        db, own_key = writer.db, self._source.key
+        forgotten = [(own_key, page_id) for page_id in self._vanished]
+        db.executemany("DELETE FROM imports WHERE source = ? AND id = ?", forgotten)
+        before = {page_id: key for page_id, (key, _) in self._before.items()}
+        claimed = {keys.get(page_id) or before[page_id] for page_id in self._digests}
+        gone: dict[str, marks.Names] = {}
+        for key in sorted(set(before.values()) - claimed):
+            query = "SELECT key, source FROM stored_entries WHERE page = ?"
+            entries = db.execute(query, (key,)).fetchall()
+            writer.drop_entries(key, [entry for entry, source in entries if source == own_key])
+            query = "SELECT id FROM pages WHERE key = ? AND source = ?"
+            if not (own := db.execute(query, (key, own_key)).fetchone()):
+                continue
+            if others := [source for _, source in entries if source != own_key]:
+                db.execute("UPDATE pages SET source = ? WHERE key = ?", (others[0], key))
+                continue
+            gone[own[0]] = marks.names_of(db, key)
+            writer.delete(key)
+            # If another source has the page too, its next sync brings it back.
+            db.execute(
+                """DELETE FROM imports
+                WHERE source IN (SELECT key FROM sources) AND id = ? AND page = ?""",
+                (own[0], key),
+            )
+        return gone
+
+
+def _put_all(
+    writer: PageWriter,
+    steps: Iterable[Put],
+    total: int,
+    progress: Progress,
+    spare_others: bool = False,
+) -> tuple[dict[str, int], list[str], int]:
+    """Returns each id's key, the ids that are new, and how many other pages changed."""
+    keys: dict[str, int] = {}
+    added = []
+    for step in steps:
+        if not page_rows.key_of(writer.db, step.page.id):
+            added.append(step.page.id)
+        keys[step.page.id] = writer.put(step, spare_others)
+        if len(keys) % _PAGES_A_REPORT == 0:
+            progress("Writing pages", len(keys), total)
+    written = (writer.changed | writer.retouched).intersection(keys.values())
+    return keys, added, len(written) - len(added)
+
+
+def _note_import(
+    db: sqlite3.Connection, source: KnownSource, digests: dict[str, bytes], keys: dict[str, int]
+) -> None:
+    provenance.remember(db, source)
+    db.executemany(
+        "REPLACE INTO imports VALUES (?, ?, ?, ?)",
+        ((source.key, name, key, digests[name]) for name, key in keys.items() if name in digests),
+    )
