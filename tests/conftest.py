@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["support.index_fixtures"]
+
 _QUIET_CHROMIUM = [
     "--disable-gpu",
     "--disable-quic",

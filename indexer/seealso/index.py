@@ -1,7 +1,6 @@
 """The Python API: open an index, ask it, change it."""
 
 import os
-import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,11 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from seealso.changes import Change, Receipt
-from seealso.errors import BadInput, SeealsoError, TooLarge
-from seealso.live import looking_up, suggesting
-from seealso.live.answering import SCORE_DIGITS, Answerer
-from seealso.live.drafts import write_draft
-from seealso.live.follower import Follower
+from seealso.errors import BadInput, TooLarge
 from seealso.progress import Progress, silent
 from seealso.queries import (
     MAX_EXAMPLES,
@@ -31,7 +26,10 @@ from seealso.queries import (
     Title,
     check_page_size,
 )
-from seealso.storage.snapshot import Snapshot
+from seealso.query import link_suggestions, page_facts
+from seealso.query.reader import SCORE_DIGITS, Reader
+from seealso.query.replicas import Replicas
+from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.store import Store
 
 _PAGES_A_PARTITION = 1_000
@@ -40,14 +38,12 @@ _PAGES_A_PARTITION = 1_000
 class Index:
     """An index folder, open. Each call sees every write committed before it, by any process.
 
-    Threads may share it; their queries take turns. Pages are named by id, title or alias.
+    Threads may share it, and their queries run side by side. Pages are named by id, title or alias.
     """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.store = Store.open(folder)
-        self._turn = threading.Lock()
-        self._follower = Follower()
-        self._answerer: Answerer | None = None
+        self._replicas = Replicas(self.store)
 
     @property
     def folder(self) -> Path:
@@ -72,11 +68,11 @@ class Index:
         if len(titles) + len(unlike) > MAX_EXAMPLES:
             raise TooLarge(f"a query holds at most {MAX_EXAMPLES} titles")
         _check_text(text)
-        with self.reading() as (snapshot, answerer):
+        with self.reading() as reader:
             keys, unwanted = (
-                [snapshot.require(name) for name in names] for names in (titles, unlike)
+                [reader.snapshot.require(name) for name in names] for names in (titles, unlike)
             )
-            return answerer.related(snapshot, keys, options, text, unwanted)
+            return reader.related(keys, options, text, unwanted)
 
     def export(
         self,
@@ -90,8 +86,8 @@ class Index:
         from seealso.workers import Workers
 
         options = _options(options, fields)
-        with self.reading() as (snapshot, answerer):
-            ids = looking_up.page_ids(snapshot, answerer.generation, options.targets)
+        with self.reading() as reader:
+            ids = page_facts.page_ids(reader, options.targets)
         size = max(_PAGES_A_PARTITION, min(5 * _PAGES_A_PARTITION, len(ids) // 8))
         partitions = [ids[start : start + size] for start in range(0, len(ids), size)]
         with Workers(cluster) as workers:
@@ -103,16 +99,18 @@ class Index:
     def similarity(self, pairs: Iterable[tuple[str, str]], model: Model = "blend") -> list[float]:
         """Score each pair: the mean of its two directions."""
         ListOptions(model=model)
-        with self.reading() as (snapshot, answerer):
-            ends = [[answerer.number(snapshot.require(name)) for name in pair] for pair in pairs]
+        with self.reading() as reader:
+            ends = [
+                [reader.number(reader.snapshot.require(name)) for name in pair] for pair in pairs
+            ]
             places = defaultdict(list)
             for place, (a, b) in enumerate(ends):
                 places[a].append((place, b))
                 places[b].append((place, a))
-            scorer, scores = answerer.model(model), np.zeros(len(ends))
+            scorer, scores = reader.model(model), np.zeros(len(ends))
             for page, partners in places.items():
                 at, others = np.array(partners, np.int32).T.copy()
-                found = scorer.similarity(page, others)
+                found = scorer.similarity(reader.generation.query(page), others)
                 if scorer.self_similarity is not None:
                     found[others == page] = scorer.self_similarity
                 np.add.at(scores, at, found / 2)
@@ -121,8 +119,8 @@ class Index:
     def back_links(self, title: str, k: int = 10, offset: int = 0) -> RelatedList:
         """Every page that links to this one, the closest in text first."""
         check_page_size(k, offset)
-        with self.reading() as (snapshot, answerer):
-            return answerer.back_links(snapshot, snapshot.require(title), k, offset)
+        with self.reading() as reader:
+            return reader.back_links(reader.snapshot.require(title), k, offset)
 
     def search(self, prefix: str, k: int = 10) -> list[Title]:
         """Pages with a title or alias that starts so."""
@@ -133,21 +131,21 @@ class Index:
         return [titles[key] for key in keys]
 
     def page(self, title: str) -> PageInfo:
-        with self.reading() as (snapshot, answerer):
-            return looking_up.page_info(snapshot, answerer.generation, snapshot.require(title))
+        with self.reading() as reader:
+            return page_facts.page_info(reader, reader.snapshot.require(title))
 
     def orphans(self, k: int = 100, after: str = "") -> list[Title]:
         """Pages that nothing links to, in the order of their ids, from the one after `after`."""
         check_page_size(k)
-        with self.reading() as (snapshot, answerer):
-            return looking_up.orphans(snapshot, answerer.generation, k, after)
+        with self.reading() as reader:
+            return page_facts.orphans(reader, k, after)
 
     def suggest_links_to(self, title: str, k: int = 5) -> list[LinkSuggestion]:
         """The pages that should link to this one."""
         check_page_size(k)
-        with self.reading() as (snapshot, answerer):
-            page = answerer.number(snapshot.require(title))
-            return suggesting.links_to(answerer, snapshot, page, k)
+        with self.reading() as reader:
+            page = reader.page(reader.snapshot.require(title))
+            return link_suggestions.links_to(reader, page, k)
 
     def suggest_links_from(
         self, title: str | None = None, *, text: str | None = None, k: int = 10
@@ -157,16 +155,15 @@ class Index:
         if (title is None) == (text is None):
             raise BadInput("give either a title or a text")
         _check_text(text)
-        with self.reading() as (snapshot, answerer):
-            if title is not None:
-                page = answerer.number(snapshot.require(title))
-            else:
-                page = write_draft(answerer.generation, snapshot, text or "")
-            return suggesting.links_from(answerer, snapshot, page, k, text)
+        with self.reading() as reader:
+            if title is None:
+                return link_suggestions.links_from(reader, reader.draft(text or ""), k)
+            page = reader.page(reader.snapshot.require(title))
+            return link_suggestions.links_from(reader, page, k)
 
     def status(self) -> Status:
-        with self.reading() as (snapshot, answerer):
-            return looking_up.status(snapshot, answerer.generation)
+        with self.reading() as reader:
+            return page_facts.status(reader)
 
     def apply(self, changes: Iterable[Change], request_id: str | None = None) -> Receipt:
         """Make all the changes or none. They are on disk when this returns."""
@@ -182,35 +179,21 @@ class Index:
 
     def warm_up(self) -> None:
         """Load what the first queries and writes would otherwise wait for."""
-        from seealso.live.warming import load_kernels
+        from seealso.query.warm_up import load_kernels
         from seealso.text.terms import warm_up
 
-        with self.reading() as (snapshot, _):
-            language = snapshot.language
-        with self.store.read() as snapshot:  # Outside the turn, so that queries go on.
-            load_kernels(snapshot)
-        warm_up(language)
+        with self.reading() as reader:
+            load_kernels(reader.snapshot)
+            warm_up(reader.snapshot.language)
 
     @contextmanager
-    def reading(self) -> Iterator[tuple[Snapshot, Answerer]]:
-        """Take the turn, with the arrays level with the snapshot."""
-        with self._turn, self.store.read() as snapshot:
-            generation = self._follower.at(snapshot)
-            # Set aside during the call, so that one cut short leaves no half-used working memory.
-            answerer, self._answerer = self._answerer, None
-            if answerer is None or answerer.generation is not generation:
-                answerer = Answerer(generation)
-            try:
-                yield snapshot, answerer
-            except SeealsoError:
-                self._answerer = answerer
-                raise
-            self._answerer = answerer
+    def reading(self) -> Iterator[Reader]:
+        """One snapshot of the store, with arrays that are level with it."""
+        with self._replicas.lease() as (snapshot, generation):
+            yield Reader(snapshot, generation)
 
     def close(self) -> None:
-        with self._turn:
-            self._follower.forget()
-            self._answerer = None
+        self._replicas.close()
         self.store.close()
 
     def __enter__(self) -> Self:
@@ -233,6 +216,6 @@ def _options(options: ListOptions | None, fields: dict[str, Any]) -> ListOptions
 
 def _lists_of(folder: Path, options: ListOptions, ids: list[str]) -> list[RelatedList]:
     """One partition of an export. A page that has gone since it began is left out."""
-    with Index(folder) as index, index.reading() as (snapshot, answerer):
-        keys = looking_up.keys_of(snapshot, ids)
-        return [answerer.related(snapshot, [key], options) for key in keys]
+    with Index(folder) as index, index.reading() as reader:
+        keys = keys_of(reader.snapshot, ids)
+        return [reader.related([key], options) for key in keys]

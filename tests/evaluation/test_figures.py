@@ -10,8 +10,8 @@ from sklearn.metrics import roc_auc_score
 
 from seealso import Entry, Index, build_index
 from seealso.evaluation import evaluate
-from seealso.evaluation.blinding import blind
 from seealso.evaluation.evaluating import measure
+from seealso.evaluation.held_out_links import hold_out_links
 from seealso.evaluation.sampling import Sampler
 from seealso.progress import silent
 from seealso.queries import MODELS
@@ -72,10 +72,9 @@ def test_health_is_an_export_s(report, folder):
 @pytest.fixture(scope="module")
 def never_linked(tmp_path_factory, folder, pages, counts):
     """An index of the site with the hidden links cut out of its source, and their ends."""
-    with Index(folder) as index, index.reading() as (snapshot, answerer):
-        arrays = snapshot.generation_folder(snapshot.state().generation)
-        pairs = blind(snapshot, answerer.generation, arrays, Sampler(), silent).hidden
-        named = [[title.id for title in answerer.titles(snapshot, pair)] for pair in pairs]
+    with Index(folder) as index, index.reading() as reader:
+        pairs = hold_out_links(reader, tmp_path_factory.mktemp("held"), Sampler(), silent).hidden
+        named = [[title.id for title in reader.titles(pair)] for pair in pairs]
     partners = {each.id: set() for each in pages}
     for a, b in named:
         partners[a].add(b)

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from seealso.building import generation
 from seealso.changes import Block, DeletePage, Hide, JudgeLink, NeverRecommend, Pin, Rename
 from seealso.errors import BadInput, DamagedIndex
+from seealso.generation import parts
 from seealso.indexing import backup, build_index, check, dump, rebuild, restore, verify_or_rebuild
 from seealso.indexing.rebuilds import is_sound
 from seealso.pages import Entry, Link, Page
@@ -53,7 +53,7 @@ def test_damage_to_any_derived_file_is_caught(index):
 
 
 def test_a_generation_of_another_layout_is_rebuilt(index, monkeypatch):
-    monkeypatch.setattr(generation, "LAYOUT", generation.LAYOUT + 1)
+    monkeypatch.setattr(parts, "LAYOUT", parts.LAYOUT + 1)
     assert "layout" in check(index).derived[0]
     assert verify_or_rebuild(index)
     assert not check(index)

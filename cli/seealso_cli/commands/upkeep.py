@@ -98,7 +98,7 @@ def status(folder: Path, as_json: bool) -> None:
     say(f"Pages:            {state.pages:,}")
     say(f"Links:            {state.links:,}")
     say(f"Orphans:          {state.orphans:,}")
-    say(f"Ranker's weights: {state.ranker}")
+    say(f"Link predictor's weights: {state.ranker}")
     say(f"Generation:       {state.generation}")
     say(f"Changed since:    {counted(state.pending_changes, 'page')}")
     with Store.open(folder) as store, store.read() as snapshot:

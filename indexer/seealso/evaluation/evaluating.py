@@ -2,28 +2,25 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from threadpoolctl import threadpool_limits
 
-from seealso.building.arrays import write_arrays
 from seealso.errors import BadInput
-from seealso.evaluation.blinding import blind
 from seealso.evaluation.experiment import run_experiment
 from seealso.evaluation.health import check_health
+from seealso.evaluation.held_out_links import hold_out_links
 from seealso.evaluation.hidden_links import NEIGHBOURS_ASKED, run_hidden_links
 from seealso.evaluation.report import Experiment, Health, HiddenLinks, Report
 from seealso.evaluation.sampling import Sampler
-from seealso.live import looking_up
-from seealso.live.answering import Answerer
-from seealso.live.follower import Follower
 from seealso.progress import Progress, silent
 from seealso.queries import Status
+from seealso.query import page_facts
+from seealso.query.reader import Reader
+from seealso.query.replicas import open_generation
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
-from seealso.workers import Workers
 
 _FEW_HIDDEN_PAIRS = 100
 
@@ -43,17 +40,17 @@ def evaluate(
 
 
 def measure(snapshot: Snapshot, sampler: Sampler, progress: Progress = silent) -> Report:
-    generation = Follower().at(snapshot)
-    live, status = Answerer(generation), looking_up.status(snapshot, generation)
-    with _arrays(snapshot, status, progress) as folder:
-        blinded = blind(snapshot, generation, folder, sampler, progress) if status.links else None
+    live = Reader(snapshot, open_generation(snapshot))
+    status = page_facts.status(live)
+    with TemporaryDirectory(prefix="seealso-", ignore_cleanup_errors=True) as folder:
+        held_out = hold_out_links(live, Path(folder), sampler, progress) if status.links else None
         with threadpool_limits(1):  # One list's sums are too small to share out.
-            hidden = run_hidden_links(snapshot, blinded, sampler, progress) if blinded else None
+            hidden = run_hidden_links(held_out, sampler, progress) if held_out else None
             all_pages, targets = (
-                run_experiment(live, blinded, among_targets, sampler, progress)
+                run_experiment(live, held_out, among_targets, sampler, progress)
                 for among_targets in (False, True)
             )
-    health = check_health(snapshot, live, sampler, progress)
+    health = check_health(live, sampler, progress)
     return Report(
         status.language,
         status.pages,
@@ -68,18 +65,6 @@ def measure(snapshot: Snapshot, sampler: Sampler, progress: Progress = silent) -
         health,
         tuple(_notes(status, all_pages, hidden, health, sampler)),
     )
-
-
-@contextmanager
-def _arrays(snapshot: Snapshot, status: Status, progress: Progress) -> Iterator[Path]:
-    """A folder of built arrays to hide links in, with every change taken in."""
-    if not (status.pending_changes and status.links):
-        yield snapshot.generation_folder(status.generation)
-        return
-    with TemporaryDirectory(prefix="seealso-", ignore_cleanup_errors=True) as scratch:
-        with Workers() as workers:
-            write_arrays(snapshot, Path(scratch), workers, progress)
-        yield Path(scratch)
 
 
 def _notes(

@@ -7,7 +7,7 @@ from scipy.stats import rankdata
 from sklearn.metrics import roc_curve
 
 from seealso.evaluation import intervals
-from seealso.evaluation.blinding import Blinded
+from seealso.evaluation.held_out_links import HeldOut
 from seealso.evaluation.lists import Lister
 from seealso.evaluation.report import (
     LIST_LENGTH,
@@ -16,15 +16,16 @@ from seealso.evaluation.report import (
     Experiment,
     ModelOnPairs,
 )
-from seealso.evaluation.sampling import Sampler, pairs_of
-from seealso.live.answering import Answerer
+from seealso.evaluation.sampling import Sampler
 from seealso.progress import Progress
 from seealso.queries import MODELS, ListOptions, Model
+from seealso.query.reader import Reader
+from seealso.signals.links import Links
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 
 _SEES: dict[str, Literal["link", "words"]] = {"bck": "link", "trm": "words", "con": "words"}
-_ONE_WAY = ("blend", "bck")  # The others score a pair alike from both ends.
+_ONE_WAY = ("blend", "links", "bck")  # The others score a pair alike from both ends.
 _CURVE_POINTS = 101
 
 
@@ -34,41 +35,40 @@ class Separation(NamedTuple):
 
 
 class _Trial(NamedTuple):
-    answerer: Answerer
+    reader: Reader
     linked: Array
     unlinked: Array
 
     def run(self, model: str) -> Separation:
         if not (len(self.linked) and len(self.unlinked)):
             return Separation()
-        scores = _scores(self.answerer, model, np.concatenate([self.linked, self.unlinked]))
+        scores = _scores(self.reader, model, np.concatenate([self.linked, self.unlinked]))
         return separation(*np.split(scores, [len(self.linked)]))
 
 
 def run_experiment(
-    live: Answerer, blinded: Blinded | None, targets: bool, sampler: Sampler, progress: Progress
+    live: Reader, held_out: HeldOut | None, targets: bool, sampler: Sampler, progress: Progress
 ) -> Experiment:
     """Among all pages, or among the targets."""
 
-    def among(answerer: Answerer) -> Array:
-        generation = answerer.generation
-        return generation.roster.targets if targets else generation.site.shown
+    def among(reader: Reader) -> Array:
+        return reader.generation[Links].targets if targets else reader.table.shown
 
-    def trial(answerer: Answerer, asked: Array, linked: Array) -> _Trial:
-        inside = among(answerer)
+    def trial(reader: Reader, asked: Array, linked: Array) -> _Trial:
+        inside = among(reader)
         asked, linked = (pairs[inside[pairs].all(axis=1)] for pairs in (asked, linked))
         asked = sampler.some(asked, sampler.pairs)
         unlinked = sampler.unlinked_pairs(np.flatnonzero(inside), linked, len(asked))
-        return _Trial(answerer, asked, unlinked)
+        return _Trial(reader, asked, unlinked)
 
-    pages, pairs = np.flatnonzero(among(live)), pairs_of(live.generation)
-    written, hidden = trial(live, pairs, pairs), trial(*blinded) if blinded else None
+    pages, pairs = np.flatnonzero(among(live)), live.generation[Links].pairs()
+    written, hidden = trial(live, pairs, pairs), trial(*held_out) if held_out else None
     models = {}
     for done, model in enumerate(MODELS):
         progress(f"Scoring pairs of {'targets' if targets else 'pages'}", done, len(MODELS))
         unseen = hidden.run(model) if hidden else Separation()
-        # The blend has learned from the written links, so only hidden ones can test it.
-        seen = unseen if model == "blend" else written.run(model)
+        # These models read the written links, so only hidden ones can test them.
+        seen = unseen if model in ("blend", "links") else written.run(model)
         models[str(model)] = ModelOnPairs(
             seen.auc,
             seen.roc,
@@ -95,21 +95,23 @@ def separation(linked: Array, unlinked: Array) -> Separation:
     return Separation(auc, tuple((x, y) for x, y in corners.tolist()))
 
 
-def _scores(answerer: Answerer, model: str, pairs: Array) -> Array:
+def _scores(reader: Reader, model: str, pairs: Array) -> Array:
     """As `Index.similarity` gives them, but for a factor."""
-    scorer, scores = answerer.model(model), np.zeros(len(pairs))
+    scorer, scores = reader.model(model), np.zeros(len(pairs))
     for asking, others in (pairs.T, pairs.T[::-1])[: 1 + (model in _ONE_WAY)]:
-        places = rows.tally(asking, np.arange(len(pairs)), len(answerer.generation.site.pages))
+        places = rows.tally(asking, np.arange(len(pairs)), len(reader.table.keys))
         for page in np.unique(asking).tolist():
             at = rows.row(places, page)["id"]
-            scores[at] += scorer.similarity(page, others[at].astype(np.int32))
+            scores[at] += scorer.similarity(
+                reader.generation.query(page), others[at].astype(np.int32)
+            )
     return scores
 
 
 def _recommendations(
-    answerer: Answerer, model: Model, targets: bool, pages: Array, sampler: Sampler
+    reader: Reader, model: Model, targets: bool, pages: Array, sampler: Sampler
 ) -> tuple[Estimate | None, Estimate | None]:
-    list_of = Lister(answerer, ListOptions(k=LIST_LENGTH, model=model, targets=targets))
+    list_of = Lister(reader, ListOptions(k=LIST_LENGTH, model=model, targets=targets))
     # Only these two models leave many lists short, and their lists are cheap.
     most = sampler.lists if model in ("bck", "ref") else sampler.counted_lists
     asked = sampler.some(pages, most)

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from seealso.building.hiding import partners
 from seealso.evaluation import intervals
-from seealso.evaluation.blinding import Blinded
+from seealso.evaluation.held_out_links import HeldOut
 from seealso.evaluation.lists import Lister, most_recommended, times_shown
 from seealso.evaluation.report import (
     LIST_LENGTH,
@@ -16,34 +15,34 @@ from seealso.evaluation.report import (
     ModelOnHiddenLinks,
 )
 from seealso.evaluation.sampling import Sampler
-from seealso.live.answering import Answerer
+from seealso.models.links.hidden_links import partners
+from seealso.models.links.ranker import ranker_of
 from seealso.progress import Progress
 from seealso.queries import MODELS, ListOptions, Model
+from seealso.query.reader import Reader
+from seealso.signals.links import Links
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
-from seealso.storage.snapshot import Snapshot
 
 NEIGHBOURS_ASKED = 20  # For an orphan, where not every list is made.
 
 
-def run_hidden_links(
-    snapshot: Snapshot, blinded: Blinded, sampler: Sampler, progress: Progress
-) -> HiddenLinks:
-    models = {str(model): _test(snapshot, blinded, model, sampler, progress) for model in MODELS}
-    trained = blinded.answerer.generation.trained
-    return HiddenLinks(len(blinded.hidden), "site" if trained else "default", models)
+def run_hidden_links(held_out: HeldOut, sampler: Sampler, progress: Progress) -> HiddenLinks:
+    models = {str(model): _test(held_out, model, sampler, progress) for model in MODELS}
+    trained = ranker_of(held_out.reader.generation, held_out.reader.snapshot).trained
+    return HiddenLinks(len(held_out.hidden), "site" if trained else "default", models)
 
 
 def _test(
-    snapshot: Snapshot, blinded: Blinded, model: Model, sampler: Sampler, progress: Progress
+    held_out: HeldOut, model: Model, sampler: Sampler, progress: Progress
 ) -> ModelOnHiddenLinks:
-    answerer, generation = blinded.answerer, blinded.answerer.generation
-    in_links, recommendable = generation.site.pages["in_links"], generation.roster.recommendable
+    reader = held_out.reader
+    in_links, recommendable = reader.generation[Links].in_links, reader.table.recommendable
     count = len(in_links)
     most = sampler.lists_of(model, count)
     complete = most == count
     options = ListOptions(k=LIST_LENGTH, model=model, exclude_linked="both")
-    list_of = Lister(answerer, options)
+    list_of = Lister(reader, options)
 
     lists: list[list[int]] = []
     for page in sampler.some(np.arange(count), most).tolist():
@@ -51,7 +50,7 @@ def _test(
         lists.append(list_of(page))
     times = times_shown(lists, count)
 
-    sought = partners(blinded.hidden, count)
+    sought = partners(held_out.hidden, count)
     sought = rows.where(sought, recommendable[sought.cells["id"]])
     asking = sampler.some(np.flatnonzero(rows.lengths(sought)), most)
     recall, tail = _recalls(list_of, asking, rows.take(sought, asking), in_links)
@@ -61,13 +60,13 @@ def _test(
         reached = times[orphans] > 0
     else:
         asked = sampler.some(orphans, sampler.orphans)
-        reached = (times[asked] > 0) | _shown_nearby(answerer, options, list_of, asked)
+        reached = (times[asked] > 0) | _shown_nearby(reader, options, list_of, asked)
     return ModelOnHiddenLinks(
         recall,
         tail,
         intervals.mean(reached, len(reached) == len(orphans)),
         intervals.mean(np.array([not shown for shown in lists]), complete),
-        most_recommended(snapshot, answerer, times, len(lists), complete),
+        most_recommended(reader, times, len(lists), complete),
         sampled=not complete,
     )
 
@@ -96,8 +95,8 @@ def _distinct(pairs: Array) -> int:
     return len(np.unique(np.sort(pairs, axis=1), axis=0))
 
 
-def _shown_nearby(answerer: Answerer, options: ListOptions, list_of: Lister, pages: Array) -> Array:
+def _shown_nearby(reader: Reader, options: ListOptions, list_of: Lister, pages: Array) -> Array:
     """Whether a page's nearest pages show it. A sample of lists would miss nearly every page."""
-    nearest = Lister(answerer, replace(options, k=NEIGHBOURS_ASKED, keep_copies=True))
+    nearest = Lister(reader, replace(options, k=NEIGHBOURS_ASKED, keep_copies=True))
     shown = [any(page in list_of(other) for other in nearest(page)) for page in pages.tolist()]
     return np.array(shown, bool)

@@ -4,11 +4,10 @@ import numpy as np
 
 from seealso.evaluation import intervals
 from seealso.evaluation.report import Recommended
-from seealso.live.answering import Answerer
 from seealso.queries import ListOptions
-from seealso.ranking.listing import Question, make_list
+from seealso.query.lists import Question, make_list
+from seealso.query.reader import Reader
 from seealso.sparse.kernels import Array
-from seealso.storage.snapshot import Snapshot
 
 _MOST_RECOMMENDED = 10
 
@@ -16,15 +15,15 @@ _MOST_RECOMMENDED = 10
 class Lister:
     """A model's own lists, without editors' pins and blocks. Each is made once."""
 
-    def __init__(self, answerer: Answerer, options: ListOptions) -> None:
-        self._model, self._options = answerer.model(options.model), options
-        roster = answerer.generation.roster
-        self._allowed = roster.recommendable & (roster.targets if options.targets else True)
+    def __init__(self, reader: Reader, options: ListOptions) -> None:
+        self._model, self._options = reader.model(options.model), options
+        self._generation, self._allowed = reader.generation, reader.allowed(options)
         self._made: dict[int, list[int]] = {}
 
     def __call__(self, page: int) -> list[int]:
         if page not in self._made:
-            answer = make_list(self._model, Question([page]), self._allowed, self._options)
+            question = Question([self._generation.query(page)])
+            answer = make_list(self._model, question, self._allowed, self._options)
             self._made[page] = answer.found.pages.tolist()
         return self._made[page]
 
@@ -34,10 +33,10 @@ def times_shown(lists: list[list[int]], pages: int) -> Array:
 
 
 def most_recommended(
-    snapshot: Snapshot, answerer: Answerer, times: Array, lists: int, complete: bool
+    reader: Reader, times: Array, lists: int, complete: bool
 ) -> tuple[Recommended, ...]:
     pages = np.argsort(-times, kind="stable")[: min(_MOST_RECOMMENDED, np.count_nonzero(times))]
     return tuple(
         Recommended(page.id, page.title, page.url, intervals.counted(count, lists, complete))
-        for page, count in zip(answerer.titles(snapshot, pages), times[pages].tolist(), strict=True)
+        for page, count in zip(reader.titles(pages), times[pages].tolist(), strict=True)
     )

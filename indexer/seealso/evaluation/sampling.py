@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seealso.building.hiding import linked_pairs
-from seealso.ranking.generation import Generation
-from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 
 
@@ -52,10 +49,3 @@ class Sampler:
         drawn += np.searchsorted(taken - np.arange(len(taken)), drawn, "right")
         high = np.searchsorted(before, drawn, "right") - 1
         return pages[np.column_stack([drawn - before[high], high])]
-
-
-def pairs_of(generation: Generation) -> Array:
-    """Every linked pair, sorted, whether or not pages have changed since the build."""
-    site = generation.site
-    pairs = linked_pairs(rows.take(site.links, np.arange(len(site.pages))))
-    return pairs[np.lexsort(pairs.T[::-1])]

@@ -23,7 +23,7 @@ _DUE_LOG_ROWS = 50_000
 
 
 def layout() -> int:
-    from seealso.building.generation import LAYOUT
+    from seealso.generation.parts import LAYOUT
 
     return LAYOUT
 
@@ -37,7 +37,8 @@ def make_generation(
     encoder: str | None = None,
 ) -> Sealed:
     """Build from one snapshot of the store, and publish there."""
-    from seealso.building.generation import build_generation
+    from seealso.generation.build import build_generation
+    from seealso.models import PARTS
 
     built = scratch / "generation"
     built.mkdir()
@@ -45,7 +46,7 @@ def make_generation(
         state = snapshot.state()
         if encoder:
             snapshot.settings = with_encoder(snapshot.settings, encoder)
-        build_generation(snapshot, built, workers, progress)
+        build_generation(PARTS, snapshot, built, workers, progress)
     name = generations.new_name(state.generation if previous is None else previous)
     sealed = Sealed(name, generations.seal(built, layout()))
     generations.move_in(built, store.folder, name)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.sparse.kernels import Array, inner, kernel, prefetch, variable
+from seealso.sparse import in_place, rows
+from seealso.sparse.kernels import Array, inner, kernel, prefetch, scratch, variable
 from seealso.sparse.rows import Rows
 from seealso.sparse.top_k import emptied, id_of, key_of, new_heap, sift_down
 
@@ -19,12 +20,38 @@ class Postings(NamedTuple):
     fresh: Rows
     changed: Array  # bool a page: its postings in `built` are out of date.
 
+    def holders(self, term: int) -> Array:
+        """The pages that hold a term, or that did."""
+        if term >= len(self.built.bounds):
+            return np.empty(0, np.int32)
+        return np.concatenate([rows.row(part, term)["id"] for part in (self.fresh, self.built)])
+
+
+def new_postings(vectors: Rows, width: int, scales: Array | None = None) -> Postings:
+    unchanged = np.zeros(len(vectors.bounds), bool)
+    return Postings(rows.inverted(vectors, width, scales), rows.empty(width), unchanged)
+
+
+def reposted(postings: Postings, pages: Array, vectors: Rows, width: int) -> Postings:
+    """Give pages these packed rows. The built postings are too long to edit, so they stay."""
+    changed = in_place.grown(postings.changed, int(pages.max()) + 1)
+    fresh = in_place.with_rows(postings.fresh, width)
+    if changed[pages].any():
+        in_place.remove(fresh, np.flatnonzero(rows.lengths(fresh)), pages)
+    changed[pages] = True
+    fresh = in_place.mirrored(fresh, pages, rows.empty(0), vectors)
+    return Postings(in_place.with_rows(postings.built, width), fresh, changed)
+
 
 class Tally(NamedTuple):
     """One thread's room for summing over pages. `sums` is zero between searches."""
 
     sums: Array
     touched: Array
+
+
+def tally_for(pages: int) -> Tally:
+    return Tally(scratch("sums", pages), scratch("touched", pages + 1, np.int32))
 
 
 @inner
@@ -89,9 +116,9 @@ def search(
 
 
 @kernel
-def dots(rows: Rows, pages: Array, dense: Array) -> Array:
+def dots(table: Rows, pages: Array, dense: Array) -> Array:
     """The inner product of each page's row with a dense vector."""
-    bounds, cells = rows
+    bounds, cells = table
     prefetch(bounds, cells, pages, variable(128))
     products = np.empty(len(pages), np.float32)
     for at in range(len(pages)):
@@ -103,9 +130,9 @@ def dots(rows: Rows, pages: Array, dense: Array) -> Array:
 
 
 @kernel
-def add_rows(rows: Rows, numbers: Array, weights: Array, dense: Array) -> None:
+def add_rows(table: Rows, numbers: Array, weights: Array, dense: Array) -> None:
     """Add a weighted sum of rows to a dense vector."""
-    bounds, cells = rows
+    bounds, cells = table
     for at in range(len(numbers)):
         for cell in range(bounds[numbers[at], 0], bounds[numbers[at], 1]):
             dense[cells[cell]["id"]] += weights[at] * cells[cell]["value"]

@@ -1,14 +1,14 @@
 """Sparse rows in the layout that kernels read, and that can change in place."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from seealso.sparse.kernels import Array
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Array = NDArray[Any]
 CELL = np.dtype([("id", "<i4"), ("value", "<f4")])
 
 
@@ -97,11 +97,21 @@ def norms(rows: Rows, values: Array) -> Array:
     return np.sqrt(np.bincount(owners(rows), values * values, len(rows.bounds)))
 
 
-def normalised(rows: Rows) -> Rows:
-    """Scale packed rows of positive values to length 1, in place."""
-    values = rows.cells["value"]
-    values /= np.repeat(norms(rows, values), lengths(rows))
-    return rows
+def unit_vectors(rows: Rows, weights: Array, most: int | None = None) -> Rows:
+    """Packed rows with these weights in their cells, the `most` heaviest kept, of length 1."""
+    weighted = Rows(rows.bounds, cells_of(rows.cells["id"], weights))
+    kept = where(weighted, weights > 0) if most is None else heaviest(weighted, most, weights)
+    values = kept.cells["value"]
+    values /= np.repeat(norms(kept, values), lengths(kept))
+    return kept
+
+
+def counts(ids: Array, size: int) -> Array:
+    """Count the ids from 0 up, a piece at a time, since NumPy widens what it counts."""
+    found = np.zeros(size, np.int64)
+    for piece in np.array_split(ids, 1 + len(ids) // (1 << 23)):
+        found += np.bincount(piece[piece >= 0], minlength=size)
+    return found
 
 
 def as_matrix(rows: Rows, width: int) -> "csr_array":

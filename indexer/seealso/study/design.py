@@ -68,23 +68,24 @@ def _draw(
     index: "Index", design: Design, chance: random.Random, progress: Progress
 ) -> tuple[int, list[Pair]]:
     """How many targets were drawn, and their pairs."""
-    from seealso.live.looking_up import keys_of, page_ids
-    from seealso.ranking.listing import Question, make_list
+    from seealso.query.lists import Question, make_list
+    from seealso.query.page_facts import page_ids
+    from seealso.storage.reads.page_facts import keys_of
 
     models_of: dict[tuple[str, str], list[str]] = defaultdict(list)
-    with index.reading() as (snapshot, answerer):
-        ids = page_ids(snapshot, answerer.generation, only_targets=not design.all_pages)
+    with index.reading() as reader:
+        ids = page_ids(reader, only_targets=not design.all_pages)
         drawn = sorted(chance.sample(ids, min(design.targets, len(ids))))
         for done, target in enumerate(drawn, 1):
-            (key,) = keys_of(snapshot, [target])
+            (key,) = keys_of(reader.snapshot, [target])
             # No pins: they would credit every model with an editor's choice.
-            blocked = answerer.choices(snapshot, target, "block", "from block")
-            question = Question([answerer.number(key)], (), (), blocked)
+            blocked = reader.choices(target, "block", "from block")
+            question = Question([reader.page(key)], (), (), blocked)
             for model in design.models:
                 options = ListOptions(design.per_model, model=model, targets=not design.all_pages)
-                allowed = answerer.allowed(snapshot, options)
-                found, _ = make_list(answerer.model(model), question, allowed, options)
-                for other in answerer.titles(snapshot, found.pages):
+                allowed = reader.allowed(options)
+                found, _ = make_list(reader.model(model), question, allowed, options)
+                for other in reader.titles(found.pages):
                     models_of[target, other.id].append(model)
             progress("Listing", done, len(drawn))
     return len(drawn), [Pair(*ends, tuple(models)) for ends, models in models_of.items()]

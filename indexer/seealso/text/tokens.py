@@ -7,7 +7,8 @@ every entry.
 import numpy as np
 
 from seealso.sparse import rows
-from seealso.sparse.rows import Array, Rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 
 BREAK, BODY, QUALIFIER = -1, -2, -3  # QUALIFIER stands before the bracket of "Mercury (planet)".
 

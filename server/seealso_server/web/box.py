@@ -58,9 +58,9 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
 def _list(index: Index, title: str, options: ListOptions) -> dict[str, Any]:
     """A page that is not indexed yet is no error, and gets no close titles: those are a search."""
-    with index.reading() as (snapshot, answerer):
-        key = snapshot.find(title)
+    with index.reading() as reader:
+        key = reader.snapshot.find(title)
         if key is None:
             return {"related": [], "message": "no page has this title"}
-        found = answerer.related(snapshot, [key], options).related
+        found = reader.related([key], options).related
     return {"related": [Title(page.id, page.title, page.url) for page in found]}

@@ -8,9 +8,9 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso import Index
-from seealso.graph import links
+from seealso.generation.page_text import PageText
 from seealso.queries import Title
-from seealso.ranking.wording import Wording
+from seealso.signals.links import OUT, Links, linked
 from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.parameters import whole_number
 
@@ -59,28 +59,28 @@ def _has_ratings(index: Index) -> bool:
 
 
 def _most_linked(index: Index) -> list[Title]:
-    with index.reading() as (snapshot, answerer):
-        pages = np.flatnonzero(answerer.generation.roster.recommendable)
-        in_links = answerer.generation.site.pages["in_links"][pages].astype(np.int64)
+    with index.reading() as reader:
+        pages = np.flatnonzero(reader.table.recommendable)
+        in_links = reader.generation[Links].in_links[pages].astype(np.int64)
         best = pages[np.argsort(-in_links, kind="stable")[:_STARTING_POINTS]]
-        return answerer.titles(snapshot, best)
+        return reader.titles(best)
 
 
 def _accepted(index: Index, after: int) -> dict[str, Any]:
     """The next accepted suggestions, with where in the source each link would go."""
-    with index.reading() as (snapshot, answerer):
-        generation = answerer.generation
+    with index.reading() as reader:
+        generation, snapshot = reader.generation, reader.snapshot
         marks = snapshot.db.execute(_ACCEPTED, (after, _LINKS_A_CALL)).fetchall()
         rows = []
         for _, *keys in marks:
-            source, target = map(answerer.number, keys)
-            titles = answerer.titles(snapshot, [source, target])
-            sentence, words = Wording(snapshot, generation, source).mention(target)
-            linked = target in links.neighbours(generation.site.links, source, links.OUT)
+            source, target = map(reader.number, keys)
+            titles = reader.titles([source, target])
+            sentence, words = PageText(snapshot, generation.query(source)).mention(target)
+            made = target in linked(generation.query(source), OUT)
             ends = {
                 f"{end}_{field}": getattr(title, field)
                 for end, title in zip(("source", "target"), titles, strict=True)
                 for field in ("id", "title", "url")
             }
-            rows.append({**ends, "words": words, "sentence": sentence, "linked": linked})
+            rows.append({**ends, "words": words, "sentence": sentence, "linked": made})
     return {"links": rows, "next": marks[-1][0] if len(marks) == _LINKS_A_CALL else None}

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seealso.sparse import rows
-from seealso.sparse.rows import Array, Rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.storage import blocks
 from seealso.storage.snapshot import Snapshot
 from seealso.text.tokens import BODY, BREAK, QUALIFIER

@@ -1,1 +1,0 @@
-"""From a snapshot of the store to a generation."""

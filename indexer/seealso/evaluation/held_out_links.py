@@ -1,0 +1,53 @@
+"""A generation that has never seen some of the site's links."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.evaluation.sampling import Sampler
+from seealso.generation.build import build_generation
+from seealso.generation.parts import Generation
+from seealso.models import PARTS
+from seealso.models.links.hidden_links import Hidden, is_among, without_words
+from seealso.models.links.ranker import ranker_of
+from seealso.progress import Progress
+from seealso.query.reader import Reader
+from seealso.signals.links import Links
+from seealso.sparse import in_place, rows
+from seealso.sparse.kernels import Array
+from seealso.storage.reads.corpus import Corpus, read_corpus
+from seealso.storage.snapshot import Snapshot
+from seealso.workers import Workers
+
+HIDDEN_SHARE = 0.1
+
+
+class HeldOut(NamedTuple):
+    reader: Reader
+    hidden: Array  # Pairs, as rows of [lower page, higher page].
+    linked: Array  # Every linked pair, hidden or not.
+
+
+def hold_out_links(live: Reader, folder: Path, sampler: Sampler, progress: Progress) -> HeldOut:
+    """Build the site anew in an empty folder, without a tenth of its links and their words."""
+    linked = live.table.keys[live.generation[Links].pairs()]
+    count = max(1, int(HIDDEN_SHARE * len(linked)))
+    hidden = linked[np.sort(sampler.rng().spawn(2)[1].permutation(len(linked))[:count])]
+    with Workers() as workers:
+        build_generation(PARTS, live.snapshot, folder, workers, progress, partial(_without, hidden))
+    reader = Reader(live.snapshot, Generation(folder))
+    ranker_of(reader.generation, live.snapshot, progress)
+    return HeldOut(reader, *(np.sort(reader.table.numbers_of(keys)) for keys in (hidden, linked)))
+
+
+def _without(hidden: Array, snapshot: Snapshot) -> Corpus:
+    corpus = read_corpus(snapshot)
+    by_key = np.argsort(corpus.keys)
+    pairs = by_key[np.searchsorted(corpus.keys, hidden, sorter=by_key)]
+    erased = Hidden(pairs, np.ones(pairs.shape, bool))
+    pages, texts = without_words(snapshot, erased, corpus.keys, corpus.tokens, lambda ids: ids)
+    corpus.lengths[pages] -= rows.lengths(corpus.tokens, pages) - rows.lengths(texts)
+    tokens = rows.take(in_place.assigned(corpus.tokens, pages, texts), np.arange(len(corpus.keys)))
+    return corpus._replace(tokens=tokens, links=corpus.links[~is_among(corpus.links, hidden)])

@@ -1,0 +1,126 @@
+"""From a page's terms back to its words as they are written."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from seealso.generation.drafts import Draft
+from seealso.generation.pages import PageTable, Tokens
+from seealso.generation.parts import Query
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.storage.reads import page_facts
+from seealso.storage.snapshot import Snapshot
+from seealso.text.terms import same_english_word
+from seealso.text.tokens import BODY, QUALIFIER, split_names
+from seealso.text.words import forms, sentences, spans
+
+_CONTEXT_CHARACTERS = 150  # Of a long sentence, kept on either side of a mention.
+_PLACES_READ = 200  # Each may cost the reading of an entry.
+
+
+class PageText:
+    """One page's text, read an entry at a time. A name's or entry's nth token is its nth word."""
+
+    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+        source = query.source
+        draft = self._draft = source.text if isinstance(source, Draft) else None
+        self.site = source.site if isinstance(source, Draft) else source
+        self.snapshot, self.query = snapshot, query
+        self.key = int(source[PageTable].keys[query.row])
+        self._language = snapshot.language if draft is not None else snapshot.language_of(self.key)
+        tokens = rows.row(source[Tokens].tokens, query.row)
+        self._tokens = tokens[tokens != QUALIFIER]
+        self._body = int(np.argmax(self._tokens == BODY)) + 1
+        ends = np.flatnonzero(self._tokens[: self._body if draft is not None else None] < 0)
+        self._starts = np.append(0, ends + 1)
+        self._names = int(np.searchsorted(self._starts, self._body)) - 1
+        self._read: dict[int, tuple[str, list[tuple[int, int, str]]]] = {}
+        # Turkish has true lemmas, and other languages too many endings for so simple a check.
+        self._stems_mislead = self._language == "en"
+
+    def titles(self, pages: Array) -> list[str]:
+        keys = self.site[PageTable].keys[pages].tolist()
+        titles = self.snapshot.titles(keys)
+        return [titles[key].title for key in keys]
+
+    def word(self, term: int) -> str:
+        """The term as the page first writes it, in its text if it is there."""
+        places = np.flatnonzero(self._tokens == term)
+        place = int(places[min(int(np.searchsorted(places, self._body)), len(places) - 1)])
+        text, words = self._words(place, 1)
+        return text[words[0][0] : words[0][1]] if words else ""
+
+    def mention(self, other: int) -> tuple[str, str]:
+        """The first sentence that holds one of the other page's names, and the name's words."""
+        words = self._naming(other)
+        if words is None:
+            return "", ""
+        text, start, end = words
+        return _sentence(text, start, end), " ".join(text[start:end].split())
+
+    def names(self, other: int) -> bool:
+        """Whether a mention that was found by terms also holds as the words are written."""
+        return not self._stems_mislead or self._naming(other) is not None
+
+    def _naming(self, other: int) -> tuple[str, int, int] | None:
+        own = self._name_forms(other) if self._stems_mislead else None
+        for place, count in islice(self._places(other), _PLACES_READ):
+            text, words = self._words(place, count)
+            if words and (own is None or all(_is_among(form, own) for _, _, form in words)):
+                return text, words[0][0], words[-1][1]
+        return None
+
+    def _places(self, other: int) -> Iterator[tuple[int, int]]:
+        """The start and length of each run of terms that is a name of the other, longest first."""
+        tokens = rows.row(self.site[Tokens].tokens, other)
+        stop, body = self.site[Tokens].stop, self._tokens[self._body :]
+        for name in sorted(split_names(tokens[: np.argmax(tokens == BODY)]), key=len, reverse=True):
+            if not stop[name].all():
+                places = np.flatnonzero(body[: max(len(body) - len(name), 0) + 1] == name[0])
+                for offset, term in enumerate(name):
+                    places = places[body[np.minimum(places + offset, len(body) - 1)] == term]
+                yield from ((self._body + int(place), len(name)) for place in places)
+
+    def _name_forms(self, page: int) -> set[str]:
+        names = self._title_and_aliases(int(self.site[PageTable].keys[page]))
+        return {form for name in names for form in forms(name, self._language)}
+
+    def _title_and_aliases(self, key: int) -> list[str]:
+        """In the order of the page's tokens."""
+        return page_facts.names_in_token_order(self.snapshot, key)
+
+    def _words(self, place: int, count: int) -> tuple[str, list[tuple[int, int, str]]]:
+        """The name or entry that holds this token, and the spans of so many words from there."""
+        part = int(np.searchsorted(self._starts, place, "right")) - 1
+        if part not in self._read:
+            text = self._text(part)
+            self._read[part] = text, spans(text, self._language)
+        text, words = self._read[part]
+        first = place - self._starts[part]
+        return text, words[first : first + count]
+
+    def _text(self, part: int) -> str:
+        if self._draft is not None:
+            return self._draft
+        if part < self._names:
+            return self._title_and_aliases(self.key)[part]
+        return page_facts.entry_text(self.snapshot, self.key, part - self._names - 1)
+
+
+def _is_among(form: str, name_forms: set[str]) -> bool:
+    return any(same_english_word(form, other) for other in name_forms)
+
+
+def _sentence(text: str, start: int, end: int) -> str:
+    around = [span for span in sentences(text) if span[0] < end and span[1] > start]
+    if not around:
+        return ""
+    first, last = around[0][0], around[-1][1]
+    before, after = text[first:start], text[end:last]
+    if len(before) > _CONTEXT_CHARACTERS:
+        before = "… " + before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
+    if len(after) > _CONTEXT_CHARACTERS:
+        after = after[:_CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " …"
+    return " ".join((before + text[start:end] + after).split())

@@ -1,0 +1,170 @@
+"""A generation is made of parts. Each owns some arrays, and knows how to build and change them."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar, get_args, get_type_hints
+
+import msgspec
+import numpy as np
+
+from seealso.generation.array_files import load, save
+from seealso.progress import Progress, silent
+from seealso.settings import Settings
+from seealso.sparse import in_place
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
+from seealso.storage.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from seealso.storage.reads.corpus import Corpus
+    from seealso.workers import Workers
+
+LAYOUT = 4  # Of the files. An index with another is rebuilt from its store.
+FACTS = "facts.json"
+
+# Fields of these types have a row for each page, and grow when pages are added.
+PageArray = Annotated[Array, "page"]
+PageRows = Annotated[Rows, "page"]
+Described = dict[str, Any]  # Packed rows of some pages, by the name of their field.
+SomePart = TypeVar("SomePart", bound="Part")
+
+
+class Facts(msgspec.Struct, frozen=True):
+    settings: Settings
+    language: str
+    pages: int  # At the build.
+
+    @property
+    def large(self) -> bool:
+        """Whether searches trade more recall for speed."""
+        return self.settings.is_large(self.pages)
+
+
+class Generation:
+    """`generation[Terms]` is that part. Its files are mapped as they are first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.facts = msgspec.json.decode((folder / FACTS).read_bytes(), type=Facts)
+        self.memo: dict[object, Any] = {}  # Whatever queries derive. Each change empties it.
+        self.lasting: dict[object, Any] = {}  # The same, of the pages as they were built.
+        self._parts: dict[type, Any] = {}
+
+    def __getitem__(self, kind: type[SomePart]) -> SomePart:
+        return self._parts.get(kind) or self._parts.setdefault(kind, self._open(kind))
+
+    def _open(self, kind: type[SomePart]) -> SomePart:
+        return kind(self)
+
+    def query(self, pages: Array | int) -> "Query":
+        numbers = np.array(pages, np.int64, ndmin=1)
+        return Query(self, numbers, numbers)
+
+    def close(self) -> None:
+        """Unmap the files now; parts and their generation refer to each other."""
+        self._parts.clear()
+        self.memo.clear()
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        """A cluster's worker maps the files for itself."""
+        return Generation, (self.folder,)
+
+
+@dataclass
+class Query:
+    """Pages that ask for lists, or that are being described."""
+
+    source: Generation  # Where their rows are: the site, or a draft beside it.
+    rows: Array
+    pages: Array  # Their numbers on the site; -1 for a draft.
+
+    @property
+    def row(self) -> int:
+        return int(self.rows[0])
+
+    @property
+    def page(self) -> int:
+        return int(self.pages[0])
+
+    def some(self, chosen: Array | slice) -> "Query":
+        return Query(self.source, self.rows[chosen], self.pages[chosen])
+
+
+@dataclass
+class Batch(Query):
+    """The same, with what the store says of each: all pages at a build, or some that changed."""
+
+    corpus: "Corpus"
+    snapshot: Snapshot
+    shown: Array  # False for a page that is gone, which the corpus has as empty.
+    workers: "Workers | None" = None
+    progress: Progress = field(default=silent)
+
+
+class Part:
+    """Its annotated fields are its arrays. It may read the parts that are listed before it.
+
+    A build calls `fit`, `describe` and `index`. A change calls `extend`, `describe` and `update`.
+    A draft is only described. Nothing else alters a part, so any number of threads can read it.
+    """
+
+    STEP: ClassVar[str] = ""  # If set, a build describes pages in parallel under this name,
+    # and `describe` gets no more than a `Query`.
+
+    def __init__(self, generation: Generation) -> None:
+        self.generation = generation
+
+    def fit(self, batch: Batch) -> None:
+        """Store what has to be learned from the whole site before a page can be described."""
+
+    def extend(self, batch: Batch) -> None:
+        """Add to that what changed pages bring. No part's rows have changed yet."""
+
+    def describe(self, batch: Batch) -> Described:
+        """The pages' own rows."""
+        return {}
+
+    def index(self, batch: Batch) -> None:
+        """Store what is made of all pages' rows."""
+
+    def update(self, pages: Array, described: Described) -> None:
+        """Give pages new rows, in this process's memory alone."""
+        for name, new in described.items():
+            if isinstance(new, Rows):
+                setattr(self, name, in_place.assigned(getattr(self, name), pages, new))
+            else:
+                getattr(self, name)[pages] = new
+
+    def store(self, **arrays: Any) -> None:
+        for name, value in arrays.items():
+            self.__dict__.pop(name, None)
+            save(self.generation.folder, self._file_name(name), value)
+
+    def grow(self, pages: int) -> None:
+        for name in page_fields(type(self)):
+            old = getattr(self, name)
+            grow: Any = in_place.with_rows if isinstance(old, Rows) else in_place.grown
+            setattr(self, name, grow(old, pages))
+
+    def _file_name(self, name: str) -> str:
+        return f"{type(self).__name__.lower()}.{name}"
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name not in _fields(type(self)):
+                raise AttributeError(f"{type(self).__name__} has no array {name!r}")
+            kind = _fields(type(self))[name]
+            kind = Rows if kind == PageRows else kind
+            loaded = load(self.generation.folder, self._file_name(name), kind)
+            return self.__dict__.setdefault(name, loaded)
+
+
+@cache
+def _fields(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind, include_extras=True)
+
+
+def page_fields(kind: type) -> list[str]:
+    return [name for name, hint in _fields(kind).items() if "page" in get_args(hint)]

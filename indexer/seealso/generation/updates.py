@@ -1,0 +1,60 @@
+"""Applies the pages named in the store's log to an open generation, in this process alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from seealso.generation.pages import PageTable
+from seealso.generation.parts import Batch, Generation, Part
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.storage.reads.corpus import Corpus, read_corpus
+from seealso.storage.snapshot import Snapshot
+from seealso.text.tokens import BODY, BREAK
+
+_PAGES_AT_ONCE = 2_000
+_NO_TEXT = np.array([BREAK, BODY], np.int32)
+
+
+def catch_up(
+    parts: Sequence[type[Part]], generation: Generation, snapshot: Snapshot, keys: list[int]
+) -> None:
+    for start in range(0, len(keys), _PAGES_AT_ONCE):
+        batch = _changed_pages(generation, snapshot, keys[start : start + _PAGES_AT_ONCE])
+        if not len(batch.pages):
+            continue
+        opened = [generation[kind] for kind in parts]
+        for part in opened:
+            part.grow(int(batch.pages.max()) + 1)
+            part.extend(batch)
+        for part in opened:
+            generation.memo.clear()
+            part.update(batch.pages, part.describe(batch))
+    generation.memo.clear()
+
+
+def _changed_pages(generation: Generation, snapshot: Snapshot, keys: list[int]) -> Batch:
+    table, corpus = generation[PageTable], read_corpus(snapshot, keys)
+    visible, gone = len(corpus.keys), np.setdiff1d(keys, corpus.keys)
+    corpus = with_empty_pages(corpus, gone[table.numbers_of(gone) >= 0])
+    pages = table.numbers_of(corpus.keys).astype(np.int64)
+    pages[pages < 0] = len(table.keys) + np.arange(np.count_nonzero(pages < 0))
+    return Batch(generation, pages, pages, corpus, snapshot, np.arange(len(pages)) < visible)
+
+
+def with_empty_pages(corpus: Corpus, keys: Array) -> Corpus:
+    """Add pages that have nothing but these keys."""
+
+    def padded(column: Any) -> Any:
+        if isinstance(column, list):
+            return column + [""] * len(keys)
+        return np.concatenate([column, np.zeros((len(keys), *column.shape[1:]), column.dtype)])
+
+    nothing = rows.packed(np.full(len(keys), len(_NO_TEXT)), np.tile(_NO_TEXT, len(keys)))
+    own: dict[str, Any] = {
+        "keys": np.append(corpus.keys, keys),
+        "tokens": rows.joined([corpus.tokens, nothing]),
+        "links": corpus.links,
+    }
+    return Corpus(*(own[n] if n in own else padded(c) for n, c in corpus._asdict().items()))

@@ -1,1 +1,0 @@
-"""Links and title mentions between pages."""

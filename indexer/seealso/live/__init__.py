@@ -1,1 +1,0 @@
-"""A generation, kept up with the changes made since it was built."""

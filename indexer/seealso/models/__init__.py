@@ -1,0 +1,19 @@
+"""The models, which score pages for a query, and the parts of a generation that they read."""
+
+from seealso.generation.pages import PageTable, Tokens, Words
+from seealso.generation.parts import Part
+from seealso.models import paper
+from seealso.models.base import Model
+from seealso.models.links.model import LinkPredictor
+from seealso.signals import SIGNALS
+
+MODELS: dict[str, type[Model]] = {
+    "blend": LinkPredictor,
+    "links": LinkPredictor,
+    "trm": paper.Trm,
+    "con": paper.Con,
+    "bck": paper.Bck,
+    "ref": paper.Ref,
+    "rnd": paper.Rnd,
+}
+PARTS: tuple[type[Part], ...] = (PageTable, Tokens, Words, *SIGNALS)

@@ -1,0 +1,113 @@
+"""What the link predictor learns of one generation.
+
+The default lists need none of it, so it is learned when first asked for, and then kept beside the
+generation's files.
+"""
+
+import contextlib
+import os
+import secrets
+import threading
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+
+from seealso.generation.pages import PageTable
+from seealso.generation.parts import Generation
+from seealso.models import exposure
+from seealso.models.links.features import examine_page
+from seealso.models.links.site import Site, site_of
+from seealso.models.network import Network, logits
+from seealso.progress import Progress, silent
+from seealso.sparse.kernels import Array, kernel, variable
+from seealso.sparse.top_k import best
+from seealso.storage.snapshot import Snapshot
+
+LOWEST_LOGIT = -8.5  # Odds of 1 in 5,000 that an author would link the two.
+
+_FILE = "link_ranker.npz"
+_MOST_LIFT = 1.75
+_LISTS_A_PARTITION = 2_000
+_learning = threading.Lock()
+
+
+class Ranker(NamedTuple):
+    weights: Array
+    outputs: Array
+    typical: Array  # As `Site` had it at the build.
+    exposure: Array  # Added to each built page's logit in every list.
+    trained: Array  # Whether the site's own network beat the shipped one.
+
+    @property
+    def network(self) -> Network:
+        return Network(self.weights, self.outputs)
+
+
+def stored_ranker(folder: Path) -> Ranker | None:
+    """None if it is missing or damaged: the file's format has checksums of its own."""
+    try:
+        with np.load(folder / _FILE) as arrays:
+            return Ranker(**arrays)
+    except (OSError, BadZipFile, ValueError, TypeError, EOFError, RuntimeError):
+        return None
+
+
+def ranker_of(generation: Generation, snapshot: Snapshot, progress: Progress = silent) -> Ranker:
+    if Ranker not in generation.lasting:
+        found = stored_ranker(generation.folder)
+        if found is None:
+            with _learning:
+                found = stored_ranker(generation.folder) or _learn(
+                    generation.folder, snapshot, progress
+                )
+        generation.lasting[Ranker] = found
+    return generation.lasting[Ranker]
+
+
+def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> Ranker:
+    from seealso.models.links.training import default_network, train
+    from seealso.workers import Workers
+
+    own = train(snapshot, folder, progress)
+    network, built = own or default_network(), Generation(folder)
+    site, count = site_of(built), built.facts.pages
+    partitions, parts = np.array_split(np.arange(count), 1 + count // _LISTS_A_PARTITION), []
+    with Workers() as workers:
+        for part in workers.map(workers.threads, partial(_best, built, site, network), partitions):
+            parts.append(part)
+            progress("Balancing the lists", len(parts), len(partitions))
+    pages, scores = map(np.concatenate, zip(*parts, strict=True))
+    lifts = exposure.balance(pages, scores, LOWEST_LOGIT, _MOST_LIFT)
+    ranker = Ranker(*network, site.typical, lifts, np.array(own is not None))
+
+    staged = folder / f"{secrets.token_hex(8)}.npz"
+    with contextlib.suppress(OSError):  # On a read-only disk, each process learns for itself.
+        try:
+            np.savez(staged, **ranker._asdict())
+            os.replace(staged, folder / _FILE)  # noqa: PTH105
+        finally:
+            staged.unlink(missing_ok=True)
+    return ranker
+
+
+def _best(built: Generation, site: Site, network: Network, asking: Array) -> tuple[Array, Array]:
+    """[list, place]: each page's best unlinked candidates, and their logits."""
+    shape, recommendable = (len(asking), exposure.PLACES), built[PageTable].recommendable
+    pages, scores = np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32)
+    for at, page in enumerate(asking.tolist()):
+        found = examine_page(site, page, built.facts.large)
+        _keep(found.pages, logits(network, found.features), recommendable, pages[at], scores[at])
+    return pages, scores
+
+
+@kernel
+def _keep(found: Array, logit: Array, recommendable: Array, pages: Array, scores: Array) -> None:
+    lowest = np.float32(LOWEST_LOGIT - _MOST_LIFT)
+    for place in range(len(found)):
+        logit[place] = (logit[place] - lowest) * recommendable[found[place]]
+    found, heights = best(found, logit, variable(len(pages)))
+    for place in range(len(found)):
+        pages[place], scores[place] = found[place], heights[place] + lowest

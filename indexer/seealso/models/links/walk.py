@@ -1,0 +1,256 @@
+"""Walks out from a page through text, links and mentions, noting how each page was reached."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.models.links.site import Site
+from seealso.signals.links import IN, OUT
+from seealso.sparse import kernels
+from seealso.sparse.kernels import Array, inner, leaf, prefetch, variable
+from seealso.sparse.pairs import scatter
+from seealso.sparse.postings import Tally, dots, search, tally_for
+from seealso.sparse.rows import Rows
+from seealso.sparse.top_k import best
+
+# Columns of `Scratch.signals`. Each _OUT is followed by its twin for links in the other direction.
+(
+    MENTIONED,  # By the page asked about.
+    MENTIONS,  # It mentions that page.
+    LINKED_OUT,  # The pages linked with that page link to it.
+    LINKED_IN,
+    NEAR_OUT,  # The nearest pages by text do.
+    NEAR_IN,
+    PEERS_OUT,  # The pages that share most neighbours with that page do.
+    PEERS_IN,
+    NEAR_MENTION,  # The nearest pages by text mention it.
+    CATEGORY,
+    TEXT,
+    LINKED_TEXT,  # Its text is like that of the linked pages.
+    DIRECTION,  # Of its own link with the page asked about.
+    TAKEN,  # It is a candidate already.
+) = range(14)
+SIGNALS = 16  # Rounded up to a cache line.
+ALL = 2**62
+MIXED_PAGES = 16  # Linked pages whose text is summed.
+
+
+class Effort(NamedTuple):
+    """What bounds a query's work, whatever the size of the site."""
+
+    postings: int  # Read in the search by text.
+    nearest: int  # Pages by text that are scored in full.
+    seeds: int  # Pages of each kind that the walk goes on from.
+    fan_out: int  # A page with more links than this says too little about any of them.
+    candidates: int  # Unlinked pages given to the ranker.
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory, all zero between queries."""
+
+    tally: Tally
+    slot_of: Array  # Each page's row of `signals`; 0, which stays empty, while it has none.
+    page_at: Array  # The reverse; page_at[0] counts the rows in use.
+    signals: Array
+    own_text: Array  # By term: the vector of the page asked about,
+    linked_text: Array  # the weighted sum of those of its linked pages,
+    title: Array  # its title's vector,
+    counts: Array  # and its counts.
+    categories: Array
+
+
+class Asker(NamedTuple):
+    """The page that asks."""
+
+    site: Site  # Where its rows are, which for a draft is beside the site.
+    row: int
+    page: int  # -1 for a draft.
+
+
+def scratch_for(site: Site) -> Scratch:
+    pages, terms = len(site.shown), len(site.postings.built.bounds)
+    return Scratch(
+        tally_for(pages),
+        kernels.scratch("slots", pages, np.int32),
+        kernels.scratch("pages", pages + 1, np.int32),
+        kernels.scratch("signals", (pages + 1) * SIGNALS).reshape(-1, SIGNALS),
+        kernels.scratch("dense", terms),
+        kernels.scratch("linked text", terms),
+        kernels.scratch("title", terms),
+        kernels.scratch("counts", terms),
+        kernels.scratch("categories", len(site.members.bounds)),
+    )
+
+
+@inner
+def split(rows: Rows, number: int, most: int) -> tuple[Array, Array]:
+    """The ids and the values of a row's first cells."""
+    start = rows.bounds[number, 0]
+    size = min(most, rows.bounds[number, 1] - start)
+    ids, values = np.empty(size, np.int32), np.empty(size, np.float32)
+    for at in range(size):
+        ids[at], values[at] = rows.cells[start + at]["id"], rows.cells[start + at]["value"]
+    return ids, values
+
+
+@leaf
+def size_of(rows: Rows, number: int) -> int:
+    return rows.bounds[number, 1] - rows.bounds[number, 0]
+
+
+@leaf
+def slot(slot_of: Array, page_at: Array, page: int) -> int:
+    if slot_of[page] == 0:
+        page_at[0] += 1
+        slot_of[page] = page_at[0]
+        page_at[page_at[0]] = page
+    return slot_of[page]
+
+
+@leaf
+def _note(scratch: Scratch, pages: Array, values: Array, column: int) -> None:
+    slot_of, page_at, signals = scratch.slot_of, scratch.page_at, scratch.signals
+    for at in range(len(pages)):
+        signals[slot(slot_of, page_at, pages[at]), column] = values[at]
+
+
+@leaf
+def _follow(
+    rows: Rows, seeds: Array, weights: Array, most: int, column: int, scratch: Scratch
+) -> None:
+    """Pass each seed's weight on along its row. A seed with a long row passes less to each."""
+    bounds, cells = rows
+    slot_of, page_at, signals = scratch.slot_of, scratch.page_at, scratch.signals
+    prefetch(bounds, cells, seeds, variable(32))
+    for at in range(len(seeds)):
+        start, end = bounds[seeds[at], 0], bounds[seeds[at], 1]
+        weight = np.float32(weights[at] / np.sqrt(1 + end - start))
+        if column in (NEAR_MENTION, CATEGORY):
+            for cell in range(start, min(end, start + most)):
+                place = slot(slot_of, page_at, cells[cell]["id"])
+                signals[place, column] += weight * cells[cell]["value"]
+        elif end - start <= most:
+            for cell in range(start, end):
+                place = slot(slot_of, page_at, cells[cell]["id"])
+                signals[place, column] += weight * (cells[cell]["value"] != IN)
+                signals[place, column + 1] += weight * (cells[cell]["value"] != OUT)
+
+
+@inner
+def _as_shares(weights: Array) -> Array:
+    total = np.float32(1e-12)
+    for at in range(len(weights)):
+        total += weights[at]
+    for at in range(len(weights)):
+        weights[at] /= total
+    return weights
+
+
+@inner
+def _walk_from_text(site: Site, asker: Asker, effort: Effort, scratch: Scratch) -> None:
+    terms, weights = split(asker.site.vectors, asker.row, variable(ALL))
+    near = search(
+        site.postings, terms, weights, effort.postings, effort.nearest, site.shown, scratch.tally
+    )
+    cosines = dots(site.vectors, near, scratch.own_text)
+    _note(scratch, near, cosines, variable(TEXT))
+    for at in range(len(near)):
+        cosines[at] *= cosines[at] * (near[at] != asker.page)
+    near, weights = best(near, cosines, effort.seeds)
+    _follow(site.links, near, _as_shares(weights), effort.fan_out, variable(NEAR_OUT), scratch)
+    nearest = near[: effort.seeds // 3]
+    _follow(site.mentions, nearest, weights, effort.fan_out, variable(NEAR_MENTION), scratch)
+
+
+@inner
+def _walk_from_links(
+    site: Site, asker: Asker, effort: Effort, scratch: Scratch
+) -> tuple[Array, Array]:
+    linked, directions = split(asker.site.links, asker.row, variable(ALL))
+    _note(scratch, linked, directions, variable(DIRECTION))
+    telling = dots(site.vectors, linked, scratch.own_text)
+    _note(scratch, linked, telling, variable(TEXT))
+    for at in range(len(linked)):
+        telling[at] = (telling[at] + 0.03) / np.log(2 + size_of(site.links, linked[at]))
+    linked, weights = best(linked, telling, 2 * effort.seeds)
+    _follow(site.links, linked, _as_shares(weights), effort.fan_out, variable(LINKED_OUT), scratch)
+
+    reached = scratch.page_at[1 : scratch.page_at[0] + 1]
+    shared = np.empty(len(reached), np.float32)
+    for at in range(len(reached)):
+        both = scratch.signals[at + 1, LINKED_OUT] + scratch.signals[at + 1, LINKED_IN]
+        shared[at] = (
+            both / np.sqrt(1 + size_of(site.links, reached[at])) * (reached[at] != asker.page)
+        )
+    peers, shared = best(reached, shared, effort.seeds)
+    _follow(site.links, peers, _as_shares(shared), effort.fan_out, variable(PEERS_OUT), scratch)
+    return linked[:MIXED_PAGES], weights[:MIXED_PAGES]
+
+
+@inner
+def _walk_from_linked_text(
+    site: Site, linked: Array, weights: Array, effort: Effort, scratch: Scratch
+) -> None:
+    bounds, cells = site.vectors
+    text = scratch.linked_text
+    count = 0
+    for other in linked:
+        count += bounds[other, 1] - bounds[other, 0]
+    terms = np.empty(count + 1, np.int32)
+    count = 0
+    for at in range(len(linked)):
+        for cell in range(bounds[linked[at], 0], bounds[linked[at], 1]):
+            term = terms[count] = cells[cell]["id"]
+            count += text[term] == 0
+            text[term] += weights[at] * cells[cell]["value"]
+    sums = np.empty(count, np.float32)
+    for at in range(count):
+        sums[at] = text[terms[at]]
+    terms, sums = best(terms[:count], sums, effort.seeds)
+    found = search(
+        site.postings,
+        terms,
+        sums,
+        effort.postings // 4,
+        effort.nearest // 3,
+        site.shown,
+        scratch.tally,
+    )
+    _note(scratch, found, dots(site.vectors, found, text), variable(LINKED_TEXT))
+
+
+@inner
+def walk_from(site: Site, asker: Asker, effort: Effort, scratch: Scratch) -> tuple[Array, Array]:
+    """Fill the scratch. Return the pages summed in `linked_text`, and their weights."""
+    scatter(asker.site.vectors, asker.row, 1.0, scratch.own_text)
+    scatter(asker.site.titles, asker.row, 1.0, scratch.title)
+    scatter(asker.site.words, asker.row, 1.0, scratch.counts)
+    scatter(asker.site.categories, asker.row, 1.0, scratch.categories)
+    linked, linked_weights = _walk_from_links(site, asker, effort, scratch)
+    _walk_from_linked_text(site, linked, linked_weights, effort, scratch)
+    _walk_from_text(site, asker, effort, scratch)
+
+    pages, amounts = split(asker.site.mentions, asker.row, variable(ALL))
+    _note(scratch, pages, amounts, variable(MENTIONED))
+    pages, amounts = split(asker.site.mentioned_by, asker.row, 4 * effort.fan_out)
+    _note(scratch, pages, amounts, variable(MENTIONS))
+    categories, weights = split(asker.site.categories, asker.row, effort.seeds)
+    _follow(site.members, categories, weights, effort.fan_out // 4, variable(CATEGORY), scratch)
+    return linked, linked_weights
+
+
+@leaf
+def clear(site: Site, asker: Asker, linked: Array, scratch: Scratch) -> None:
+    scatter(asker.site.vectors, asker.row, 0.0, scratch.own_text)
+    scatter(asker.site.titles, asker.row, 0.0, scratch.title)
+    scatter(asker.site.words, asker.row, 0.0, scratch.counts)
+    scatter(asker.site.categories, asker.row, 0.0, scratch.categories)
+    for other in linked:
+        scatter(site.vectors, variable(other), 0.0, scratch.linked_text)
+    slot_of, page_at, signals = scratch.slot_of, scratch.page_at, scratch.signals
+    for place in range(1, page_at[0] + 1):
+        slot_of[page_at[place]] = 0
+        for column in range(SIGNALS):
+            signals[place, column] = 0
+    for place in range(page_at[0], -1, -1):
+        page_at[place] = 0

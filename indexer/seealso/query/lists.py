@@ -1,0 +1,98 @@
+"""From a model's scores to a list: examples, filters, pins and paging."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.generation.pages import Words
+from seealso.generation.parts import Query
+from seealso.models.base import NOTHING, Model, Scored
+from seealso.queries import ListOptions
+from seealso.query.diversity import pick
+from seealso.query.filters import narrows
+from seealso.signals.links import BOTH, OUT, linked
+from seealso.signals.terms import Terms
+from seealso.sparse.kernels import Array
+
+# A short list asks its model again for more. The steps do not depend on k, and each keeps what
+# the last chose, so that pages of one list neither overlap nor skip.
+_REACHES = (16, 200, 2_000, 20_000)
+_LINKED = {"out": OUT, "both": BOTH}
+_UNLIKE_WEIGHT = 0.8
+
+
+class Question(NamedTuple):
+    examples: list[Query]
+    unlike: tuple[int, ...] = ()  # These are page numbers.
+    pinned: tuple[int, ...] = ()
+    left_out: tuple[int, ...] = ()
+
+
+class Answer(NamedTuple):
+    found: Scored
+    more: bool
+
+
+def make_list(model: Model, question: Question, allowed: Array, options: ListOptions) -> Answer:
+    """List pages marked in `allowed`."""
+    allowed = allowed.copy()
+    asking = [example.page for example in question.examples if example.page >= 0]
+    allowed[[*asking, *question.unlike, *question.left_out]] = False
+    if options.exclude_linked != "none":
+        for example in question.examples:
+            allowed[linked(example, _LINKED[options.exclude_linked])] = False
+    found = _ranked(model, question, allowed, options)
+    end = options.offset + options.k
+    shown = found.where(slice(options.offset, end))
+    if not options.diversity:
+        shown = shown.where(np.argsort(-shown.scores, kind="stable"))
+    return Answer(shown, len(found.pages) > end)
+
+
+def _ranked(model: Model, question: Question, allowed: Array, options: ListOptions) -> Scored:
+    wanted = options.offset + options.k + 1
+    floor = model.floor if options.min_score is None else options.min_score
+    pinned = np.array([page for page in question.pinned if allowed[page]], np.int32)
+    found = Scored(pinned, np.ones(len(pinned), np.float32))
+    for reach in _REACHES[narrows(options) and model.reranks :]:
+        proposed = _proposed(model, question, reach, allowed, options.exact)
+        passing = (proposed.scores >= floor) & ((proposed.scores > 0) | (model.floor == 0))
+        new = proposed.where(passing)
+        if len(found.pages):
+            new = new.where(~np.isin(new.pages, found.pages))
+        found = _picked(model, found, new, wanted, options)
+        widened = reach > _REACHES[0] or not model.reranks
+        if len(found.pages) >= wanted or (widened and np.count_nonzero(passing) < reach // 2):
+            break
+    if len(pinned):
+        found.scores[: len(pinned)] = found.scores.max()
+    return found
+
+
+def _proposed(model: Model, question: Question, reach: int, allowed: Array, exact: bool) -> Scored:
+    lists = [model.propose(example, reach, allowed, exact) for example in question.examples]
+    if len(lists) == 1 and not question.unlike:
+        return lists[0]
+    pages = np.unique(np.concatenate([found.pages[: 4 * reach] for found in lists]))
+    scores = np.mean([model.score(example, pages) for example in question.examples], axis=0)
+    if question.unlike:
+        against = np.max(
+            [model.score(model.generation.query(page), pages) for page in question.unlike], axis=0
+        )
+        scores = np.maximum(scores - _UNLIKE_WEIGHT * against, 0)
+    return Scored(pages, scores).best_first()
+
+
+def _picked(model: Model, kept: Scored, new: Scored, wanted: int, options: ListOptions) -> Scored:
+    if not len(new.pages):
+        return kept if len(kept.pages) else NOTHING
+    both = Scored(np.append(kept.pages, new.pages), np.append(kept.scores, new.scores))
+    # The paper's models stay as it defines them.
+    one_copy = model.reranks and not options.keep_copies
+    if not (one_copy or options.diversity):
+        return both.where(slice(wanted))
+    terms, words = model.generation[Terms], model.generation[Words].counts
+    texts = terms.vectors, words, terms.titles, terms.idf
+    return both.where(
+        pick(*texts, *both, len(kept.pages), wanted, float(options.diversity), one_copy)
+    )

@@ -1,0 +1,77 @@
+"""Facts about pages and the site, as readers may see them."""
+
+from itertools import compress
+
+import numpy as np
+
+from seealso.models.links.ranker import stored_ranker
+from seealso.queries import PageInfo, Status, Title
+from seealso.query.reader import Reader
+from seealso.signals.links import OUT, Links, linked
+from seealso.storage.reads import page_facts
+from seealso.storage.snapshot import Snapshot
+
+_EXCERPT_CHARACTERS = 300
+_ROWS_AT_ONCE = 1_000
+
+
+def page_ids(reader: Reader, only_targets: bool = False) -> list[str]:
+    ids = page_facts.visible_ids(reader.snapshot)
+    numbers = reader.table.numbers_of(np.array(list(ids), np.int64))
+    wanted = (reader.generation[Links].targets if only_targets else reader.table.shown)[numbers]
+    return list(compress(ids.values(), wanted))
+
+
+def page_info(reader: Reader, key: int) -> PageInfo:
+    snapshot, query = reader.snapshot, reader.page(key)
+    (title,) = reader.titles(query.pages)
+    return PageInfo(
+        title.id,
+        title.title,
+        title.url,
+        aliases=tuple(page_facts.aliases(snapshot, key)),
+        categories=tuple(page_facts.categories(snapshot, key)),
+        excerpt=_excerpt(snapshot, key),
+        entries=page_facts.entry_count(snapshot, key),
+        words=int(reader.table.lengths[query.page]),
+        in_links=int(reader.generation[Links].in_links[query.page]),
+        out_links=len(linked(query, OUT)),
+    )
+
+
+def _excerpt(snapshot: Snapshot, key: int) -> str:
+    text = page_facts.opening(snapshot, key, _EXCERPT_CHARACTERS + 1)
+    if len(text) <= _EXCERPT_CHARACTERS:
+        return text
+    return text[:_EXCERPT_CHARACTERS].rsplit(" ", 1)[0] + " …"
+
+
+def orphans(reader: Reader, k: int, after: str) -> list[Title]:
+    """A page that is never recommended needs no links, so it does not count as one."""
+    found: list[Title] = []
+    while len(found) < k and (
+        pages := page_facts.titles_after(reader.snapshot, after, _ROWS_AT_ONCE)
+    ):
+        numbers, titles = (
+            reader.table.numbers_of(np.array(list(pages), np.int64)),
+            list(pages.values()),
+        )
+        unlinked = reader.generation[Links].in_links[numbers] == 0
+        lonely = unlinked & reader.table.recommendable[numbers]
+        found += [titles[at] for at in np.flatnonzero(lonely)]
+        after = titles[-1].id
+    return found[:k]
+
+
+def status(reader: Reader) -> Status:
+    snapshot, ranker = reader.snapshot, stored_ranker(reader.generation.folder)
+    state, in_links = snapshot.state(), reader.generation[Links].in_links
+    return Status(
+        language=snapshot.language,
+        pages=int(np.count_nonzero(reader.table.shown)),
+        links=int(in_links.sum()),
+        orphans=int(np.count_nonzero((in_links == 0) & reader.table.recommendable)),
+        generation=state.generation,
+        pending_changes=len(snapshot.changed_since(state.built_at)),
+        ranker="site" if ranker and ranker.trained else "default",
+    )

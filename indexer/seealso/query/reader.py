@@ -1,0 +1,125 @@
+"""Answers questions by name, from one snapshot and the generation that is level with it."""
+
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+
+import numpy as np
+
+from seealso.generation.drafts import Draft
+from seealso.generation.pages import PageTable
+from seealso.generation.parts import Generation, Query
+from seealso.models import MODELS
+from seealso.models.base import Model, Scored
+from seealso.queries import ListOptions, Reason, Related, RelatedList, Title
+from seealso.query.filters import allowed_pages, narrows
+from seealso.query.lists import Question, make_list
+from seealso.query.reasons import explain
+from seealso.signals.links import IN, linked
+from seealso.signals.terms import Terms
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.storage.reads.choices import pair_choices
+from seealso.storage.snapshot import Snapshot
+
+SCORE_DIGITS = 6
+_NO_PAGE = Title("", "")
+
+
+class Reader:
+    """It changes nothing that another reader sees, so each thread can have one."""
+
+    def __init__(self, snapshot: Snapshot, generation: Generation) -> None:
+        self.snapshot, self.generation = snapshot, generation
+        self.table = generation[PageTable]
+
+    def model(self, name: str) -> Model:
+        return MODELS[name](self.generation, self.snapshot)
+
+    def number(self, key: int) -> int:
+        return int(self.table.numbers[key]) - 1
+
+    def numbers(self, keys: Iterable[int | None]) -> tuple[int, ...]:
+        """Of those pages that have one."""
+        known = [key for key in keys if key is not None]
+        found = self.table.numbers_of(np.array(known, np.int64)).tolist() if known else []
+        return tuple(number for number in found if number >= 0)
+
+    def page(self, key: int) -> Query:
+        return self.generation.query(self.number(key))
+
+    def draft(self, text: str) -> Query:
+        return Draft(self.generation, self.snapshot, text).asking
+
+    def titles(self, pages: Array | list[int]) -> list[Title]:
+        keys = self.table.keys[pages].tolist()
+        found = self.snapshot.titles(keys)
+        return [found.get(key, _NO_PAGE) for key in keys]
+
+    def choices(self, page_id: str, *kinds: str) -> tuple[int, ...]:
+        """The pages that editors paired with this one in these ways."""
+        marks = pair_choices(self.snapshot, page_id)
+        return self.numbers(key for kind, key in marks if kind in kinds)
+
+    def allowed(self, options: ListOptions) -> Array:
+        return allowed_pages(self.generation, self.snapshot, options)
+
+    def related(
+        self,
+        keys: Sequence[int],
+        options: ListOptions,
+        text: str | None = None,
+        unlike: Sequence[int] = (),
+    ) -> RelatedList:
+        examples = [self.page(key) for key in dict.fromkeys(keys)]
+        asked = self.titles([example.page for example in examples])
+        pinned: list[int] = []
+        left_out = self.numbers(map(self.snapshot.find, options.exclude))
+        for title in asked:
+            for kind, key in pair_choices(self.snapshot, title.id):
+                if kind == "pin":
+                    pinned += self.numbers([key])
+                elif kind in ("block", "from block"):
+                    left_out += self.numbers([key])
+        if text is not None:
+            examples.append(self.draft(text))
+        question = Question(examples, self.numbers(unlike), tuple(dict.fromkeys(pinned)), left_out)
+        model = self.model(options.model)
+        found, more = make_list(model, question, self.allowed(options), options)
+
+        why = explain(model, examples, question.pinned, found.pages) if options.reasons else None
+        related = self._named(found, why)
+        first = asked[0] if asked else _NO_PAGE
+        note = "" if related else _why_empty(examples, options)
+        return RelatedList(first.id, first.title, related, first.url, note, more)
+
+    def back_links(self, key: int, k: int, offset: int) -> RelatedList:
+        """Links are facts, so editors' choices about recommendations do not change them."""
+        query = self.page(key)
+        found = self.model("bck").propose(query, offset + k, self.table.shown, exact=True)
+        (title,) = self.titles(query.pages)
+        related = self._named(found.where(slice(offset, offset + k)))
+        note = "" if related else _why_empty([query], ListOptions(model="bck", offset=offset))
+        more = len(found.pages) > offset + k
+        return RelatedList(title.id, title.title, related, title.url, note, more)
+
+    def _named(
+        self, found: Scored, why: list[tuple[Reason, ...]] | None = None
+    ) -> tuple[Related, ...]:
+        titles, scores = self.titles(found.pages), found.scores.tolist()
+        return tuple(
+            Related(title.id, title.title, round(score, SCORE_DIGITS), title.url, reasons)
+            for title, score, reasons in zip(titles, scores, why or repeat(()), strict=False)
+        )
+
+
+def _why_empty(examples: list[Query], options: ListOptions) -> str:
+    if options.offset:
+        return "the list ends before this offset"
+    if options.model in ("bck", "ref"):
+        if not any(len(linked(example, IN)) for example in examples):
+            return "no page links to it"
+    elif not any(len(rows.row(each.source[Terms].vectors, each.row)) for each in examples):
+        return "it has no words to compare, other than very common or unknown ones"
+    if narrows(options) or options.exclude or options.exclude_linked != "none" or options.min_score:
+        return "no related page passes the filters"
+    return "no page has enough in common with it"

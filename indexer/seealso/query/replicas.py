@@ -1,0 +1,81 @@
+"""Gives each query a generation that is level with its snapshot, and that nobody changes under it.
+
+Any number of queries share one replica. A change is applied only to a replica that no query is
+reading, so a slow query holds up neither changes nor other queries: they move to a second one.
+Replicas map the same files copy-on-write, so each costs only the memory that its changes touch.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from seealso.generation.parts import LAYOUT, Generation
+from seealso.generation.updates import catch_up
+from seealso.models import PARTS
+from seealso.storage.generations import check_sizes
+from seealso.storage.snapshot import Snapshot, State
+from seealso.storage.store import Store
+
+_IDLE_REPLICAS = 2
+
+
+@dataclass(eq=False)
+class _Replica:
+    generation: Generation
+    state: State
+    readers: int = 0
+
+
+class Replicas:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        self._replicas: list[_Replica] = []  # The newest last.
+
+    @contextmanager
+    def lease(self) -> Iterator[tuple[Snapshot, Generation]]:
+        with ExitStack() as stack:
+            with self._lock:  # Snapshots are taken in turn, so none is older than a replica.
+                snapshot = stack.enter_context(self._store.read())
+                replica = self._level_with(snapshot)
+                replica.readers += 1
+            try:
+                yield snapshot, replica.generation
+            finally:
+                with self._lock:
+                    replica.readers -= 1
+
+    def _level_with(self, snapshot: Snapshot) -> _Replica:
+        state = snapshot.state()
+        if self._replicas and self._replicas[-1].state == state:
+            return self._replicas[-1]
+        idle = [replica for replica in self._replicas if not replica.readers]
+        usable = [replica for replica in idle if replica.state.generation == state.generation]
+        self._drop([replica for replica in idle if replica not in usable[-_IDLE_REPLICAS:]])
+        if usable:
+            self._replicas.remove(usable[-1])  # It stays out if the change fails half-way.
+            generation = usable[-1].generation
+            catch_up(PARTS, generation, snapshot, snapshot.changed_since(usable[-1].state.head))
+        else:
+            generation = open_generation(snapshot)
+        self._replicas.append(_Replica(generation, state))
+        return self._replicas[-1]
+
+    def _drop(self, replicas: list[_Replica]) -> None:
+        for replica in replicas:
+            self._replicas.remove(replica)
+            replica.generation.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._drop([replica for replica in self._replicas if not replica.readers])
+
+
+def open_generation(snapshot: Snapshot) -> Generation:
+    """A mapping of its own, with every change that the snapshot sees."""
+    state = snapshot.state()
+    check_sizes(snapshot, LAYOUT)
+    generation = Generation(snapshot.generation_folder(state.generation))
+    catch_up(PARTS, generation, snapshot, snapshot.changed_since(state.built_at))
+    return generation

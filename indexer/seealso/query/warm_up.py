@@ -1,0 +1,30 @@
+"""Loads the compiled kernels, which a first query or write would otherwise wait for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from seealso.generation.updates import catch_up
+from seealso.models import PARTS
+from seealso.queries import MODELS, ListOptions
+from seealso.query.reader import Reader
+from seealso.query.replicas import open_generation
+from seealso.storage.snapshot import Snapshot
+
+_loaded = False
+
+
+def load_kernels(snapshot: Snapshot) -> None:
+    """Ask and change a private copy of the generation, once in a process."""
+    global _loaded
+    if _loaded:
+        return
+    reader = Reader(snapshot, open_generation(snapshot))
+    keys = reader.table.keys[np.flatnonzero(reader.table.shown)[:1]].tolist()
+    for _ in range(2):  # Only the second time are there fresh postings to remove.
+        catch_up(PARTS, reader.generation, snapshot, keys)
+    options = ListOptions(k=1, reasons=True)
+    for model in MODELS:
+        reader.related(keys, replace(options, model=model), text=None if keys else "")
+    reader.generation.close()
+    _loaded = bool(keys)

@@ -1,1 +1,0 @@
-"""The models, the learned blend, filters and reasons."""

@@ -1,0 +1,49 @@
+"""What every signal can do, besides building and changing its arrays as a `Part`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.generation.page_text import PageText
+from seealso.generation.parts import Part, Query
+from seealso.queries import Reason, ReasonKind
+from seealso.sparse.kernels import Array
+
+NAMES_IN_A_REASON = 3
+
+Features = dict[str, Array]
+
+
+class Pairs(NamedTuple):
+    """A page that asks and another page, for each pair. One page's pairs stand together."""
+
+    asking: Query
+    others: Array
+
+
+class Signal(Part):
+    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+        """[asking page, place]: about `count` allowed pages that may be related, or -1."""
+        return np.empty((len(query.rows), 0), np.int32)
+
+    def features(self, pairs: Pairs) -> Features:
+        """Named numbers for the ranker, which are 0 where a pair has nothing in common.
+
+        They may depend on the two pages' own rows alone. A stored score then holds until one of
+        the two pages changes.
+        """
+        return {}
+
+    def traits(self, query: Query) -> Features:
+        """Named numbers that tell the ranker what kind of page each is."""
+        return {}
+
+    def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
+        """What this signal sees in a pair, in words that a reader can check."""
+        return iter(())
+
+
+def naming(kind: ReasonKind, label: str, items: list[str]) -> Iterator[Reason]:
+    if items:
+        yield Reason(kind, f"{label}: {', '.join(items)}", tuple(items))

@@ -1,0 +1,105 @@
+"""The link graph, as one row of neighbours a page, each marked with the link's direction."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seealso.generation.page_text import PageText
+from seealso.generation.pages import PageTable
+from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
+from seealso.queries import Reason, ReasonKind
+from seealso.signals.base import NAMES_IN_A_REASON, Signal
+from seealso.sparse import in_place, rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
+
+OUT, IN, BOTH = 1, 2, 3
+_SHARED: tuple[tuple[ReasonKind, int, str], ...] = (
+    ("linked_from_same", IN, "linked from the same"),
+    ("links_to_same", OUT, "links to the same"),
+)
+
+
+class Links(Signal):
+    adjacency: PageRows  # (page, direction)
+    in_links: PageArray
+    targets: PageArray  # The paper's name for the long pages that have few in-links.
+    target_length: Array  # One number: the words that it took to be a target.
+
+    def describe(self, batch: Batch) -> Described:
+        table, keys = self.generation[PageTable], batch.corpus.keys
+        ends = np.concatenate([batch.corpus.links, batch.corpus.links[:, ::-1]])
+        directions = np.repeat([OUT, IN], len(batch.corpus.links))
+        places = np.full(max(ends.max(initial=0), keys.max(initial=0)) + 1, -1, np.int32)
+        places[keys[batch.shown]] = np.flatnonzero(batch.shown)
+        own, others = places[ends[:, 0]], table.numbers_of(ends[:, 1])
+        kept = (own >= 0) & (others >= 0)
+        kept[kept] = table.shown[others[kept]]
+        adjacency = rows.tally(own[kept], others[kept], len(keys), directions[kept])
+        return {"adjacency": adjacency, "in_links": in_link_counts(adjacency)}
+
+    def index(self, batch: Batch) -> None:
+        lengths, settings = self.generation[PageTable].lengths, self.generation.facts.settings
+        by_length = np.argsort(-lengths, kind="stable")
+        little_linked = by_length[self.in_links[by_length] <= settings.target_in_links]
+        targets = np.zeros(len(lengths), bool)
+        targets[little_linked[: settings.targets]] = True
+        shortest = lengths[targets].min() if len(little_linked) > settings.targets else 0
+        self.store(targets=targets, target_length=np.array([shortest], np.int64))
+
+    def update(self, pages: Array, described: Described) -> None:
+        """The other ends of the pages' old and new links change too."""
+        old, new = rows.take(self.adjacency, pages).cells["id"], described["adjacency"]
+        in_place.remove(self.adjacency, old, pages)
+        super().update(pages, described)
+        new = rows.where(new, ~np.isin(new.cells["id"], pages))
+        seen_from_there = np.where(new.cells["value"] == BOTH, BOTH, BOTH - new.cells["value"])
+        mirror = rows.cells_of(pages[rows.owners(new)], seen_from_there)
+        self.adjacency = in_place.inserted(self.adjacency, new.cells["id"], mirror)
+
+        table = self.generation[PageTable]
+        touched = np.unique(np.concatenate([pages, old, new.cells["id"]]))
+        self.in_links[touched] = in_link_counts(rows.take(self.adjacency, touched))
+        self.targets[touched] = (
+            table.shown[touched]
+            & (self.in_links[touched] <= self.generation.facts.settings.target_in_links)
+            & (table.lengths[touched] >= self.target_length[0])
+        )
+
+    def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
+        if other in linked(asked.query, IN):
+            yield Reason("links_here", "links here")
+        if other in linked(asked.query, OUT):
+            yield Reason("linked_from_here", "linked from here")
+        for kind, direction, words in _SHARED:
+            its = linked(self.generation.query(other), direction)
+            shared = np.intersect1d(linked(asked.query, direction), its)
+            if count := len(shared):
+                rarest = shared[np.argsort(rows.lengths(self.adjacency, shared), kind="stable")]
+                text = f"{words} page" if count == 1 else f"{words} {count} pages"
+                yield Reason(kind, text, tuple(asked.titles(rarest[:NAMES_IN_A_REASON])), count)
+
+    def shared_neighbours(self, query: Query, direction: int) -> tuple[Array, Array]:
+        """Count, for other pages, those that link to both (IN) or that both link to (OUT)."""
+        cells = rows.take(self.adjacency, linked(query, direction)).cells
+        others = cells["id"][(cells["value"] != direction) & (cells["id"] != query.page)]
+        return np.unique(others, return_counts=True)
+
+    def pairs(self) -> Array:
+        """Every linked pair, as sorted rows of [lower page, higher page]."""
+        packed = rows.take(self.adjacency, np.arange(len(self.in_links)))
+        pairs = np.column_stack([rows.owners(packed), packed.cells["id"]])
+        pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+        return pairs[np.lexsort(pairs.T[::-1])]
+
+
+def linked(query: Query, direction: int) -> Array:
+    """The pages that this one links to (OUT), that link to it (IN), or either (BOTH)."""
+    cells = rows.row(query.source[Links].adjacency, query.row)
+    return cells["id"][cells["value"].astype(np.int8) & direction > 0]
+
+
+def in_link_counts(adjacency: Rows) -> Array:
+    """Of packed rows."""
+    incoming = rows.owners(adjacency)[adjacency.cells["value"] != OUT]
+    return np.bincount(incoming, minlength=len(adjacency.bounds)).astype(np.int32)

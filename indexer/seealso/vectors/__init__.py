@@ -1,1 +1,0 @@
-"""Sparse and dense page vectors, and the searches over them."""
