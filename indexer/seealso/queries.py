@@ -244,4 +244,4 @@ class Status:
     orphans: int
     generation: str
     pending_changes: int  # Pages changed since the generation was built.
-    ranker: Literal["site", "default"]  # Whose weights the blend uses.
+    ranker: Literal["site", "default"]  # "site" once `links` has learned weights of its own.

@@ -9,7 +9,9 @@ from support.invented_sites import WORDS, ids, page, topic_site
 
 
 def test_a_site_with_few_links_keeps_the_shipped_weights(index_of):
-    assert index_of(topic_site(pages=60, topics=4, links=1)).status().ranker == "default"
+    index = index_of(topic_site(pages=60, topics=4, links=1))
+    index.related(WORDS[0], model="links")
+    assert index.status().ranker == "default"
 
 
 def test_the_ranker_learns_that_links_follow_categories_and_not_text(index_of):
@@ -21,13 +23,15 @@ def test_the_ranker_learns_that_links_follow_categories_and_not_text(index_of):
         entry = Entry(misleading.entries[0].text, links=links)
         pages.append(Page(misleading.title, (entry,), categories=(group[0],)))
     index = index_of(pages)
+    assert index.status().ranker == "default"
+    index.related(WORDS[0], model="links")
     assert index.status().ranker == "site"
 
     index.apply([page("newcomer", pages[100].entries[0].text, categories=(WORDS[0],))])
-    assert set(ids(index.related("newcomer", k=4))) <= set(WORDS[:8])
+    assert set(ids(index.related("newcomer", k=4, model="links"))) <= set(WORDS[:8])
     in_group = [
         WORDS.index(listed.related[0].id) // 8 == WORDS.index(listed.id) // 8
-        for listed in index.export(k=1, exclude_linked="both")
+        for listed in index.export(k=1, model="links", exclude_linked="both")
         if listed.related and "newcomer" not in (listed.id, listed.related[0].id)
     ]
     assert len(in_group) > 380
