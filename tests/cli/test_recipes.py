@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from seealso_server import Server
+from support.programs import require
 
 DOCS = Path(__file__).parents[2] / "docs"
 POSTS = {
@@ -62,8 +63,7 @@ def run_lines(seealso, script):
 
 @pytest.mark.parametrize("generator", SITES)
 def test_a_generator_shows_the_lists(seealso, tmp_path, monkeypatch, generator):
-    if not shutil.which(generator.lower()):
-        pytest.skip(f"{generator} is not installed")
+    require(generator.lower())
     recipe = section("guides/static-sites.md", generator)
     files, post_path, (built, link) = SITES[generator]
     name, template = re.search(r"^`(\S+)`.*:\n\n```\S+\n((?s:.*?))```", recipe, re.M).groups()

@@ -7,6 +7,7 @@ import pytest
 
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Link
+from seealso.sources.reading import read_pages
 from support.source_files import by_id, read, read_file, targets, text, visible, write
 
 VAULT = {
@@ -25,12 +26,13 @@ def test_a_vault(tmp_path):
     pages = by_id(read(write(tmp_path, VAULT)))
     otter = pages["Otter"]
     assert (otter.aliases, otter.categories) == (("Lutra",), ("mammal", "river"))
-    assert text(otter) == "An otter #river Home Its den, map, [[Code]] Later"
+    assert text(otter) == "An otter #river Home Its den, map, `[[Code]]` Later"
     assert otter.entries[0].links[0] == Link("a/Holt", "Its den", "Home")
     assert targets(otter) == ["a/Holt", "b/My Map", "Plan", "Later"]
     assert targets(pages["a/Holt"]) == ["a/Notes", "b/Notes", "Otter"]
     assert targets(pages["b/My Map"]) == ["b/Notes"]
-    assert (pages["a/Notes"].title, pages["a/Notes"].url) == ("Işık", "/a/light/")
+    assert (pages["a/Notes"].title, pages["a/Notes"].url) == ("Işık", None)
+    assert by_id(read(tmp_path, base_url="/x"))["a/Notes"].url == "/x/a/light/"
     assert pages["b/Notes"].title == "Heading"
     assert "secret" not in repr(pages)
 
@@ -93,50 +95,90 @@ def test_broken_front_matter_is_reported(tmp_path):
     assert "a.md: broken front matter" in warnings[0] and "line 2" in warnings[0]
 
 
-def test_hugo(tmp_path):
-    pages = by_id(read(write(tmp_path, {
-        "hugo.toml": 'baseURL = "https://a.example/x/"\n[permalinks]\nposts = "/:year/:slug/"',
-        "README.md": "r", "layouts/index.html": "l", "public/index.html": "p",
-        "content/posts/a.md": '---\ntitle: An & Otter?\ndate: 2020-01-02\n---\n'
-        '[b]({{< ref "holt" >}}) {{< figure src=x >}} [c](/old/)',
-        "content/docs/holt/index.md": "[a](https://a.example/x/2020/an-otter/) [c](../c/)",
-        "content/docs/c.md": "---\naliases: [/old/]\n---\nc",
-        "content/wip/_index.md": "---\ncascade:\n  draft: true\n---\n",
-        "content/wip/d.md": "d",
-    })))  # fmt: skip
-    assert visible(pages.values()) == {"posts/a", "docs/holt/index", "docs/c"}
-    assert (text(pages["posts/a"]), pages["docs/c"].aliases) == ("b c", ())
-    assert targets(pages["posts/a"]) == ["docs/holt/index", "docs/c"]
-    assert targets(pages["docs/holt/index"]) == ["posts/a", "docs/c"]
-    assert pages["docs/holt/index"].url == "https://a.example/x/docs/holt/"
+@pytest.mark.parametrize(
+    "start", ['{ "title": "a", "draft": true }\n', "--- # a\ndraft: true\n---\n",
+              '{"a": 1,, "draft": true}\n', "+++\n[params]\nprivate = true\n+++\n"],
+)  # fmt: skip
+def test_a_draft_in_any_kind_of_front_matter(tmp_path, start):
+    (page,) = read(write(tmp_path, {"a.md": f"{start}secret"}))
+    assert page.hidden and "secret" not in repr(page)
 
 
-def test_jekyll(tmp_path):
-    pages = by_id(read(write(tmp_path, {
-        "_config.yml": "exclude: [notes]",
-        "_posts/2020-01-02-otter.md": "---\ncategories: river life\n---\n"
-        "[h]({% post_url 2020-02-03-holt %}) [a]({{ site.baseurl }}/about.html)",
-        "_posts/2020-02-03-holt.md": "h", "_posts/2999-01-01-later.md": "l", "about.md": "a",
-        "_drafts/d.md": "d", "notes/n.md": "n", "_includes/i.md": "i",
-    })))  # fmt: skip
-    assert visible(pages.values()) == {"_posts/2020-01-02-otter", "_posts/2020-02-03-holt", "about"}
-    otter = pages["_posts/2020-01-02-otter"]
-    assert (otter.url, otter.categories) == ("/river/life/2020/01/02/otter.html", ("river", "life"))
-    assert targets(otter) == ["_posts/2020-02-03-holt", "about"]
+def test_a_folder_whose_index_passes_on_a_draft(tmp_path):
+    files = {"wip/_index.md": "---\ncascade:\n  draft: true\n---\n", "wip/a.md": "a", "b.md": "b"}
+    assert visible(read(write(tmp_path, files))) == {"b"}
 
 
-def test_mkdocs(tmp_path):
-    pages = by_id(read(write(tmp_path, {
-        "mkdocs.yml": "site_url: https://a.example\ndraft_docs: |\n  wip/\nx: !!python/name:a.b",
-        "docs/index.md": "# Home {#top}\n\n!!! note\n\n    See [it](guide/a.md#x).",
-        "docs/guide/a.md": "a", "docs/wip/b.md": "b",
-    })))  # fmt: skip
-    assert [page.url for page in pages.values()] == [
-        "https://a.example/",
-        "https://a.example/guide/a/",
+def test_the_files_that_obsidian_excludes(tmp_path):
+    settings = r'{"userIgnoreFilters": ["Diary/", "/\\.private\\.md$/"]}'
+    files = dict.fromkeys(["Diary/a.md", "b.private.md", "My Diary/c.md"], "x")
+    folder = write(tmp_path / "vault", files | {".obsidian/app.json": settings})
+    for source in (folder, shutil.make_archive(tmp_path / "a", "zip", tmp_path, "vault")):
+        assert [page.id for page in read(source)] == ["My Diary/c"]
+
+
+def test_percent_signs_are_a_comment_only_where_they_look_like_one(tmp_path):
+    files = {"a.md": "Use %%time or\n\n%%bash.", "b.md": "Seen %%not\n\nseen%% again"}
+    assert list(map(text, read(write(tmp_path, files)))) == ["Use %%time or %%bash.", "Seen again"]
+
+
+def test_chosen_paths(tmp_path):
+    write(tmp_path, {"blog/a.md": "a", "blog/old/b.md": b"\0\1\2", "c.md": "c"})
+    assert [page.id for page in read(tmp_path, include=["blog"], exclude_paths=["old/"])] == [
+        "blog/a"
     ]
-    home = pages["index"]
-    assert (home.title, text(home), targets(home)) == ("Home", "See it.", ["guide/a"])
+    with pytest.raises(BadInput, match="--include and --exclude-path leave none"):
+        read(tmp_path, include=["news/**"])
+
+
+def test_a_list_of_links_is_no_article_but_a_note_with_such_a_list_is(tmp_path):
+    links = "".join(f"- [[Note {i}]]\n" for i in range(6))
+    files = {"All.md": links, "Short.md": f"Otters.\n## See also\n{links}", "contact.md": "Write."}
+    pages = by_id(read(write(tmp_path, files)))
+    assert {id_ for id_ in pages if pages[id_].disambiguation} == {"All", "contact"}
+    assert len(targets(pages["All"])) == len(targets(pages["Short"])) == 6
+
+
+def test_code_is_marked_and_headings_stand_alone(tmp_path):
+    note = "Run `sync` or [`add`](b.md).\n## The `x` flag\n```\nctl Sync\n`a`\n```"
+    (page,) = read(write(tmp_path, {"12/index.md": note}))
+    assert page.entries[0].text == "Run `sync` or add.\n\nThe x flag\n\n`ctl Sync 'a'`"
+    assert page.aliases == ()
+
+
+def test_what_front_matter_publishes(tmp_path):
+    note = """---
+date: 2020-01-02
+description: An <em>otter</em>
+cover: {image: /a.png}
+price: 9.50
+in-stock: no
+sizes: [S, M]
+cost: 3
+---
+x"""
+    names, warnings = ("price", "in_stock", "sizes", "colour"), []
+    write(tmp_path, {"a.md": note})
+    (page,) = read(tmp_path, warnings, fields=names, base_url="https://a.example/x")
+    assert page.fields == {"price": 9.5, "in_stock": False, "sizes": ("S", "M")}
+    assert (page.date, page.summary) == ("2020-01-02", "An otter")
+    assert page.image == "https://a.example/x/a.png"
+    assert "no page has a value for --field colour" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["Free <!--members-only--> PAID", "Free {{< members >}}PAID{{< /members >}}",
+     "Free {% paywall %}PAID{% endpaywall %}", "---\nmembers_only: true\nsummary: Free\n---\nPAID"],
+)  # fmt: skip
+def test_notes_behind_a_paywall(tmp_path, note):
+    assert text(read(write(tmp_path, {"a.md": note}))[0]) == "Free"
+
+
+def test_one_file_is_read_as_it_is_with_its_folder(tmp_path):
+    whole = by_id(read(write(tmp_path, VAULT)))
+    assert list(read_pages(tmp_path, only=tmp_path / "a/Holt.md")) == [whole["a/Holt"]]
+    assert len(list(read_pages(tmp_path, only=tmp_path / "b"))) == 2
 
 
 def test_the_real_vault(real_data):

@@ -1,6 +1,6 @@
 import pytest
 
-from seealso.errors import TooLarge
+from seealso.errors import BadInput, TooLarge
 from seealso.pages import Link
 from support.source_files import by_id, read, targets, text, visible, write
 
@@ -100,3 +100,62 @@ def test_many_links_to_the_sections_of_one_page(tmp_path, beside, navigation):
     rows = (f'<p><a href="p1.html#{i}">Part {i}</a></p><div>{beside}</div>' for i in range(20))
     pages = site(tmp_path, {"a.html": page("A", PROSE + "".join(rows))})
     assert pages["a.html"].disambiguation == navigation
+
+
+def test_a_refresh_for_browsers_without_scripts_is_no_redirect(tmp_path):
+    head = '<noscript><meta http-equiv="refresh" content="0; URL=p0.html"></noscript>'
+    assert "a.html" in site(tmp_path, {"a.html": page("A", PROSE, head)})
+
+
+def test_losing_most_files_is_reported(tmp_path):
+    warnings, away = [], '<meta http-equiv="refresh" content="0; url=c.html">'
+    read(write(tmp_path, {"a.html": away, "b.html": away, "c.html": PROSE}), warnings)
+    assert "left out 2 of 3 files" in warnings[0]
+
+
+def test_a_declared_encoding_is_obeyed(tmp_path):
+    head = '<meta charset="iso-8859-9">'
+    assert text(site(tmp_path, {"a.html": page("A", "ş", head).encode("cp1254")})["a.html"]) == "ş"
+    with pytest.raises(BadInput, match="line 2: not utf-8"):
+        site(tmp_path, {"a.html": page("A", "ş", "<meta charset=utf-8>").encode("cp1254")})
+
+
+LINKED_DATA = '<script type="application/ld+json">{"isAccessibleForFree": "False"%s}</script>'
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "public"),
+    [("", '<p>Free</p><div class="members-only">PAID</div>', "Free"),
+     ("", "<p>Free</p><!--members-only--><p>PAID</p>", "Free"),
+     (LINKED_DATA % ', "hasPart": {"cssSelector": ".b"}', "<p>Free<p class=b>PAID", "Free"),
+     (LINKED_DATA % "", "PAID", "")],
+)  # fmt: skip
+def test_text_behind_a_paywall(tmp_path, head, body, public):
+    assert text(site(tmp_path, {"a.html": page("A", body, head)})["a.html"]) == public
+
+
+def test_what_a_page_publishes_about_itself(tmp_path):
+    head = """<meta property="og:image" content="%s"><meta name="description" content="%s">
+    <meta property="product:price" content="9.50">"""
+    files = {f"{i}.html": page(i, PROSE, head % ("/logo.png", "A zoo")) for i in range(3)}
+    body = '<h1>C#<a href="#c">¶</a></h1><time datetime="2020-01-02">Thursday</time>'
+    files["a/b.html"] = page("A", f"<main>{body}</main>", head % ("b.png", "Otters"))
+    pages = by_id(read(write(tmp_path, files), fields=["product:price"]))
+    own = pages["a/b.html"]
+    assert (own.title, own.date, own.image, own.summary) == (
+        "C#",
+        "2020-01-02",
+        "/a/b.png",
+        "Otters",
+    )
+    assert own.fields == {"product:price": 9.5}
+    assert (pages["0.html"].image, pages["0.html"].summary) == (None, None)
+
+
+def test_the_sites_own_pages_are_not_offered(tmp_path):
+    tagged = '<p>Tagged</p><li><a href="/p0.html">The first page</a>'
+    files = {"about/index.html": PROSE * 9, "tr/iletisim.html": PROSE, "tags/otter.html": tagged,
+             "search.html": "Type",
+             "docs/search.html": "How to search", "tags/div.html": PROSE}  # fmt: skip
+    pages = site(tmp_path, {name: page(name, body) for name, body in files.items()})
+    assert {id_ for id_ in pages if pages[id_].disambiguation} == set(list(files)[:4])

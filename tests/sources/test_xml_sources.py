@@ -141,3 +141,73 @@ def test_the_real_export(real_data):
 def test_unclosed_markup_is_dropped(tmp_path, opener):
     page = dump(tmp_path, article("A", opener * 5000 + "1 < 2 [[b]]"))["A"]
     assert (text(page), targets(page)) == ("1 < 2 b", ["B"])
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [("[[V: The Series]]", "V: The Series"), ("[[m:I]]", "M:I"), ("{{City|a=[[Holt]]}}", "Holt"),
+     ("[[Special:MyLanguage/Holt|den]]", "Holt"), ("[[Holt\u200e]]", "Holt"), ("[[/B]]", "A/B"),
+     ("[[w:Holt]] [[de:Holt]] {{cite book|by=[[Press]]}} [[/dev]]", "/dev")],
+)  # fmt: skip
+def test_links_that_look_like_something_else(tmp_path, source, target):
+    pages = dump(tmp_path, article("A", source), article("M:I", "A film."), article("/dev", "x"))
+    assert targets(pages["A"]) == [target]
+
+
+def test_only_a_working_noindex_hides(tmp_path):
+    words = ["__ENDEKSYOK__", "__KEIN_INDEX__", "__БЕЗ_ИНДЕКСА__", "__NÃOINDEXAR__"]
+    others = ["<nowiki>__NOINDEX__</nowiki>", "__INDEX__", "__NOTOC__", "<!-- __NOINDEX__ -->"]
+    pages = dump(tmp_path, *(article(i, f"{word} x") for i, word in enumerate(words + others)))
+    assert visible(pages.values()) == set("4567")
+
+
+def test_disambiguation_as_a_topic(tmp_path):
+    marks = ["[[Category:Word-sense disambiguation]]", "[[Category:All disambiguation pages]]"]
+    pages = dump(tmp_path, *map(article, "AB", marks))
+    assert [page.disambiguation for page in pages.values()] == [False, True]
+
+
+def test_a_dump_without_text_is_reported(tmp_path):
+    warnings = []
+    read_file(tmp_path, "dump", f"<mediawiki>{article('A', '')}</mediawiki>", warnings)
+    assert "1 of 1 pages have no text" in warnings[0]
+
+
+def meta(key, value):
+    return (
+        f"<wp:postmeta><wp:meta_key>{key}</wp:meta_key><wp:meta_value>{value}</wp:meta_value>"
+        "</wp:postmeta>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "public"),
+    [("a [restrict][restrict]PAID[/restrict]PAID[/restrict] b", "", "a b"),
+     ('a [mepr-active ifallowed="show"]PAID[/mepr-active]', "", "a"),
+     ("a <!-- wp:jetpack/paywall /-->PAID", meta("_jetpack_newsletter_access", "subscribers"), "a"),
+     ("a <!-- wp:premium-content/container -->PAID<!-- /wp:premium-content/container -->", "", "a"),
+     ("PAID", meta("rcp_subscription_level", "any-paid"), ""),
+     ("a [note]b[/note]", meta("_jetpack_newsletter_access", "everybody"), "a b")],
+)  # fmt: skip
+def test_text_for_members_is_left_out(tmp_path, body, more, public):
+    assert text(export(tmp_path, post(1, body, more=more))["1"]) == public
+
+
+def test_a_post_with_a_pattern_an_image_and_markup_in_its_title(tmp_path):
+    ref = '<!-- wp:block {"ref":%d} /-->'
+    more = f"{meta('_thumbnail_id', 4)}<excerpt:encoded>In short</excerpt:encoded>"
+    page = export(
+        tmp_path,
+        post(1, ref % 2 + ref % 3, more=more).replace("Post", "H&lt;sub&gt;2&lt;/sub&gt;O"),
+        post(2, "Shared", kind="wp_block"),
+        post(3, "secret", "draft", kind="wp_block"),
+        post(4, kind="attachment", more="<wp:attachment_url>/a.png</wp:attachment_url>"),
+    )["1"]
+    assert (page.title, text(page)) == ("H2O ’1", "Shared")
+    assert (page.image, page.summary) == ("/a.png", "In short")
+
+
+def test_a_damaged_byte_in_a_file_that_declares_its_encoding(tmp_path):
+    content = '<?xml version="1.0" encoding="UTF-8"?>\n<mediawiki>ışık\n'.encode() + b"\xfd"
+    with pytest.raises(BadInput, match="line 3: not utf-8"):
+        read_file(tmp_path, "a.xml", content)

@@ -3,13 +3,17 @@
 import datetime
 import math
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 from unicodedata import normalize
 
+from seealso.errors import BadInput
 from seealso.pages import FieldValue
+from seealso.sources.options import ReadOptions
+from seealso.sources.tables.columns import header_key
 from seealso.sources.tables.dates import DateReader
-from seealso.sources.tables.numbers import read_number
+from seealso.sources.tables.numbers import read_number, shows_decimal_comma
 
 _YES_OR_NO = dict.fromkeys(("true", "yes", "evet", "doğru", "wahr", "vrai"), True) | dict.fromkeys(
     ("false", "no", "hayır", "hayir", "yanlış", "yanliş", "falsch", "faux"), False
@@ -59,3 +63,18 @@ def from_text(name: str, value: object, dates: DateReader, decimal_comma: bool) 
         if "ambiguous" in str(error):
             raise ValueError(f"the field {name!r}: {error}") from None
     return text
+
+
+def named_fields(
+    values: Mapping[str, object], options: ReadOptions, place: str
+) -> dict[str, FieldValue]:
+    """Those that the user named, of one page's values, whose keys `header_key` has made."""
+    dates, found = DateReader(options.date_order), {}
+    for name in options.fields:
+        if (value := values.get(header_key(name))) not in (None, ""):
+            comma = isinstance(value, str) and shows_decimal_comma([value])
+            try:
+                found[name] = from_text(name, value, dates, comma)
+            except ValueError as error:
+                raise BadInput(f"{place}: {error}") from None
+    return found

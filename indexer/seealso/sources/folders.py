@@ -6,16 +6,22 @@ from pathlib import PurePosixPath
 
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.sources.generators import find_generator
+from seealso.sources.generators import projects
+from seealso.sources.generators.publication import NoAnswer
 from seealso.sources.html.site import read_html
 from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES
-from seealso.sources.io.trees import Tree
-from seealso.sources.markdown.notes import read_markdown
-from seealso.sources.options import ReadOptions, Warn
+from seealso.sources.io.trees import Tree, open_tree
+from seealso.sources.markdown import shelves
+from seealso.sources.markdown.notes import read_notes
+from seealso.sources.options import ReadOptions, Warn, ignore
 from seealso.workers import Workers
 
-_DATA_FILE = re.compile(r".*\.(jsonl|ndjson|json|csv|tsv|xlsx|parquet|xml)(\.(gz|bz2|xz))?", re.I)
+_DATA_FILE = re.compile(
+    r".*\.(jsonl|ndjson|json|csv|tsv|xlsx?|ods|parquet|xml)(\.(gz|bz2|xz))?", re.IGNORECASE
+)
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e)\b", re.IGNORECASE)
+
+Documents = Iterator[tuple[str, Page]]  # Each page with its file's path in the tree.
 
 
 def _with_suffix(names: list[str], suffixes: set[str]) -> list[str]:
@@ -27,27 +33,74 @@ def data_files(tree: Tree) -> list[str]:
     documents = _with_suffix(tree.names, MARKDOWN_SUFFIXES | HTML_SUFFIXES)
     if not tree.path.is_dir() or not all(map(_ABOUT_THE_DATA.match, documents)):
         return []
+    if projects.find_generator(tree):
+        return []
     return [name for name in tree.names if _DATA_FILE.fullmatch(name) and "/" not in name]
 
 
 def read_tree(
     tree: Tree, kind: str, options: ReadOptions, workers: Workers | None, warn: Warn
-) -> Iterator[Page]:
+) -> Documents:
+    project = None if kind in ("html", "notes") else _project_of(tree)
+    if project is None:
+        return _read_plain(tree, kind, options, workers, warn)
+    root, part, generator, config = project
+    try:
+        if not generator.can_be_asked:
+            raise NoAnswer("only its built site tells which pages it publishes, and where")
+        shelf = shelves.published(root, projects.ask(root, generator, config), part)
+    except NoAnswer as why:
+        about = f"{root.path} is a site of {generator.name}, and {why}"
+        if not part and (built := _built_site(tree, generator)):
+            warn(f"{about}; read {built.place('')} as it was last built")
+            folder = built.place("").removeprefix(tree.place(""))
+            documents = _read_plain(built, "html", options, workers, warn)
+            return ((folder + name, page) for name, page in documents)
+        step = f"`{generator.build}` and index the folder that it writes"
+        if generator is not projects.DOCUSAURUS:
+            install = f"Install {generator.name}, or run" if why.is_missing else "Run"
+            raise BadInput(f"{about}. {install} {step}. {shelves.AS_NOTES}") from None
+        warn(f"{about}; read its Markdown, without URLs. To get them, run {step}")
+        shelf = shelves.unbuilt_docusaurus(tree)
+    return read_notes(shelf, options, workers, warn)
+
+
+def _project_of(tree: Tree) -> tuple[Tree, str, projects.Generator, str] | None:
+    """The project that the tree is or lies in, and the tree's path within it."""
+    if found := projects.find_generator(tree):
+        return tree, "", *found
+    for path, name in () if tree.is_archive else projects.roots_above(tree.path):
+        root = open_tree(path, ignore)
+        if (found := projects.find_generator(root)) and found[0].name == name:
+            return root, tree.path.resolve().relative_to(path).as_posix(), *found
+    return None
+
+
+def _built_site(tree: Tree, generator: projects.Generator) -> Tree | None:
+    for built in map(tree.within, generator.built):
+        if html := _with_suffix(built.names, HTML_SUFFIXES):
+            # A preview server leaves its pages behind, drafts among them.
+            return None if b"livereload.js" in built.bytes_of(min(html, key=len)) else built
+    return None
+
+
+def _read_plain(
+    tree: Tree, kind: str, options: ReadOptions, workers: Workers | None, warn: Warn
+) -> Documents:
     names = tree.names
     html, notes = _with_suffix(names, HTML_SUFFIXES), _with_suffix(names, MARKDOWN_SUFFIXES)
     if kind != "folder" and len(names) == 1:
         html = notes = names
-    generator = find_generator(tree, options) if kind != "html" else None
     if kind == "folder":
         # A built site may carry its sources in a folder such as `_sources`.
         written = [name for name in notes if not re.search(r"(^|/)_[^/]*/|robots\.txt$", name)]
-        is_html = len(html) >= max(len(written), 1) and not (generator and generator.name)
+        is_html = len(html) >= max(len(written), 1)
         kind = "html" if is_html else "markdown"
         others, option = (written, "markdown") if is_html else (html, "html")
-        if others and not (generator and generator.name):
+        if others:
             warn(f"{tree.path}: read as {kind}; {len(others)} other files need --format {option}")
     if not (html if kind == "html" else notes):
         raise BadInput(f"{tree.path}: no pages found; it holds no Markdown, text or HTML files")
-    if kind == "html" or generator is None:
-        return read_html(tree, html, options, workers)
-    return read_markdown(tree, notes, generator, options, workers, warn)
+    if kind == "html":
+        return read_html(tree, html, options, workers, warn)
+    return read_notes(shelves.plain(tree, notes), options, workers, warn)

@@ -13,7 +13,7 @@ _AUDIENCE = re.compile(r"(paid)?(members?|subscribers?)(only)?|paid|tiers|premiu
 # What membership plug-ins and themes call their shortcodes, blocks and tags.
 _RESTRICTED = re.compile(
     r"member|restrict|paywall|paid|premium|subscri|patre?on|private|protect|passster|logged|secret"
-    r"|(?<![a-z])(hide|hidden|access|lock(ed|er)?|unlock|gated|vip|uye\w*)(?![a-z])|sociallocker"
+    r"|(?<![a-z])(hide|hidden|access|lock(ed|er)?|unlock|gated|vip|uye\w*)(?![a-z])|sociallocker|^comment$"
     r"|^(mepr|s2|rcp|pmpro|swpm|um[_-]|ihc|wcm|pms|wlm|wpmem|arm_|mm_|memb_|suremembers)",
     re.IGNORECASE,
 )

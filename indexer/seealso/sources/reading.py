@@ -1,8 +1,10 @@
 """The one way in: a path to its pages. A reader is imported when its format is met."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from seealso.errors import BadInput
 from seealso.pages import Page
@@ -11,27 +13,76 @@ from seealso.sources.io.streams import check_exists
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.workers import Workers
 
+_MAX_WARNINGS = 30
+_DOCUMENTS = ("markdown", "notes", "html")
+
 
 def read_pages(
-    path: Path, options: ReadOptions = DEFAULTS, workers: Workers | None = None, warn: Warn = ignore
+    path: Path,
+    options: ReadOptions = DEFAULTS,
+    workers: Workers | None = None,
+    warn: Warn = ignore,
+    only: Path | None = None,
 ) -> Iterator[Page]:
-    """Stream a source's pages. Records with one id are parts of one page."""
-    path = Path(path)
+    """Stream a source's pages. Records with one id are parts of one page.
+
+    Args:
+        path: A file, a folder or an archive.
+        options: What cannot be told from the source itself.
+        workers: Where to parse documents; by default in this process.
+        warn: Receives a message for each thing that was guessed or left out.
+        only: A file or folder inside the folder `path`. Just its pages are given, as they are
+            when the whole folder is read.
+    """
+    path, warn = Path(path), _at_most(_MAX_WARNINGS, warn)
     check_exists(path)
+    part = Path(only).resolve().relative_to(path.resolve()).as_posix() + "/" if only else ""
+    part = normalize("NFC", part)
     if options.links is None:
-        pages = _read(path, options, workers, warn)
+        pages = _read(path, options, workers, warn, part)
     else:
         from seealso.sources.tables.link_tables import link_columns, with_links
 
         taken = link_columns(options)
         columns = {role: name for role, name in options.columns.items() if role not in taken}
-        pages = _read(path, replace(options, columns=columns), workers, warn)
+        pages = _read(path, replace(options, columns=columns), workers, warn, part)
         pages = with_links(pages, Path(options.links), options, warn)
-    first = next(pages, None)
-    if first is None:
-        raise BadInput(f"{path}: no pages found; the source is empty")
-    yield first
-    yield from pages
+    return _audited(pages, only or path, options, warn)
+
+
+def _at_most(count: int, warn: Warn) -> Warn:
+    given = itertools.count(1)
+
+    def limited(message: str) -> None:
+        if (number := next(given)) <= count + 1:
+            warn(message if number <= count else "more warnings about this source are not shown")
+
+    return limited
+
+
+def _audited(pages: Iterator[Page], path: Path, options: ReadOptions, warn: Warn) -> Iterator[Page]:
+    """A source that gives nothing, or much less than it seems to hold, never does so in silence."""
+    count = hidden = empty = 0
+    unseen = set(options.fields)
+    for page in pages:
+        count += 1
+        if page.hidden:
+            hidden += 1
+        elif not (page.entries and page.entries[0].text.strip()) and not page.disambiguation:
+            empty += 1
+        if unseen:
+            unseen.difference_update(page.fields)
+        yield page
+    if not count:
+        chosen = options.include or options.exclude_paths
+        reason = "--include and --exclude-path leave none" if chosen else "it holds none to show"
+        raise BadInput(f"{path}: no pages found; {reason}")
+    if 2 * hidden > count:
+        warn(f"{path}: {hidden:,} of {count:,} pages are unpublished or hidden by the source")
+    if 2 * empty > count - hidden:
+        warn(f"{path}: {empty:,} of {count - hidden:,} pages have no text, only a title")
+    if unseen:
+        warn(f"{path}: no page has a value for --field {', '.join(sorted(unseen))}")
 
 
 def separate_links(paths: list[Path], options: ReadOptions) -> tuple[list[Path], ReadOptions]:
@@ -45,24 +96,28 @@ def separate_links(paths: list[Path], options: ReadOptions) -> tuple[list[Path],
     return paths, options
 
 
-def _read(path: Path, options: ReadOptions, workers: Workers | None, warn: Warn) -> Iterator[Page]:
+def _read(
+    path: Path, options: ReadOptions, workers: Workers | None, warn: Warn, part: str = ""
+) -> Iterator[Page]:
     kind = recognise(path, options)
-    if kind in ("folder", "markdown", "html") or path.is_dir():
+    if kind in ("folder", *_DOCUMENTS) or path.is_dir():
         from seealso.sources.folders import data_files, read_tree
         from seealso.sources.io.trees import open_tree
 
         tree = open_tree(path, warn)
-        parts = data_files(tree) if kind not in ("markdown", "html") else []
-        for name in parts:
-            yield from _read(path / name, options, workers, warn)
-        if not parts:
-            if kind not in ("folder", "markdown", "html"):
+        files = data_files(tree) if kind not in _DOCUMENTS else []
+        for name in files:
+            if f"{name}/".startswith(part):
+                yield from _read(path / name, options, workers, warn)
+        if not files:
+            if kind not in ("folder", *_DOCUMENTS):
                 raise BadInput(f"{path}: a folder, where a {kind} file was expected")
-            yield from read_tree(tree, kind, options, workers, warn)
+            documents = read_tree(tree, kind, options, workers, warn)
+            yield from (page for name, page in documents if f"{name}/".startswith(part))
     elif kind == "mediawiki":
         from seealso.sources.wiki.mediawiki import read_dump
 
-        yield from read_dump(path, options, workers)
+        yield from read_dump(path, options, workers, warn)
     elif kind == "wordpress":
         from seealso.sources.wiki.wordpress import read_export
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 from unicodedata import normalize
 
@@ -19,6 +20,8 @@ _BLOCKS = {
     "article", "blockquote", "figure", "figcaption", "caption", "header", "footer", "aside", "nav",
     "details", "summary", "hr", "address", "form", "main", "center",
 }  # fmt: skip
+_CODE = {"pre", "code", "kbd", "samp", "tt"}
+_ANCHOR_SIGNS = {"#", "¶", "§", "🔗", "\u200b"}
 _SPACED = {"br", "td", "th", "img"}
 _UNSEEN = {
     "script", "style", "noscript", "template", "svg", "iframe", "object", "canvas", "audio",
@@ -64,12 +67,26 @@ def squeeze(text: str) -> str:
     return normalize("NFC", " ".join(text.split()))
 
 
-def blocks_of(root: Any) -> list[Block]:
+def plain_text(html: str, name: object) -> str:
+    """A title or a summary, on one line and without its markup."""
+    if "<" not in html and "&" not in html:
+        return squeeze(html)
+    return " ".join(filter(None, (b.text for b in blocks_of(parse_html(html, name).body, ""))))
+
+
+def opening(blocks: Iterable[Block]) -> str:
+    """Enough of the text to tell its language."""
+    return " ".join(islice((block.text for block in blocks if block.text), 5))[:200]
+
+
+def blocks_of(root: Any, code_mark: str = "`") -> list[Block]:
+    """Code stands between two `code_mark`s, so that no link is suggested inside it."""
     blocks: list[Block] = []
     parts: list[str] = []
     links: list[tuple[str, str]] = []
     href: str | None = None
     link_start = level = 0
+    code_start: int | None = None
 
     def end_link() -> None:
         if href is not None:
@@ -93,6 +110,10 @@ def blocks_of(root: Any) -> list[Block]:
             if node == "a":
                 end_link()
                 href = None
+            elif node == "code":
+                if code := "".join(parts[code_start:]).strip().replace("`", "'"):
+                    parts[code_start:] = [code_mark, code, code_mark]
+                code_start = None
             else:
                 end_block()
                 level = 0 if node in _HEADINGS else level
@@ -102,15 +123,20 @@ def blocks_of(root: Any) -> list[Block]:
         if tag == "-text":
             parts.append(node.text_content or "")
         elif tag not in _UNSEEN:
-            if tag in _BLOCKS:
+            if tag in _BLOCKS and code_start is None:
                 end_block()
                 level = _HEADINGS.get(tag, level)
                 stack.append(tag)
-            elif tag in _SPACED:
+            elif tag in _SPACED or tag in _BLOCKS:
                 parts.append(" ")
             elif tag == "a" and (target := node.attributes.get("href")):
+                if target.startswith("#") and node.text().strip() in _ANCHOR_SIGNS:
+                    continue
                 href, link_start = target.strip(), len(parts)
                 stack.append(tag)
+            if tag in _CODE and code_mark and code_start is None and not level and href is None:
+                code_start = len(parts)
+                stack.append("code")
             stack.append(node.child)
     end_block()
     return blocks

@@ -1,13 +1,20 @@
 """One HTML file: its main content, and what its head says about it."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
+from selectolax.lexbor import SelectolaxError
 
+from seealso.sources.fields import named_fields
 from seealso.sources.html.blocks import Block, blocks_of, parse_html, squeeze
 from seealso.sources.io.streams import decode
-from seealso.sources.tables.dates import iso_or_none
+from seealso.sources.options import ReadOptions
+from seealso.sources.paywalls import public_part
+from seealso.sources.scopes import language_tag
+from seealso.sources.tables.columns import header_key
+from seealso.sources.tables.dates import is_scheduled, iso_or_none
 
 _MAIN = ("main, [role=main]", "article", "#main-content, #content, #main, .main-content")
 _AROUND_CONTENT = (
@@ -23,6 +30,14 @@ _CHROME_NAME = re.compile(
     r"|pagination|pager|related|share|comments|cookies?)(?:[-_]\S*)?(?:\s|$)",
     re.IGNORECASE,
 )
+_PAID = (
+    ".paywall, .paywalled, .paywall-content, .members-only, .member-only, .members-content,"
+    ".subscriber-only, .subscribers-only, .subscriber-content, .premium-content, .paid-content,"
+    ".restricted-content, #paywall, [data-paywall], [data-members-only], [amp-access],"
+    "[subscriptions-section=content]"
+)
+_NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
+BOX_ATTRIBUTE = "data-seealso-box"  # Marks what `seealso inject` wrote.
 _SEARCH_BOX = "input:is([type=search], [name=q], [name=s], [name=query], [id*=search])"
 _FINDING_AIDS = {"search", "index", "contents", "toc"}
 
@@ -36,42 +51,97 @@ class HtmlPage(msgspec.Struct):
     redirect: str
     noindex: bool
     date: str | None
+    is_scheduled: bool
+    image: str
+    summary: str
+    language: str
+    translations: dict[str, str]  # The language by href.
+    fields: dict[str, Any]
+    problems: list[str]
     categories: list[str]
     finding_aids: list[str]  # The hrefs that it declares as the site's index, contents or search.
     has_search_box: bool
     blocks: list[Block]
 
 
-def parse_page(encoding: str | None, file: tuple[str, str, bytes]) -> HtmlPage:
+def parse_page(options: ReadOptions, file: tuple[str, str, bytes]) -> HtmlPage:
     name, place, data = file
-    tree = parse_html(decode(data, place, encoding), place)
-    meta: dict[str, list[str]] = {}
-    for node in tree.css("meta[content]"):
-        key = _get(node, "name") or _get(node, "property") or _get(node, "http-equiv")
-        meta.setdefault(key.lower(), []).append(_get(node, "content"))
+    problems: list[str] = []
+    tree = parse_html(public_part(decode(data, place, options.encoding, problems.append)), place)
+    meta = _meta(tree)
+    linked_data = " ".join(node.text() for node in tree.css("script[type*='ld+json']"))
     related = [(set(_get(n, "rel").lower().split()), _get(n, "href")) for n in tree.css("link")]
     robots = " ".join(meta.get("robots", []) + meta.get("googlebot", [])).lower()
     refresh = re.match(r"[0-5]\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", _first(meta, "refresh"), re.I)
     categories = meta.get("article:tag", []) + meta.get("article:section", [])
     title = tree.css_first("head > title")
-    main = _main(tree)
+    _strip(tree, f"[{BOX_ATTRIBUTE}]")
+    is_open = _cut_paid_parts(tree, linked_data, _first(meta, "article:content_tier"))
+    main = main_content(tree)
+    published = iso_or_none(_first(meta, "article:published_time"))
+    dates = [
+        *meta.get("datepublished", ()),
+        *re.findall(r'"datePublished"\s*:\s*"(.*?)"', linked_data),
+    ]
+    dates += [_get(node, "datetime") for node in main.css("time[datetime]")[:1]]
     categories += [node.text() for node in main.css("a[rel~=tag]")]
     heading = main.css_first("h1")
     _strip_chrome(main, heading)
     return HtmlPage(
         name,
         squeeze(title.text()) if title else "",
-        next((b.text for b in blocks_of(heading) if b.text), "") if heading else "",
+        next((b.text for b in blocks_of(heading, "") if b.text), "") if heading else "",
         _get(tree.css_first("base[href]"), "href"),
         next((href for kinds, href in related if "canonical" in kinds), _first(meta, "og:url")),
         refresh[1].strip() if refresh else "",
         bool(re.search(r"\b(noindex|none)\b(?<!:none)", robots)),
-        iso_or_none(_first(meta, "article:published_time")),
+        published or next(filter(None, map(iso_or_none, dates)), None),
+        is_scheduled(published),
+        _first(meta, "og:image") or _first(meta, "twitter:image"),
+        squeeze(_first(meta, "description") or _first(meta, "og:description")),
+        language_tag(_get(tree.root, "lang") or _first(meta, "content-language")),
+        {_get(n, "href"): language_tag(_get(n, "hreflang")) for n in tree.css("link[hreflang]")},
+        named_fields({header_key(key): meta[key][0] for key in meta}, options, place),
+        problems,
         list(dict.fromkeys(filter(None, map(squeeze, categories)))),
         [href for kinds, href in related if kinds & _FINDING_AIDS and "#" not in href],
         main.css_first(_SEARCH_BOX) is not None,
-        blocks_of(main),
+        blocks_of(main) if is_open else [],
     )
+
+
+def _meta(tree: Any) -> dict[str, list[str]]:
+    meta: dict[str, list[str]] = {}
+    for node in tree.css("meta[content]"):
+        names = (_get(node, name) for name in ("name", "property", "http-equiv", "itemprop"))
+        key = next(filter(None, names), "").lower()
+        # A page for browsers with scripts sends the others away; a redirect has no heading.
+        if key != "refresh" or node.parent.tag != "noscript" or _is_only_a_redirect(tree):
+            meta.setdefault(key, []).append(_get(node, "content"))
+    return meta
+
+
+def _is_only_a_redirect(tree: Any) -> bool:
+    scripts = (node.text() for node in tree.css("script"))
+    return not tree.css_first("h1") and any("location" in script for script in scripts)
+
+
+def _strip(tree: Any, selector: str) -> int:
+    nodes = [node for node in tree.css(selector) if node.tag not in ("html", "body")]
+    for node in nodes:
+        node.decompose(recursive=False)
+    return len(nodes)
+
+
+def _cut_paid_parts(tree: Any, linked_data: str, tier: str) -> bool:
+    """Take out what is for subscribers. False if the page does not tell which part that is."""
+    is_open = _strip(tree, _PAID) > 0 or not (tier == "locked" or _NOT_FREE.search(linked_data))
+    if _NOT_FREE.search(linked_data):
+        for selectors in re.findall(r'"cssSelector"\s*:\s*("[^"]*"|\[[^\]]*\])', linked_data):
+            with suppress(SelectolaxError):
+                _strip(tree, ",".join(re.findall(r'"([^"]+)"', selectors)))
+                is_open = True
+    return is_open
 
 
 def _get(node: Any, attribute: str) -> str:
@@ -82,7 +152,7 @@ def _first(meta: dict[str, list[str]], key: str) -> str:
     return meta.get(key, [""])[0]
 
 
-def _main(tree: Any) -> Any:
+def main_content(tree: Any) -> Any:
     body = tree.body or tree.root
     for selector in _MAIN:
         found = list({node.mem_id: node for node in body.css(selector)}.values())

@@ -1,13 +1,35 @@
-"""Telling a page that only leads to others: an index, contents, teasers or a search form."""
+"""Telling the pages that are no articles: indices, teasers, search forms and a site's own."""
 
+import re
 from collections.abc import Callable
+from urllib.parse import unquote
 
+from seealso.sources import addresses
 from seealso.sources.html.blocks import Block
 
 _LABEL = 50  # Characters: a table's cell,
 _CAPTION = 120  # a link with a few words of explanation,
 _BLURB = 600  # a teaser or the help beside a search box,
 _INTRODUCTION = 1200  # and what may stand above a chapter's contents.
+
+_TOP = r"(?:[a-z]{2}(?:-[a-z]{2,4})?/)?(?:_?pages?/)?(?:%s)(?:\.[a-z]{2})?"
+_ABOUT_THE_SITE = re.compile(
+    _TOP
+    % "about|contact|resume|résumé|cv|imprint|impressum|kontakt|colophon|disclaimer|sitemap|404"
+    "|(?:privacy|cookies?)-policy|terms-(?:of-use|of-service|and-conditions)"
+    "|hakk[ıi](?:nda|mda|m[ıi]zda)|ileti[sş]im|k[uü]nye|gizlilik-politikas[ıi]"
+    + "|(?:.*/)?(?:about|contact)-?(?:us|me)"
+)
+# An article may have one of these names too, so they count only for a page with little prose.
+_OF_A_LIST = re.compile(
+    _TOP
+    % "search|arama?|archives?|ar[sş]iv|press|talks|privacy|terms|login|subscribe|cart|checkout"
+    "|my-account|(?:blog/)?(?:tags?|categor(?:y|ies)|authors?|etiket(?:ler)?|kategori(?:ler)?)"
+)
+_OF_A_TERM = re.compile(
+    r"(.*/)?((tags?|categor(y|ies)|authors?|etiket(ler)?|kategori(ler)?)/[^/]+|page/\d+)"
+)
+_SEE_ALSO = re.compile(r"see also|related.*|further reading|ayrıca bakınız|ilgili.*", re.IGNORECASE)
 
 
 class Outline:
@@ -19,7 +41,12 @@ class Outline:
         self.prose: list[Block] = []
         self._listed: set[str | None] = set()
         self._item_size = self._bare_links = self._teasers = 0
+        see_also = False
         for block in blocks:
+            if block.level:
+                see_also = bool(_SEE_ALSO.fullmatch(block.text.rstrip(":")))
+            if see_also:  # An article's own list of related pages.
+                continue
             links = [(resolve(href), words) for href, words in block.links if words]
             links = [link for link in links if link[0] not in (None, own_id)]
             words = [words for _, words in links]
@@ -32,17 +59,35 @@ class Outline:
             else:
                 self.prose.append(block)
 
-    def is_navigation(self, has_search_box: bool) -> bool:
-        size = sum(len(block.text) for block in self.prose if not block.level)
-        headings = sum(block.level > 1 for block in self.prose)
+        self._size = sum(len(block.text) for block in self.prose if not block.level)
+        self._share = self._item_size / max(self._size + self._item_size, 1)
+
+    def unlinked_prose(self) -> list[Block]:
+        """What a navigation page keeps: its links would make every page a neighbour of all."""
+        return [Block(block.text, block.level, []) for block in self.prose]
+
+    def is_utility(self, *paths: str) -> bool:
+        """Whether it is a contact, about, tag or search page, by its paths in the site."""
+        return any(
+            _ABOUT_THE_SITE.fullmatch(route)
+            or (_OF_A_LIST.fullmatch(route) and (self._size < _BLURB or self._share > 0.3))
+            or (_OF_A_TERM.fullmatch(route) and (self._share > 0.3 or self._teasers > 0))
+            for route in (addresses.route(unquote(path)) for path in paths)
+        )
+
+    def is_link_list(self) -> bool:
         listed = len(self._listed)
-        share = self._item_size / max(size + self._item_size, 1)
+        return (listed >= 3 and self._share > 0.8) or (listed >= 10 and self._share > 0.6)
+
+    def is_navigation(self, has_search_box: bool) -> bool:
+        """For built pages. Written notes are short and link freely, so there it says too much."""
+        size, share, listed = self._size, self._share, len(self._listed)
+        headings = sum(block.level > 1 for block in self.prose)
         paragraphs = len(self.prose) - headings
         many = self._bare_links >= 15
         return (
             (has_search_box and size < _BLURB)
-            or (listed >= 3 and share > 0.8)
-            or (listed >= 10 and share > 0.6)
+            or self.is_link_list()
             or (listed >= 5 and share > 0.3 and size < _INTRODUCTION)
             # Contents that list the sections of a few pages, and a table of links with labels.
             or (many and self._bare_links > paragraphs and share > 0.35)

@@ -9,17 +9,18 @@ from urllib.parse import quote, unquote
 
 from seealso.pages import Page
 from seealso.sources import addresses
-from seealso.sources.html.blocks import Block, entry_of
+from seealso.sources.html.blocks import Block, entry_of, opening
 from seealso.sources.html.document import HtmlPage, parse_page
 from seealso.sources.html.navigation import Outline
 from seealso.sources.io.parser_pool import Spool, parse_all
 from seealso.sources.io.trees import Tree
-from seealso.sources.options import ReadOptions
-from seealso.sources.tables.dates import is_scheduled
+from seealso.sources.options import ReadOptions, Warn
+from seealso.sources.scopes import Clues, scopes_of
 from seealso.workers import Workers
 
 _NO_HOST = "http://site.invalid/"  # Stands in for the address of a site that does not tell it.
 _TITLE_PARTS = re.compile(r" (?:[|·•»–—-]|::) ")
+_NO_PAGE = re.compile(r"^(\w\w/)?404\.html$|(^|/)_drafts/")
 _FEWEST_REPEATS = 4
 _DEEPEST_PREFIX = 6
 
@@ -30,14 +31,9 @@ class _Site:
     def __init__(self, pages: Spool[HtmlPage], names: list[str], base_url: str | None) -> None:
         self._names = set(names)
         self._by_route = {addresses.route(name): name for name in reversed(names)}
-        self._blocks, self._headings, self._title_ends = (Counter[object]() for _ in range(3))
         self._titles: dict[str, str] = {}
         roots = Counter[str]()
         for page in pages:
-            self._blocks.update({hash(block.text) for block in page.blocks})
-            self._headings[page.heading] += 1
-            if len(parts := _TITLE_PARTS.split(page.title)) > 1:
-                self._title_ends.update({parts[0], parts[-1]})
             self._titles[page.name] = page.title
             if root := _root_of(page):
                 roots[root] += 1
@@ -52,7 +48,27 @@ class _Site:
         self._by_canonical: dict[str, str] = {}
         self.moved: dict[str, str] = {}
         self.finding_aids: set[str | None] = set()
+        self.scopes = scopes_of({p.name: self._clues(p) for p in pages if not p.redirect})
         self._learn_pointers(pages)
+        self._counts = Counter(key for page in pages for key in self._repeatable(page))
+
+    def _clues(self, page: HtmlPage) -> Clues:
+        resolve = self.resolver(page)
+        own = (tag for href, tag in page.translations.items() if tag and resolve(href) == page.name)
+        return Clues(min(own, key=len, default=page.language), opening(page.blocks))
+
+    def _repeatable(self, page: HtmlPage) -> set[int]:
+        """What a template may put on every page. Each language and version has its own."""
+        parts = _TITLE_PARTS.split(page.title)
+        texts = [
+            ("page", ""),
+            ("heading", page.heading),
+            ("head", page.summary),
+            ("head", page.image),
+        ]
+        texts += [("title", end) for end in (parts[0], parts[-1]) if len(parts) > 1]
+        texts += [("block", block.text) for block in page.blocks]
+        return {hash((self.scopes.get(page.name), *text)) for text in texts if not page.redirect}
 
     def _root_of_links(self, pages: Spool[HtmlPage]) -> str | None:
         """The address under which absolute links find a good part of the files."""
@@ -72,6 +88,7 @@ class _Site:
 
     def _learn_pointers(self, pages: Spool[HtmlPage]) -> None:
         moved = {}
+        canonical = Counter(self.resolver(p)(p.canonical) for p in pages if p.canonical)
         for page in pages:
             resolve = self.resolver(page)
             self.finding_aids.update(map(resolve, page.finding_aids))
@@ -82,9 +99,17 @@ class _Site:
             elif target is None:
                 address = addresses.split(href, self._address(page))
                 self._by_canonical.setdefault(_address_key(address.geturl()), page.name)
-            elif target != page.name and (
-                # Some templates give the home page as every page's canonical URL.
-                addresses.route(target) or self._titles[target] == page.title
+            elif (
+                target != page.name
+                and (
+                    # Some templates give one page, often the home page, as every canonical URL.
+                    self._titles[target] == page.title
+                    or (
+                        addresses.route(target)
+                        and canonical[target] <= max(3, len(self._names) / 2)
+                    )
+                )
+                and self.scopes.get(target) == self.scopes.get(page.name)
             ):
                 moved[page.name] = target
         for name, target in moved.items():
@@ -125,21 +150,28 @@ class _Site:
         exact = (name for name in (path, f"{path}index.html") if name in self._names)
         return next(exact, None) or self._by_route.get(addresses.route(path))
 
-    def _is_common(self, count: int, fewest: int = _FEWEST_REPEATS) -> bool:
-        return count >= fewest and 2 * count > len(self._names)
+    def _is_common(self, page: HtmlPage, kind: str, text: str, fewest: int = 2) -> bool:
+        scope = self.scopes.get(page.name)
+        count = self._counts[hash((scope, kind, text))]
+        return count >= fewest and 2 * count > self._counts[hash((scope, "page", ""))]
 
     def own_blocks(self, page: HtmlPage) -> list[Block]:
         """Without the text that most pages repeat."""
-        return [b for b in page.blocks if not self._is_common(self._blocks[hash(b.text)])]
+        return [
+            b for b in page.blocks if not self._is_common(page, "block", b.text, _FEWEST_REPEATS)
+        ]
+
+    def own(self, page: HtmlPage, text: str) -> str | None:
+        """A summary or an image, unless it is the whole site's."""
+        return None if self._is_common(page, "head", text) else text or None
 
     def title(self, page: HtmlPage) -> str:
-        heading_count = self._headings[page.heading]
-        if page.heading and not self._is_common(heading_count, 2):
+        if page.heading and not self._is_common(page, "heading", page.heading):
             return page.heading
         title, parts = page.title, _TITLE_PARTS.split(page.title)
-        if len(parts) > 1 and self._is_common(self._title_ends[parts[-1]], 2):
+        if len(parts) > 1 and self._is_common(page, "title", parts[-1]):
             title = title.removesuffix(parts[-1]).rstrip(" |·•»–—:-")
-        elif len(parts) > 1 and self._is_common(self._title_ends[parts[0]], 2):
+        elif len(parts) > 1 and self._is_common(page, "title", parts[0]):
             title = title.removeprefix(parts[0]).lstrip(" |·•»–—:-")
         return title or page.heading or PurePosixPath(page.name).stem
 
@@ -170,36 +202,54 @@ def _root_of(page: HtmlPage) -> str | None:
 
 
 def read_html(
-    tree: Tree, names: list[str], options: ReadOptions, workers: Workers | None
-) -> Iterator[Page]:
-    names = [name for name in names if name != "404.html" and "_drafts/" not in name]
+    tree: Tree, names: list[str], options: ReadOptions, workers: Workers | None, warn: Warn
+) -> Iterator[tuple[str, Page]]:
+    """Each file's path and page."""
+    names = [n for n in filter(options.path_filter(), names) if not _NO_PAGE.search(n)]
     files = ((name, tree.place(name), data) for name, data in tree.read(names))
-    parse = partial(parse_page, options.encoding)
-    with Spool(HtmlPage) as pages:
-        for page in parse_all(parse, files, lambda file: len(file[2]), workers):
+    with Spool[HtmlPage]() as pages:
+        for page in parse_all(partial(parse_page, options), files, lambda f: len(f[2]), workers):
+            for problem in page.problems:
+                warn(problem)
             pages.append(page)
         site = _Site(pages, names, options.base_url)
-        for page in pages:
-            if page.name in site.moved:
-                continue
-            title = site.title(page)
-            if page.noindex or is_scheduled(page.date):
-                yield Page(title, id=page.name, hidden=True)
-                continue
-            resolve = site.resolver(page)
-            blocks = [b for b in site.own_blocks(page) if (b.level, b.text) != (1, title)]
-            outline = Outline(blocks, resolve, page.name)
-            navigation = page.name in site.finding_aids or outline.is_navigation(
-                page.has_search_box
+        if 2 * len(site.moved) > len(names):
+            warn(
+                f"{tree.path}: left out {len(site.moved):,} of {len(names):,} files, such as "
+                f"{min(site.moved)}, which redirect or name another page as canonical"
             )
-            if navigation:  # Its links would make every page a neighbour of every other.
-                blocks = [Block(b.text, b.level, []) for b in outline.prose]
-            yield Page(
-                title,
-                (entry_of(blocks, resolve, page.name, page.date),),
-                page.name,
-                categories=tuple(page.categories),
-                url=site.page_url(page),
-                hidden=False,
-                disambiguation=navigation,
-            )
+        yield from ((page.name, _page(site, page)) for page in pages if page.name not in site.moved)
+
+
+def _page(site: _Site, page: HtmlPage) -> Page:
+    title = site.title(page)
+    if page.noindex or page.is_scheduled:
+        return Page(title, id=page.name, hidden=True)
+    resolve, url, image = site.resolver(page), site.page_url(page), site.own(page, page.image)
+    blocks = [block for block in site.own_blocks(page) if (block.level, block.text) != (1, title)]
+    outline = Outline(blocks, resolve, page.name)
+    navigation = (
+        page.name in site.finding_aids
+        or outline.is_navigation(page.has_search_box)
+        or outline.is_utility(page.name)
+    )
+    scope, language = site.scopes.get(page.name, ("", ""))
+    return Page(
+        title,
+        (
+            entry_of(
+                outline.unlinked_prose() if navigation else blocks, resolve, page.name, page.date
+            ),
+        ),
+        page.name,
+        categories=tuple(page.categories),
+        url=url,
+        hidden=False,
+        disambiguation=navigation,
+        scope=scope,
+        language=language,
+        fields=page.fields,
+        date=page.date,
+        image=image and addresses.split(image, url).geturl(),
+        summary=site.own(page, page.summary),
+    )

@@ -1,12 +1,11 @@
 """Running a parser over many texts, and keeping its results out of memory."""
 
+import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Generic, Self, TypeVar
-
-import msgspec
 
 from seealso.workers import Workers
 
@@ -52,16 +51,17 @@ def _parse_part(parse: Callable[[Item], Result], part: list[Item]) -> list[Resul
 class Spool(Generic[Item]):
     """Records that wait in a temporary file until all names are known."""
 
-    def __init__(self, kind: type[Item]) -> None:
+    def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(2**24)  # noqa: SIM115
-        self._decode = msgspec.json.Decoder(kind).decode
+        self._count = 0
 
     def append(self, item: Item) -> None:
-        self._file.write(msgspec.json.encode(item) + b"\n")
+        pickle.dump(item, self._file)
+        self._count += 1
 
     def __iter__(self) -> Iterator[Item]:
         self._file.seek(0)
-        return map(self._decode, self._file)
+        return (pickle.load(self._file) for _ in range(self._count))
 
     def __enter__(self) -> Self:
         return self

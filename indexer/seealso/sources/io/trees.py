@@ -1,6 +1,8 @@
 """The files of a folder, tar or zip archive. Nothing is unpacked and no link is followed."""
 
+import copy
 import lzma
+import os
 import stat
 import tarfile
 import zipfile
@@ -8,7 +10,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from unicodedata import normalize
@@ -28,6 +30,11 @@ _ARCHIVE_ERRORS = (
 )  # fmt: skip
 
 
+VAULT_SETTINGS = ".obsidian/app.json"
+_DOT_NAMES = (".obsidian", VAULT_SETTINGS, ".eleventy.js")  # They tell what the tree is.
+_DOT_ENDINGS = tuple(f"/{name}" for name in _DOT_NAMES)
+
+
 def _is_hidden(part: str) -> bool:
     return part.startswith(".") or part in ("__MACOSX", "node_modules")
 
@@ -39,6 +46,9 @@ def _tidy(name: str) -> str:
 class Tree(ABC):
     """`names` are relative and sorted, without what is hidden."""
 
+    is_archive = False
+    _folder = ""
+
     def __init__(self, path: Path, warn: Warn) -> None:
         self.path = path
         self._names: dict[str, str] = {}  # By the name as stored.
@@ -46,7 +56,7 @@ class Tree(ABC):
             name = PurePosixPath(_tidy(stored).replace("\\", "/"))
             if name.is_absolute() or ".." in name.parts:
                 warn(f"{path}: left out {stored!r}, which lies outside the archive")
-            elif any(map(_is_hidden, name.parts)):
+            elif any(map(_is_hidden, name.parts)) and not f"/{name}".endswith(_DOT_ENDINGS):
                 continue
             elif opener:
                 self._names[stored] = str(name)
@@ -55,10 +65,23 @@ class Tree(ABC):
 
     @property
     def names(self) -> list[str]:
-        return sorted(set(self._names.values()))
+        return sorted({name for name in self._names.values() if "/." not in f"/{name}"})
+
+    @property
+    def dot_names(self) -> list[str]:
+        return [name for name in self._names.values() if name in _DOT_NAMES]
 
     def place(self, name: str) -> str:
-        return f"{self.path}/{name}"
+        return f"{self.path}/{self._folder}{name}"
+
+    def within(self, folder: str) -> "Tree":
+        inner, start = copy.copy(self), f"{folder}/"
+        inner._folder += start
+        inner._names = {k: n[len(start) :] for k, n in self._names.items() if n.startswith(start)}
+        return inner
+
+    def bytes_of(self, name: str) -> bytes:
+        return [data for _, data in self.read([name])][-1]
 
     def read(self, names: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """These files, in the order in which they are stored."""
@@ -87,24 +110,33 @@ class Tree(ABC):
 
 
 class _Folder(Tree):
+    """It is listed once, since a generator's project is looked at many times."""
+
     def _check_total(self, total: int) -> None:
         pass
 
     def _members(self) -> Iterator[Member]:
-        folders = [self.path]
+        return iter(self._listing)
+
+    @cached_property
+    def _listing(self) -> list[Member]:
+        folders, members = [""], list[Member]()
         while folders:
             folder = folders.pop()
             try:
-                paths = sorted(path for path in folder.iterdir() if not _is_hidden(path.name))
-                modes = [path.lstat().st_mode for path in paths]
+                entries = sorted(os.scandir(self.path / folder), key=lambda entry: entry.name)
             except OSError as error:  # To skip it would delete its pages in a sync.
-                raise BadInput(f"{folder}: cannot be read: {error.strerror}") from None
-            for path, mode in zip(paths, modes, strict=True):
-                if stat.S_ISDIR(mode):
-                    folders.append(path)
+                raise BadInput(f"{self.path / folder}: cannot be read: {error.strerror}") from None
+            for entry in entries:
+                if _is_hidden(entry.name) and entry.name not in _DOT_NAMES:
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(f"{folder}{entry.name}/")
                 else:
-                    opener = partial(path.open, "rb") if stat.S_ISREG(mode) else None
-                    yield path.relative_to(self.path).as_posix(), opener
+                    is_file = entry.is_file(follow_symlinks=False)
+                    opener = partial(open, entry.path, "rb") if is_file else None
+                    members.append((folder + entry.name, opener))
+        return members
 
 
 class _OneFile(Tree):
@@ -125,6 +157,8 @@ class _OneFile(Tree):
 
 
 class _Archive(Tree):
+    is_archive = True
+
     def __init__(self, path: Path, warn: Warn) -> None:
         super().__init__(path, warn)
         # An archive of a folder gives the same names as that folder.

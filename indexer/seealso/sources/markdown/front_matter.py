@@ -14,23 +14,23 @@ from seealso.sources.tables.columns import header_key
 from seealso.sources.tables.dates import DateReader, is_future
 from seealso.sources.visibility import hides
 
-_FENCED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_FIELD_LINE = re.compile(r"^[ \t]*\"?([\w-]+)\"?[ \t]*[:=][ \t]*[\"']?([^\"'#,\n]*)", re.MULTILINE)
+_OPENING = r"\s*(---|\+\+\+)(?:yaml|toml)?[ \t]*(?:#[^\n]*)?\n"
+_FENCED = re.compile(rf"{_OPENING}(.*?)^(?:\1|\.\.\.)[ \t]*(?:#[^\n]*)?$", re.DOTALL | re.MULTILINE)
+_FIELD_LINE = re.compile(
+    r"""(?:^|[{,])[ \t]*"?([\w-]++)"?[ \t]*[:=][ \t]*["']?([^"'#,}\n]*)""", re.M
+)
 _MAX_SIZE = 2**18
 _START_DATES = ("date", "publishdate", "pubdate", "published", "publishedat", "tarih")
 
 Fields = dict[str, Any]  # Keys as `header_key` gives them.
 
 
-def load_settings(text: str, syntax: str) -> Fields:
+def _load(text: str, syntax: str) -> Fields:
     """Raises ValueError. YAML values all stay strings, so that `title: 007` and `no` survive."""
     if len(text) > _MAX_SIZE:
         raise ValueError(f"longer than {_MAX_SIZE >> 10} KiB")
     try:
-        if syntax == "yaml":
-            value = yaml.load(text, yaml.BaseLoader) or {}
-        else:
-            value = tomllib.loads(text) if syntax == "toml" else json.loads(text)
+        value = yaml.load(text, yaml.BaseLoader) or {} if syntax == "yaml" else tomllib.loads(text)
     except RecursionError:
         raise ValueError("nested too deeply") from None
     except yaml.YAMLError as error:
@@ -52,21 +52,25 @@ def split_front_matter(text: str) -> tuple[Fields, str, str]:
     head, problem = text[:_MAX_SIZE], ""
     if match := _FENCED.match(text):
         head, body, syntax = match[2], text[match.end() :], "yaml" if match[1] == "---" else "toml"
-    elif re.match(r'\{\s*"', text) and (end := text.find("\n}")) > 0:
-        head, body, syntax = text[: end + 2], text[end + 2 :], "json"
-    elif re.match(r"\s*(---|\+\+\+)[ \t]*\n[\w-]+ *[:=]", text):
+    elif re.match(r'\s*\{\s*"', head):
+        try:
+            value, end = json.JSONDecoder().raw_decode(head, head.index("{"))
+            return fields_of(value), text[end:], ""
+        except (ValueError, RecursionError) as error:
+            head, problem = head.partition("\n}")[0], str(error)
+    elif re.match(rf"{_OPENING}[\w-]+ *[:=]", text):
         head, problem = head.lstrip().partition("\n\n")[0], "it is never closed"
     else:
         return {}, text, ""
     if not problem:
         try:
             # The line in front makes a message's line number that of the file.
-            return load_settings("\n" * (syntax != "json") + head, syntax), body, ""
+            return _load("\n" + head, syntax), body, ""
         except ValueError as error:
             problem = str(error)
     # A slip elsewhere in it must not publish a draft.
     salvaged = ({header_key(key): value.strip()} for key, value in _FIELD_LINE.findall(head))
-    return {"hidden": any(map(is_hidden, salvaged))}, text, problem
+    return {"hidden": any(is_hidden(one) or is_out_of_date(one) for one in salvaged)}, text, problem
 
 
 def scalar(fields: Mapping[str, Any], *keys: str) -> str:
@@ -88,15 +92,42 @@ def strings(fields: Mapping[str, Any], *keys: str) -> list[str]:
 
 
 def is_hidden(fields: Fields) -> bool:
-    fields = fields_of(fields.get("params")) | fields
     build = fields_of(fields.get("build"))
     return (
         any(hides(key, value) for key in fields for value in strings(fields, key)[:20])
         or "noindex" in " ".join(strings(fields, "robots")).lower()
-        or any(scalar(build, key).lower() in ("never", "false") for key in ("list", "render"))
-        or any(map(is_future, _moments(fields, *_START_DATES)))
-        or not all(map(is_future, _moments(fields, "expirydate", "unpublishdate")))
+        or any(
+            scalar(build, key).lower() in ("never", "false", "link") for key in ("list", "render")
+        )
     )
+
+
+def is_out_of_date(fields: Fields) -> bool:
+    """Whether its time has not come, or is over."""
+    return any(map(is_future, _moments(fields, *_START_DATES))) or not all(
+        map(is_future, _moments(fields, "expirydate", "unpublishdate"))
+    )
+
+
+def hides_folder(stem: str, fields: Fields) -> bool:
+    """For a folder with no generator to ask, whose index says that it is a draft. Doubt hides."""
+    cascade = fields.get("cascade")
+    passed_on = map(fields_of, cascade[:100] if isinstance(cascade, list) else [cascade])
+    return any(map(is_hidden, passed_on)) or (
+        stem.partition(".")[0] == "_index" and is_hidden({"draft": fields.get("draft")})
+    )
+
+
+def image_of(fields: Fields) -> str:
+    """Themes have many names for a page's picture, and give a path, a list or a table."""
+    for key in ("image", "images", "featuredimage", "cover", "coverimage", "thumbnail", "header"):
+        value = fields.get(key)
+        value = value[0] if isinstance(value, list) and value else value
+        inner = fields_of(value) if isinstance(value, dict) else {"path": value}
+        path = scalar(inner, "path", "image", "src", "url", "teaser")
+        if re.fullmatch(r"https?://\S+|[^:\[]+\.\w{3,4}", path):
+            return path
+    return ""
 
 
 def _moments(fields: Fields, *keys: str) -> list[datetime]:

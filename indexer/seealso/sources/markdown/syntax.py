@@ -2,29 +2,46 @@
 
 import html
 import re
+from typing import Literal
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
 from seealso.sources.html.blocks import Block, blocks_of, parse_html
 
+# "plain" may be a vault without its settings; a "site" is a generator's.
+Flavour = Literal["plain", "obsidian", "site", "mdx"]
+
 BY_NAME = "name:"  # Starts the href of a link that names a note rather than giving its path.
 
 # Indented text is more often an admonition or a list's paragraph than code.
 _render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code").render
 
-# One pass, in which code comes first so that nothing inside it is touched.
-_EXTENSIONS = re.compile(
-    r"""
+# Code comes first in each pattern, so that nothing inside it is touched.
+_CODE = r"""
     (?P<code> ^[ \t>]*+(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+) (?s:.*?)
               (?:^[ \t>]*+(?P=fence)[`~]*+[ \t]*$|\Z)
             | \\[^\n] | (?<!`)(?P<ticks>`++)[^\n]{1,500}?(?<!`)(?P=ticks)(?!`) )
+"""
+# Obsidian's comments. Outside a vault, "%%time" and "100%%" are text.
+_COMMENTS = {
+    flavour: re.compile(f"{_CODE} | {comment}", re.VERBOSE | re.MULTILINE)
+    for flavour, comment in {
+        "obsidian": r"%%(?s:.*?)(?:%%|\Z)",
+        "plain": r"(?<!\d)%%(?:[^%]++|%(?!%))*+%%(?!\w)",
+    }.items()
+}
+_EXTENSIONS = re.compile(
+    _CODE
+    + r"""
     | (?P<embed>!?)\[\[(?P<wiki>[^\[\]\n]++)\]\]
     | \{\{[<%]\s*+(?:rel)?ref\s++(?:path=)?"?(?P<ref>[^"{}\n<>%]++)"?\s*+[>%]\}\}
     | \{%-?\s*+(?:post_url|link)\s++(?P<post>[^\s%]++)\s*+-?%\}
     | \{\{\s*+["'](?P<path>[^"'{}\n]*+)["']\s*+\|[^{}\n]*+\}\}
     | (?<![^\s])\#(?P<tag>[\w/-]++)
-    | %%(?s:.*?)%% | \{%-?\s*+comment\s*+-?%\}(?s:.*?)(?:endcomment\s*+-?%\}|\Z)
+    | (?P<script> ^import\s(?:[^\n]*|\{[^{}]*+\}\s*+from\s*+['"][^\n]*)['"];?\ *$
+                | ^export\ (?:const|default|function)\ .*(?:\n.+)*+ | \{/\*(?s:.*?)(?:\*/\}|\Z) )
+    | \{%-?\s*+comment\s*+-?%\}(?s:.*?)(?:endcomment\s*+-?%\}|\Z)
     | \{\{[^{}]*+\}\} | \{%[^{}]*%\} | \{(?::|\ ?[\#.])[^{}\n]*+\}
     | \[![\w-]++\][+-]? | \[\^[^\[\]\s]++\]:? | (?<!\S)\^[\w-]++$ | ^\[TOC\]$
     | ^[ \t]*+(?:!!!|\?\?\?\+?|:::++)[ \t]*+[\w-]*+ | (?<![=\s])==(?!=) | (?<!\S)==(?=\w)
@@ -34,12 +51,13 @@ _EXTENSIONS = re.compile(
 )
 
 
-def parse_markdown(text: str, name: str, plain: bool) -> tuple[list[Block], list[str]]:
-    """The blocks, and the #tags in the text. In `plain` text, angle brackets are not HTML."""
-    tags = []
+def parse_markdown(text: str, name: str, flavour: Flavour) -> tuple[list[Block], list[str]]:
+    """The blocks, and the #tags in the text. In a .txt file, angle brackets are not HTML."""
+    tags: list[str] = []
+    is_mdx = flavour == "mdx" or name.lower().endswith(".mdx")
 
     def rewrite(match: re.Match[str]) -> str:
-        if match["code"]:
+        if match["code"] or (match["script"] and not is_mdx):
             return match[0]
         if match["tag"]:
             if not re.fullmatch(r"[\d/-]+|(?=.*\d)[\da-fA-F]{6}", match["tag"]):
@@ -51,7 +69,11 @@ def parse_markdown(text: str, name: str, plain: bool) -> tuple[list[Block], list
             return BY_NAME + quote(note.strip().partition("#")[0])
         return match["path"] or ""
 
-    source = _EXTENSIONS.sub(rewrite, text.replace("<", "&lt;") if plain else text)
+    if flavour in _COMMENTS and "%%" in text:
+        text = _COMMENTS[flavour].sub(lambda match: match["code"] or "", text)
+    source = _EXTENSIONS.sub(
+        rewrite, text.replace("<", "&lt;") if name.lower().endswith(".txt") else text
+    )
     return blocks_of(parse_html(_render(source), name).body), tags
 
 

@@ -34,7 +34,7 @@ def with_links(
     chosen = ReadOptions(options.encoding, columns=link_columns(options))
     roles = ("source", "target")
     for batch in read_table(
-        table, _COLUMNS, roles, chosen, vague=_VAGUE, headerless=roles, ragged=True
+        table, _COLUMNS, roles, chosen, vague=_VAGUE, headerless=roles, ragged=True, warn=warn
     ):
         more = (
             batch.strings(role, allow_empty=True) if role in batch else [""] * len(batch)
@@ -44,7 +44,7 @@ def with_links(
             links[source].append(Link(*link))
     wanted = set(map(_fold, links))
     owners: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
-    with Spool(Page) as spool:
+    with Spool[Page]() as spool:
         last = None
         for page in pages:
             spool.append(page)

@@ -100,7 +100,7 @@ def _without_html(html: str, place: str) -> str:
     from seealso.sources.html.blocks import blocks_of, parse_html
 
     return "\n\n".join(
-        block.text for block in blocks_of(parse_html(html, place).body) if block.text
+        block.text for block in blocks_of(parse_html(html, place).body, "") if block.text
     )
 
 

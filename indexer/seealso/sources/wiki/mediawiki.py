@@ -11,9 +11,10 @@ from xml.etree.ElementTree import Element
 
 from seealso.errors import BadInput
 from seealso.pages import Entry, Page
+from seealso.sources import addresses
 from seealso.sources.io.parser_pool import parse_all
 from seealso.sources.io.xml_records import read_records, text_of
-from seealso.sources.options import ReadOptions
+from seealso.sources.options import ReadOptions, Warn, ignore
 from seealso.sources.tables.dates import iso_or_none
 from seealso.sources.wiki.wikitext import CANONICAL_NAMESPACES, Article, Wiki, namespace_key
 from seealso.workers import Workers
@@ -38,13 +39,14 @@ class _Dump:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._path, self._options = path, options
         self.wiki = Wiki()
+        self.others = 0  # Pages that are no articles.
         self.url_start = options.base_url and options.base_url.rstrip("/") + "/"
 
-    def latest_revisions(self) -> Iterator[_Revision]:
+    def latest_revisions(self, warn: Warn = ignore) -> Iterator[_Revision]:
         """Of each page in the articles' namespace."""
         latest: tuple[str, int, str] | None = None
         tags = ("siteinfo", "page", "revision", "logitem", "upload")
-        for line, element in read_records(self._path, tags, self._options.encoding):
+        for line, element in read_records(self._path, tags, self._options.encoding, warn):
             if element.tag == "siteinfo":
                 self._learn_site(element)
             elif element.tag == "revision":
@@ -60,6 +62,8 @@ class _Dump:
                     raise BadInput(f"{self._path}, line {line}: the page has no title")
                 if latest and (namespace or str(self.wiki.namespace(title))) == "0":
                     yield _Revision(title, latest[2], latest[0], _redirect(element, latest[2]))
+                else:
+                    self.others += 1
                 latest = None
 
     def _learn_site(self, site: Element) -> None:
@@ -84,13 +88,22 @@ def _redirect(page: Element, text: str) -> str:
     return match[1] if match else ""
 
 
-def read_dump(path: Path, options: ReadOptions, workers: Workers | None) -> Iterator[Page]:
+def read_dump(
+    path: Path, options: ReadOptions, workers: Workers | None, warn: Warn
+) -> Iterator[Page]:
     dump = _Dump(path, options)
-    redirects = {
-        revision.title: dump.wiki.title(revision.redirect.lstrip(": "))
-        for revision in dump.latest_revisions()
-        if revision.redirect
-    }
+    redirects, prefixes, slashed, count = {}, set(), set(), 0
+    for revision in dump.latest_revisions(warn):
+        if revision.redirect:
+            redirects[revision.title] = dump.wiki.title(revision.redirect.lstrip(": "))
+        if ":" in revision.title:
+            prefixes.add(namespace_key(revision.title.partition(":")[0]))
+        if revision.title.startswith("/"):
+            slashed.add(revision.title)
+        count += 1
+    if dump.others > count:
+        warn(f"{path}: only articles are read; left out {dump.others:,} pages of other kinds")
+    wiki = replace(dump.wiki, own_prefixes=frozenset(prefixes), slashed=frozenset(slashed))
 
     def final(title: str) -> str:
         for _ in range(_LONGEST_REDIRECT_CHAIN):
@@ -101,8 +114,14 @@ def read_dump(path: Path, options: ReadOptions, workers: Workers | None) -> Iter
     for title in redirects:
         aliases[final(title)].append(title)
     articles = (revision for revision in dump.latest_revisions() if not revision.redirect)
-    parse = partial(_page, dump.wiki, dump.url_start)
+    parse = partial(_page, wiki, dump.url_start)
+    wanted = options.path_filter()
     for page in parse_all(parse, articles, lambda revision: len(revision.text), workers):
+        if not wanted(*addresses.paths_of(page)):
+            continue
+        if page.hidden:
+            yield page
+            continue
         entry = page.entries[0]
         links = (
             replace(link, target=final(link.target)) if link.target in redirects else link
@@ -115,12 +134,16 @@ def read_dump(path: Path, options: ReadOptions, workers: Workers | None) -> Iter
 def _page(wiki: Wiki, url_start: str | None, revision: _Revision) -> Page:
     title = revision.title
     article = Article(title, revision.text, wiki)
-    links = tuple(dict.fromkeys(article.links))
+    if article.noindex:
+        return Page(title, hidden=True)
+    links, date = tuple(dict.fromkeys(article.links)), iso_or_none(revision.time)
     return Page(
         title,
-        (Entry(article.text, date=iso_or_none(revision.time), links=links, markup=False),),
+        (Entry(article.text, date=date, links=links, markup=False),),
         categories=tuple(dict.fromkeys(article.categories)),
         url=url_start and url_start + quote(title.replace(" ", "_"), safe="/:(),;@$!*"),
-        hidden=article.noindex,
+        hidden=False,
         disambiguation=article.disambiguation,
+        date=date,
+        summary=article.summary,
     )

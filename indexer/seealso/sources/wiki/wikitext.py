@@ -1,6 +1,7 @@
 """Wikitext as its reader sees it, with its links and categories. Templates are not expanded."""
 
 import html
+import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -27,15 +28,33 @@ _OTHER_WIKIS = re.compile(
     re.IGNORECASE,
 )
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
-_DISAMBIGUATION = re.compile(
-    r"(.* )?disambig(uation)?( cleanup| pages)?|dab|disamb|hndis|geodis|numberdis|mathdab"
-    r"|anlam ayrımı( sayfaları)?|begriffsklärung|homonymie|desambiguación|disambigua"
+# "Word-sense disambiguation" is a topic; "Place name disambiguation" marks a page.
+_MARKS_DISAMBIGUATION = re.compile(
+    r"disambiguation|anlam ayrımı|begriffsklärung|homonymie|desambiguación|disambigua"
     r"|desambiguação|ujednoznacznienie|неоднозначность"
+    r"|disambig|dab|disamb|hndis|geodis|numberdis|mathdab|disambiguation cleanup"
+    r"|(.* )?(disambiguation pages|anlam ayrımı sayfaları)"
+    r"|(.* name|.* title|.*number|school|hospital|airport|station|road|genus) disambiguation"
 )
+# __NOINDEX__ as MediaWiki translates it: a word for "index", and one for "no".
+_NOINDEX = re.compile(
+    r"__(?=\w{0,30}?(?:IND[EIÉ]|İNDEKS|ENDEKS|DİZİN|[ИІ]НДЕКС|索引|インデックス|색인))"
+    r"(?:N[OIEAÃ]|KEIN|AUCUN|GEEN|INTE_|IKKE|INGEN|EI_|FĂRĂ|БЕЗ|НЕ|[无無非不]"
+    r"|\w{1,30}?(?:YOK|拒否|안함))\w{0,30}?__"
+)
+_VERBATIM = re.compile(
+    r"<(nowiki|pre|syntaxhighlight|source)\b[^<>]*(?<!/)>(?:[^<]++|<(?!/?\1\b))*+", re.IGNORECASE
+)
+_CODE_TAGS = {"code", "pre", "syntaxhighlight", "source", "kbd", "tt"}
+_INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e]")  # MediaWiki drops these from titles.
 _POINTING_TEMPLATES = {
-    "main", "main article", "see also", "further", "details", "ana", "ana madde", "ayrıca bakınız"
+    "main", "main article", "see also", "further", "details", "ll", "ana", "ana madde",
+    "ayrıca bakınız",
 }  # fmt: skip
-_CITING_TEMPLATE = re.compile(r"cit|sfn|harv|ref|efn|note|kaynak|.* kaynağı")
+_CITING_TEMPLATE = re.compile(
+    r"(cit[ae]r?|citation|ref|note|efn|harv|harvard citation|kaynak)\b.*|sfn\w{0,2}|.* kaynağı"
+    r"|harv(nb|txt|p|s|col\w*)|ref(n|list|begin)|note(tag|list)|kaynakça"
+)
 # Templates that only dress up some words, and the parameters that hold those.
 _WORDS_IN_TEMPLATES = {
     "lang": ("2",), "nowrap": ("1",), "small": ("1",), "nihongo": ("1",), "convert": ("1", "2"),
@@ -68,9 +87,12 @@ class Wiki:
     namespaces: Mapping[str, int] = field(default_factory=lambda: CANONICAL_NAMESPACES)
     capitalises: bool = True
     turkish: bool = False
+    own_prefixes: frozenset[str] = frozenset()  # "v" for "V: The Series", which is no other wiki.
+    slashed: frozenset[str] = frozenset()  # Titles such as "/dev/null", which are no subpages.
 
     def title(self, name: str) -> str:
-        name = " ".join(html.unescape(unquote(name)).partition("#")[0].replace("_", " ").split())
+        name = _INVISIBLE.sub("", html.unescape(unquote(name)))
+        name = " ".join(name.partition("#")[0].replace("_", " ").split())
         first = name[:1]
         if self.capitalises and len(first.upper()) == 1:
             first = "İ" if self.turkish and first == "i" else first.upper()
@@ -91,8 +113,10 @@ class Article:
         self.categories: list[str] = []
         source = _INLINE_TAG.sub("", _UNSEEN.sub("", source))
         qualifier = title.rpartition(" (")[2].removesuffix(")") if title.endswith(")") else ""
-        self.disambiguation = "__DISAMBIG__" in source or _says_disambiguation(qualifier)
-        self.noindex = "__NOINDEX__" in source or "__DİZİNYOK__" in source
+        active = _VERBATIM.sub("", source) if "__" in source else ""
+        self.disambiguation = "__DISAMBIG__" in active or _says_disambiguation(qualifier)
+        self.noindex = bool(_NOINDEX.search(active))
+        self.summary: str | None = None
         self._title, self._wiki = title, wiki
         self._section, self._level, self._shown = "", 7, True
         text = self._render(mwparserfromhell.parse(balanced(source), skip_style_tags=True))
@@ -116,6 +140,10 @@ class Article:
             tag, text = str(node.tag).lower(), self._render(node.contents)
             if tag in ("td", "th"):
                 return " ".join(_DEBRIS.sub("", text).lstrip("+").split()) + " "
+            if tag in _CODE_TAGS:
+                text = "\n".join(
+                    f"`{line}`" for line in text.replace("`", "'").split("\n") if line.strip()
+                )
             return f"\n{text}{chr(10) if text else ''}" if tag in _BLOCK_TAGS else text
         if isinstance(node, nodes.Heading):
             heading = _clean(self._render(node.title))
@@ -131,6 +159,11 @@ class Article:
     def _link(self, node: Any) -> str:
         written = str(node.title).strip()
         name, inline = written.lstrip(": "), written.startswith(":")
+        name = re.sub(r"(?i)^(special|özel):(MyLanguage|BenimDilim)/", "", name)
+        if (
+            name.startswith(("/", "../")) and name not in self._wiki.slashed
+        ):  # A subpage, or a sibling.
+            name = posixpath.normpath(f"{self._title}/{name}")
         prefix, colon, rest = name.partition(":")
         namespace = self._wiki.namespace(name)
         if namespace == CATEGORY and not inline:
@@ -141,6 +174,10 @@ class Article:
         if namespace == FILE and not inline:
             self._links_only(node.text)
             return ""
+        # Editors write another wiki's prefix tight, and a title's colon as in prose.
+        own = namespace_key(prefix) in self._wiki.own_prefixes
+        own |= rest.startswith(" ") and not prefix.islower()
+        colon = "" if own else colon
         foreign = bool(colon and _LANGUAGE.fullmatch(prefix))
         if foreign and not inline and node.text is None:
             return ""
@@ -159,8 +196,10 @@ class Article:
         name = namespace_key(str(node.name))
         self.disambiguation |= _says_disambiguation(name)
         self.noindex |= name == "noindex"
-        if _CITING_TEMPLATE.match(name):
+        if _CITING_TEMPLATE.fullmatch(name):
             return ""
+        if name in ("short description", "kısa açıklama") and node.params:
+            self.summary = _clean(node.params[0].value.strip_code()).removesuffix("none") or None
         words = []
         for parameter in node.params:
             key = str(parameter.name).strip()
@@ -181,9 +220,7 @@ class Article:
 
 
 def _says_disambiguation(name: str) -> bool:
-    return not name.startswith(("italic", "r ")) and bool(
-        _DISAMBIGUATION.fullmatch(name[:80].lower())
-    )
+    return bool(_MARKS_DISAMBIGUATION.fullmatch(name[:80].lower()))
 
 
 def _clean(text: str) -> str:

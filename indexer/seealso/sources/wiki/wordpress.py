@@ -12,9 +12,15 @@ from xml.etree.ElementTree import Element
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources import addresses
-from seealso.sources.html.blocks import blocks_of, entry_of, parse_html, squeeze
+from seealso.sources.fields import named_fields
+from seealso.sources.html.blocks import blocks_of, entry_of, parse_html, plain_text, squeeze
+from seealso.sources.html.navigation import Outline
+from seealso.sources.io.limits import MAX_PAGE_SIZE, page_too_large
 from seealso.sources.io.xml_records import read_records, text_of
-from seealso.sources.options import ReadOptions, Warn
+from seealso.sources.options import ReadOptions, Warn, ignore
+from seealso.sources.paywalls import public_part
+from seealso.sources.scopes import Clues, language_tag, scopes_of
+from seealso.sources.tables.columns import header_key
 from seealso.sources.tables.dates import is_scheduled, iso_or_none
 
 _RECORDS = ("item", "wp:comment", "wp:author", "wp:category", "wp:tag", "wp:term")
@@ -22,6 +28,16 @@ _INTERNAL_TYPES = re.compile(r"attachment|revision|nav_menu_item|custom_css|oemb
 _DEFAULT_CATEGORIES = {"uncategorized", "genel"}
 _SHORTCODE = re.compile(r"\[(/?)([a-z][\w-]*+)([^\[\]]*)\]")
 _CORE_SHORTCODES = {"gallery", "playlist", "audio", "video"}
+_PATTERN = re.compile(r'<!-- wp:block \{[^<>]*?"ref": ?"?(\d+)[^<>]*/-->')
+_DEEPEST_PATTERN = 5
+# The custom fields in which membership plug-ins note who may read a post.
+_AUDIENCE_KEY = re.compile(
+    r"_?(jetpack_newsletter_access|is_paid|rcp_(subscription|access|user)_level|members_access_role"
+    r"|wpmem_(block|products)|pms-content-restrict-(user-status|subscription-plan)|groups-read"
+    r"|s2member_ccaps_req|ihc_mb_who|patreon-level|passster_activate_protection|.*members?_only"
+    r"|issuem_leaky_paywall_visibility|swpm_protect.*|mepr_(access|rules?).*|memberful_acl)"
+)
+_EVERYBODY = re.compile(r"|0|no|false|none|all|everybody|everyone|public|default|a:0:\{\}", re.I)
 _BARE_URL = re.compile(r"(?:^|(?<=\[embed\]))(https?://[^\s<>\"\[]+)(?=$|\[/embed)", re.MULTILINE)
 
 
@@ -71,55 +87,104 @@ def _meta(item: Element) -> list[tuple[str, str]]:
     ]
 
 
-def read_export(path: Path, options: ReadOptions, warn: Warn) -> Iterator[Page]:
-    known, other_types = _Addresses(), Counter[str]()
-    for _, post_id, item in _posts(path, options, other_types):
-        known.add(post_id, item)
-    if other_types:
-        counts = ", ".join(f"{count} {kind!r}" for kind, count in other_types.most_common(5))
-        warn(f"{path}: only posts and pages are read; left out {counts}")
-    for place, post_id, item in _posts(path, options, Counter()):
-        slug = unquote(text_of(item, "wp:post_name"))
-        title = re.sub(r"</?(em|i|b|strong|code|span)\b[^<>]*>", "", text_of(item, "title"))
-        title = squeeze(html.unescape(title)) or slug or post_id
+class _Export:
+    """What a post's page needs of the other items."""
+
+    def __init__(self, path: Path, options: ReadOptions, warn: Warn) -> None:
+        self._path, self._options = path, options
+        self._known = _Addresses()
+        self._patterns: dict[str, str] = {}
+        self._images: dict[str, str] = {}
+        clues, other_types = {}, Counter[str]()
+        for _, kind, item_id, item in self.items(warn):
+            if kind in ("post", "page"):
+                self._known.add(item_id, item)
+                clues[item_id] = Clues(_language(item), text_of(item, "title"))
+            elif kind == "wp_block" and not _is_hidden(item, None):
+                self._patterns[item_id] = text_of(item, "content:encoded")
+            elif kind == "attachment":
+                self._images[item_id] = text_of(item, "wp:attachment_url")
+            elif not _INTERNAL_TYPES.fullmatch(kind):
+                other_types[kind] += 1
+        self._scopes = scopes_of(clues)
+        if other_types:
+            counts = ", ".join(f"{count} {kind!r}" for kind, count in other_types.most_common(5))
+            warn(f"{path}: only posts and pages are read; left out {counts}")
+
+    def items(self, warn: Warn = ignore) -> Iterator[tuple[str, str, str, Element]]:
+        """Each item's place, type, id and element."""
+        for line, item in read_records(self._path, _RECORDS, self._options.encoding, warn):
+            if item.tag == "item":
+                place, kind = f"{self._path}, line {line}", text_of(item, "wp:post_type") or "post"
+                names = (text_of(item, tag) for tag in ("wp:post_id", "link", "title"))
+                if not (item_id := next(filter(None, names), "")) and kind in ("post", "page"):
+                    raise BadInput(f"{place}: the post has no id, link or title")
+                yield place, kind, item_id, item
+
+    def page(self, place: str, kind: str, post_id: str, item: Element) -> Page:
+        slug, link = unquote(text_of(item, "wp:post_name")), text_of(item, "link")
+        title = plain_text(text_of(item, "title"), place) or slug or post_id
         date = iso_or_none(text_of(item, "wp:post_date_gmt") + "Z") or iso_or_none(
             text_of(item, "wp:post_date")
         )
         if _is_hidden(item, date):
-            yield Page(title, id=post_id, hidden=True)
-            continue
-        link = text_of(item, "link")
-        blocks = blocks_of(parse_html(_as_html(text_of(item, "content:encoded")), place).body)
+            return Page(title, id=post_id, hidden=True)
+        meta = dict(_meta(item))
+        content = self._with_patterns(text_of(item, "content:encoded"), place)
+        blocks = blocks_of(parse_html(_as_html(public_part(content, _is_paid(meta))), place).body)
+        resolve = partial(self._known.resolve, link)
         categories = (
             squeeze(html.unescape(category.text or ""))
             for category in item.iterfind("category")
             if category.get("domain") in (None, "category", "post_tag", "tag")
             and category.get("nicename") not in _DEFAULT_CATEGORIES
         )
-        yield Page(
+        scope, language = self._scopes[post_id]
+        return Page(
             title,
-            (entry_of(blocks, partial(known.resolve, link), post_id, date),),
+            (entry_of(blocks, resolve, post_id, date),),
             post_id,
             categories=tuple(dict.fromkeys(filter(None, categories))),
-            url=_url(link, options.base_url),
+            url=_url(link, self._options.base_url),
             hidden=False,
+            disambiguation=kind == "page" and Outline(blocks, resolve, post_id).is_utility(slug),
+            scope=scope,
+            language=language,
+            fields=named_fields({header_key(key): meta[key] for key in meta}, self._options, place),
+            date=date,
+            image=self._images.get(meta.get("_thumbnail_id", "")) or None,
+            summary=plain_text(public_part(text_of(item, "excerpt:encoded")), place) or None,
         )
 
+    def _with_patterns(self, content: str, place: str) -> str:
+        """A synced pattern is stored once, and posts refer to it."""
+        for _ in range(_DEEPEST_PATTERN):
+            added = sum(len(self._patterns.get(ref, "")) for ref in _PATTERN.findall(content))
+            if len(content) + added > MAX_PAGE_SIZE:
+                raise page_too_large(place)
+            content = _PATTERN.sub(lambda ref: self._patterns.get(ref[1], ""), content)
+        return content
 
-def _posts(
-    path: Path, options: ReadOptions, other_types: Counter[str]
-) -> Iterator[tuple[str, str, Element]]:
-    for line, item in read_records(path, _RECORDS, options.encoding):
-        if item.tag != "item":
-            continue
-        kind = text_of(item, "wp:post_type") or "post"
-        if kind in ("post", "page"):
-            post_id = text_of(item, "wp:post_id") or text_of(item, "link") or text_of(item, "title")
-            if not post_id:
-                raise BadInput(f"{path}, line {line}: the post has no id, link or title")
-            yield f"{path}, line {line}", post_id, item
-        elif not _INTERNAL_TYPES.fullmatch(kind):
-            other_types[kind] += 1
+
+def read_export(path: Path, options: ReadOptions, warn: Warn) -> Iterator[Page]:
+    export, wanted = _Export(path, options, warn), options.path_filter()
+    pages = (export.page(*item) for item in export.items() if item[1] in ("post", "page"))
+    yield from (page for page in pages if wanted(*addresses.paths_of(page)))
+
+
+def _language(item: Element) -> str:
+    """As Polylang stores it."""
+    terms = item.iterfind("category[@domain='language']")
+    return next((language_tag(term.get("nicename")) for term in terms), "")
+
+
+def _is_paid(meta: dict[str, str]) -> bool:
+    return bool(
+        re.search(r'_um_custom_access_settings";(b|i):1', meta.get("um_content_restriction", ""))
+    ) or any(
+        _AUDIENCE_KEY.fullmatch(key) and not _EVERYBODY.fullmatch(value)
+        for key, value in meta.items()
+    )
 
 
 def _is_hidden(item: Element, date: str | None) -> bool:

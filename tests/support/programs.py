@@ -1,0 +1,13 @@
+"""Other programs that tests need."""
+
+import os
+import shutil
+
+import pytest
+
+
+def require(*programs):
+    """Skip the test without them, except in CI, which installs them all."""
+    for program in programs:
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
