@@ -22,6 +22,7 @@ SECTIONS = {
     "Ask": {
         "related": ("lists", "List the pages related to titles or to a text."),
         "export": ("lists", "Write every page's list to a file."),
+        "inject": ("inject", "Write every page's list into a built site."),
         "similarity": ("lists", "Score pairs of pages."),
         "suggest-links": ("links", "Propose links to orphans, or to or from a page."),
         "ratings": ("ratings", "Predict ratings and make personal lists."),

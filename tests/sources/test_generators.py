@@ -33,7 +33,7 @@ HUGO = notes({
     "content/parts/index.md": "headless: true", "content/old.md": "expiryDate: 2001-01-01",
 }) | {
     "hugo.toml": f'baseURL = "{BASE}"\nbuildFuture = true\nignoreFiles = ["private/"]\n'
-    'theme = "own"\n[permalinks]\nposts = "/:year/:monthname/:filename/"\n'
+    'theme = "own"\n[permalinks]\nposts = "/:year/:monthname/:slug/"\n'
     "[languages.tr]\nweight = 1\n[languages.en]\nweight = 2\n[build]\nwriteStats = true",
     "content/links.md": '---\n---\n[a]({{< ref "holt" >}}) {{< note >}}%%b\n\nc%%{{< /note >}} '
     f"[d]({BASE}docs/readme/) MARK({b'content/links.md'.hex()})",

@@ -33,6 +33,7 @@ class Source:
     given: ReadOptions = DEFAULTS
     remembered: str | None = None  # Options of an earlier reading, on which `given` builds.
     pages: Iterable[Page] = ()
+    only: Path | None = None  # The part of the folder `path` that the user named.
 
     def records(self, workers: Workers, warn: Warn) -> Iterable[Page]:
         from seealso.sources.reading import read_pages
@@ -43,7 +44,7 @@ class Source:
         options = msgspec.json.decode(
             self.options, type=ReadOptions, dec_hook=lambda _, path: (home / path).resolve()
         )
-        return read_pages(self.path, options, workers, warn)
+        return read_pages(self.path, options, workers, warn, self.only)
 
     @property
     def options(self) -> str:
@@ -66,7 +67,7 @@ class Source:
 
 def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
     """Check that every path is there. Nothing is read until `records` are asked for."""
-    from seealso.sources.reading import separate_links
+    from seealso.sources.reading import is_part_of, separate_links
 
     given: Iterator[Any] = iter([sources] if isinstance(sources, str | os.PathLike) else sources)
     first = next(given, None)
@@ -79,7 +80,9 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
         if not path.exists():
             raise BadInput(f"{path}: no such file or folder")
         paths.setdefault(path.resolve(), path)
-    content, read = separate_links(list(paths.values()), read)
+    folders = [path for path in paths if path.is_dir()]
+    whole = [path for path in paths.values() if not any(is_part_of(path, f) for f in folders)]
+    content, read = separate_links(whole, read)
     if read.links and len(content) > 1:
         raise BadInput("a table of links goes with one source at a time")
     read = replace(read, links=read.links and Path(read.links))
@@ -88,6 +91,34 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
 
 def _key(path: Path, attempt: int = 0) -> str:
     return blake2b(bytes(path) + bytes(attempt), digest_size=4).hexdigest()
+
+
+def with_its_folder(source: Source, known: Sequence[KnownSource], index: Path) -> Source:
+    """A document in a known folder is read with that folder, so that it is the same page."""
+    from seealso.sources.reading import is_part_of
+
+    places = [place.resolve() for old in known for place in (old.path, index / old.relative)]
+    if source.path is None or source.path.resolve() in places:
+        return source
+    for place in sorted(places, reverse=True):  # The innermost comes first.
+        if is_part_of(source.path, place):
+            return replace(source, path=place, only=source.path)
+    return source
+
+
+def _refuse_copies(source: Source, known: Iterable[KnownSource]) -> None:
+    """A new folder would bring a part that the index has once more, under other ids."""
+    from seealso.sources.reading import is_part_of
+
+    for old in known:
+        # A file at the top of a folder has the same id either way.
+        at_top = source.path and old.path.is_file() and old.path.parent == source.path.resolve()
+        if source.path and not at_top and is_part_of(old.path, source.path):
+            raise BadInput(
+                f"{source.path} holds {old.path}, which the index has read alone, under other "
+                f"ids. To put the folder in its place, sync it with --was {old.path}, or index "
+                "it with --replace"
+            )
 
 
 def as_read_before(source: Source, known: Sequence[KnownSource], index: Path) -> Source:
@@ -133,10 +164,20 @@ def spooled(
     warn: Warn,
     forget_options: bool,
     was: KnownSource | None = None,
+    parts: bool = True,
 ) -> Iterator[tuple[Spool, dict[str, Arrival]]]:
-    """Read everything before anything is changed. The arrivals go by their keys in the spool."""
+    """Read everything before anything is changed. The arrivals go by their keys in the spool.
+
+    Without `parts`, a path inside a known folder stands for that whole folder.
+    """
     with store.read() as snapshot:
         known = known_sources(snapshot)
+    sources = [one if was else with_its_folder(one, known, store.folder) for one in sources]
+    if not parts:
+        sources = [replace(one, only=None) for one in sources]
+    for one in sources:
+        if one.path and one.path.resolve() not in (old.path for old in known):
+            _refuse_copies(one, (old for old in known if old != was))
     if not forget_options:
         sources = [
             replace(one, remembered=was.options)

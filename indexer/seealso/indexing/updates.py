@@ -86,6 +86,7 @@ def sync(
 ) -> Update:
     """Apply what has changed in a source since the index last read it, deletions included.
 
+    A file or folder inside a known folder stands for that whole folder.
     `was` is the source's earlier path, for when the index cannot tell that it is the same one.
     BadInput stops a sync that would lose a large share of the source, unless `allow_deletes`, or
     show a large share of its hidden pages, unless `allow_unhide`. With `dry_run`, nothing changes
@@ -94,7 +95,7 @@ def sync(
     with Store.open(folder) as store:
         opened = inputs.open_sources(source, read)
         earlier = None if was is None else _source_at(store, Path(was))
-        reading = (progress, warn, forget_options, earlier)
+        reading = (progress, warn, forget_options, earlier, False)
         with (
             Workers() as workers,
             inputs.spooled(store, opened, workers, *reading) as (spool, came),

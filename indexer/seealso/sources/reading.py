@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.sources.io.formats import recognise
+from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES, recognise
 from seealso.sources.io.streams import check_exists
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.workers import Workers
@@ -83,6 +83,14 @@ def _audited(pages: Iterator[Page], path: Path, options: ReadOptions, warn: Warn
         warn(f"{path}: {empty:,} of {count - hidden:,} pages have no text, only a title")
     if unseen:
         warn(f"{path}: no page has a value for --field {', '.join(sorted(unseen))}")
+
+
+def is_part_of(path: Path, folder: Path) -> bool:
+    """Whether reading the folder reads this document, or this folder of documents, too."""
+    if folder.resolve() not in path.resolve().parents or not folder.is_dir():
+        return False
+    suffixes = (file.suffix.lower() for file in (path.rglob("*") if path.is_dir() else [path]))
+    return not (MARKDOWN_SUFFIXES | HTML_SUFFIXES).isdisjoint(suffixes)
 
 
 def separate_links(paths: list[Path], options: ReadOptions) -> tuple[list[Path], ReadOptions]:

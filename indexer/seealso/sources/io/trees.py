@@ -74,6 +74,14 @@ class Tree(ABC):
     def place(self, name: str) -> str:
         return f"{self.path}/{self._folder}{name}"
 
+    def file(self, name: str) -> Path:
+        """Where a folder stores this name, which it may spell with other code points."""
+        return self.path / self._stored[name]
+
+    @cached_property
+    def _stored(self) -> dict[str, str]:
+        return {name: stored for stored, name in self._names.items()}
+
     def within(self, folder: str) -> "Tree":
         inner, start = copy.copy(self), f"{folder}/"
         inner._folder += start

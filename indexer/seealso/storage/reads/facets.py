@@ -32,7 +32,7 @@ class Facets(NamedTuple):
     day: int | None  # The page's date or else its latest entry's, in days since 1970.
 
 
-def cards(snapshot: Snapshot, keys: Iterable[int]) -> dict[int, Card]:
+def cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Card]:
     rows = _select(snapshot, "id, title, url, scope, date, image, summary, fields", keys)
     return {row[0]: Card._make((*row[1:-1], fields_in(row[-1]))) for row in rows}
 
@@ -56,6 +56,11 @@ def field_column(
     rows = _select(snapshot, "fields", keys, "fields IS NOT NULL")
     values = ((key, stored_in(column).get(name)) for key, column in rows)
     return {key: from_stored(value) for key, value in values if value is not None}
+
+
+def navigation_pages(snapshot: Snapshot) -> list[int]:
+    """Those that only lead to others, or are about the site itself."""
+    return [key for key, _ in _select(snapshot, "1", None, "disambiguation")]
 
 
 def field_names(snapshot: Snapshot) -> list[str]:

@@ -1,0 +1,144 @@
+"""Finding each page's file in a built site, and giving it its box."""
+
+import os
+import posixpath
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from seealso.errors import BadInput
+from seealso.index import Index
+from seealso.inject.box import HEADINGS, Document, box_of
+from seealso.progress import Progress, silent
+from seealso.queries import ListOptions, RelatedList
+from seealso.sources import addresses
+from seealso.sources.io.formats import HTML_SUFFIXES
+from seealso.sources.io.trees import open_tree
+from seealso.sources.options import Warn, ignore
+from seealso.storage.reads import facets
+
+
+@dataclass(frozen=True, slots=True)
+class Injection:
+    """Counts of the site's HTML files."""
+
+    files: int
+    pages: int  # Those that are pages of the index,
+    boxes: int  # and have a box now.
+    changed: int
+
+
+def inject(
+    index: Index,
+    site: str | os.PathLike[str],
+    options: ListOptions | None = None,
+    *,
+    heading: str | None = None,
+    progress: Progress = silent,
+    warn: Warn = ignore,
+) -> Injection:
+    """Write each page's list into its HTML file, in the place of any earlier one.
+
+    Args:
+        index: Made from the built site or from its sources. Pages are matched by their URLs.
+        site: The folder of the built site.
+        options: Which lists to write; by default, five pages each.
+        heading: The box's heading, or "" for none. By default "See also" in the page's language.
+        progress: Is called as the lists are made.
+        warn: Is told if many pages have no file in the site.
+    """
+    if not (site := Path(site)).is_dir():
+        raise BadInput(f"{site}: not a folder; give the one that the site's generator wrote")
+    tree = open_tree(site, ignore)
+    names = [name for name in tree.names if posixpath.splitext(name)[1].lower() in HTML_SUFFIXES]
+    with index.store.read() as snapshot:
+        cards = facets.cards(snapshot)
+        languages = {card.id: snapshot.language_of(key) for key, card in cards.items()}
+        navigation = {cards[key].id for key in facets.navigation_pages(snapshot)}
+    files = _Files(names, {card.id: card.url for card in cards.values()})
+    if not files.by_id:
+        raise BadInput(
+            f"{site}: none of its {len(names):,} HTML files is a page of the index; build the "
+            "site first, and give the folder that the generator wrote"
+        )
+    if 2 * len(files.by_id) < len(cards):
+        warn(f"{site}: only {len(files.by_id):,} of the index's {len(cards):,} pages have a file")
+    lists = {
+        files.by_id[found.id]: found
+        for found in index.export(options or ListOptions(k=5), progress=progress)
+        if found.id in files.by_id
+    }
+    boxes = changed = 0
+    for name, data in tree.read(names):
+        document, box = Document(data, tree.place(name)), ""
+        if found := lists.get(name):
+            usual = HEADINGS.get(languages.get(found.id, ""), HEADINGS["en"])
+            box = box_of(usual if heading is None else heading, files.links(found, document))
+        new = document.with_box(box, only_at_marker=bool(found and found.id in navigation))
+        boxes += new != document.with_box("")
+        if new != data:
+            _replace(tree.file(name), new)
+            changed += 1
+    return Injection(len(names), len(lists), boxes, changed)
+
+
+class _Files:
+    """A page's file has its id, or lies where its URL leads from the site's root."""
+
+    def __init__(self, names: list[str], urls: Mapping[str, str | None]) -> None:
+        exact, by_route = set(names), {addresses.route(name): name for name in reversed(names)}
+
+        def candidates(page_id: str) -> Iterator[tuple[tuple[str, str], str]]:
+            """Each host and path under which the site may be served, and the file if it is."""
+            url = addresses.split(urls[page_id] or "/" + quote(page_id))
+            parts = addresses.file_path(url).lstrip("/").split("/")
+            for depth in range(len(parts)):
+                path = "/".join(parts[depth:])
+                same = (name for name in (path, f"{path}index.html") if name in exact)
+                if name := next(same, None) or by_route.get(addresses.route(path)):
+                    yield (addresses.host(url), "/".join(parts[:depth])), name
+
+        others = [page_id for page_id in urls if page_id not in exact]
+        votes = Counter(root for page_id in others for root, _ in candidates(page_id))
+        root = min(votes, key=lambda root: (-votes[root], len(root[1]), root), default=None)
+        self.by_id = {page_id: page_id for page_id in urls if page_id in exact}
+        if votes and root and (votes[root] > 1 or len(urls) == 1):
+            self.by_id |= {i: name for i in others for at, name in candidates(i) if at == root}
+        self._hosts = {addresses.host(addresses.split(urls[i] or "")) for i in self.by_id}
+
+    def links(self, found: RelatedList, document: Document) -> Iterator[tuple[str, str]]:
+        """A page of this site that has no file gets no link, since that would lead nowhere."""
+        own = self.by_id[found.id]
+        # A relative link works under any prefix, but not from /a where the file is /a/index.html.
+        folder = addresses.file_path(addresses.split(found.url or "/"))
+        is_bare = own.endswith("/index.html") and not folder.endswith(("/", ".html"))
+        for other in found.related:
+            url = addresses.split(other.url or "")
+            if name := self.by_id.get(other.id):
+                if (is_bare or document.has_base) and url.path.startswith("/"):
+                    yield "/" + url.path.lstrip("/\\"), other.title
+                else:
+                    yield _relative(name, own, url.path.endswith("index.html")), other.title
+            elif addresses.is_web(other.url) and addresses.host(url) not in self._hosts:
+                yield url.geturl(), other.title
+
+
+def _relative(name: str, start: str, names_index: bool) -> str:
+    path = posixpath.relpath(f"/{name}", posixpath.dirname(f"/{start}"))
+    if posixpath.basename(path) == "index.html" and not names_index:
+        path = path.removesuffix("index.html") or "./"
+    return quote(path)
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """A server that is reading the folder sees the old file or the new, never a part."""
+    staged = path.with_name(f".seealso-{os.getpid()}")
+    try:
+        staged.write_bytes(data)
+        shutil.copymode(path, staged)
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
