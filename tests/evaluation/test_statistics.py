@@ -9,10 +9,10 @@ from scipy.stats import binomtest, norm
 from sklearn.metrics import auc, roc_auc_score
 
 from seealso.evaluation import intervals
-from seealso.evaluation.experiment import separation
 from seealso.evaluation.health import in_link_bands
+from seealso.evaluation.linked_pairs import separation
 from seealso.evaluation.report import InLinkBand
-from seealso.evaluation.sampling import Sampler
+from seealso.evaluation.sampler import Sampler
 
 
 @pytest.mark.parametrize(("count", "n"), [(0, 1), (0, 9), (3, 10), (10, 10), (421, 1_000)])

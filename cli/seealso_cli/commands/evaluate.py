@@ -9,7 +9,7 @@ import click
 
 from seealso.errors import BadInput
 from seealso.evaluation.report import Report
-from seealso.evaluation.sections import sections, summary
+from seealso.evaluation.report_tables import sections, summary
 from seealso_cli.index_access import ask
 from seealso_cli.options import PATH, index_argument, json_option
 from seealso_cli.output import (

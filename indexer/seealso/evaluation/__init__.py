@@ -11,11 +11,11 @@ from seealso.evaluation.report import Estimate, Report
 
 if TYPE_CHECKING:
     from seealso.evaluation.charts import roc_figure
-    from seealso.evaluation.evaluating import evaluate
     from seealso.evaluation.html_report import as_html
+    from seealso.evaluation.site_report import evaluate
 
 __all__ = ["Estimate", "Report", "as_html", "evaluate", "roc_figure"]
-_SLOW_TO_IMPORT = {"as_html": "html_report", "evaluate": "evaluating", "roc_figure": "charts"}
+_SLOW_TO_IMPORT = {"as_html": "html_report", "evaluate": "site_report", "roc_figure": "charts"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ from itertools import cycle
 
 from seealso.evaluation.figure import COLOURS, Axis, Figure, Panel, Series
 from seealso.evaluation.report import Experiment, Health, Report
-from seealso.evaluation.sections import band_label
+from seealso.evaluation.report_tables import band_label
 
 _REMARKS = {"blend": ", links hidden", "links": ", links hidden", "bck": ", sees the link"}
 _SHARES = {n / 5: f"{n / 5:.1f}" for n in range(6)}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from seealso.evaluation.lists import most_recommended, times_shown
+from seealso.evaluation.model_lists import most_recommended, times_shown
 from seealso.evaluation.report import LIST_LENGTH, Health, InLinkBand
-from seealso.evaluation.sampling import Sampler
+from seealso.evaluation.sampler import Sampler
 from seealso.progress import Progress
 from seealso.queries import ListOptions
 from seealso.query.reader import Reader

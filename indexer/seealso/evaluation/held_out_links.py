@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.evaluation.sampling import Sampler
+from seealso.evaluation.sampler import Sampler
 from seealso.generation.build import build_generation
 from seealso.generation.parts import Generation
 from seealso.models import PARTS

@@ -5,7 +5,7 @@ from html import escape
 from seealso.evaluation.charts import curves_figure, in_links_figure
 from seealso.evaluation.figure import Figure
 from seealso.evaluation.report import Report
-from seealso.evaluation.sections import Section, sections, summary
+from seealso.evaluation.report_tables import Section, sections, summary
 
 _HEAD = """<!doctype html>
 <html lang="en">

@@ -10,9 +10,9 @@ from sklearn.metrics import roc_auc_score
 
 from seealso import Entry, Index, build_index
 from seealso.evaluation import evaluate
-from seealso.evaluation.evaluating import measure
 from seealso.evaluation.held_out_links import hold_out_links
-from seealso.evaluation.sampling import Sampler
+from seealso.evaluation.sampler import Sampler
+from seealso.evaluation.site_report import measure
 from seealso.progress import silent
 from seealso.queries import MODELS
 from support.invented_sites import WORDS, ids, page, unrelated_pages

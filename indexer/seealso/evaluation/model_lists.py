@@ -12,7 +12,7 @@ from seealso.sparse.kernels import Array
 _MOST_RECOMMENDED = 10
 
 
-class Lister:
+class ModelLists:
     """A model's own lists, without editors' pins and blocks. Each is made once."""
 
     def __init__(self, reader: Reader, options: ListOptions) -> None:

@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 from threadpoolctl import threadpool_limits
 
 from seealso.errors import BadInput
-from seealso.evaluation.experiment import run_experiment
 from seealso.evaluation.health import check_health
 from seealso.evaluation.held_out_links import hold_out_links
-from seealso.evaluation.hidden_links import NEIGHBOURS_ASKED, run_hidden_links
+from seealso.evaluation.link_recall import NEIGHBOURS_ASKED, run_hidden_links
+from seealso.evaluation.linked_pairs import run_experiment
 from seealso.evaluation.report import Experiment, Health, HiddenLinks, Report
-from seealso.evaluation.sampling import Sampler
+from seealso.evaluation.sampler import Sampler
 from seealso.progress import Progress, silent
 from seealso.queries import Status
 from seealso.query import page_facts

@@ -6,7 +6,7 @@ import numpy as np
 
 from seealso.evaluation import intervals
 from seealso.evaluation.held_out_links import HeldOut
-from seealso.evaluation.lists import Lister, most_recommended, times_shown
+from seealso.evaluation.model_lists import ModelLists, most_recommended, times_shown
 from seealso.evaluation.report import (
     LIST_LENGTH,
     TAIL_IN_LINKS,
@@ -14,7 +14,7 @@ from seealso.evaluation.report import (
     HiddenLinks,
     ModelOnHiddenLinks,
 )
-from seealso.evaluation.sampling import Sampler
+from seealso.evaluation.sampler import Sampler
 from seealso.models.links.hidden_links import partners
 from seealso.models.links.ranker import ranker_of
 from seealso.progress import Progress
@@ -42,7 +42,7 @@ def _test(
     most = sampler.lists_of(model, count)
     complete = most == count
     options = ListOptions(k=LIST_LENGTH, model=model, exclude_linked="both")
-    list_of = Lister(reader, options)
+    list_of = ModelLists(reader, options)
 
     lists: list[list[int]] = []
     for page in sampler.some(np.arange(count), most).tolist():
@@ -72,7 +72,7 @@ def _test(
 
 
 def _recalls(
-    list_of: Lister, asking: Array, sought: rows.Rows, in_links: Array
+    list_of: ModelLists, asking: Array, sought: rows.Rows, in_links: Array
 ) -> tuple[Estimate | None, Estimate | None]:
     """Both ends of a pair ask for each other and fare alike, so an interval counts pairs."""
     if not len(asking):
@@ -95,8 +95,8 @@ def _distinct(pairs: Array) -> int:
     return len(np.unique(np.sort(pairs, axis=1), axis=0))
 
 
-def _shown_nearby(reader: Reader, options: ListOptions, list_of: Lister, pages: Array) -> Array:
+def _shown_nearby(reader: Reader, options: ListOptions, list_of: ModelLists, pages: Array) -> Array:
     """Whether a page's nearest pages show it. A sample of lists would miss nearly every page."""
-    nearest = Lister(reader, replace(options, k=NEIGHBOURS_ASKED, keep_copies=True))
+    nearest = ModelLists(reader, replace(options, k=NEIGHBOURS_ASKED, keep_copies=True))
     shown = [any(page in list_of(other) for other in nearest(page)) for page in pages.tolist()]
     return np.array(shown, bool)

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_curve
 
 from seealso.evaluation import intervals
 from seealso.evaluation.held_out_links import HeldOut
-from seealso.evaluation.lists import Lister
+from seealso.evaluation.model_lists import ModelLists
 from seealso.evaluation.report import (
     LIST_LENGTH,
     PAPER_LIST_LENGTH,
@@ -16,7 +16,7 @@ from seealso.evaluation.report import (
     Experiment,
     ModelOnPairs,
 )
-from seealso.evaluation.sampling import Sampler
+from seealso.evaluation.sampler import Sampler
 from seealso.progress import Progress
 from seealso.queries import MODELS, ListOptions, Model
 from seealso.query.reader import Reader
@@ -111,7 +111,7 @@ def _scores(reader: Reader, model: str, pairs: Array) -> Array:
 def _recommendations(
     reader: Reader, model: Model, targets: bool, pages: Array, sampler: Sampler
 ) -> tuple[Estimate | None, Estimate | None]:
-    list_of = Lister(reader, ListOptions(k=LIST_LENGTH, model=model, targets=targets))
+    list_of = ModelLists(reader, ListOptions(k=LIST_LENGTH, model=model, targets=targets))
     # Only these two models leave many lists short, and their lists are cheap.
     most = sampler.lists if model in ("bck", "ref") else sampler.counted_lists
     asked = sampler.some(pages, most)
