@@ -14,10 +14,18 @@ import sys
 import traceback
 from pathlib import Path
 
-from benchmarks.related import report, running
+from benchmarks.related import report, work_folder
 from benchmarks.related.workload import Workload
 
-SYSTEMS = ("seealso", "opensearch", "bm25", "exact", "minilm")
+SYSTEMS = (
+    "seealso",
+    "opensearch",
+    "seealso_upkeep",
+    "seealso_encoder",
+    "sentence_transformers",
+    "bm25",
+    "exact",
+)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -27,20 +35,20 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("corpus", type=Path, help="anything that `seealso index` reads")
     add("--language", required=True, help="an ISO 639-1 code")
-    add("--systems", nargs="*", choices=SYSTEMS, help="default: all; none: only print the tables")
+    add(
+        "--systems", nargs="*", choices=SYSTEMS, default=SYSTEMS, help="none: only print the tables"
+    )
     add("--work", type=Path, help="for indexes and figures (default: build/benchmarks/CORPUS)")
     add(
         "--reuse", action="store_true", help="query the indexes of an earlier run, if there are any"
     )
     add("--no-quality", action="store_true", help="hide no links: for a synthetic corpus")
     add("--seed", type=int, default=0, help="of the hidden links and of the titles asked")
-    add("--seconds", type=float, default=30, help="the longest that a timed phase runs")
+    add("--seconds", type=float, default=5, help="the longest that a timed phase runs")
     add("--opensearch", type=Path, help="a conda environment with it (default: installed in WORK)")
     args = parser.parse_args()
     if not args.corpus.exists():
         parser.error(f"there is no {args.corpus}")
-    if args.systems is None:
-        args.systems = [name for name in SYSTEMS if not (name == "minilm" and args.no_quality)]
     return args
 
 
@@ -55,18 +63,18 @@ def main() -> None:
         seconds=args.seconds,
         opensearch=args.opensearch and args.opensearch.resolve(),
     )
-    running.open_work_folder(workload)
+    work_folder.open_work_folder(workload)
     failed = []
     for system in args.systems:
         try:
-            running.run(system, workload, reuse=args.reuse)
+            work_folder.run(system, workload, reuse=args.reuse)
         except Exception:  # The other systems are still worth measuring.
             traceback.print_exc()
             failed.append(system)
 
     rows = {}
     for system in SYSTEMS:
-        rows |= {} if system in failed else running.saved_rows(system, workload)
+        rows |= {} if system in failed else work_folder.saved_rows(system, workload)
     comparisons = report.comparisons(rows)
     pages, words = workload.plan["pages"], workload.plan["words"]
     print(f"{args.corpus.name}: {pages:,} pages, {words:,} words. {report.machine()}.\n")

@@ -16,8 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.related import report, running
-from benchmarks.related.measuring import Figures
+from benchmarks.related import report, work_folder
+from benchmarks.related.measures import Figures
 from benchmarks.related.systems.seealso import COMMAND_RUNS, command_seconds
 from benchmarks.related.workload import K, Workload
 from seealso import Index
@@ -37,9 +37,9 @@ COLUMNS = {
 
 
 def build(workload: Workload, reuse: bool) -> Figures:
-    running.open_work_folder(workload)
+    work_folder.open_work_folder(workload)
     sizes = {key: workload.plan[key] for key in ("pages", "words")}
-    return sizes | running.build("seealso", workload, reuse=reuse)
+    return sizes | work_folder.build("seealso", workload, reuse=reuse)
 
 
 def query_times(workloads: list[Workload]) -> list[Figures]:

@@ -3,14 +3,17 @@
 import os
 import platform
 from collections.abc import Iterable, Iterator, Sequence
+from typing import get_args
 
 import psutil
 
-from benchmarks.related.measuring import Figures
+from benchmarks.related.measures import Figures
+from benchmarks.related.workload import Kind
 
 COLUMNS = {
     "recall": "Recall@10",
-    "build_seconds": "Build, s",
+    "build_seconds": "To the first answer, s",
+    "all_lists_seconds": "To every list, s",
     "build_peak_mb": "Build peak, MB",
     "index_mb": "Index, MB",
     "p50_ms": "p50, ms",
@@ -18,7 +21,7 @@ COLUMNS = {
     "queries_per_second": "Queries/s",
     "server_mb": "Server, MB",
 }
-OPENSEARCH, SCIPY = "OpenSearch, HTTP", "SciPy, exact"
+SEEALSO, OPENSEARCH = "seealso, gRPC", "OpenSearch, HTTP"
 
 
 def machine() -> str:
@@ -57,23 +60,33 @@ def comparisons(rows: dict[str, Figures]) -> dict[str, float]:
 
 def _comparisons() -> Iterator[tuple[str, *tuple[tuple[str, str], ...]]]:
     """A label, then the row and key of a figure, and of the one to divide it by."""
-    for model in ("blend", "trm"):
-        served = f"seealso {model}, gRPC"
-        for point in ("p50", "p99"):
-            label = f"`{model}` over gRPC: times as fast as OpenSearch at {point}"
-            yield label, (OPENSEARCH, f"{point}_ms"), (served, f"{point}_ms")
-        label = f"`{model}` over gRPC: times OpenSearch's queries a second"
-        yield label, (served, "queries_per_second"), (OPENSEARCH, "queries_per_second")
-    label = "`trm` in process: times as fast as SciPy's exact product at p50"
-    yield label, (SCIPY, "p50_ms"), ("seealso trm, in process", "p50_ms")
-    for model in ("trm", "con", "blend"):
+    for kind in get_args(Kind):
+        ours, theirs = (
+            f"{name}, {kind}".removesuffix(", distinct") for name in (SEEALSO, OPENSEARCH)
+        )
+        label = f"{kind.capitalize()}: queries a second, over OpenSearch's"
+        yield label, (ours, "queries_per_second"), (theirs, "queries_per_second")
+        label = f"{kind.capitalize()}: times as fast as OpenSearch at the median"
+        yield label, (theirs, "p50_ms"), (ours, "p50_ms")
+    label = "From the file to the first answer, over OpenSearch's time"
+    yield label, (SEEALSO, "build_seconds"), (OPENSEARCH, "build_seconds")
+    label = "From the file to every list, times as fast as OpenSearch"
+    yield label, (OPENSEARCH, "all_lists_seconds"), (SEEALSO, "all_lists_seconds")
+    label = "The same with the encoder, times as fast as sentence-transformers"
+    peer, own = "sentence-transformers, FAISS", "seealso with its encoder"
+    yield label, (peer, "all_lists_seconds"), (own, "all_lists_seconds")
+    yield "Index size over OpenSearch's", (SEEALSO, "index_mb"), (OPENSEARCH, "index_mb")
+    yield "`con` at the median, ms", ("seealso con, in process", "p50_ms")
+    label = '`seealso related` over `python -c "import numpy"`'
+    yield label, (SEEALSO, "command_seconds"), (SEEALSO, "numpy_seconds")
+    upkeep = "seealso, the first 10,000 pages"
+    yield "First `index` of 200 pages with nothing compiled, s", (upkeep, "first_index_seconds")
+    label = "`sync` of one changed page, over a full build"
+    yield label, (upkeep, "sync_seconds"), (upkeep, "build_seconds")
+    label = "`trm` in process: times as fast as SciPy's exact product at the median"
+    yield label, ("SciPy, exact", "p50_ms"), ("seealso trm, in process", "p50_ms")
+    for model in ("blend", "links", "trm", "con"):
         row = f"seealso {model}, in process"
         yield f"`{model}`: share of its exact top 10", (row, "share_of_exact")
-    local, served = "seealso blend, in process", "seealso blend, gRPC"
-    yield "`blend`: times OpenSearch's recall", (local, "recall"), (OPENSEARCH, "recall")
-    build = (local, "build_seconds")
-    yield "Build: times OpenSearch's indexing time", build, (OPENSEARCH, "build_seconds")
-    yield "Build: times a default TfidfVectorizer's fit", build, (SCIPY, "vectorizer_seconds")
-    yield "Server with one worker, MB", (served, "one_worker_mb")
-    yield "Server with a worker for each core, MB", (served, "server_mb")
-    yield "`seealso related`, start to answer, s", (local, "command_seconds")
+    label = "`links`: times OpenSearch's recall of hidden links"
+    yield label, ("seealso links, in process", "recall"), (OPENSEARCH, "recall")

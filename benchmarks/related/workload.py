@@ -2,12 +2,13 @@
 
 import json
 import random
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from benchmarks.related.hidden_links import Partners, hide_links
 from seealso.pages import Page
@@ -17,8 +18,18 @@ from seealso.text.markup import parse_links
 
 K = 10
 # A small corpus has fewer, in the same proportions. No title is asked twice.
-TITLES = {"warm_up": 3_000, "latency": 2_000, "throughput": 6_000}
+TITLES = {"warm_up": 3_000, "latency": 2_000, "throughput": 20_000}
 QUALITY_QUERIES = 2_000
+TEXT_WORDS = 30  # A free text is the start of a page.
+NARROW_FIELD = "featured"
+
+# What a server is asked. "Repeated" asks for the same few titles, so that caches answer.
+Kind = Literal["distinct", "repeated", "free text", "narrow filter"]
+
+
+def is_narrow(page_id: str) -> bool:
+    """The one page in a hundred that the narrow filter lets through."""
+    return zlib.crc32(page_id.encode()) % 100 == 0
 
 
 class Document(NamedTuple):
@@ -42,7 +53,7 @@ class Workload:
     folder: Path
     quality: bool
     seed: int = 0
-    seconds: float = 30  # A timed phase stops after this, if it has titles left.
+    seconds: float = 5  # A timed phase stops after this, if it has titles left.
     opensearch: Path | None = None
 
     @property
@@ -54,8 +65,15 @@ class Workload:
     def plan(self) -> dict[str, Any]:
         return json.loads((self.folder / "plan.json").read_text())
 
-    def titles(self, phase: str) -> list[str]:
-        return self.plan["titles"][phase]
+    def titles(self, phase: str, kind: Kind = "distinct") -> list[str]:
+        """What to ask for: titles, or for that kind texts."""
+        titles = self.plan["titles"][phase]
+        if kind == "repeated":
+            return random.Random(0).choices(self.plan["titles"]["warm_up"][:100], k=TITLES[phase])
+        return [self.plan["texts"][title] for title in titles] if kind == "free text" else titles
+
+    def ids(self) -> list[str]:
+        return json.loads((self.folder / "ids.json").read_text())
 
     def questions(self) -> list[Question]:
         return [Question(*question) for question in self.plan["questions"]]
@@ -81,6 +99,7 @@ def prepare(workload: Workload) -> None:
             write_pages(pages, out)
     ids, words = _write_documents(pages, workload)
 
+    (workload.folder / "ids.json").write_text(json.dumps(ids))
     rng = random.Random(workload.seed)
     shrink = min(1, len(ids) / sum(TITLES.values()))
     rng.shuffle(ids)
@@ -91,6 +110,12 @@ def prepare(workload: Workload) -> None:
     asked = rng.sample(sorted(hidden), min(len(hidden), QUALITY_QUERIES))
     questions = [(page, sorted(hidden[page]), sorted(linked.get(page, ()))) for page in asked]
     plan = {"pages": len(ids), "words": words, "titles": titles, "questions": questions}
+    timed = set().union(*titles.values())
+    plan["texts"] = {
+        page.id: " ".join(f"{page.names} {page.text}".split(maxsplit=TEXT_WORDS)[:TEXT_WORDS])
+        for page in workload.documents()
+        if page.id in timed
+    }
     (workload.folder / "plan.json").write_text(json.dumps(plan))
 
 

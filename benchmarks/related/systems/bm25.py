@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse
 
 from benchmarks.related.languages import stem
-from benchmarks.related.measuring import Figures, latency, recall
+from benchmarks.related.measures import Figures, latency, recall
 from benchmarks.related.workload import Workload
 
 QUERY_TERMS = 50

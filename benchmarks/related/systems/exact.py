@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sparse_dot_topn import sp_matmul_topn
 
 from benchmarks.related.languages import stem
-from benchmarks.related.measuring import Figures, latency, recall
+from benchmarks.related.measures import Figures, latency, recall
 from benchmarks.related.workload import Workload
 from seealso.settings import Settings
 

@@ -10,18 +10,19 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.related.languages import NAMES
-from benchmarks.related.measuring import (
+from benchmarks.related.measures import (
     Ask,
     Figures,
-    latency,
     memory_mb,
     recall,
+    served_rows,
     size_mb,
-    throughput,
+    within,
 )
 from benchmarks.related.opensearch_node import Connection, running_node
-from benchmarks.related.workload import Workload
+from benchmarks.related.workload import NARROW_FIELD, K, Kind, Workload, is_narrow
 
+SEARCHES_A_BATCH = 100
 BULK_BYTES = 5_000_000
 TUNING = {
     "fields": ["text"],
@@ -36,9 +37,12 @@ def build(workload: Workload, folder: Path) -> Figures:
     """The time runs until every page can be found. Starting the JVM and merging are left out."""
     analyser = NAMES.get(workload.language, "standard")
     field = {"type": "text", "analyzer": analyser, "term_vector": "yes"}
+    page_id = {"type": "keyword", "index": False}  # Its doc values spare each hit a decompression.
     definition = {
         "settings": {"number_of_shards": 1, "number_of_replicas": 0, "refresh_interval": -1},
-        "mappings": {"properties": {"text": field}},
+        "mappings": {
+            "properties": {"text": field, "id": page_id, NARROW_FIELD: {"type": "boolean"}}
+        },
     }
     with running_node(_prefix(workload), folder) as (port, _):
         node = Connection(port)
@@ -57,7 +61,9 @@ def build(workload: Workload, folder: Path) -> Figures:
 def _bulks(workload: Workload) -> Iterator[bytes]:
     bulk = bytearray()
     for page in workload.documents():
-        for line in ({"index": {"_id": page.id}}, {"text": f"{page.names}\n{page.text}"}):
+        fields = {"id": page.id, "text": f"{page.names}\n{page.text}"}
+        fields |= {NARROW_FIELD: True} if is_narrow(page.id) else {}
+        for line in ({"index": {"_id": page.id}}, fields):
             bulk += json.dumps(line, ensure_ascii=False).encode() + b"\n"
         if len(bulk) >= BULK_BYTES:
             yield bytes(bulk)
@@ -87,28 +93,60 @@ def _load(port: int, bulks: Iterator[bytes]) -> None:
             sender.result()
 
 
-def connect(port: int) -> Ask:
-    node = Connection(port)
+def _search(asked: str, k: int, kind: Kind) -> dict[str, object]:
+    like = asked if kind == "free text" else {"_index": "pages", "_id": asked}
+    query: dict[str, object] = {"more_like_this": {"like": [like], **TUNING}}
+    if kind == "narrow filter":
+        query = {"bool": {"must": query, "filter": {"term": {NARROW_FIELD: True}}}}
+    return {
+        "query": query,
+        "size": k,
+        "stored_fields": "_none_",
+        "docvalue_fields": ["id"],
+        "track_total_hits": False,  # Lets Lucene skip pages that cannot reach the top.
+    }
 
-    def ask(page: str, k: int) -> list[str]:
-        search = {
-            "query": {"more_like_this": {"like": [{"_index": "pages", "_id": page}], **TUNING}},
-            "size": k,
-            "_source": False,
-            "track_total_hits": False,  # Lets Lucene skip pages that cannot reach the top.
-        }
-        found = node.send("POST", "/pages/_search?request_cache=false", search)
-        return [hit["_id"] for hit in found["hits"]["hits"]]
+
+def connect(port: int, kind: Kind) -> Ask:
+    node = Connection(port)
+    cached = "true" if kind == "repeated" else "false"  # With no hits, the cache would only cost.
+    path = f"/pages/_search?request_cache={cached}&filter_path=hits.hits.fields,hits.hits._score"
+
+    def ask(asked: str, k: int) -> list[str]:
+        found = node.send("POST", path, _search(asked, k, kind))
+        return [hit["fields"]["id"][0] for hit in found.get("hits", {}).get("hits", ())]
 
     return ask
 
 
+def _seconds_for_all_lists(port: int, workload: Workload) -> float:
+    """Scaled up from a sample, which is sent in batches, with one in flight for each core."""
+    titles, cores = workload.titles("throughput"), len(os.sched_getaffinity(0))
+    batches = [titles[at : at + SEARCHES_A_BATCH] for at in range(0, len(titles), SEARCHES_A_BATCH)]
+
+    def send(number: int) -> int:
+        node, sent = Connection(port), 0
+        for batch in within(workload.seconds, batches[number::cores]):
+            lines = (f"{{}}\n{json.dumps(_search(page, K, 'distinct'))}\n" for page in batch)
+            node.send("POST", "/pages/_msearch", "".join(lines).encode())
+            sent += len(batch)
+        return sent
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(cores) as pool:
+        sent = sum(pool.map(send, range(cores)))
+    return (time.perf_counter() - start) * workload.plan["pages"] / sent
+
+
 def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
     with running_node(_prefix(workload), folder) as (port, pid):
-        figures = latency(connect(port), workload, server=True)
-        figures |= throughput(partial(connect, port), workload)
-        figures |= {"server_mb": memory_mb(pid)} | recall(connect(port), workload)
-    return {"OpenSearch, HTTP": figures}
+        rows = served_rows("OpenSearch, HTTP", partial(connect, port), workload)
+        rows["OpenSearch, HTTP"] |= {
+            "listing_seconds": _seconds_for_all_lists(port, workload),
+            "server_mb": memory_mb(pid),
+            **recall(connect(port, "distinct"), workload),
+        }
+    return rows
 
 
 def _prefix(workload: Workload) -> Path:

@@ -1,27 +1,25 @@
-"""seealso as its users run it: the command, the server, and the library."""
+"""seealso with `--encoder none`, as its users run it: the command, the server, and the library."""
 
 import os
-import re
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from benchmarks.related.measuring import (
+from benchmarks.related.measures import (
     Ask,
     Figures,
     latency,
     memory_mb,
     recall,
-    throughput,
+    served_rows,
     within,
 )
-from benchmarks.related.workload import K, Workload
+from benchmarks.related.workload import NARROW_FIELD, K, Kind, Workload, is_narrow
+from benchmarks.server.served_site import served
 
 if TYPE_CHECKING:
     from seealso.index import Index
@@ -33,38 +31,91 @@ TIE = 1e-6
 
 
 def build(workload: Workload, folder: Path) -> Figures:
-    index = ["index", str(workload.source), "--out", str(folder), "--language", workload.language]
-    return {"build_seconds": _seconds_to_run(index)}
+    return build_and_list(workload, folder, "none")
+
+
+def build_and_list(workload: Workload, folder: Path, encoder: str) -> Figures:
+    """From the file to the first answer, and to every page's list in a file."""
+    settings = ("--language", workload.language, "--encoder", encoder)
+    built = seconds_to_run(*COMMAND, "index", workload.source, "--out", folder, *settings)
+    first = command_seconds(folder, workload.titles("warm_up")[0])
+    lists = workload.folder / "lists.jsonl"
+    exported = seconds_to_run(*COMMAND, "export", folder, "--out", lists)
+    lists.unlink()
+    return {"build_seconds": built + first, "all_lists_seconds": built + exported}
 
 
 def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
-    local = _in_process(workload, folder)
-    served = {f"seealso {m}, gRPC": _served(workload, folder, m) for m in ("blend", "trm")}
-    for model in ("blend", "trm"):
-        if share := local[f"seealso {model}, in process"].get("recall"):
-            served[f"seealso {model}, gRPC"]["recall"] = share  # The same engine answers both.
-    return served | local
+    _mark_narrow_pages(workload, folder)
+    workers = len(os.sched_getaffinity(0))
+    with served(folder, f"--workers={workers}", "--no-auto-rebuild") as (server, address):
+        rows = served_rows("seealso, gRPC", partial(connect, address), workload)
+        rows["seealso, gRPC"]["server_mb"] = memory_mb(server.pid)
+    rows["seealso, gRPC"] |= _command_against_numpy(workload, folder)
+    return rows | _in_process(workload, folder)
+
+
+def connect(address: str, kind: Kind) -> Ask:
+    """The generated stub alone: as light a client as the one that OpenSearch gets."""
+    import grpc
+
+    from seealso_client.v1.related_pb2 import RelatedTitlesRequest
+    from seealso_client.v1.related_pb2_grpc import RelatedServiceStub
+
+    options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_retries", 0)]
+    call = RelatedServiceStub(grpc.insecure_channel(address, options)).RelatedTitles
+    subject = "text" if kind == "free text" else "title"
+    where = [f"{NARROW_FIELD}=true"] if kind == "narrow filter" else None
+
+    def ask(asked: str, k: int) -> list[str]:
+        reply = call(RelatedTitlesRequest(k=k, where=where, **{subject: asked}))
+        return [other.id for other in reply.related]
+
+    return ask
+
+
+def command_seconds(folder: Path, title: str) -> float:
+    return seconds_to_run(*COMMAND, "related", folder, "--", title)
+
+
+def seconds_to_run(*command: object, **settings: Any) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, **settings)
+    return time.perf_counter() - start
+
+
+def _mark_narrow_pages(workload: Workload, folder: Path) -> None:
+    from seealso.changes import MAX_CHANGES, SetFields
+    from seealso.index import Index
+
+    ids = [page for page in workload.ids() if is_narrow(page)]
+    with Index(folder) as index:
+        for start in range(0, len(ids), MAX_CHANGES):
+            part = ids[start : start + MAX_CHANGES]
+            index.apply([SetFields(page, {NARROW_FIELD: True}) for page in part])
+
+
+def _command_against_numpy(workload: Workload, folder: Path) -> Figures:
+    runs = [
+        (command_seconds(folder, title), seconds_to_run(sys.executable, "-c", "import numpy"))
+        for title in workload.titles("throughput")[:COMMAND_RUNS]
+    ]
+    command, numpy = map(statistics.median, zip(*runs, strict=True))
+    return {"command_seconds": command, "numpy_seconds": numpy}
 
 
 def _in_process(workload: Workload, folder: Path) -> dict[str, Figures]:
     from seealso.index import Index
 
     rows = {}
-    for model in ("blend", "trm", "con"):
+    for model in ("blend", "links", "trm", "con"):
         with Index(folder) as index:  # Anew, so that no model finds what another has cached.
             figures = latency(_asker(index, model=model), workload)
             unlinked = _asker(index, model=model, exclude_linked="both")
             figures |= recall(unlinked, workload, drops_linked=True)
             figures |= _agreement(index, model, workload)
         rows[f"seealso {model}, in process"] = figures
-    titles = workload.titles("throughput")[:COMMAND_RUNS]
-    runs = [command_seconds(folder, title) for title in titles]
-    rows["seealso blend, in process"]["command_seconds"] = statistics.median(runs)
     return rows
-
-
-def command_seconds(folder: Path, title: str) -> float:
-    return _seconds_to_run(["related", str(folder), "--json", "--", title])
 
 
 def _asker(index: "Index", **options: object) -> Ask:
@@ -78,68 +129,10 @@ def _agreement(index: "Index", model: str, workload: Workload) -> Figures:
         exact = index.related(title, k=K, model=model, exact=True).related
         quick = index.related(title, k=K, model=model).related
         ids = {page.id for page in exact}
-        # A tie with the last exact answer is as right. The blend's scores depend on its
+        # A tie with the last exact answer is as right. A ranker's scores depend on its
         # candidates, so there only the same page counts.
-        tied = exact[-1].score - TIE if exact and model != "blend" else float("inf")
+        tied = exact[-1].score - TIE if exact and model in ("trm", "con") else float("inf")
         found += min(len(exact), sum(page.id in ids or page.score >= tied for page in quick))
         wanted += len(exact)
         queries += 1
     return {"share_of_exact": found / wanted, "agreement_queries": queries} if wanted else {}
-
-
-def _served(workload: Workload, folder: Path, model: str) -> Figures:
-    """Latency from one worker, and throughput from one for each core, each on a new server."""
-    workers = max(2, len(os.sched_getaffinity(0)))
-    with _server(folder, 1) as (address, pid):
-        figures = latency(connect(address, model), workload, server=True)
-        figures["one_worker_queries_per_second"] = throughput(
-            partial(connect, address, model), workload
-        )["queries_per_second"]
-        figures["one_worker_mb"] = memory_mb(pid)
-    with _server(folder, workers) as (address, pid):
-        # Connections are dealt to workers by chance, so many are needed to warm them all.
-        askers = [connect(address, model) for _ in range(8 * workers)]
-        for number, title in enumerate(within(workload.seconds, workload.titles("warm_up"))):
-            askers[number % len(askers)](title, K)
-        figures |= throughput(partial(connect, address, model), workload)
-        figures |= {"server_mb": memory_mb(pid), "workers": workers}
-    return figures
-
-
-@contextmanager
-def _server(folder: Path, workers: int) -> Iterator[tuple[str, int]]:
-    """Yield the gRPC address and the process id of a new `seealso serve`."""
-    settings = ["--host=127.0.0.1", "--port=0", "--http-port=0", f"--workers={workers}"]
-    serve = [*COMMAND, "serve", str(folder), *settings, "--log-level=warning"]
-    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            ready = re.search(r"gRPC on (\S+),", server.stdout.readline())
-            if not ready:
-                raise RuntimeError("seealso's server did not start")
-            yield ready[1], server.pid
-        finally:
-            server.terminate()
-
-
-def connect(address: str, model: str) -> Ask:
-    """The generated stub alone: as light a client as the one that OpenSearch gets."""
-    import grpc
-
-    from seealso_client.v1.related_pb2 import Model, RelatedTitlesRequest
-    from seealso_client.v1.related_pb2_grpc import RelatedServiceStub
-
-    channel = grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)])
-    call = RelatedServiceStub(channel).RelatedTitles
-    code = Model.Value(f"MODEL_{model.upper()}")
-
-    def ask(page: str, k: int) -> list[str]:
-        reply = call(RelatedTitlesRequest(title=page, k=k, model=code), timeout=120)
-        return [other.id for other in reply.related]
-
-    return ask
-
-
-def _seconds_to_run(arguments: list[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run([*COMMAND, *arguments], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start

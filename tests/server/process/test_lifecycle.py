@@ -113,7 +113,7 @@ def test_a_stop_lets_a_call_finish_and_takes_no_new_one(tmp_path_factory):
 
 
 def test_a_killed_server_leaves_no_process_and_loses_no_write():
-    script = Path(__file__).parents[3] / "benchmarks" / "crash.py"
-    run = subprocess.run([sys.executable, script, "--rounds=2"], capture_output=True, text=True)
+    script = [sys.executable, "-m", "benchmarks.server.crash", "--rounds=2"]
+    run = subprocess.run(script, cwd=Path(__file__).parents[3], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert "0 lost, 0 half" in run.stdout

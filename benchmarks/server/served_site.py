@@ -1,6 +1,7 @@
 """What the benchmarks of a live server share: a scratch index, and `seealso serve` on loopback."""
 
 import argparse
+import random
 import re
 import shutil
 import subprocess
@@ -14,8 +15,7 @@ from statistics import quantiles
 
 import psutil
 
-from seealso.indexing import build_index
-from seealso.storage.store import Store
+import seealso
 
 
 def site_parser(description: str | None) -> argparse.ArgumentParser:
@@ -38,18 +38,20 @@ def scratch_index(site: Path) -> Iterator[Path]:
         if (site / "store.sqlite").exists():
             shutil.copytree(site, folder)
         else:
-            build_index([site], folder)
+            seealso.build_index([site], folder)
         yield folder
 
 
 def sample_pages(folder: Path, count: int) -> list[tuple[str, str]]:
     """Ids of pages from all over the index, with the start of their text."""
-    query = """SELECT id, (SELECT substr(text, 1, 1000) FROM entries WHERE page = visible_pages.key)
-        FROM visible_pages ORDER BY key * 2654435761 % 4294967296 LIMIT ?"""
+    from seealso.storage.reads.page_facts import opening, visible_ids
+    from seealso.storage.store import Store
+
     with Store.open(folder) as store, store.read() as snapshot:
-        rows = snapshot.db.execute(query, (count,)).fetchall()
-    # Without the last word, which the cut may have made into a form that the index lacks.
-    return [(page, (text or "").rpartition(" ")[0]) for page, text in rows]
+        pages = list(visible_ids(snapshot).items())
+        chosen = random.Random(0).sample(pages, min(count, len(pages)))
+        # Without the last word, which the cut may have made into a form that the index lacks.
+        return [(page, opening(snapshot, key, 1000).rpartition(" ")[0]) for key, page in chosen]
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.related.measuring import Figures, apart, size_mb
+from benchmarks.related.measures import Figures, apart, size_mb
 from benchmarks.related.workload import Workload, prepare
 
 
@@ -46,7 +46,10 @@ def run(system: str, workload: Workload, *, reuse: bool) -> None:
     built = build(system, workload, reuse=reuse)
     note(f"querying {system}")
     rows, _ = apart(call, system, "measure", workload)
-    rows = {name: built | figures for name, figures in rows.items()}
+    first = next(iter(rows))
+    rows[first] = built | rows[first]
+    if "listing_seconds" in rows[first]:
+        rows[first]["all_lists_seconds"] = built["build_seconds"] + rows[first]["listing_seconds"]
     _rows_file(system, workload).write_text(json.dumps(rows))
 
 

@@ -12,8 +12,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from statistics import median
 
-from served_site import milliseconds, sample_pages, scratch_index, served, site_parser
-
+from benchmarks.server.served_site import (
+    milliseconds,
+    sample_pages,
+    scratch_index,
+    served,
+    site_parser,
+)
 from seealso import Index
 from seealso_client import Client, Page
 

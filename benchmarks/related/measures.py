@@ -5,16 +5,18 @@ import os
 import statistics
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from threading import Barrier
-from typing import Any
+from typing import Any, get_args
 
 import psutil
 
-from benchmarks.related.workload import K, Workload
+from benchmarks.related.workload import K, Kind, Workload
 
 CLIENTS = 8
 SECONDS_BETWEEN_MEMORY_SAMPLES = 0.25
@@ -24,7 +26,7 @@ Figures = dict[str, Any]
 Ask = Callable[[str, int], Sequence[str]]  # A page's id and k -> the ids in its list.
 
 
-def within(seconds: float, titles: Sequence[str]) -> Iterator[str]:
+def within(seconds: float, titles: Iterable[Any]) -> Iterator[Any]:
     """Yield the titles until they or the time run out."""
     end = time.monotonic() + seconds
     for title in titles:
@@ -33,13 +35,32 @@ def within(seconds: float, titles: Sequence[str]) -> Iterator[str]:
             return
 
 
-def latency(ask: Ask, workload: Workload, *, server: bool = False) -> Figures:
-    """One query at a time, after a warm-up on other titles: a long one for a server's JIT."""
-    ask(workload.titles("warm_up")[0], K)  # Compiling on the first call is no part of the time.
-    for title in within(workload.seconds * (2 if server else 0.1), workload.titles("warm_up")[1:]):
+def served_rows(
+    system: str, connect: Callable[[Kind], Ask], workload: Workload
+) -> dict[str, Figures]:
+    """A row for each kind of request to a server, after a long warm-up for the sake of a JIT."""
+    rows = {}
+    for kind in get_args(Kind):
+        # Connections are dealt to a server's workers by chance, so it takes many to warm all.
+        askers = cycle([connect(kind) for _ in range(CLIENTS)])
+        seconds = workload.seconds * (3 if kind == "distinct" else 0.5)
+        for asked in within(seconds, cycle(workload.titles("warm_up", kind))):
+            next(askers)(asked, K)
+        figures = latency(connect(kind), workload, kind)
+        if kind in ("distinct", "repeated"):
+            figures |= throughput(partial(connect, kind), workload, kind)
+        rows[system if kind == "distinct" else f"{system}, {kind}"] = figures
+    return rows
+
+
+def latency(ask: Ask, workload: Workload, kind: Kind = "distinct") -> Figures:
+    """One query at a time, after a warm-up on other titles."""
+    first, *others = workload.titles("warm_up", kind)
+    ask(first, K)  # Compiling on the first call is no part of the time.
+    for title in within(workload.seconds / 10, others):
         ask(title, K)
     milliseconds, answers = [], 0
-    for title in within(workload.seconds, workload.titles("latency")):
+    for title in within(workload.seconds, workload.titles("latency", kind)):
         start = time.perf_counter()
         answers += len(ask(title, K))
         milliseconds.append(1000 * (time.perf_counter() - start))
@@ -52,9 +73,9 @@ def latency(ask: Ask, workload: Workload, *, server: bool = False) -> Figures:
     }
 
 
-def throughput(connect: Callable[[], Ask], workload: Workload) -> Figures:
+def throughput(connect: Callable[[], Ask], workload: Workload, kind: Kind) -> Figures:
     """Clients in processes of their own, each with one connection, on the server's cores."""
-    titles = workload.titles("throughput")
+    titles = workload.titles("throughput", kind)
     first = workload.titles("warm_up")[:10]
     with SPAWN.Manager() as manager, ProcessPoolExecutor(CLIENTS, SPAWN) as pool:
         ready = manager.Barrier(CLIENTS)

@@ -17,8 +17,8 @@ from itertools import count
 from pathlib import Path
 
 import psutil
-from served_site import scratch_index, served, site_parser
 
+from benchmarks.server.served_site import scratch_index, served, site_parser
 from seealso import indexing
 from seealso_client import Client, Page, changes, errors
 

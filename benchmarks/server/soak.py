@@ -13,8 +13,13 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import count
 
-from served_site import milliseconds, sample_pages, scratch_index, served, site_parser
-
+from benchmarks.server.served_site import (
+    milliseconds,
+    sample_pages,
+    scratch_index,
+    served,
+    site_parser,
+)
 from seealso_client import Client, ClientError, Page, changes
 
 CONNECTIONS = 8
