@@ -1,6 +1,6 @@
 """Related lists as a table, JSON Lines, CSV, and one JSON data file."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 from seealso.queries import Related, RelatedList, Title
@@ -26,6 +26,9 @@ def list_record(found: RelatedList) -> dict[str, Any]:
 
 def _answer_record(page: Related) -> dict[str, Any]:
     record = page_record(page) | {"score": round(page.score, SCORE_PLACES)}
+    for name in ("fields", "date", "image", "summary"):
+        if value := getattr(page, name):
+            record[name] = value
     if page.reasons:
         record["reasons"] = page.reasons
     return record
@@ -35,8 +38,15 @@ def _reasons(page: Related) -> str:
     return "; ".join(reason.text for reason in page.reasons)
 
 
+def _cell(page: Related, field: str) -> str:
+    value = page.fields.get(field, "")
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "; ".join(value) if isinstance(value, tuple) else str(value)
+
+
 def print_list(found: RelatedList) -> None:
-    """Print a table, with ids and reasons only where they add something."""
+    """Print a table, with ids, dates, fields and reasons only where they add something."""
     pages = found.related
     columns: dict[str, list[Any]] = {
         "Score": [float(page.score) for page in pages],
@@ -44,6 +54,12 @@ def print_list(found: RelatedList) -> None:
     }
     if any(page.id != page.title for page in pages):
         columns["Id"] = [page.id for page in pages]
+    if any(page.date for page in pages):
+        columns["Date"] = [page.date and page.date[:10] for page in pages]
+    for name in dict.fromkeys(name for page in pages for name in page.fields):
+        columns[f"field {name}" if name in (*columns, "Why") else name] = [
+            _cell(page, name) for page in pages
+        ]
     if any(page.reasons for page in pages):
         columns["Why"] = [_reasons(page) for page in pages]
     print_table(list(columns), zip(*columns.values(), strict=True))
@@ -62,16 +78,17 @@ def write_data_file(file: TextIO, lists: Iterable[RelatedList]) -> None:
     file.write("\n}\n")
 
 
-def write_rows(file: TextIO, lists: Iterable[RelatedList]) -> None:
+def write_rows(file: TextIO, lists: Iterable[RelatedList], fields: Sequence[str] = ()) -> None:
     """A row for each answer, so a page with an empty list has none."""
 
     def rows() -> Iterator[tuple[object, ...]]:
         for found in lists:
             for rank, page in enumerate(found.related, 1):
                 answer = (page.id, page.title, page.url, round(page.score, SCORE_PLACES))
-                yield found.id, found.title, found.url, rank, *answer, _reasons(page)
+                cells = (_cell(page, name) for name in fields)
+                yield found.id, found.title, found.url, rank, *answer, _reasons(page), *cells
 
-    write_csv(file, _CSV_HEADERS, rows())
+    write_csv(file, (*_CSV_HEADERS, *(f"field_{name}" for name in fields)), rows())
 
 
 WRITERS: dict[str, Callable[[TextIO, Iterable[RelatedList]], None]] = {

@@ -2,6 +2,7 @@
 
 import csv
 import dataclasses
+import datetime
 import json
 import os
 import re
@@ -71,8 +72,12 @@ def _table_cell(value: object) -> str:
 
 def to_json(value: Any) -> str:
     """One line of JSON, in which dataclasses are objects and letters stay readable."""
-    text = json.dumps(value, ensure_ascii=False, default=dataclasses.asdict)
+    text = json.dumps(value, ensure_ascii=False, default=_as_json)
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _as_json(value: Any) -> object:
+    return value.isoformat() if isinstance(value, datetime.date) else dataclasses.asdict(value)
 
 
 def print_json(value: Any) -> None:

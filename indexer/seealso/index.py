@@ -3,7 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -70,7 +71,8 @@ class Index:
         _check_text(text)
         with self.reading() as reader:
             keys, unwanted = (
-                [reader.snapshot.require(name) for name in names] for names in (titles, unlike)
+                [reader.snapshot.require(name, options.scope) for name in names]
+                for names in (titles, unlike)
             )
             return reader.related(keys, options, text, unwanted)
 
@@ -191,6 +193,14 @@ class Index:
         """One snapshot of the store, with arrays that are level with it."""
         with self._replicas.lease() as (snapshot, generation):
             yield Reader(snapshot, generation)
+
+    @contextmanager
+    def frozen(self) -> Iterator["Index"]:
+        """An index for one thread whose lists see no later write, for the length of the block."""
+        with self.reading() as reader:
+            view: Any = copy(self)
+            view.reading = lambda: nullcontext(reader)
+            yield view
 
     def close(self) -> None:
         self._replicas.close()

@@ -75,9 +75,14 @@ class Dispatcher:
                 return reply
             request = ENCODINGS[encoding].parse(data, endpoint.method.request)
             plain = endpoint.cost(request) == "plain"
+
+            def answer(source: Site) -> bytes:
+                return ENCODINGS[encoding].write(endpoint.answer(source, request, deadline))
+
             if plain and version == site.loaded_version:
-                reply = ENCODINGS[encoding].write(endpoint.answer(site, request, deadline))
-                self._replies.put(key, version, reply)
+                self._replies.put(key, version, reply := answer(site))
+                return reply
+            if plain and (reply := site.from_held(version, answer)):
                 return reply
         except DamagedIndex:
             site.suggest("repair")

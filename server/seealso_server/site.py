@@ -3,19 +3,24 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from seealso import Index
 from seealso.errors import DamagedIndex
 from seealso.ratings import Ratings
 from seealso_server.admission import AT_ONCE
+from seealso_server.held_snapshots import HeldSnapshot
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
 from seealso_server.process.builder import Builder, Task
 from seealso_server.process.index_watcher import Listing
+
+Answer = TypeVar("Answer")
 
 _SECONDS_BETWEEN_IDLE_ROUNDS = 15.0
 
@@ -26,13 +31,14 @@ class Site:
     ) -> None:
         self.listing, self.name = listing, listing.name
         self.index = Index(listing.folder)
-        self.builder = builder
+        self.builder, self.shared = builder, shared
         self.embed_origins = options.embed_origins_of(listing.name)
         self.scratch = shared / f"site-{listing.serial}"  # For files that the workers share.
         self.turns = {queue: threading.Semaphore(count) for queue, count in AT_ONCE.items()}
         # The store's version when the index last took in its changes. While it is the present
         # one, a plain list has nothing to load, and so is quick.
         self.loaded_version: int | None = None
+        self._held: list[HeldSnapshot] = []
         self._tended = (-1, 0.0)
         self._trouble = ""
 
@@ -44,6 +50,30 @@ class Site:
         version = self.index.store.version()
         self.index.warm_up()
         self.loaded_version = version
+
+    @contextmanager
+    def holding(self, request_id: str) -> Iterator[None]:
+        """Keep the present state for plain lists, until what the block wrote has been taken in."""
+        with self.index.frozen() as frozen:
+            held = HeldSnapshot(self.index, frozen, request_id)
+            self._held.append(held)
+            try:
+                yield
+                self.warm_up()
+            finally:
+                self._held.remove(held)
+                with held.lock:
+                    held.released = True
+
+    def from_held(self, version: int, ask: Callable[["Site"], Answer]) -> Answer | None:
+        """Ask a state that `holding` keeps, if one may stand in for this version of the store."""
+        for held in list(self._held):
+            with held.lock:
+                if not held.released and held.stands_in(version):
+                    view = copy(self)
+                    view.index = held.frozen
+                    return ask(view)
+        return None
 
     def tend(self, start_builds: bool) -> None:
         """Take in changes and new generations before a call has to, and start what is due."""

@@ -1,6 +1,7 @@
 """related, export and similarity."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -67,7 +68,7 @@ def related(
 ) -> None:
     """List the pages related to a TITLE, to several together, or to a text.
 
-    A TITLE is a page's id, title or alias. Quote one that has spaces.
+    A TITLE is a page's id, title, alias or URL. Quote one that has spaces.
     """
     text = given_text(text, text_file, encoding)
     if not titles and text is None:
@@ -102,10 +103,15 @@ def export(folder: Path, options: ListOptions, cluster: str | None, out: Path) -
     FILE.csv    a row for each page and answer
     FILE.json   one object from id to list, for static site generators
     """
-    write = list_formats.WRITERS[format_of(out, list(list_formats.WRITERS))]
+    from seealso.storage.reads.facets import field_names
+
+    ending = format_of(out, list(list_formats.WRITERS))
 
     def run(index: "Index") -> list[int]:
-        lengths = []
+        lengths, write = [], list_formats.WRITERS[ending]
+        if ending == "csv":
+            with index.store.read() as snapshot:
+                write = partial(list_formats.write_rows, fields=field_names(snapshot))
 
         def counted(found: RelatedList) -> RelatedList:
             lengths.append(len(found.related))

@@ -26,6 +26,7 @@ class Question(NamedTuple):
     unlike: tuple[int, ...] = ()  # These are page numbers.
     pinned: tuple[int, ...] = ()
     left_out: tuple[int, ...] = ()
+    weights: Array | None = None  # By page: what its score is multiplied by, once it is related.
 
 
 class Answer(NamedTuple):
@@ -54,10 +55,13 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
     floor = model.floor if options.min_score is None else options.min_score
     pinned = np.array([page for page in question.pinned if allowed[page]], np.int32)
     found = Scored(pinned, np.ones(len(pinned), np.float32))
-    for reach in _REACHES[narrows(options) and model.reranks :]:
+    weights = question.weights
+    for reach in _REACHES[(narrows(options) and model.reranks) or weights is not None :]:
         proposed = _proposed(model, question, reach, allowed, options.exact)
         passing = (proposed.scores >= floor) & ((proposed.scores > 0) | (model.floor == 0))
         new = proposed.where(passing)
+        if weights is not None:
+            new = Scored(new.pages, new.scores * weights[new.pages]).best_first()
         if len(found.pages):
             new = new.where(~np.isin(new.pages, found.pages))
         found = _picked(model, found, new, wanted, options)

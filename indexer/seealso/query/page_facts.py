@@ -24,11 +24,10 @@ def page_ids(reader: Reader, only_targets: bool = False) -> list[str]:
 
 def page_info(reader: Reader, key: int) -> PageInfo:
     snapshot, query = reader.snapshot, reader.page(key)
-    (title,) = reader.titles(query.pages)
+    (card,) = reader.cards(query.pages)
     return PageInfo(
-        title.id,
-        title.title,
-        title.url,
+        **card._asdict(),
+        language=snapshot.language_of(key),
         aliases=tuple(page_facts.aliases(snapshot, key)),
         categories=tuple(page_facts.categories(snapshot, key)),
         excerpt=_excerpt(snapshot, key),

@@ -1,6 +1,7 @@
 """Answers questions by name, from one snapshot and the generation that is level with it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import repeat
 
 import numpy as np
@@ -10,8 +11,8 @@ from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
 from seealso.models import MODELS
 from seealso.models.base import Model, Scored
-from seealso.queries import ListOptions, Reason, Related, RelatedList, Title
-from seealso.query.filters import allowed_pages, narrows
+from seealso.queries import ANY_SCOPE, ListOptions, Reason, Related, RelatedList, Title
+from seealso.query.filters import Filters, narrows
 from seealso.query.lists import Question, make_list
 from seealso.query.reasons import explain
 from seealso.signals.links import IN, linked
@@ -19,6 +20,7 @@ from seealso.signals.terms import Terms
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.storage.reads.choices import pair_choices
+from seealso.storage.reads.facets import Card, cards
 from seealso.storage.snapshot import Snapshot
 
 SCORE_DIGITS = 6
@@ -60,8 +62,14 @@ class Reader:
         marks = pair_choices(self.snapshot, page_id)
         return self.numbers(key for kind, key in marks if kind in kinds)
 
-    def allowed(self, options: ListOptions) -> Array:
-        return allowed_pages(self.generation, self.snapshot, options)
+    def cards(self, pages: Array | list[int]) -> list[Card]:
+        """What a result shows of each of these pages, which must be visible."""
+        keys = self.table.keys[pages].tolist()
+        found = cards(self.snapshot, keys) if keys else {}
+        return [found[key] for key in keys]
+
+    def allowed(self, options: ListOptions, asked: Sequence[Card] = ()) -> Array:
+        return Filters(self.generation, self.snapshot).allowed(options, asked)
 
     def related(
         self,
@@ -71,9 +79,10 @@ class Reader:
         unlike: Sequence[int] = (),
     ) -> RelatedList:
         examples = [self.page(key) for key in dict.fromkeys(keys)]
-        asked = self.titles([example.page for example in examples])
+        asked = self.cards([example.page for example in examples])
+        scope = options.scope or (asked[0].scope if asked else "")
         pinned: list[int] = []
-        left_out = self.numbers(map(self.snapshot.find, options.exclude))
+        left_out = self.numbers(self.snapshot.find(name, scope) for name in options.exclude)
         for title in asked:
             for kind, key in pair_choices(self.snapshot, title.id):
                 if kind == "pin":
@@ -82,9 +91,16 @@ class Reader:
                     left_out += self.numbers([key])
         if text is not None:
             examples.append(self.draft(text))
-        question = Question(examples, self.numbers(unlike), tuple(dict.fromkeys(pinned)), left_out)
+        filters = Filters(self.generation, self.snapshot)
+        allowed, weights = filters.allowed(options, asked), filters.recency(options.prefer_recent)
+        if pinned and not options.scope:  # An editor may pin a page of another scope.
+            allowed = allowed.copy()
+            allowed[pinned] = filters.allowed(replace(options, scope=ANY_SCOPE), asked)[pinned]
+        question = Question(
+            examples, self.numbers(unlike), tuple(dict.fromkeys(pinned)), left_out, weights
+        )
         model = self.model(options.model)
-        found, more = make_list(model, question, self.allowed(options), options)
+        found, more = make_list(model, question, allowed, options)
 
         why = explain(model, examples, question.pinned, found.pages) if options.reasons else None
         related = self._named(found, why)
@@ -105,10 +121,14 @@ class Reader:
     def _named(
         self, found: Scored, why: list[tuple[Reason, ...]] | None = None
     ) -> tuple[Related, ...]:
-        titles, scores = self.titles(found.pages), found.scores.tolist()
         return tuple(
-            Related(title.id, title.title, round(score, SCORE_DIGITS), title.url, reasons)
-            for title, score, reasons in zip(titles, scores, why or repeat(()), strict=False)
+            Related(
+                *(page.id, page.title, round(score, SCORE_DIGITS), page.url, reasons),
+                *(page.fields, page.date, page.image, page.summary),
+            )
+            for page, score, reasons in zip(
+                self.cards(found.pages), found.scores.tolist(), why or repeat(()), strict=False
+            )
         )
 
 

@@ -1,6 +1,5 @@
 """The private folder that a server's processes share: for metrics, sockets and the index list."""
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -8,6 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from seealso.errors import Busy
+from seealso.storage.locks import locked
 
 _PREFIX = "seealso-server-"
 _MEMORY = Path("/dev/shm")
@@ -19,20 +21,10 @@ def shared_folder() -> Iterator[Path]:
     """In memory where that can be: on a full disk, a write to a mapped file kills the writer."""
     parent = _MEMORY if os.access(_MEMORY, os.W_OK) else Path(tempfile.gettempdir())
     for left in parent.glob(f"{_PREFIX}*"):  # By servers whose processes were all killed at once.
-        with suppress(OSError):
+        with suppress(OSError, Busy):
             if left.stat().st_mtime < time.time() - _SECONDS_TO_LOCK:
-                with _locked(left):
+                with locked(left / "lock"):
                     shutil.rmtree(left)
     scratch = tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True)
-    with scratch as folder, _locked(folder):
+    with scratch as folder, locked(Path(folder) / "lock"):
         yield Path(folder)
-
-
-@contextmanager
-def _locked(folder: str | Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(descriptor)

@@ -26,6 +26,7 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     # Imported only now that `parent` is watched: it may be killed during these seconds.
     from seealso_server import metrics
     from seealso_server.dispatch import Dispatcher
+    from seealso_server.held_snapshots import hold_on_request
     from seealso_server.transport.grpc_port import GrpcPort
     from seealso_server.transport.http_port import HttpPort
 
@@ -40,6 +41,9 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
     listener = socket.socket(fileno=orders.http_socket)
     listener.set_inheritable(False)
+    hold_on_request(
+        orders.shared_folder, lambda name, request: dispatcher.sites.get(name).holding(request)
+    )
     http = HttpPort(dispatcher, listener)
     grpc = GrpcPort(dispatcher, orders.grpc_address)
     metrics.WORKER_STARTS.inc()

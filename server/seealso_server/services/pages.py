@@ -1,5 +1,6 @@
 """PageService's writes."""
 
+import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from typing import Any, Literal
@@ -10,11 +11,16 @@ from google.protobuf.struct_pb2 import Struct
 from seealso import changes
 from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
+from seealso.sources.fields import from_json
+from seealso.sources.scopes import language_tag
+from seealso.sources.tables.records import date_of
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_server.admission import Deadline
+from seealso_server.held_snapshots import snapshots_held
 from seealso_server.services.endpoint import answers, at_most
 from seealso_server.site import Site
 
+_FEW_CHANGES = 2  # Workers take so few in too quickly for a list to notice.
 _VERDICTS: dict[int, Literal["accepted", "rejected"] | None] = {
     pb.VERDICT_ACCEPTED: "accepted",
     pb.VERDICT_REJECTED: "rejected",
@@ -43,7 +49,12 @@ def rebuild(site: Site, request: pb.RebuildRequest, deadline: Deadline) -> pb.Re
 
 
 def _apply(site: Site, batch: list[changes.Change], request_id: str) -> pb.Receipt:
-    receipt = site.index.apply(batch, request_id or None)
+    if len(batch) <= _FEW_CHANGES:
+        receipt = site.index.apply(batch, request_id or None)
+    else:
+        request_id = request_id or uuid.uuid4().hex
+        with snapshots_held(site.shared, site.name, request_id):
+            receipt = site.index.apply(batch, request_id)
     return pb.Receipt(changed=receipt.changed, missing=receipt.missing, repeated=receipt.repeated)
 
 
@@ -84,10 +95,11 @@ def _page(page: pb.Page) -> Page:
         url=page.url or None,
         hidden=page.hidden if page.HasField("hidden") else None,
         disambiguation=page.disambiguation,
-        scope=page.scope,
+        scope=page.scope or language_tag(page.language),
         language=page.language,
         fields={name: value for name, value in _fields(page.fields).items() if value is not None},
         vector=tuple(page.vector) or None,
+        date=date_of(entries[0]) if page.HasField("text") else None,
         image=page.image or None,
         summary=page.summary or None,
     )
@@ -95,9 +107,10 @@ def _page(page: pb.Page) -> Page:
 
 def _fields(fields: Struct) -> dict[str, Any]:
     try:
-        return MessageToDict(fields) if fields else {}
-    except ValueError:
-        raise BadInput("a field's number must be finite") from None
+        given = MessageToDict(fields).items() if fields else ()
+        return {name: None if value is None else from_json(name, value) for name, value in given}
+    except ValueError as error:
+        raise BadInput(f"fields: {error}") from None
 
 
 def _change(change: pb.Change) -> changes.Change:

@@ -1,5 +1,6 @@
 """Changes to a live index, seen from two workers."""
 
+import datetime
 import json
 import os
 import signal
@@ -13,9 +14,13 @@ from contextlib import ExitStack, closing, contextmanager
 import psutil
 import pytest
 
+from seealso.changes import Block, DeletePage
 from seealso.indexing import build_index
 from seealso_client import Client, Entry, Page, changes, errors
 from seealso_client.protocol import METHODS
+from seealso_server import ServerOptions
+from seealso_server.process.index_watcher import Listing
+from seealso_server.site import Site
 from support.running_server import serving
 from support.server_sites import DEMO, eventually, fresh_index, metric, titles, web
 
@@ -295,3 +300,52 @@ def test_large_requests_are_answered_by_a_process_that_is_replaced_if_it_dies(se
         eventually(lambda process=process: process.status() == psutil.STATUS_ZOMBIE)
         eventually(lambda process=process: process.num_threads() == 1)
     assert client.related_batch(["Otter"] * 300) == [client.related("Otter")] * 300
+
+
+def test_fields_scopes_and_dates_go_in_and_come_out(server, client):
+    def coat(name, scope, **fields):
+        about = {
+            "url": f"/{scope}/{name}/",
+            "date": "2024-05-01",
+            "image": "/i.png",
+            "summary": "S",
+        }
+        text = "waxed oilskin coat"
+        return {"title": name, "text": text, "scope": scope, "fields": fields, **about}
+
+    sold = datetime.date(2024, 6, 1)
+    client.add_pages(
+        [
+            coat("Parka", "shop", price=80),
+            coat("Anorak", "shop", price=40.5, sold=sold, sizes=["S", "M"], in_stock=True),
+            coat("Cagoule", "outlet", price=10),
+        ]
+    )
+    (answer,) = client.related("/shop/Parka/", where=["price<@price", "sold=2024-06"]).related
+    assert (answer.date, answer.image, answer.summary) == ("2024-05-01", "/i.png", "S")
+    assert answer.fields["price"] == 40.5 and client.page("Anorak").scope == "shop"
+    client.set_fields("Anorak", {"in_stock": False, "sold": None})
+    assert not client.related("Parka", where="in_stock=true").related
+    with web(server) as http:
+        change = {"set_fields": {"page": "Anorak", "fields": {"price": 30, "sizes": None}}}
+        http.post(METHODS["ApplyChanges"].path, json={"changes": [change]}).raise_for_status()
+        query = {"title": "Parka", "scope": "any", "where": ["price<50", "price>20"]}
+        (answer,) = http.get(METHODS["RelatedTitles"].path, params=query).json()["related"]
+    assert answer["fields"] == {"price": 30, "in_stock": False}
+    with pytest.raises(errors.BadInput, match="nested"):
+        client.set_fields("Anorak", {"nested": {"a": 1}})
+
+
+def test_a_held_snapshot_stands_in_for_its_own_batch_and_no_other_write(tmp_path_factory):
+    folder = fresh_index(tmp_path_factory)
+    site = Site(Listing("wiki", bytes(folder), 0, True), ServerOptions(), None, folder.parent)
+
+    def held_list():
+        return site.from_held(site.index.store.version(), lambda held: held.index.related("Otter"))
+
+    with site.index, site.holding("batch"):
+        before = site.index.related("Otter")
+        site.index.apply([DeletePage("Holt")], "batch")
+        assert held_list() == before != site.index.related("Otter")
+        site.index.apply([Block("Otter", "Eel")])
+        assert held_list() is None

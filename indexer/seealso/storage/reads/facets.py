@@ -27,6 +27,7 @@ class Card(NamedTuple):
 
 
 class Facets(NamedTuple):
+    id: str
     scope: str
     path: str  # The URL, or else the id.
     day: int | None  # The page's date or else its latest entry's, in days since 1970.
@@ -41,11 +42,11 @@ def facets(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, F
     """Of these pages, or of all."""
     latest = "SELECT max(day) FROM stored_entries WHERE page = visible_pages.key"
     rows = _select(
-        snapshot, f"scope, coalesce(url, id), date, iif(date ISNULL, ({latest}), 0)", keys
+        snapshot, f"id, scope, coalesce(url, id), date, iif(date ISNULL, ({latest}), 0)", keys
     )
     return {
-        key: Facets(scope, path, day_of(date) if date else day)
-        for key, scope, path, date, day in rows
+        key: Facets(page_id, scope, path, day_of(date) if date else day)
+        for key, page_id, scope, path, date, day in rows
     }
 
 

@@ -12,7 +12,7 @@ import msgspec
 from seealso.errors import BadInput
 from seealso.pages import Entry, Page
 from seealso.storage import blocks, field_values, marks, page_rows
-from seealso.storage.connections import LISTED, as_list, write_meta
+from seealso.storage.connections import LISTED, as_list, read_meta, write_meta
 from seealso.storage.link_resolver import ALIAS, Resolver, target_hash
 from seealso.storage.page_rows import API, NameRow, StoredEntry
 from seealso.storage.snapshot import HEAD
@@ -157,6 +157,7 @@ class PageWriter:
         db.executemany("INSERT INTO log (page, minor) VALUES (?, 1)", minor)
         db.executemany("INSERT INTO log (page) VALUES (?)", [(key,) for key in sorted(logged)])
         (head,) = db.execute(HEAD).fetchone()
+        write_meta(db, batches=(read_meta(db, "batches") or 0) + 1)
         if self._erased or self._lost_a_name:
             write_meta(db, erased_at=head)
         return head

@@ -1,0 +1,114 @@
+"""Conditions on pages' fields, such as `price<50` or `brand=@brand`."""
+
+import calendar
+import datetime
+import math
+import operator
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seealso.errors import BadInput
+from seealso.pages import FieldValue
+from seealso.query.columns import Column
+
+_CONDITION = re.compile(r"([^<>=!]+)(<=|>=|!=|==|=|<|>)(?![<>=])(.*)", re.DOTALL)
+_ALTERNATIVE = re.compile(r"""\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^|]*))(?:\||$)""")
+_PERIOD = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_KIND_NAMES = {float: "numbers", datetime.date: "dates", bool: "true or false", str: "text"}
+
+
+class Operand(NamedTuple):
+    """What a value can be taken for. Each page is tested by the reading that fits its own type."""
+
+    items: tuple[str | bool, ...] = ()
+    number: float | None = None
+    days: tuple[int, int] | None = None  # The first and last of a year, a month or a day.
+
+
+class Condition(NamedTuple):
+    text: str
+    field: str
+    sign: str
+    operands: tuple[Operand, ...]  # A page must equal one of them.
+    own_field: str = ""  # The asked page's field that takes their place.
+
+    def check(self, column: Column) -> None:
+        """Refuse a value that no page's value could be compared with."""
+        kinds = column.kinds
+        for operand in self.operands:
+            readings = {type(item) for item in operand.items if self.sign not in _ORDERS}
+            readings |= {float} if operand.number is not None else set()
+            readings |= {datetime.date} if operand.days else set()
+            if not readings & kinds:
+                held = " and ".join(name for kind, name in _KIND_NAMES.items() if kind in kinds)
+                raise BadInput(f"{self.text!r} cannot be tested: {self.field!r} holds {held}")
+
+    def met(self, column: Column, own: Mapping[str, Any]) -> NDArray[np.bool_]:
+        """Mark the pages that meet it. One without the field meets only `!=`."""
+        operands = self.operands
+        if self.own_field in own:
+            operands = (_typed(own[self.own_field]),)
+        marked = np.zeros(len(column.numbers), bool)
+        order = _ORDERS.get(self.sign)
+        for _, number, days in operands:
+            if number is not None:
+                marked |= (order or operator.eq)(column.numbers, number)
+            if days and order:
+                marked |= order(column.days, days[self.sign in ("<=", ">")])
+            elif days:
+                marked |= (column.days >= days[0]) & (column.days <= days[1])
+        if not order:
+            marked |= column.holds(item for operand in operands for item in operand.items)
+        return ~marked if self.sign == "!=" else marked
+
+
+@lru_cache(256)
+def parse_condition(text: str) -> Condition:
+    found = _CONDITION.fullmatch(normalize("NFC", text))
+    field, sign, value = (part.strip() for part in found.groups()) if found else ("", "", "")
+    if not (field and value):
+        raise BadInput(
+            f"{text!r} is no condition; write a field, one of = != < <= > >=, and a value, "
+            "such as price<50"
+        )
+    if value.startswith("@"):
+        return Condition(text, field, sign, (), value[1:].strip() or field)
+    written = [each for each in _ALTERNATIVE.finditer(value) if each[0]]
+    return Condition(
+        text, field, sign, tuple(_written(each[each.lastindex or 0]) for each in written)
+    )
+
+
+def _written(text: str) -> Operand:
+    text, number, days = text.strip(), None, None
+    with suppress(ValueError):
+        number = float(text) if math.isfinite(float(text)) else None
+    if period := _PERIOD.fullmatch(text):
+        with suppress(ValueError):
+            days = _period(*map(int, filter(None, period.groups())))
+    boolean = [_BOOLEANS[text.lower()]] if text.lower() in _BOOLEANS else []
+    return Operand((text, *boolean), number, days)
+
+
+def _period(year: int, month: int | None = None, day: int | None = None) -> tuple[int, int]:
+    months = (1, 12) if month is None else (month, month)
+    days = (1, calendar.monthrange(year, months[1])[1]) if day is None else (day, day)
+    first, last = (datetime.date(year, *end).toordinal() for end in zip(months, days, strict=True))
+    return first, last
+
+
+def _typed(value: FieldValue) -> Operand:
+    if isinstance(value, datetime.date):
+        return Operand(days=(value.toordinal(), value.toordinal()))
+    if isinstance(value, str | bool):
+        return Operand((value,))
+    return Operand(value) if isinstance(value, tuple) else Operand(number=value)
