@@ -19,7 +19,7 @@ MAX_VECTOR_LENGTH = 8_192
 REQUEST_ID_SECONDS = 24 * 3600  # How long a request id is remembered.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class MarkedPage(Page):
     """A page with the editors' choices about it, as a dump carries them. They are only added."""
 

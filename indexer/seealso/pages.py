@@ -17,7 +17,9 @@ class Link:
     section: str = ""  # The heading that it stands under, where the source has sections.
 
 
-@dataclass(frozen=True, slots=True)
+# Entries and pages are values, and are never changed. They are not frozen only because that makes
+# each cost more to build than its line of JSON costs to parse.
+@dataclass(unsafe_hash=True, slots=True)
 class Entry:
     """A piece of text. An article has one, a sözlük title many."""
 
@@ -28,7 +30,7 @@ class Entry:
     markup: bool = True  # Whether `[[...]]` and the sözlük forms in the text are links.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Page:
     """A title and what is written under it. Records with one id in one import are merged."""
 
@@ -50,4 +52,4 @@ class Page:
 
     def __post_init__(self) -> None:
         if not self.id:
-            object.__setattr__(self, "id", self.title)
+            self.id = self.title

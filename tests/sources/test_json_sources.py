@@ -141,6 +141,7 @@ def test_a_language_is_a_scope_unless_another_is_given(tmp_path):
     rows = json.dumps([{"title": "a", "text": "b"} | some for some in more])
     pages = read_file(tmp_path, "a.json", rows)
     assert [(p.scope, p.language) for p in pages] == [("pt-br", "pt-br"), ("v2", "tr"), ("", "")]
+    assert [page.id for page in pages] == ["a", "v2/a", "a"]
 
 
 def test_rows_behind_a_paywall_keep_only_their_preview(tmp_path):

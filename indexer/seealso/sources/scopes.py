@@ -13,7 +13,6 @@ _TAG = re.compile(r"[a-z]{2}(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl|419)){0,2}")
 _NUMBERED = re.compile(r"(?:version[-_]|release[-_])?(v\d+(\.[\dx]+)*|\d{1,3}(\.[\dx]+)+)(-\w+)?")
 _NAMED_VERSIONS = {"latest", "stable", "next", "dev", "devel", "main", "master", "nightly"}
 _INDEX = re.compile(r"(_?index|readme)\.\w+", re.IGNORECASE)
-SAMPLE_SIZE = 200
 
 
 class Clues(NamedTuple):

@@ -8,7 +8,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -83,8 +83,9 @@ def _encoding_of(start: bytes, name: object, warn: Warn) -> str:
     if declared := _DECLARED.match(start):
         encoding = checked_encoding((declared[1] or b"utf-8").decode(), f"{name}, line 1: ")
         return _AS_BROWSERS_READ.get(encoding, encoding)
-    if start.isascii() and b"\0" not in start:
-        return "utf-8"
+    with suppress(UnicodeError):
+        if "\0" not in codecs.utf_8_decode(start)[0]:
+            return "utf-8"
     import chardet
 
     # Thousands of lines of plain digits would drown the few letters that tell.
@@ -96,6 +97,13 @@ def _encoding_of(start: bytes, name: object, warn: Warn) -> str:
     if not guess.lower().startswith("utf"):
         warn(f"{name}: not UTF-8, so its encoding was guessed as {guess}; --encoding names another")
     return guess
+
+
+def wrong_encoding(name: object, line: int, encoding: str) -> BadInput:
+    return BadInput(
+        f"{name}, line {line}: not {encoding} text; mend that line, "
+        "or name the encoding with --encoding"
+    )
 
 
 def decode(data: bytes, name: object, encoding: str | None, warn: Warn = ignore) -> str:
@@ -120,10 +128,7 @@ def _decoded(stream: IO[bytes], name: object, encoding: str | None, warn: Warn) 
             text = decoder.decode(data, final=not following)
         except UnicodeError as error:
             line += data.count(b"\n", 0, getattr(error, "start", 0))
-            raise BadInput(
-                f"{name}, line {line}: not {encoding} text; mend that line, "
-                "or name the encoding with --encoding"
-            ) from None
+            raise wrong_encoding(name, line, encoding) from None
         yield text.removeprefix("\ufeff") if line == 1 else text
         line, data = line + text.count("\n"), following
 
@@ -145,3 +150,16 @@ def line_blocks(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[
         yield (held[0], f"{held[1]}\n{rest}") if rest else held
     elif rest:
         yield line, rest
+
+
+def utf8_blocks(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[int, bytes]]:
+    """`line_blocks` for a parser that takes bytes. It has to refuse a line that is too long."""
+    with open_bytes(path) as stream:
+        line, data = 1, stream.read(BLOCK_SIZE)
+        encoding = encoding or _encoding_of(data, path, warn)
+        if encoding != "utf-8" or b"\n" not in data or data.startswith(codecs.BOM_UTF8):
+            yield from ((at, text.encode()) for at, text in line_blocks(path, encoding, warn))
+            return
+        while data := data + stream.readline(MAX_PAGE_SIZE + 1):
+            yield line, data
+            line, data = line + data.count(b"\n"), stream.read(BLOCK_SIZE)

@@ -4,8 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-
-from dateutil import parser
+from functools import lru_cache
 
 from seealso.sources.tables.columns import header_key
 
@@ -15,9 +14,10 @@ _YEAR_LAST = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _TURKISH_MONTHS = "ocak subat mart nisan mayis haziran temmuz agustos eylul ekim kasim aralik"
 _TURKISH_DAYS = "pazartesi sali carsamba persembe cuma cumartesi pazar"
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _ENGLISH = dict.fromkeys(_TURKISH_DAYS.split(), "") | {
-    spelling: english[0]
-    for month, english in zip(_TURKISH_MONTHS.split(), parser.parserinfo.MONTHS, strict=True)
+    spelling: english
+    for month, english in zip(_TURKISH_MONTHS.split(), _MONTHS.split(), strict=True)
     for spelling in (month, month[:3])
 }
 
@@ -31,6 +31,7 @@ class DateReader:
 
     def __init__(self, order: str | None = None) -> None:
         self.order = order
+        self.iso = lru_cache(maxsize=2**14)(self._iso)  # Rows share their days.
 
     def learn(self, values: Iterable[str]) -> None:
         for value in values:
@@ -50,7 +51,7 @@ class DateReader:
         except (ValueError, OverflowError):
             raise ValueError(f"{value[:60]!r} is not a date; write it like 2024-01-31") from None
 
-    def iso(self, value: str) -> str:
+    def _iso(self, value: str) -> str:
         moment = self.read(value)
         return moment.isoformat().removesuffix("T00:00:00")
 
@@ -74,6 +75,8 @@ class DateReader:
             day_first = self.order != "mdy"
         elif not re.search(r"\d{4}|\d.*[^\W\d]{3}.*\d\d|[^\W\d]{3}.*\d.*\W\d\d", value):
             raise ValueError(value)  # No year: the parser would make one up.
+        from dateutil import parser
+
         value = re.sub(r"[^\W\d]{3,}", lambda m: _ENGLISH.get(header_key(m[0]), m[0]), value)
         with warnings.catch_warnings(action="ignore"):  # About names of time zones.
             moment = parser.parse(value, dayfirst=day_first, default=datetime(2000, 1, 1))

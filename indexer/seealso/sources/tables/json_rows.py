@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
-from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from msgspec import Raw
 
 from seealso.errors import BadInput, TooLarge
 from seealso.sources.io.limits import MAX_PAGE_SIZE, page_too_large
-from seealso.sources.io.streams import line_blocks, text_blocks
+from seealso.sources.io.streams import text_blocks, utf8_blocks, wrong_encoding
 from seealso.sources.options import Warn
 from seealso.sources.tables.columns import Roles
 
@@ -23,7 +23,7 @@ Records = list[tuple[int, dict[str, Any]]]  # Each with its line.
 
 # Decimal keeps a title such as 1.10 as it was written.
 decode = msgspec.json.Decoder(float_hook=Decimal).decode
-_BATCH_ROWS = 500
+_BATCH_BYTES = 2**18
 _ARRAY_OF_OBJECTS = re.compile(rb"\[\s*\{")
 _FAULTS = (ValueError, ArithmeticError, msgspec.DecodeError, RecursionError)
 
@@ -41,21 +41,30 @@ def read_records(
         return None if found == {key: key for key in keys} else found
 
     rows = (_array_rows if kind == "json" else _lines)(path, encoding, warn)
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        records = []
-        for line, text in batch:
-            try:
-                row = decode(text)
-            except _FAULTS as error:
-                raise _invalid(path, line, error) from None
-            if type(row) is not dict:
-                raise BadInput(f"{path}, line {line}: a row must be a JSON object, in {{braces}}")
-            keys = keys_by_role(tuple(row))
-            records.append((line, {role: row[key] for role, key in keys.items()} if keys else row))
-        yield records
+    records: Records = []
+    size = 0
+    for line, text in rows:
+        if (length := len(text)) > MAX_PAGE_SIZE:
+            raise page_too_large(f"{path}, line {line}")
+        try:
+            row = decode(text)
+        except _FAULTS as error:
+            if not bytes(text).decode(errors="replace").strip():
+                continue
+            raise _invalid(path, line, error) from None
+        if type(row) is not dict:
+            raise BadInput(f"{path}, line {line}: a row must be a JSON object, in {{braces}}")
+        keys = keys_by_role(tuple(row))
+        records.append((line, {role: row[key] for role, key in keys.items()} if keys else row))
+        if (size := size + length) > _BATCH_BYTES:
+            yield records
+            records, size = [], 0
+    yield records
 
 
 def _invalid(path: Path, line: int, error: BaseException) -> BadInput:
+    if isinstance(error, UnicodeError):
+        return wrong_encoding(path, line, "utf-8")
     if isinstance(error, RecursionError):
         return TooLarge(f"{path}, line {line}: the JSON is nested too deeply")
     reason = str(error).removeprefix("JSON is malformed: ")
@@ -64,9 +73,9 @@ def _invalid(path: Path, line: int, error: BaseException) -> BadInput:
 
 
 def _lines(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[int, Any]]:
-    for first, block in line_blocks(path, encoding, warn):
+    for first, block in utf8_blocks(path, encoding, warn):
         if not block.isspace():
-            yield from (row for row in enumerate(block.split("\n"), first) if row[1].strip())
+            yield from filter(itemgetter(1), enumerate(block.split(b"\n"), first))
 
 
 def _array_rows(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[int, Any]]:
@@ -88,8 +97,6 @@ def _array_rows(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[
     for row in rows:
         start = data.find(row, done)
         line, done = line + data[done:start].count(b"\n"), start
-        if len(row) > MAX_PAGE_SIZE:
-            raise page_too_large(f"{path}, line {line}")
         yield line, row
         line, done = line + bytes(row).count(b"\n"), start + len(row)
 

@@ -1,7 +1,7 @@
 """A record of named fields, from JSON or a table, as a page."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
@@ -62,57 +62,57 @@ def date_of(entry: Entry) -> str | None:
 
 
 def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
-    """Raises a ValueError, which names the field, if the record is wrong."""
-    get = record.get
-    title = _name(get("title"), "title")
-    if not title:
+    """Raises a ValueError, which names the field, if the record is wrong.
+
+    It runs for each of millions of rows, so it looks only at the roles that a record has.
+    """
+    title, text, entry_id = record["title"], record["text"], record.get("entry_id")
+    is_bare = len(record) == (3 if type(entry_id) is str else 2)
+    if is_bare and type(title) is type(text) is str and (title := normalize("NFC", title.strip())):
+        entry_id = entry_id and normalize("NFC", entry_id.strip())
+        return Page(title, (Entry(text, entry_id or None),), title)
+    page: dict[str, Any] = {}
+    entry: dict[str, Any] = {}
+    for role, value in record.items():
+        if value is not None and (how := _ATTRIBUTES.get(role)):
+            of_entry, name, read = how
+            if (value := read(value, role)) != "":
+                (entry if of_entry else page)[name] = value
+    if "title" not in page:
         raise ValueError("the title is empty")
-    text = get("text")
     if text is not None and type(text) is not str:
         raise _mistyped("text", "a string", text)
-    if len(record) == 2 and text is not None:
-        return Page(title, (Entry(text),), title)
-    entry_id = _name(get("entry_id"), "entry_id") or None
-    date = _name(get("date"), "date")
-    links = tuple(_links(record["links"])) if "links" in record else ()
-    markup = "markup" not in record or _flag(record, "markup") is not False
-    entry = Entry(text or "", entry_id, dates.iso(date) if date else None, links, markup)
-    language = language_tag(get("language"))
-    page_date = _name(get("page_date"), "page_date")
-    about = (
-        title,
-        (entry,) if text is not None or links or entry_id else (),
-        _name(get("id"), "id") or title,
-        _names(get("aliases"), "aliases"),
-        _names(get("categories"), "categories") + _names(get("tags"), "tags"),
-        _name(get("url"), "url") or None,
-        None if VISIBILITY_KEYS.isdisjoint(record) else _hidden(record),
-        "disambiguation" in record and bool(_flag(record, "disambiguation")),
-        _name(record["scope"], "scope") if "scope" in record else language,
-        language,
-        _fields(get("fields")),
-        _vector(get("vector")),
-        dates.iso(page_date) if page_date else date_of(entry),
-        _text(get("image")),
-        _text(get("summary")),
-    )
-    return MarkedPage(*about, _marks(marks)) if (marks := get("editor_marks")) else Page(*about)
+    if "date" in entry:
+        entry["date"] = dates.iso(entry["date"])
+    if text is not None or entry.get("links") or "id" in entry:
+        page["entries"] = (Entry(text or "", **entry),)
+    if "date" in page:
+        page["date"] = dates.iso(page["date"])
+    elif "date" in entry and "id" not in entry:
+        page["date"] = entry["date"]
+    if "tags" in page:
+        page["categories"] = page.get("categories", ()) + page.pop("tags")
+    if "language" in page and "scope" not in record:
+        page["scope"] = page["language"]
+    if not VISIBILITY_KEYS.isdisjoint(record):
+        page["hidden"] = _hidden(record)
+    return MarkedPage(**page) if "marks" in page else Page(**page)
 
 
-def _text(value: object) -> str | None:
+def _text(value: object, field: str) -> str:
     """For what a page can do without, and exports give in many shapes."""
-    return _name(value, "") or None if type(value) is str else None
+    return _name(value, field) if type(value) is str else ""
 
 
-def _fields(value: object) -> dict[str, Any]:
-    if value is None or value == "":
+def _fields(value: object, field: str) -> dict[str, Any]:
+    if value == "":
         return {}
     if not isinstance(value, dict):
         raise _mistyped("fields", "an object", value)
     return {name: from_json(name, item) for name, item in value.items() if item is not None}
 
 
-def _vector(value: Any) -> tuple[float, ...] | None:
+def _vector(value: Any, field: str) -> tuple[float, ...] | None:
     if not value:
         return None
     try:
@@ -124,9 +124,9 @@ def _vector(value: Any) -> tuple[float, ...] | None:
     return vector
 
 
-def _marks(value: object) -> tuple[tuple[str, str], ...]:
+def _marks(value: object, field: str) -> tuple[tuple[str, str], ...]:
     try:
-        return msgspec.convert(value, tuple[tuple[str, str], ...])
+        return msgspec.convert(value or (), tuple[tuple[str, str], ...])
     except msgspec.ValidationError:
         raise ValueError("the field 'editor_marks' must be a list of pairs of strings") from None
 
@@ -148,8 +148,6 @@ def _name(value: object, field: str) -> str:
 
 
 def _list(value: object, field: str) -> list[Any]:
-    if value is None:
-        return []
     if isinstance(value, list):
         return value
     if isinstance(value, str) or (type(value) is int and field == "categories"):
@@ -158,12 +156,10 @@ def _list(value: object, field: str) -> list[Any]:
 
 
 def _names(value: object, field: str) -> tuple[str, ...]:
-    if value is None:
-        return ()
     return tuple(name for item in _list(value, field) if (name := _name(item, field)))
 
 
-def _links(value: object) -> list[Link]:
+def _links(value: object, field: str) -> tuple[Link, ...]:
     links = []
     for item in _list(value, "links"):
         if not isinstance(item, dict):
@@ -173,11 +169,10 @@ def _links(value: object) -> list[Link]:
             links.append(Link(*parts))
         else:
             raise ValueError("an object in the field 'links' needs a 'target'")
-    return [link for link in links if link.target]
+    return tuple(link for link in links if link.target)
 
 
-def _flag(record: Mapping[str, Any], field: str) -> bool | None:
-    value = record.get(field)
+def _flag(value: object, field: str) -> bool | None:
     if value is None or value == "":
         return None
     if isinstance(value, list | dict) or (answer := flag(value)) is None:
@@ -186,5 +181,23 @@ def _flag(record: Mapping[str, Any], field: str) -> bool | None:
 
 
 def _hidden(record: Mapping[str, Any]) -> bool | None:
-    said = _flag(record, "hidden")
+    said = _flag(record.get("hidden"), "hidden")
     return any(hides(key, record[key]) for key in VISIBILITY_KEYS.intersection(record)) or said
+
+
+# For each role: whether it belongs to the entry or the page, its attribute, and how to read it.
+_ATTRIBUTES: dict[str, tuple[bool, str, Callable[[Any, str], object]]] = {
+    **{role: (False, role, _name) for role in ("title", "id", "url", "scope")},
+    **{role: (False, role, _names) for role in ("aliases", "categories", "tags")},
+    **{role: (False, role, _text) for role in ("image", "summary")},
+    "page_date": (False, "date", _name),
+    "language": (False, "language", lambda value, _: language_tag(value)),
+    "fields": (False, "fields", _fields),
+    "vector": (False, "vector", _vector),
+    "editor_marks": (False, "marks", _marks),
+    "disambiguation": (False, "disambiguation", lambda value, role: bool(_flag(value, role))),
+    "entry_id": (True, "id", _name),
+    "date": (True, "date", _name),
+    "links": (True, "links", _links),
+    "markup": (True, "markup", lambda value, role: _flag(value, role) is not False),
+}

@@ -31,23 +31,33 @@ def read_rows(path: Path, kind: str, options: ReadOptions, warn: Warn) -> Iterat
     roles, wanted = page_roles(options), options.path_filter()
     filtered = bool(options.include or options.exclude_paths)
     dates, scheduled = DateReader(options.date_order), 0
+    scopes: dict[str, str] = {}
     columns = [_FieldColumn(name, DateReader(options.date_order)) for name in options.fields]
     for records in _records(path, kind, roles, options, place, warn):
-        dates.learn(date for _, row in records if type(date := row.get("date")) is str)
+        dates.learn({date: None for _, row in records if type(date := row.get("date")) is str})
         for column in columns:
             column.learn(records)
         for line, record in records:
-            if type(record["text"]) is str:
-                record["text"] = _public_text(record, kind != "jsonl", place, line)
+            if type(text := record["text"]) is str and (
+                "<" in text or ("/" in text and "[/" in text) or not PAYWALL_KEYS.isdisjoint(record)
+            ):
+                record["text"] = _public_text(record, kind != "jsonl", f"{place} {line}")
             try:
                 page = page_of(record, dates)
                 for column in columns:
                     column.keep(record, page)
             except ValueError as error:
                 raise BadInput(f"{place} {line}: {error}") from None
-            if page.hidden is None and is_scheduled(page.date):
+            if page.date and page.hidden is None and is_scheduled(page.date):
                 scheduled += 1
                 page = replace(page, hidden=True)
+            # Translations may share a title, and are still pages of their own.
+            if (
+                page.scope
+                and not record.get("id")
+                and scopes.setdefault(page.id, page.scope) != page.scope
+            ):
+                page = replace(page, id=f"{page.scope}/{page.id}")
             if options.base_url:
                 url, image = (
                     addresses.absolute(options.base_url, u) for u in (page.url, page.image)
@@ -82,13 +92,9 @@ class _FieldColumn:
             page.fields[self._name] = from_text(self._name, value, self._dates, self._decimal_comma)
 
 
-def _public_text(record: dict[str, Any], may_be_html: bool, place: str, line: int) -> str:
-    text = record["text"]
-    is_html = may_be_html and _is_html(text)
-    paid = not PAYWALL_KEYS.isdisjoint(record) and any(is_paid(*item) for item in record.items())
-    if paid or "<!--" in text or "[/" in text:
-        text = public_part(text, paid)
-    return _without_html(text, f"{place} {line}") if is_html else text
+def _public_text(record: dict[str, Any], may_be_html: bool, place: str) -> str:
+    text = public_part(record["text"], any(is_paid(*item) for item in record.items()))
+    return _without_html(text, place) if may_be_html and _is_html(record["text"]) else text
 
 
 def _is_html(text: str) -> bool:
