@@ -1,17 +1,10 @@
+import datetime
 import json
 
 import pytest
-from click.testing import CliRunner
 
 from seealso.storage.store import Store
-from seealso_cli.main import main
-from support.store_sites import pages_in, query, row, visible_in, write_rows
-
-
-def run(*arguments, fails=False):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == (1 if fails else 0), result.output
-    return result.stderr if fails else result.stdout
+from support.store_sites import pages_in, query, row, run, visible_in, write_rows
 
 
 def test_index_add_and_sync(tmp_path):
@@ -71,3 +64,17 @@ def test_status(index):
 def test_a_folder_that_is_no_index_is_left_alone(tmp_path, command):
     assert "not a seealso index" in run(command, tmp_path, fails=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_set_fields_types_its_values(index):
+    given = ("price=19.90", "in_stock=False", "since=2024-03-31", 'tags=["a"]', 'sku="12"', "x=007")
+    assert run("set-fields", index, "otter", *given, "gone=1") == "Set 7 fields of 'otter'.\n"
+    run("set-fields", index, "otter", "gone=")
+    assert pages_in(index)["otter"].fields == {
+        "price": 19.9,
+        "in_stock": False,
+        "since": datetime.date(2024, 3, 31),
+        "tags": ("a",),
+        "sku": "12",
+        "x": "007",
+    }

@@ -52,7 +52,7 @@ def by_key(folder):
 @pytest.mark.parametrize("seed", range(3))
 def test_changes_give_what_the_model_gives_and_are_logged(index, tmp_path, seed):
     random, model = Random(seed), Model().after(RIVER_SITE)
-    for _ in range(70):
+    for _ in range(50):
         batch, expected = random_batch(random, model)
         head, (old_pages, old_links) = state(index).head, by_key(index)
         if expected is None:

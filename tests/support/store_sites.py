@@ -3,11 +3,13 @@
 import json
 
 import numpy as np
+from click.testing import CliRunner
 
 from seealso.pages import Entry, Page
 from seealso.storage.reads.whole_pages import stored_pages
 from seealso.storage.store import Store
 from seealso.storage.writes.batches import apply_changes
+from seealso_cli.main import main
 
 
 def page(title, text="", **fields):
@@ -37,6 +39,13 @@ def write_rows(path, *rows):
 
 def row(title, text="some words", **fields):
     return {"title": title, "text": text, **fields}
+
+
+def run(*arguments, fails=False):
+    """A command's output, or its errors if it is to fail."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == (1 if fails else 0), result.output
+    return result.stderr if fails else result.stdout
 
 
 def change(folder, *changes, **options):

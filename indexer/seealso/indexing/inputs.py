@@ -53,7 +53,12 @@ class Source:
         options = msgspec.json.decode(self.remembered or "{}")
         for name in (field.name for field in fields(ReadOptions)):
             if (value := getattr(self.given, name)) != getattr(DEFAULTS, name):
-                options[name] = options.get(name, {}) | dict(value) if name == "columns" else value
+                # What hides pages or keeps them out is added to, and never replaced by the way.
+                if name == "columns":
+                    value = options.get(name, {}) | dict(value)
+                elif name == "exclude_paths":
+                    value = list(dict.fromkeys([*options.get(name, ()), *value]))
+                options[name] = value
         return msgspec.json.encode(
             options, order="sorted", enc_hook=lambda path: os.path.relpath(path.resolve(), home)
         ).decode()

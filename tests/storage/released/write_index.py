@@ -53,7 +53,9 @@ ratings = ["user,item,rating"] + [
 
 with tempfile.TemporaryDirectory() as folder:
     home = Path(folder)
-    (home / "site.jsonl").write_text("".join(json.dumps({"internal": False} | row) + "\n" for row in rows))
+    (home / "site.jsonl").write_text(
+        "".join(json.dumps({"internal": False} | row) + "\n" for row in rows)
+    )
     (home / "ratings.csv").write_text("\n".join(ratings))
     seealso("index", "site.jsonl", "--out", "index", "--column", "hidden=internal", "--terms", "77")
     seealso("ratings", "fit", "index", "ratings.csv")

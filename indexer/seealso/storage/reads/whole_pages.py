@@ -15,15 +15,16 @@ def stored_pages(snapshot: Snapshot) -> Iterator[MarkedPage]:
     db = snapshot.db
     for (key,) in db.execute("SELECT key FROM pages ORDER BY id").fetchall():
         head, _ = page_rows.stored_head(db, key)
-        entries = tuple(stored.entry for stored in page_rows.stored_entries(db, key))
+        stored = page_rows.stored_entries(db, key)
         choices = marks.marks_of(db, head.id)
         # The mark tells the source's hide from an editor's, and an import to keep the text.
-        if head.hidden and (("hide", "") in choices or any(entry.text for entry in entries)):
+        only_copy = any(one.entry.text and one.source == page_rows.API for one in stored)
+        if head.hidden and (("hide", "") in choices or only_copy):
             choices += (("source_hide", ""),)
         values: dict[str, Any] = {
             field.name: getattr(head, field.name) for field in fields(head)
         } | {
-            "entries": entries,
+            "entries": tuple(one.entry for one in stored),
             "hidden": head.hidden or ("hide", "") in choices or None,
             "fields": {name: from_stored(value) for name, value in head.fields.items()},
         }

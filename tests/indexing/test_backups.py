@@ -4,12 +4,22 @@ from contextlib import closing
 
 import pytest
 
-from seealso.changes import Block, DeletePage, Hide, JudgeLink, NeverRecommend, Pin, Rename
+from seealso.changes import (
+    Block,
+    DeleteEntry,
+    DeletePage,
+    Hide,
+    JudgeLink,
+    NeverRecommend,
+    Pin,
+    Rename,
+)
 from seealso.errors import BadInput, DamagedIndex
 from seealso.generation import parts
 from seealso.indexing import backup, build_index, check, dump, rebuild, restore, verify_or_rebuild
 from seealso.indexing.rebuilds import is_sound
 from seealso.pages import Entry, Link, Page
+from seealso.storage.blocks import unpack_texts
 from seealso.storage.store import FILE_NAME, Store
 from seealso.storage.writes.batches import apply_changes
 from support.store_sites import change, entry, links_in, page, pages_in, query, state, visible_in
@@ -135,3 +145,32 @@ def test_a_dump_is_read_back_whole(index, tmp_path):
     assert (pages_in(again), links_in(again)) == (pages_in(index), links_in(index))
     change(again, Hide("trout", on=False), Hide("both", on=False))
     assert visible_in(again) == visible_in(index) | {"trout"}
+
+
+def test_a_backup_holds_no_trace_of_text_that_went(index, tmp_path):
+    secret = "The gate code is xyzzyplugh. [[xyzzyplugh]] " * 200
+    change(index, page("plan", secret), page("memo", secret), entry("otter", "1", secret))
+    change(index, page("note", secret, summary=secret), page("xyzzyplugh draft"))
+    rebuild(index)
+    gone = (DeletePage("plan"), DeleteEntry("1"), DeletePage("xyzzyplugh draft"))
+    change(index, *gone, page("memo", "edited"), page("note", secret, summary=secret, hidden=True))
+    saved = tmp_path / "saved"
+    backup(index, saved)
+    assert state(saved).built_at == state(saved).head
+    files = [path.read_bytes() for path in saved.rglob("*") if path.is_file()]
+    blocks = query(saved, "SELECT data FROM text_blocks")
+    texts = [bytes(text) for (data,) in blocks for text in unpack_texts(data)]
+    assert not any(b"xyzzy" in data for data in files + texts)
+    assert pages_in(saved) == pages_in(index)
+    change(saved, page("again", "xyzzyplugh gate"))
+    assert not check(saved)
+
+
+def test_clearing_the_log_holds_up_no_writer(index, monkeypatch):
+    monkeypatch.setattr("seealso.storage.store._CLEAR_LOG_SECONDS", 0.2)
+    with Store.open(index) as store:
+        with store.read():
+            change(index, Hide("kiln"))
+            assert not store.clear_log()  # It gives up, where waiting would block writers.
+        assert store.clear_log()
+        assert (index / f"{FILE_NAME}-wal").stat().st_size == 0

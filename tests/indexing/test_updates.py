@@ -1,16 +1,18 @@
 import shutil
+import threading
 
 import pytest
 
 from seealso.changes import DeletePage, Hide, Rename
 from seealso.errors import BadInput
-from seealso.indexing import Update, add, build_index, check, serving, sync
+from seealso.indexing import Update, add, build_index, check, serving, sync, watch
 from support.store_sites import (
     change,
     entry,
     links_in,
     page,
     pages_in,
+    query,
     row,
     state,
     texts_in,
@@ -158,3 +160,32 @@ def test_a_second_file_with_the_same_pages_needs_a_word(index, site, tmp_path):
         sync(index, newer, was=tmp_path / "other.jsonl")
     assert sync(index, newer, was=site) == Update(0, 0, 1, 2)
     assert sync(index, newer) == Update(0, 0, 0, 2)
+
+
+def test_a_watch_follows_its_source_and_outlives_a_broken_save(index, site):
+    stop = threading.Event()
+    deadline = threading.Timer(60, stop.set)
+    deadline.start()
+    outcomes = watch(index, site, stop=stop)
+    assert next(outcomes) == Update(0, 0, 0, 3)
+    site.write_text('{"title": "a", "te')
+    assert "line 1" in str(next(outcomes))
+    write_rows(site.with_name("saved.tmp"), *NOTES, row("d")).replace(site)
+    assert next(one for one in outcomes if isinstance(one, Update)) == Update(1, 0, 0, 3)
+    stop.set()
+    deadline.cancel()
+    assert list(outcomes) == []
+
+
+def test_text_that_its_source_hides_is_not_stored(tmp_path):
+    rows = [row("a", "public"), row("b", "secret", entry_id="1", summary="secret")]
+    site, out = write_rows(tmp_path / "site.jsonl", *rows), tmp_path / "index"
+    build_index(site, out, language="en")
+    sync(out, write_rows(site, *rows, row("b", "secret", entry_id="2", hidden=True)))
+    build_index(site, tmp_path / "fresh", language="en")
+    assert pages_in(out) == pages_in(tmp_path / "fresh")
+    assert "secret" not in repr(pages_in(out)) + repr(
+        query(tmp_path / "fresh", "SELECT * FROM terms")
+    )
+    sync(out, write_rows(site, *rows))
+    assert texts_in(out)["b"] == ["secret"]
