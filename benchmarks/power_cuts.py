@@ -159,7 +159,7 @@ def _damaged(synced: bytes, now: bytes, random: Random) -> bytes:
 
 
 def cut_power(home: Path, cuts: int, seed: int = 0) -> Counter[str]:
-    """Raise AssertionError at the first disk that is wrong. Returns the cuts in each kind of step."""
+    """Raise AssertionError at the first wrong disk. Returns the cuts in each kind of step."""
     random = Random(seed)
     stops = _record(home, random, max(1, cuts // 40))
     steps = [line.split("\t") for line in (home / "steps").read_text().splitlines()]

@@ -9,7 +9,7 @@ import click
 
 from seealso.errors import DamagedIndex, TooLarge
 from seealso.queries import MAX_QUERY_CHARACTERS
-from seealso_cli.output import warn
+from seealso_cli.output import show_progress, warn
 
 if TYPE_CHECKING:
     from seealso.index import Index
@@ -23,13 +23,14 @@ def ask(folder: Path, question: Callable[["Index"], Answer]) -> Answer:
     from seealso.index import Index
 
     try:
-        with Index(folder) as index:
+        with Index(folder, repair=False) as index:
             return question(index)
     except DamagedIndex as error:
         from seealso.indexing import verify_or_rebuild
 
         warn(f"{error}; rebuilding from the stored pages")
-        verify_or_rebuild(folder)
+        with show_progress() as progress:
+            verify_or_rebuild(folder, progress=progress)
     with Index(folder) as index:
         return question(index)
 

@@ -2,18 +2,18 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from copy import copy
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
 from seealso.changes import Change, Receipt
-from seealso.errors import BadInput, TooLarge
+from seealso.errors import BadInput, DamagedIndex, TooLarge
 from seealso.progress import Progress, silent
 from seealso.queries import (
     MAX_EXAMPLES,
@@ -34,6 +34,24 @@ from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.store import Store
 
 _PAGES_A_PARTITION = 1_000
+_Query = TypeVar("_Query", bound=Callable[..., Any])
+
+
+def retried_after_repair(query: _Query) -> _Query:
+    """Files are verified as they are first used, so a query may find damage half-way."""
+
+    @wraps(query)
+    def retried(*arguments: Any, **options: Any) -> Any:
+        try:
+            return query(*arguments, **options)
+        except _RepairedError:
+            return query(*arguments, **options)
+
+    return cast(_Query, retried)
+
+
+class _RepairedError(DamagedIndex):
+    """The damage has been repaired, and the same call will now succeed."""
 
 
 class Index:
@@ -42,7 +60,10 @@ class Index:
     Threads may share it, and their queries run side by side. Pages are named by id, title or alias.
     """
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], *, repair: bool = True) -> None:
+        """With `repair`, a query that meets a damaged derived file, or one of an earlier release,
+        waits for a rebuild. Without it, the query raises DamagedIndex."""
+        self._repair = repair
         self.store = Store.open(folder)
         self._replicas = Replicas(self.store)
 
@@ -50,6 +71,7 @@ class Index:
     def folder(self) -> Path:
         return self.store.folder
 
+    @retried_after_repair
     def related(
         self,
         *titles: str,
@@ -88,8 +110,7 @@ class Index:
         from seealso.workers import Workers
 
         options = _options(options, fields)
-        with self.reading() as reader:
-            ids = page_facts.page_ids(reader, options.targets)
+        ids = self._page_ids(options.targets)
         size = max(_PAGES_A_PARTITION, min(5 * _PAGES_A_PARTITION, len(ids) // 8))
         partitions = [ids[start : start + size] for start in range(0, len(ids), size)]
         with Workers(cluster) as workers:
@@ -98,6 +119,12 @@ class Index:
                 progress("Listing", min(done * size, len(ids)), len(ids))
                 yield from lists
 
+    @retried_after_repair
+    def _page_ids(self, only_targets: bool) -> list[str]:
+        with self.reading() as reader:
+            return page_facts.page_ids(reader, only_targets)
+
+    @retried_after_repair
     def similarity(self, pairs: Iterable[tuple[str, str]], model: Model = "blend") -> list[float]:
         """Score each pair: the mean of its two directions."""
         ListOptions(model=model)
@@ -118,6 +145,7 @@ class Index:
                 np.add.at(scores, at, found / 2)
         return scores.round(SCORE_DIGITS).tolist()
 
+    @retried_after_repair
     def back_links(self, title: str, k: int = 10, offset: int = 0) -> RelatedList:
         """Every page that links to this one, the closest in text first."""
         check_page_size(k, offset)
@@ -132,16 +160,19 @@ class Index:
             titles = snapshot.titles(keys)
         return [titles[key] for key in keys]
 
+    @retried_after_repair
     def page(self, title: str) -> PageInfo:
         with self.reading() as reader:
             return page_facts.page_info(reader, reader.snapshot.require(title))
 
+    @retried_after_repair
     def orphans(self, k: int = 100, after: str = "") -> list[Title]:
         """Pages that nothing links to, in the order of their ids, from the one after `after`."""
         check_page_size(k)
         with self.reading() as reader:
             return page_facts.orphans(reader, k, after)
 
+    @retried_after_repair
     def suggest_links_to(self, title: str, k: int = 5) -> list[LinkSuggestion]:
         """The pages that should link to this one."""
         check_page_size(k)
@@ -149,6 +180,7 @@ class Index:
             page = reader.page(reader.snapshot.require(title))
             return link_suggestions.links_to(reader, page, k)
 
+    @retried_after_repair
     def suggest_links_from(
         self, title: str | None = None, *, text: str | None = None, k: int = 10
     ) -> list[LinkSuggestion]:
@@ -163,6 +195,7 @@ class Index:
             page = reader.page(reader.snapshot.require(title))
             return link_suggestions.links_from(reader, page, k)
 
+    @retried_after_repair
     def status(self) -> Status:
         with self.reading() as reader:
             return page_facts.status(reader)
@@ -179,6 +212,7 @@ class Index:
 
         rebuild(self.folder)
 
+    @retried_after_repair
     def warm_up(self) -> None:
         """Load what the first queries and writes would otherwise wait for."""
         from seealso.query.warm_up import load_kernels
@@ -191,8 +225,27 @@ class Index:
     @contextmanager
     def reading(self) -> Iterator[Reader]:
         """One snapshot of the store, with arrays that are level with it."""
-        with self._replicas.lease() as (snapshot, generation):
-            yield Reader(snapshot, generation)
+        try:
+            with ExitStack() as stack:
+                try:
+                    leased = stack.enter_context(self._replicas.lease())
+                except DamagedIndex:
+                    if not self._repaired():
+                        raise
+                    leased = stack.enter_context(self._replicas.lease())
+                yield Reader(*leased)
+        except DamagedIndex as error:
+            if self._repaired():
+                raise _RepairedError(f"{error}; it has been rebuilt, so ask again") from error
+            raise
+
+    def _repaired(self) -> bool:
+        if not (self._repair and os.access(self.folder, os.W_OK)):
+            return False
+        from seealso.indexing import verify_or_rebuild
+
+        verify_or_rebuild(self.folder)
+        return True
 
     @contextmanager
     def frozen(self) -> Iterator["Index"]:
@@ -224,6 +277,7 @@ def _options(options: ListOptions | None, fields: dict[str, Any]) -> ListOptions
     return replace(options, **fields) if fields else options
 
 
+@retried_after_repair
 def _lists_of(folder: Path, options: ListOptions, ids: list[str]) -> list[RelatedList]:
     """One partition of an export. A page that has gone since it began is left out."""
     with Index(folder) as index, index.reading() as reader:

@@ -30,7 +30,7 @@ class Site:
         self, listing: Listing, options: ServerOptions, builder: Builder, shared: Path
     ) -> None:
         self.listing, self.name = listing, listing.name
-        self.index = Index(listing.folder)
+        self.index = Index(listing.folder, repair=False)  # The builder does that.
         self.builder, self.shared = builder, shared
         self.embed_origins = options.embed_origins_of(listing.name)
         self.scratch = shared / f"site-{listing.serial}"  # For files that the workers share.

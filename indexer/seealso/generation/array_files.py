@@ -1,7 +1,7 @@
 """Named tuples of arrays, as one .npy file an array."""
 
+import io
 import math
-import mmap
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
@@ -9,9 +9,11 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numpy as np
 
 from seealso.sparse.kernels import Array
+from seealso.storage.generations import read_verified
 
 Stored = TypeVar("Stored")
 _SPARE_SHARE = 16  # A file ends in a sixteenth of spare room, for `sparse.in_place`.
+_LONGEST_HEADER = 4_096
 
 
 def save(folder: Path, name: str, value: Any) -> None:
@@ -20,7 +22,9 @@ def save(folder: Path, name: str, value: Any) -> None:
             save(folder, f"{name}.{field}", part)
         return
     with (folder / f"{name}.npy").open("wb") as file:
-        np.lib.format.write_array(file, np.ascontiguousarray(value), (1, 0), allow_pickle=False)
+        array = np.ascontiguousarray(value)
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+        file.write(array.reshape(-1).view(np.uint8).data)  # NumPy's own way hides a full disk.
         file.truncate(file.tell() + value.size // _SPARE_SHARE * value.itemsize)
 
 
@@ -34,11 +38,11 @@ def load(folder: Path, name: str, kind: type[Stored]) -> Stored:
 
 
 def load_array(folder: Path, name: str) -> Array:
-    with (folder / f"{name}.npy").open("rb") as file:
-        np.lib.format.read_magic(file)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(file)
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        return np.frombuffer(mapped, dtype, offset=file.tell())[: math.prod(shape)].reshape(shape)
+    data = read_verified(folder / f"{name}.npy")
+    header = io.BytesIO(data[:_LONGEST_HEADER])
+    np.lib.format.read_magic(header)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+    return np.frombuffer(data, dtype, offset=header.tell())[: math.prod(shape)].reshape(shape)
 
 
 @cache

@@ -14,6 +14,7 @@ from seealso.settings import Settings
 from seealso.sparse import in_place
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
+from seealso.storage.generations import read_verified
 from seealso.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Generation:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.facts = msgspec.json.decode((folder / FACTS).read_bytes(), type=Facts)
+        self.facts = msgspec.json.decode(read_verified(folder / FACTS), type=Facts)
         self.memo: dict[object, Any] = {}  # Whatever queries derive. Each change empties it.
         self.lasting: dict[object, Any] = {}  # The same, of the pages as they were built.
         self._parts: dict[type, Any] = {}

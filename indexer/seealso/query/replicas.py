@@ -6,6 +6,7 @@ Replicas map the same files copy-on-write, so each costs only the memory that it
 """
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -13,11 +14,12 @@ from dataclasses import dataclass
 from seealso.generation.parts import LAYOUT, Generation
 from seealso.generation.updates import catch_up
 from seealso.models import PARTS
-from seealso.storage.generations import check_sizes
+from seealso.storage.generations import check_sizes, was_written_to
 from seealso.storage.snapshot import Snapshot, State
 from seealso.storage.store import Store
 
 _IDLE_REPLICAS = 2
+_SECONDS_BETWEEN_LOOKS_AT_FILES = 0.1
 
 
 @dataclass(eq=False)
@@ -32,6 +34,7 @@ class Replicas:
         self._store = store
         self._lock = threading.Lock()
         self._replicas: list[_Replica] = []  # The newest last.
+        self._next_look = 0.0
 
     @contextmanager
     def lease(self) -> Iterator[tuple[Snapshot, Generation]]:
@@ -48,6 +51,10 @@ class Replicas:
 
     def _level_with(self, snapshot: Snapshot) -> _Replica:
         state = snapshot.state()
+        if self._replicas and (now := time.monotonic()) > self._next_look:
+            self._next_look = now + _SECONDS_BETWEEN_LOOKS_AT_FILES
+            if was_written_to(self._replicas[-1].generation.folder):
+                self._replicas.clear()  # Opening the files again verifies them.
         if self._replicas and self._replicas[-1].state == state:
             return self._replicas[-1]
         idle = [replica for replica in self._replicas if not replica.readers]

@@ -1,16 +1,18 @@
 """Generations on disk: sealed with checksums, published by a pointer, and cleared away."""
 
 import hashlib
+import mmap
 import os
 import secrets
 import shutil
 import sqlite3
 import time
-from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+import xxhash
 
 from seealso.errors import DamagedIndex
 from seealso.settings import Settings
@@ -21,12 +23,13 @@ from seealso.storage.store import Store
 MANIFEST = "manifest.json"
 
 _READERS_WAIT_SECONDS = 2.0
-_SEALING_THREADS = 4
+_LARGEST_COPIED_BYTES = 2**18
+_REMEMBERED_GENERATIONS = 256
 
 
 class File(msgspec.Struct):
     size: int
-    sha256: str
+    checksum: str = ""  # XXH3, which is as quick as memory.
 
 
 class Manifest(msgspec.Struct):
@@ -58,15 +61,12 @@ def sync_to_disk(path: Path) -> None:
 def seal(folder: Path, layout: int) -> str:
     """Write the manifest and sync every file. Returns the manifest's checksum."""
     paths = sorted(folder.rglob("*"))
-    found = [path for path in paths if path.is_file()]
-    with ThreadPoolExecutor(_SEALING_THREADS) as threads:
-        names = (path.relative_to(folder).as_posix() for path in found)
-        files = dict(zip(names, threads.map(_sealed, found), strict=True))
+    files = {path.relative_to(folder).as_posix(): _sealed(path) for path in paths if path.is_file()}
     manifest = folder / MANIFEST
     manifest.write_bytes(msgspec.json.format(msgspec.json.encode(Manifest(layout, files))))
     for path in (*filter(Path.is_dir, paths), manifest, folder):
         sync_to_disk(path)
-    return _checksum(manifest)
+    return hashlib.sha256(manifest.read_bytes()).hexdigest()
 
 
 def _sealed(path: Path) -> File:
@@ -134,11 +134,12 @@ def faults(snapshot: Snapshot, layout: int | None, contents: bool = True) -> lis
     place = f"{GENERATIONS}/{name}"
     if not (folder / MANIFEST).is_file():
         return [f"{place}/{MANIFEST} is missing"]
-    if _checksum(folder / MANIFEST) != read_meta(snapshot.db, "manifest"):
+    written = (folder / MANIFEST).read_bytes()
+    if hashlib.sha256(written).hexdigest() != read_meta(snapshot.db, "manifest"):
         return [f"{place}/{MANIFEST} fails its checksum"]
-    manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+    manifest = msgspec.json.decode(written, type=Manifest)
     if layout not in (None, manifest.layout):
-        return [f"{place} has layout {manifest.layout}, and this seealso reads layout {layout}"]
+        return [f"{place} is of another release: its layout is {manifest.layout}, not {layout}"]
     found = []
     for relative, file in manifest.files.items():
         path = folder / relative
@@ -146,7 +147,7 @@ def faults(snapshot: Snapshot, layout: int | None, contents: bool = True) -> lis
             found.append(f"{place}/{relative} is missing")
         elif (size := path.stat().st_size) != file.size:
             found.append(f"{place}/{relative} has {size:,} bytes, not {file.size:,}")
-        elif contents and _checksum(path) != file.sha256:
+        elif contents and _checksum(path) != file.checksum:
             found.append(f"{place}/{relative} fails its checksum")
     return found
 
@@ -154,9 +155,60 @@ def faults(snapshot: Snapshot, layout: int | None, contents: bool = True) -> lis
 def check_sizes(snapshot: Snapshot, layout: int | None = None) -> None:
     """The check that is cheap enough for every opening."""
     if found := faults(snapshot, layout, contents=False):
-        raise DamagedIndex(f"{snapshot.folder}: {found[0]}; `seealso rebuild` mends this")
+        raise DamagedIndex(f"{snapshot.folder}: {found[0]}")
+
+
+def read_verified(path: Path) -> bytearray | mmap.mmap:
+    """A generation's file, to change in this process alone; DamagedIndex if it fails its checksum.
+
+    So a command pays only for the files that it uses. A small one is copied, and no later damage
+    reaches it. A large one is mapped, and verified once for as long as it is not written to.
+    """
+    sealed = (path.parent / MANIFEST).exists()  # Else it is still being built.
+    try:
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size <= _LARGEST_COPIED_BYTES:
+                data = bytearray(file.read())
+                if sealed:
+                    _require_checksum(path, xxhash.xxh3_64_hexdigest(data))
+                return data
+            if sealed and _verified(path.parent).get(path) != _signature(status):
+                _require_checksum(path, _checksum(path))
+                _verified(path.parent)[path] = _signature(status)
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    except FileNotFoundError:
+        raise DamagedIndex(f"{path} is missing") from None
+
+
+def was_written_to(folder: Path) -> bool:
+    """Whether a file that this process has mapped is no longer as it was when it was verified."""
+    try:
+        return any(_signature(path.stat()) != old for path, old in list(_verified(folder).items()))
+    except OSError:
+        return True
+
+
+def _require_checksum(path: Path, checksum: str) -> None:
+    if _manifest(path.parent).files[path.name].checksum != checksum:
+        raise DamagedIndex(f"{path} fails its checksum")
+
+
+@lru_cache(_REMEMBERED_GENERATIONS)
+def _manifest(folder: Path) -> Manifest:
+    """`check_sizes` has verified it, and a generation's name stands for its contents."""
+    return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+
+
+@lru_cache(_REMEMBERED_GENERATIONS)
+def _verified(folder: Path) -> dict[Path, tuple[int, int]]:
+    return {}
+
+
+def _signature(status: os.stat_result) -> tuple[int, int]:
+    return status.st_ino, status.st_ctime_ns
 
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]

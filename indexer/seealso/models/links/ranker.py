@@ -11,7 +11,6 @@ import threading
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -50,8 +49,8 @@ def stored_ranker(folder: Path) -> Ranker | None:
     """None if it is missing or damaged: the file's format has checksums of its own."""
     try:
         with np.load(folder / _FILE) as arrays:
-            return Ranker(**arrays)
-    except (OSError, BadZipFile, ValueError, TypeError, EOFError, RuntimeError):
+            return None if arrays.zip.testzip() else Ranker(**arrays)
+    except Exception:  # A damaged archive fails in a dozen ways.
         return None
 
 
