@@ -10,11 +10,18 @@ from typing import Literal
 from seealso.errors import SeealsoError
 
 # Each kind of call has a queue of its own, so a flood of one kind leaves room for the others.
-QueueName = Literal["plain", "lists", "ratings", "writes", "builds"]
+QueueName = Literal["plain", "lists", "ratings", "events", "writes", "builds"]
 
 # How many calls of a kind run side by side on one index. More would only compete with plain lists
 # for the interpreter, and writes take turns in the store anyway.
-AT_ONCE: dict[QueueName, int] = {"plain": 4, "lists": 4, "ratings": 2, "writes": 1, "builds": 16}
+AT_ONCE: dict[QueueName, int] = {
+    "plain": 4,
+    "lists": 4,
+    "ratings": 2,
+    "events": 1,
+    "writes": 1,
+    "builds": 16,
+}
 
 _SECONDS_BETWEEN_CHECKS = 0.25
 

@@ -45,7 +45,7 @@ class Condition(NamedTuple):
         """Refuse a value that no page's value could be compared with."""
         kinds = column.kinds
         for operand in self.operands:
-            readings = {type(item) for item in operand.items if self.sign not in _ORDERS}
+            readings: set[type] = {type(item) for item in operand.items if self.sign not in _ORDERS}
             readings |= {float} if operand.number is not None else set()
             readings |= {datetime.date} if operand.days else set()
             if not readings & kinds:

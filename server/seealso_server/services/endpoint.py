@@ -36,6 +36,8 @@ class Endpoint:
 
 
 ENDPOINTS: dict[str, Endpoint] = {}
+# Anybody may send events, so they must not be able to fill the queue of the editors' writes.
+_QUEUE_OF_SCOPE: dict[str, QueueName] = {"ratings": "ratings", "events": "events"}
 
 
 def answers(
@@ -46,8 +48,7 @@ def answers(
     repeatable: Callable[[Any], bool] | None = None,
 ) -> Callable[[AnyAnswer], AnyAnswer]:
     method = METHODS[name]
-    reading: QueueName = "ratings" if scope == "ratings" else "lists"
-    queue = queue or (reading if method.read_only else "writes")
+    queue = queue or _QUEUE_OF_SCOPE.get(scope, "lists" if method.read_only else "writes")
 
     def register(answer: AnyAnswer) -> AnyAnswer:
         ENDPOINTS[name] = Endpoint(method, scope, queue, answer, cost, repeatable)

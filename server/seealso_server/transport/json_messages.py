@@ -3,7 +3,8 @@
 Beyond that mapping, an enum may have its short name (`trm`), and an id may be a whole number.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -16,14 +17,53 @@ from seealso.errors import BadInput, TooLarge
 from seealso_client.protocol import short_names
 
 _LONGEST_LIST = 100_000
+_WELL_KNOWN = "google.protobuf."
+_AS_IN_PYTHON = {
+    getattr(FieldDescriptor, f"TYPE_{name}")
+    for name in ("STRING", "BOOL", "INT32", "UINT32", "DOUBLE", "MESSAGE")
+}
 _BOOLEANS = {"true": True, "1": True, "": True, "false": False, "0": False}
 
 
 def to_dict(message: Message) -> dict[str, Any]:
     """With the .proto's own field names, and empty fields too."""
-    return json_format.MessageToDict(
-        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
-    )
+    return _writer(message.DESCRIPTOR)(message)
+
+
+@cache
+def _writer(message: Any) -> Callable[[Any], dict[str, Any]]:
+    """Protobuf's own is several times slower than a list is to find, so it gets only odd types."""
+    odd = any(field.type not in _AS_IN_PYTHON or _is_map(field) for field in message.fields)
+    if odd or message.full_name.startswith(_WELL_KNOWN):
+        return partial(
+            json_format.MessageToDict,
+            always_print_fields_with_no_presence=True,
+            preserving_proto_field_name=True,
+        )
+    plain = [
+        field.name for field in message.fields if not (field.is_repeated or field.has_presence)
+    ]
+    others = [
+        (field.name, field.is_repeated, field.message_type and _writer(field.message_type))
+        for field in message.fields
+        if field.name not in plain
+    ]
+
+    def write(value: Any) -> dict[str, Any]:
+        fields = {name: getattr(value, name) for name in plain}
+        for name, repeated, inner in others:
+            if repeated:
+                items = getattr(value, name)[:]
+                fields[name] = list(map(inner, items)) if inner else items
+            elif value.HasField(name):
+                fields[name] = inner(getattr(value, name)) if inner else getattr(value, name)
+        return fields
+
+    return write
+
+
+def _is_map(field: Any) -> bool:
+    return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
 
 def to_json(message: Message) -> bytes:
@@ -84,7 +124,7 @@ def _canonical(fields: object, message: Any, place: str) -> dict[str, Any]:
 
 
 def _value(value: object, field: Any, place: str) -> object:
-    if field.message_type and field.message_type.full_name.startswith("google.protobuf."):
+    if field.message_type and field.message_type.full_name.startswith(_WELL_KNOWN):
         return value  # Such as a page's fields, whose JSON form is free.
     if field.message_type:
         return _canonical(value, field.message_type, place + ".")

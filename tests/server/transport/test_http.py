@@ -3,6 +3,7 @@
 import socket
 
 import pytest
+from google.protobuf.json_format import MessageToDict
 
 from seealso_client.protocol import MAX_MESSAGE_BYTES, METHODS
 from seealso_server.services import ENDPOINTS
@@ -39,6 +40,19 @@ def test_get_and_post_give_what_grpc_gives(http, client):
 def test_every_unary_call_has_a_route_and_only_reads_take_get(http, method):
     assert "no field 'nonsense'" in http.post(method.path, json={"nonsense": 1}).json()["message"]
     assert http.get(method.path + "?nonsense").status_code == (400 if method.read_only else 405)
+
+
+def test_json_is_what_protobufs_own_writer_gives(client):
+    found = client.related("Otter", reasons=True)
+    found.related[0].fields.update({"price": 5, "sizes": ["S"]})
+    batch = METHODS["BatchRelatedTitles"].reply(results=[{"list": found}, {"error": {"kind": 1}}])
+    empty = (method.reply() for method in METHODS.values())
+    for message in (batch, client.page("Otter"), *client.suggest_links_to("Holt"), *empty):
+        options = {
+            "always_print_fields_with_no_presence": True,
+            "preserving_proto_field_name": True,
+        }
+        assert to_dict(message) == MessageToDict(message, **options)
 
 
 def test_an_error_is_json(http):
