@@ -296,3 +296,12 @@ def test_an_export_with_html_and_relative_urls(tmp_path):
     content = "post_title,post_content,url\na,<p>R&amp;D</p><p>b</p>,/a/\n"
     pages = read_file(tmp_path, "a.csv", content, base_url="https://a.example")
     assert pages == [Page("a", (Entry("R&D\n\nb"),), url="https://a.example/a/")]
+
+
+def test_numbers_as_pandas_and_spreadsheets_write_them(tmp_path):
+    content = "id,title,text,price\n7.0,1.0,a,1.25E+01\n8.0,2.0,b,１２\nTotal,,,24.5\n"
+    pages = read_file(tmp_path, "a.csv", content, fields=["price"])
+    assert [(p.id, p.title, p.fields["price"]) for p in pages] == [
+        ("7", "1.0", 12.5),
+        ("8", "2.0", 12),
+    ]

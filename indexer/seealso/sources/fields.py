@@ -20,7 +20,9 @@ _YES_OR_NO = dict.fromkeys(("true", "yes", "evet", "doğru", "wahr", "vrai"), Tr
 )
 _CURRENCY = r"(?:[$€£¥₺₹]|TL|TRY|USD|EUR|GBP)"
 # A leading zero or more than 15 digits make a code, which is text.
-_AMOUNT = re.compile(rf"{_CURRENCY}?\s?([-−]?(?!0\d|\d{{16}})\d[\d.,'\s]{{0,24}}?)\s?{_CURRENCY}?")
+_AMOUNT = re.compile(
+    rf"{_CURRENCY}?\s?([-−]?(?!0\d|\d{{16}})\d[\d.,'\s]{{0,24}}?(?:[eE][-+]\d\d?)?)\s?{_CURRENCY}?"
+)
 _DATE = re.compile(
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4}|\d\d?/\d\d?/\d\d"
     r"|\d\d?[ -][^\W\d]{3,9}[ -]\d\d(\d\d)?|[^\W\d]{3,9} \d\d?, \d{4})([T ]\d\d?:.{2,25})?"
@@ -56,7 +58,7 @@ def from_text(name: str, value: object, dates: DateReader, decimal_comma: bool) 
     try:
         if _DATE.fullmatch(text):
             return dates.read(text).date()
-        if amount := _AMOUNT.fullmatch(text):
+        if amount := _AMOUNT.fullmatch(normalize("NFKC", text)):
             number = read_number(amount[1].strip(), decimal_comma)
             return int(number) if number.is_integer() else number
     except ValueError as error:

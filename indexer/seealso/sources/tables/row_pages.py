@@ -138,7 +138,8 @@ def _parquet_records(path: Path, roles: Roles, place: str) -> Iterator[Records]:
 
 
 def _without_total(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    if header_key(rows[-1]["title"]) in ("total", "toplam") and not rows[-1]["text"]:
+    label = rows[-1]["title"] or rows[-1].get("id", "")
+    if header_key(label) in ("total", "toplam") and not rows[-1]["text"]:
         rows.pop()
     return rows
 

@@ -20,6 +20,8 @@ from seealso.sources.tables.parquet import read_parquet
 
 __all__ = ["Batch", "read_table"]
 
+_ID_ROLES = {"id", "entry_id", "user", "item", "session"}
+
 
 def read_table(
     path: Path,
@@ -85,6 +87,10 @@ def _tidy(frame: pl.DataFrame, headers: Mapping[str, str]) -> pl.DataFrame:
         if len(headers) > 1:
             keep &= pl.any_horizontal(pl.col(role) != name for role, name in headers.items())
         frame = frame.filter(keep)
+    for role in _ID_ROLES.intersection(frame.columns):  # pandas writes 7 as 7.0 beside a gap.
+        ids = frame[role]
+        if ids.head(1).str.ends_with(".0").all() and not ids.str.contains(r"\.\d*[1-9]").any():
+            frame = frame.with_columns(ids.str.replace(r"^(\d+)\.0$", "$1"))
     accented = [
         role
         for role in frame.columns
