@@ -106,6 +106,23 @@ def test_hugos_languages_and_links(tmp_path):
     assert visible(read(tmp_path / "content/docs")) == {"_index", "README"}
 
 
+def test_hugo_with_a_host_and_a_folder_for_each_language(tmp_path):
+    require("hugo")
+    languages = "".join(
+        f'[{name}]\nbaseURL = "https://{name}.example/"\ncontentDir = "content/{name}"\n'
+        for name in ("en", "tr")
+    )
+    files = notes({"content/en/a.md": "", "content/tr/b.md": ""}) | {
+        "config/_default/config.toml": '[[module.imports]]\npath = "own"',
+        "config/_default/languages.toml": languages,
+        "themes/own/layouts/page/single.json": "{{ div 2 0 }}",
+    }
+    assert {(page.url, page.scope) for page in read(write(tmp_path, files))} == {
+        ("https://en.example/a/", "en"),
+        ("https://tr.example/b/", "tr"),
+    }
+
+
 def test_jekylls_titles(tmp_path):
     require("jekyll")
     post = by_id(read(write(tmp_path, JEKYLL)))["_posts/2020-01-06-late one"]

@@ -17,7 +17,7 @@ from seealso.errors import BadInput
 from seealso.sources.generators.publication import Listing, Publication, run
 
 _THEME = Path(__file__).with_name("hugo_theme")
-_PROBE = '{"outputs": ["seealso"], "draft": false}\n'
+_PROBE = json.dumps({"type": "seealso", "outputs": ["seealso"], "draft": False}) + "\n"
 # No program but Go, which finds modules in its cache; no network; no file in the site's folder.
 _CONFINED = {
     "HUGO_SECURITY_EXEC_ALLOW": "^go$", "HUGO_SECURITY_HTTP_URLS": "^$", "GOTOOLCHAIN": "local",
@@ -32,9 +32,9 @@ def ask(root: Path, config: str) -> Publication:
         out, theme = Path(folder, "out"), Path(folder, "theme")
         env = os.environ | _CONFINED | {"HUGO_PUBLISHDIR": str(out), "HUGO_RESOURCEDIR": str(out)}
 
-        def hugo(*arguments: str, may_fail: bool = False) -> str:
+        def hugo(*arguments: str) -> str:
             output, complaint = run(["hugo", *arguments], root, env)
-            if complaint and not (may_fail and (out / "seealso.json").exists()):
+            if complaint:
                 raise BadInput(complaint)
             return output
 
@@ -47,10 +47,10 @@ def ask(root: Path, config: str) -> Publication:
         modules = re.findall(r'^ {3}"path": (".*"),$', hugo("config", "mounts"), re.MULTILINE)
         themes = [*map(json.loads, modules[1:]), str(theme)]
         env["HUGO_STATICDIR"] = str(theme / "static")  # Nothing to copy.
-        hugo("--theme", ",".join(themes), may_fail=True)
-        if not (out / "seealso.json").exists():
-            raise BadInput("it renders no page")
-        listings = msgspec.json.decode((out / "seealso.json").read_bytes(), type=list[Listing])
+        _, complaint = run(["hugo", "--theme", ",".join(themes)], root, env)
+        if not (answer := next(out.rglob("seealso.json"), None)):
+            raise BadInput(complaint or "it renders no page")
+        listings = msgspec.json.decode(answer.read_bytes(), type=list[Listing])
     content = _setting(settings, "contentdir") or "content"
     listings = [one for one in listings if not Path(one.file).is_relative_to(theme)]
     listed = {one.file for one in listings}

@@ -39,7 +39,7 @@ begin
   copied = site.static_files.select { |file| file.extname == ".md" }
   listings += copied.map { |file| { file: file.path, url: nil } }
   answer.puts JSON.generate(Array(own["plugins"]).map(&:to_s))
-  answer.puts JSON.generate(content: "", base_url: base, listings: listings, judged: ["published"])
+  answer.puts JSON.generate(content: site.source, base_url: base, listings: listings, judged: ["published"])
 rescue StandardError, Psych::SyntaxError => e
   abort "Error: #{e.message.lines.first}"
 end

@@ -88,10 +88,9 @@ def roots_above(path: Path) -> Iterator[tuple[Path, str]]:
     """Where a project may lie whose content folder is or holds this path, and its generator."""
     for folder in (path := path.resolve(), *path.parents):
         if name := _CONTENT_FOLDERS.get(folder.name):
-            patterns = [g.settings for g in _GENERATORS if g.name == name] + ["config"]
-            if os.access(folder.parent, os.R_OK) and any(
-                re.fullmatch("|".join(patterns), other.name) for other in folder.parent.iterdir()
-            ):
+            settings = "|".join(g.settings for g in _GENERATORS if g.name == name)
+            files = (*folder.parent.glob("*.*"), *folder.parent.glob("config/_default/*"))
+            if any(re.fullmatch(settings, str(f.relative_to(folder.parent))) for f in files):
                 yield folder.parent, name
 
 
