@@ -30,6 +30,7 @@ SECTIONS = {
     "Change": {
         "add": ("build", "Add or replace pages and entries."),
         "sync": ("build", "Apply what changed in a source, deletions included."),
+        "apply-links": ("apply_links", "Write accepted links into a site's Markdown files."),
         "remove": ("edit", "Delete pages or entries."),
         "rename": ("edit", "Give a page a new title; old links still resolve."),
         "set-fields": ("edit", "Change a page's fields, such as its price."),

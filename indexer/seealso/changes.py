@@ -99,6 +99,18 @@ class SetFields:
     fields: Mapping[str, FieldValue | None]
 
 
+@dataclass(frozen=True, slots=True)
+class Unless:
+    """Fails its batch if this choice stands, so that one editor does not overrule another unawares.
+
+    The pages are named by id, and a block counts in either direction.
+    """
+
+    kind: Literal["pin", "block", "accepted", "rejected"]
+    page: str
+    other: str
+
+
 Change = (
     Page
     | DeletePage
@@ -110,6 +122,7 @@ Change = (
     | Block
     | JudgeLink
     | SetFields
+    | Unless
 )
 
 

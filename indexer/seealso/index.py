@@ -25,12 +25,14 @@ from seealso.queries import (
     RelatedList,
     Status,
     Title,
+    TitleMatch,
     check_page_size,
 )
 from seealso.query import link_suggestions, page_facts
 from seealso.query.reader import SCORE_DIGITS, Reader
 from seealso.query.replicas import Replicas
 from seealso.storage.reads.page_facts import keys_of
+from seealso.storage.reads.title_search import search_titles
 from seealso.storage.store import Store
 
 _PAGES_A_PARTITION = 1_000
@@ -152,13 +154,14 @@ class Index:
         with self.reading() as reader:
             return reader.back_links(reader.snapshot.require(title), k, offset)
 
-    def search(self, prefix: str, k: int = 10) -> list[Title]:
-        """Pages with a title or alias that starts so."""
-        check_page_size(k)
+    def search(self, prefix: str, k: int = 10, offset: int = 0) -> list[TitleMatch]:
+        """Pages with a title or alias that starts with `prefix`, then those that hold its words.
+
+        Letter case and accents do not matter. `k` is how many to list after skipping `offset`.
+        """
+        check_page_size(k, offset)
         with self.store.read() as snapshot:
-            keys = snapshot.search(prefix, k)
-            titles = snapshot.titles(keys)
-        return [titles[key] for key in keys]
+            return search_titles(snapshot, prefix, k, offset)
 
     @retried_after_repair
     def page(self, title: str) -> PageInfo:
@@ -191,7 +194,7 @@ class Index:
         _check_text(text)
         with self.reading() as reader:
             if title is None:
-                return link_suggestions.links_from(reader, reader.draft(text or ""), k)
+                return link_suggestions.links_from(reader, reader.draft(text or ""), k, text)
             page = reader.page(reader.snapshot.require(title))
             return link_suggestions.links_from(reader, page, k)
 

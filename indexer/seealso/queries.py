@@ -108,6 +108,7 @@ class ListOptions:
         "Rank recent pages higher, by a bonus that halves with every so many days of age.",
         "DAYS",
     )
+    ignore_pins: bool = option(False, 23, "List what the model finds, without editors' pins.")
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES:
@@ -168,6 +169,13 @@ class Title:
     id: str
     title: str
     url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TitleMatch(Title):
+    """A page that a search found."""
+
+    alias: str = ""  # The alias that matched, where the title did not match as well.
 
 
 @dataclass(frozen=True, slots=True)
@@ -233,7 +241,8 @@ class LinkSuggestion:
     target: Title
     score: float
     sentence: str = ""  # Of the source, where one mentions the target,
-    words: str = ""  # and the words in it to link.
+    words: str = ""  # the words in it to link,
+    start: int = 0  # and how many of its characters stand before them.
 
 
 @dataclass(frozen=True, slots=True)

@@ -240,6 +240,13 @@ class Ratings:
         with self.store.read() as snapshot:
             return [Rating(name, *row) for row in rating_rows.ratings_of(snapshot, name)]
 
+    def search_items(self, text: str, k: int = 10) -> list[tuple[str, str]]:
+        """The id and title of up to `k` items, whose id is `text` or whose title holds it."""
+        with self._lock, self.store.read() as snapshot:
+            return self._cache.catalogue(snapshot, RatingState.read(snapshot)).search(
+                snapshot, text, k
+            )
+
     def unknown_items(self, items: Iterable[Id]) -> list[str]:
         """Those that `recommend` would ignore."""
         with self._lock, self.store.read() as snapshot:

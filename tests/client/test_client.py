@@ -92,7 +92,7 @@ def test_no_server_is_unavailable_and_a_silent_one_runs_into_the_deadline():
 
 
 def test_methods_keep_their_signatures_and_docs(client):
-    assert list(inspect.signature(client.search).parameters) == ["prefix", "k", "timeout"]
+    assert list(inspect.signature(client.search).parameters) == ["prefix", "k", "offset", "timeout"]
     assert "prefix" in Client.search.__doc__
 
 

@@ -75,13 +75,9 @@ def test_names_are_found_exactly_then_without_case_then_without_accents(index):
         assert [snapshot.find(name) for name in ("kiln", "", "\ud800", "otter\0")] == [None] * 4
 
 
-def test_search_and_close_titles_leave_out_hidden_pages(index):
+def test_close_titles_leave_out_hidden_pages(index):
     change(index, *map(page, ["otters", "Ötter hound", "sea otter", "otterx"]), Hide("otterx"))
     with Store.open(index) as store, store.read() as snapshot:
-        assert ids_of(snapshot, snapshot.search("OTT", 9)) == ["otter", "otters", "Ötter hound"]
-        assert ids_of(snapshot, snapshot.search("otter ", 9)) == ["Ötter hound"]
-        assert ids_of(snapshot, snapshot.search("de", 9)) == ["holt"]
-        assert snapshot.search("%", 9) == []
         for name, close in (("otterx", ("otter", "otters")), ("form", ("tax form",)), ("zq", ())):
             with pytest.raises(UnknownTitle) as caught:
                 snapshot.require(name)

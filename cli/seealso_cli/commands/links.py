@@ -1,6 +1,7 @@
 """suggest-links."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -30,6 +31,11 @@ _CSV_HEADERS = (
     "score", "words", "sentence",
 )  # fmt: skip
 _SOURCES_FOR_A_PAGE, _TARGETS_FOR_A_PAGE = 5, 10
+_OUTCOMES = {
+    "accepted": "waits for `seealso apply-links`",
+    "rejected": "will not be proposed again",
+    None: "may be proposed again",
+}
 
 
 @click.command("suggest-links")
@@ -57,9 +63,12 @@ _SOURCES_FOR_A_PAGE, _TARGETS_FOR_A_PAGE = 5, 10
     "--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N orphans, by id."
 )
 @click.option(
+    "--accept", type=TEXT, nargs=2, metavar="FROM TO", help="Keep this link for `apply-links`."
+)
+@click.option(
     "--reject", type=TEXT, nargs=2, metavar="FROM TO", help="Never propose this link again."
 )
-@click.option("--unreject", type=TEXT, nargs=2, metavar="FROM TO", help="Take that back.")
+@click.option("--unreject", type=TEXT, nargs=2, metavar="FROM TO", help="Take either back.")
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("--out", type=PATH, metavar="FILE", help="Write FILE.csv or FILE.json.")
@@ -72,6 +81,7 @@ def suggest_links(
     encoding: str | None,
     k: int | None,
     limit: int | None,
+    accept: tuple[str, str] | None,
     reject: tuple[str, str] | None,
     unreject: tuple[str, str] | None,
     as_json: bool,
@@ -89,10 +99,11 @@ def suggest_links(
         check_page_size(k)
     if limit and named:
         raise click.UsageError("--limit counts orphans; use -k for a page's links")
-    if reject or unreject:
+    verdicts: Any = (accept, "accepted"), (reject, "rejected"), (unreject, None)
+    if changes := [JudgeLink(pair[0], pair[1], verdict) for pair, verdict in verdicts if pair]:
         if named or out:
-            raise click.UsageError("--reject and --unreject make no report; give them alone")
-        _judge(folder, reject, unreject)
+            raise click.UsageError("--accept, --reject and --unreject make no report")
+        _judge(folder, changes)
         return
     shape = _shape(as_json, as_csv, out)
 
@@ -115,36 +126,45 @@ def _shape(as_json: bool, as_csv: bool, out: Path | None) -> str:
     return format_of(out, ["csv", "json"]) if out else "table"
 
 
-def _judge(folder: Path, reject: tuple[str, str] | None, unreject: tuple[str, str] | None) -> None:
-    changes = [JudgeLink(*reject, "rejected")] if reject else []
-    changes += [JudgeLink(*unreject, None)] if unreject else []
+def _judge(folder: Path, changes: list[JudgeLink]) -> None:
     ask(folder, lambda index: index.apply(changes))
     for change in changes:
-        outcome = "will not be proposed" if change.verdict else "may be proposed"
-        tell(f"{change.source} -> {change.target} {outcome} again.")
+        tell(f"{change.source} -> {change.target} {_OUTCOMES[change.verdict]}.")
 
 
 def _for_pages(
     index: "Index", titles: Sequence[str], sources: Sequence[str], draft: str | None, k: int | None
 ) -> Iterator[LinkSuggestion]:
+    def first(
+        most: int, what: str, suggest: Callable[..., list[LinkSuggestion]]
+    ) -> list[LinkSuggestion]:
+        found = suggest(k=min(most + 1, MAX_K))
+        if len(found) > most:
+            tell(f"There are more than {most:,} links {what}; -k shows more.")
+        return found[:most]
+
+    to, out_of = k or _SOURCES_FOR_A_PAGE, k or _TARGETS_FOR_A_PAGE
     for title in titles:
-        yield from index.suggest_links_to(title, k=k or _SOURCES_FOR_A_PAGE)
+        yield from first(to, f"to {title!r}", partial(index.suggest_links_to, title))
     for title in sources:
-        yield from index.suggest_links_from(title, k=k or _TARGETS_FOR_A_PAGE)
+        yield from first(out_of, f"from {title!r}", partial(index.suggest_links_from, title))
     if draft is not None:
-        yield from index.suggest_links_from(text=draft, k=k or _TARGETS_FOR_A_PAGE)
+        yield from first(out_of, "from the draft", partial(index.suggest_links_from, text=draft))
 
 
 def _for_orphans(index: "Index", k: int, limit: int | None) -> list[LinkSuggestion]:
     """Each orphan's suggestions together, the orphan with the strongest one first."""
     orphans = list(islice(_orphans(index), limit))
-    groups = []
+    groups, cut = [], 0
     with show_progress() as progress:
         for done, orphan in enumerate(orphans):
             progress("Finding links to orphans", done, len(orphans))
-            if group := index.suggest_links_to(orphan.id, k=k):
-                groups.append(group)
+            if group := index.suggest_links_to(orphan.id, k=min(k + 1, MAX_K)):
+                groups.append(group[:k])
+                cut += len(group) > k
     tell(f"Orphans: {len(orphans):,}, of which with a link to propose: {len(groups):,}.")
+    if cut:
+        tell(f"Orphans with more than {k:,} such links: {cut:,}; -k shows more.")
     groups.sort(key=lambda group: -max(link.score for link in group))
     return [link for group in groups for link in group]
 

@@ -93,10 +93,10 @@ class RelatedCalls:
 
     @remote
     def search(
-        self, prefix: str, k: int = 10, *, timeout: float | None = None
+        self, prefix: str, k: int = 10, offset: int = 0, *, timeout: float | None = None
     ) -> Call[list[Title]]:
-        """The pages with a name that starts with `prefix`."""
-        request = pb.SearchTitlesRequest(prefix=prefix, k=k)
+        """The pages with a name that starts with `prefix`, then those that hold its words."""
+        request = pb.SearchTitlesRequest(prefix=prefix, k=k, offset=offset)
         return Call("SearchTitles", request, timeout, lambda reply: list(reply.titles))
 
     @remote

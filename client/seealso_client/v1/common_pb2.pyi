@@ -39,14 +39,16 @@ ERROR_KIND_INTERNAL: ErrorKind
 ERROR_KIND_UNKNOWN_INDEX: ErrorKind
 
 class Title(_message.Message):
-    __slots__ = ("id", "title", "url")
+    __slots__ = ("id", "title", "url", "alias")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
+    ALIAS_FIELD_NUMBER: _ClassVar[int]
     id: str
     title: str
     url: str
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
+    alias: str
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., alias: _Optional[str] = ...) -> None: ...
 
 class Error(_message.Message):
     __slots__ = ("kind", "message", "close_titles")

@@ -49,3 +49,5 @@ class ListOptions(TypedDict, total=False):
     where: Iterable[str]
     # Rank recent pages higher, by a bonus that halves with every so many days of age.
     prefer_recent: float
+    # List what the model finds, without editors' pins.
+    ignore_pins: bool

@@ -108,7 +108,7 @@ class ApplyChangesRequest(_message.Message):
     def __init__(self, changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class Change(_message.Message):
-    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link", "set_fields")
+    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link", "set_fields", "unless")
     PUT_PAGE_FIELD_NUMBER: _ClassVar[int]
     DELETE_PAGE_FIELD_NUMBER: _ClassVar[int]
     DELETE_ENTRY_FIELD_NUMBER: _ClassVar[int]
@@ -119,6 +119,7 @@ class Change(_message.Message):
     BLOCK_FIELD_NUMBER: _ClassVar[int]
     JUDGE_LINK_FIELD_NUMBER: _ClassVar[int]
     SET_FIELDS_FIELD_NUMBER: _ClassVar[int]
+    UNLESS_FIELD_NUMBER: _ClassVar[int]
     put_page: Page
     delete_page: str
     delete_entry: str
@@ -129,7 +130,8 @@ class Change(_message.Message):
     block: PairMark
     judge_link: JudgeLink
     set_fields: SetFields
-    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ..., set_fields: _Optional[_Union[SetFields, _Mapping]] = ...) -> None: ...
+    unless: Choice
+    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ..., set_fields: _Optional[_Union[SetFields, _Mapping]] = ..., unless: _Optional[_Union[Choice, _Mapping]] = ...) -> None: ...
 
 class SetFields(_message.Message):
     __slots__ = ("page", "fields")
@@ -216,11 +218,13 @@ class ListChoicesResponse(_message.Message):
     def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Choice(_message.Message):
-    __slots__ = ("kind", "page", "other")
+    __slots__ = ("kind", "page", "other", "idle")
     KIND_FIELD_NUMBER: _ClassVar[int]
     PAGE_FIELD_NUMBER: _ClassVar[int]
     OTHER_FIELD_NUMBER: _ClassVar[int]
+    IDLE_FIELD_NUMBER: _ClassVar[int]
     kind: ChoiceKind
     page: _common_pb2.Title
     other: _common_pb2.Title
-    def __init__(self, kind: _Optional[_Union[ChoiceKind, str]] = ..., page: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., other: _Optional[_Union[_common_pb2.Title, _Mapping]] = ...) -> None: ...
+    idle: str
+    def __init__(self, kind: _Optional[_Union[ChoiceKind, str]] = ..., page: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., other: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., idle: _Optional[str] = ...) -> None: ...

@@ -42,7 +42,7 @@ EXCLUDE_LINKED_OUT: ExcludeLinked
 EXCLUDE_LINKED_BOTH: ExcludeLinked
 
 class RelatedTitlesRequest(_message.Message):
-    __slots__ = ("title", "titles", "text", "unlike", "k", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons", "scope", "section", "where", "prefer_recent")
+    __slots__ = ("title", "titles", "text", "unlike", "k", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons", "scope", "section", "where", "prefer_recent", "ignore_pins")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TITLES_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +65,7 @@ class RelatedTitlesRequest(_message.Message):
     SECTION_FIELD_NUMBER: _ClassVar[int]
     WHERE_FIELD_NUMBER: _ClassVar[int]
     PREFER_RECENT_FIELD_NUMBER: _ClassVar[int]
+    IGNORE_PINS_FIELD_NUMBER: _ClassVar[int]
     title: str
     titles: _containers.RepeatedScalarFieldContainer[str]
     text: str
@@ -87,7 +88,8 @@ class RelatedTitlesRequest(_message.Message):
     section: _containers.RepeatedScalarFieldContainer[str]
     where: _containers.RepeatedScalarFieldContainer[str]
     prefer_recent: float
-    def __init__(self, title: _Optional[str] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ..., scope: _Optional[str] = ..., section: _Optional[_Iterable[str]] = ..., where: _Optional[_Iterable[str]] = ..., prefer_recent: _Optional[float] = ...) -> None: ...
+    ignore_pins: bool
+    def __init__(self, title: _Optional[str] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ..., scope: _Optional[str] = ..., section: _Optional[_Iterable[str]] = ..., where: _Optional[_Iterable[str]] = ..., prefer_recent: _Optional[float] = ..., ignore_pins: _Optional[bool] = ...) -> None: ...
 
 class RelatedTitlesResponse(_message.Message):
     __slots__ = ("related", "id", "title", "url", "note", "more")
@@ -240,12 +242,14 @@ class BackLinksRequest(_message.Message):
     def __init__(self, title: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
 
 class SearchTitlesRequest(_message.Message):
-    __slots__ = ("prefix", "k")
+    __slots__ = ("prefix", "k", "offset")
     PREFIX_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
     prefix: str
     k: int
-    def __init__(self, prefix: _Optional[str] = ..., k: _Optional[int] = ...) -> None: ...
+    offset: int
+    def __init__(self, prefix: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
 
 class SearchTitlesResponse(_message.Message):
     __slots__ = ("titles",)
@@ -322,24 +326,28 @@ class SuggestLinksRequest(_message.Message):
     def __init__(self, target: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ..., k: _Optional[int] = ...) -> None: ...
 
 class SuggestLinksResponse(_message.Message):
-    __slots__ = ("suggestions",)
+    __slots__ = ("suggestions", "more")
     SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
     suggestions: _containers.RepeatedCompositeFieldContainer[LinkSuggestion]
-    def __init__(self, suggestions: _Optional[_Iterable[_Union[LinkSuggestion, _Mapping]]] = ...) -> None: ...
+    more: bool
+    def __init__(self, suggestions: _Optional[_Iterable[_Union[LinkSuggestion, _Mapping]]] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class LinkSuggestion(_message.Message):
-    __slots__ = ("source", "target", "score", "sentence", "words")
+    __slots__ = ("source", "target", "score", "sentence", "words", "start")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     SENTENCE_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
     source: _common_pb2.Title
     target: _common_pb2.Title
     score: float
     sentence: str
     words: str
-    def __init__(self, source: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., target: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., score: _Optional[float] = ..., sentence: _Optional[str] = ..., words: _Optional[str] = ...) -> None: ...
+    start: int
+    def __init__(self, source: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., target: _Optional[_Union[_common_pb2.Title, _Mapping]] = ..., score: _Optional[float] = ..., sentence: _Optional[str] = ..., words: _Optional[str] = ..., start: _Optional[int] = ...) -> None: ...
 
 class GetStatusRequest(_message.Message):
     __slots__ = ()

@@ -134,7 +134,7 @@ class RelatedServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SearchTitles(self, request, context):
-        """The pages with a name that starts with a prefix.
+        """The pages with a title or alias that starts so, and then those with one that holds the words.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

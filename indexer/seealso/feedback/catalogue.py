@@ -1,8 +1,10 @@
 """The items at one moment, numbered from 0, with their pages' content."""
 
 import json
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from seealso.feedback.models.table import Array, History, Table
 from seealso.storage.feedback import item_rows, rating_rows
 from seealso.storage.feedback.item_pages import page_named
 from seealso.storage.snapshot import Snapshot
-from seealso.text.folding import fold_case
+from seealso.text.folding import fold_accents, fold_case
 
 # Years are put in overlapping bins of these widths, so that near years share more features.
 YEAR_BINS = (2, 6, 16, 40)
@@ -78,6 +80,16 @@ class Catalogue:
         if place is None and (loosely or self.by_page):
             place = self._by_page.get(page_named(snapshot, name) or "")
         return None if place is None or self.hidden[place] else place
+
+    def search(self, snapshot: Snapshot, text: str, k: int) -> list[tuple[str, str]]:
+        """The id and title of the item that the text names, and of those with its words."""
+        starts = [f" {word}" for word in _title_words(text, self.language).split()]
+        holding = (at for at, title in self._searched if starts and all(s in title for s in starts))
+        named = self._by_id.get(text), self.find(snapshot, text, loosely=True)
+        places = dict.fromkeys(
+            [*(at for at in named if at is not None and not self.hidden[at]), *islice(holding, k)]
+        )
+        return [(self.rows[at].id, self.rows[at].title) for at in list(places)[:k]]
 
     def with_page(self, page_key: int) -> Array:
         return np.flatnonzero([row.page_key == page_key for row in self.rows])
@@ -151,8 +163,18 @@ class Catalogue:
         return {fold_case(row.title, self.language): place for place, row in reversed(shown)}
 
     @cached_property
+    def _searched(self) -> list[tuple[int, str]]:
+        shown = ((at, row.title) for at, row in enumerate(self.rows) if not row.hidden)
+        titles = ((at, _title_words(title, self.language)) for at, title in shown)
+        return sorted(titles, key=lambda one: (len(one[1]), one[1]))
+
+    @cached_property
     def _page_keys(self) -> set[int | None]:
         return {row.page_key for row in self.rows}
+
+
+def _title_words(title: str, language: str) -> str:
+    return re.sub(r"\W+", " ", f" {fold_accents(title, language)}")
 
 
 def _year_bins(year: int | None) -> list[tuple[int, int, int]]:

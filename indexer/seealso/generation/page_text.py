@@ -14,9 +14,8 @@ from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 from seealso.text.terms import same_english_word
 from seealso.text.tokens import BODY, QUALIFIER, split_names
-from seealso.text.words import forms, sentences, spans
+from seealso.text.words import forms, spans
 
-_CONTEXT_CHARACTERS = 150  # Of a long sentence, kept on either side of a mention.
 _PLACES_READ = 200  # Each may cost the reading of an entry.
 
 
@@ -52,25 +51,16 @@ class PageText:
         text, words = self._words(place, 1)
         return text[words[0][0] : words[0][1]] if words else ""
 
-    def mention(self, other: int) -> tuple[str, str]:
-        """The first sentence that holds one of the other page's names, and the name's words."""
-        words = self._naming(other)
-        if words is None:
-            return "", ""
-        text, start, end = words
-        return _sentence(text, start, end), " ".join(text[start:end].split())
-
     def names(self, other: int) -> bool:
         """Whether a mention that was found by terms also holds as the words are written."""
-        return not self._stems_mislead or self._naming(other) is not None
-
-    def _naming(self, other: int) -> tuple[str, int, int] | None:
-        own = self._name_forms(other) if self._stems_mislead else None
+        if not self._stems_mislead:
+            return True
+        own = self._name_forms(other)
         for place, count in islice(self._places(other), _PLACES_READ):
-            text, words = self._words(place, count)
-            if words and (own is None or all(_is_among(form, own) for _, _, form in words)):
-                return text, words[0][0], words[-1][1]
-        return None
+            words = self._words(place, count)[1]
+            if words and all(_is_among(form, own) for _, _, form in words):
+                return True
+        return False
 
     def _places(self, other: int) -> Iterator[tuple[int, int]]:
         """The start and length of each run of terms that is a name of the other, longest first."""
@@ -111,16 +101,3 @@ class PageText:
 
 def _is_among(form: str, name_forms: set[str]) -> bool:
     return any(same_english_word(form, other) for other in name_forms)
-
-
-def _sentence(text: str, start: int, end: int) -> str:
-    around = [span for span in sentences(text) if span[0] < end and span[1] > start]
-    if not around:
-        return ""
-    first, last = around[0][0], around[-1][1]
-    before, after = text[first:start], text[end:last]
-    if len(before) > _CONTEXT_CHARACTERS:
-        before = "… " + before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
-    if len(after) > _CONTEXT_CHARACTERS:
-        after = after[:_CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " …"
-    return " ".join((before + text[start:end] + after).split())

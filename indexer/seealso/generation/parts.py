@@ -1,5 +1,7 @@
 """A generation is made of parts. Each owns some arrays, and knows how to build and change them."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -28,6 +30,7 @@ FACTS = "facts.json"
 PageArray = Annotated[Array, "page"]
 PageRows = Annotated[Rows, "page"]
 Described = dict[str, Any]  # Packed rows of some pages, by the name of their field.
+Made = TypeVar("Made")
 SomePart = TypeVar("SomePart", bound="Part")
 
 
@@ -61,6 +64,14 @@ class Generation:
     def query(self, pages: Array | int) -> "Query":
         numbers = np.array(pages, np.int64, ndmin=1)
         return Query(self, numbers, numbers)
+
+    def once(self, kind: type[Made], make: Callable[[], Made]) -> Made:
+        """What `lasting` has of this kind. The first thread to ask makes it; others wait."""
+        if kind not in self.lasting:
+            with self.lasting.setdefault((kind, "lock"), threading.Lock()):
+                if kind not in self.lasting:
+                    self.lasting[kind] = make()
+        return self.lasting[kind]
 
     def close(self) -> None:
         """Unmap the files now; parts and their generation refer to each other."""

@@ -1,23 +1,30 @@
-"""Links that are not there and should be."""
-
-from collections.abc import Callable
-from functools import cache
+"""Links that are not there and should be: mentions that the site's writers would link, and pages
+that the model `links` ranks high although nothing names them.
+"""
 
 import numpy as np
 
-from seealso.generation.page_text import PageText
 from seealso.generation.parts import Query
-from seealso.models.base import Scored
-from seealso.queries import LinkSuggestion, ListOptions, Title
+from seealso.linking.finder import Document, MentionFinder, Place, draft_document, stored_document
+from seealso.linking.scores import LEAST_SCORE, UNPROVEN, best_places, quotation
+from seealso.queries import LinkSuggestion, Title
 from seealso.query.reader import SCORE_DIGITS, Reader
-from seealso.signals.links import IN, OUT, linked
+from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.mentions import Mentions
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 
-_MENTIONS_WEIGHED = 200
-_LEAST_SCORE = 0.45  # An editor's time is dearer than a reader's glance, so the floor is higher.
-_DOUBT_LEFT_BY_A_MENTION = 0.6  # Words that are already there make the best place for a link.
+Scored = tuple[float, Place | None]
+Found = dict[int, Scored]  # By page number.
+
+_SOURCES_READ = 30  # Beyond those asked for, of the pages whose terms spell the target's name.
+_NEWCOMERS_LINKS = 2
+_WORDLESS = 10  # The most that are proposed without words to link.
+_WORDLESS_SHARE = 0.75  # Of UNPROVEN. Words that are there already make a better link.
+
+
+def finder_of(reader: Reader) -> MentionFinder:
+    return reader.generation.once(MentionFinder, lambda: MentionFinder(reader.snapshot))
 
 
 def links_to(reader: Reader, query: Query, k: int) -> list[LinkSuggestion]:
@@ -26,59 +33,97 @@ def links_to(reader: Reader, query: Query, k: int) -> list[LinkSuggestion]:
     if not reader.table.recommendable[query.page]:
         return []
     settled = reader.choices(target.id, "from accepted", "from rejected", "block", "from block")
+    allowed = _allowed(reader, query, [*settled, *linked(query, IN)])
+    found = _wordless(reader, query, allowed)
+    sources = rows.row(query.source[Mentions].mentioned_by, query.row)["id"]
+    sources = sources[allowed[sources]][: 10 * (k + _SOURCES_READ)].astype(np.int32)
+    closest = np.argsort(-reader.model("links").similarity(query, sources), kind="stable")
+    for source in sources[closest[: k + _SOURCES_READ]].tolist():
+        asking = reader.generation.query(source)
+        worded = _worded(reader, asking, _document(reader, source), only=query.page)
+        if query.page in worded:
+            found[source] = _joined(worded[query.page], found.get(source))
+    return [LinkSuggestion(best[0], target, *best[1:]) for best in _best(reader, found, k)]
 
-    @cache
-    def mention(source: int) -> tuple[str, str]:
-        return PageText(reader.snapshot, reader.generation.query(source)).mention(query.page)
 
-    pages, scores = _ranked(reader, query, IN, settled, k, mention)
-    return [
-        LinkSuggestion(title, target, score, *mention(source))
-        for source, title, score in zip(pages, reader.titles(pages), _rounded(scores), strict=True)
-    ]
-
-
-def links_from(reader: Reader, query: Query, k: int) -> list[LinkSuggestion]:
+def links_from(
+    reader: Reader, query: Query, k: int, draft: str | None = None
+) -> list[LinkSuggestion]:
     """The links that this page, or this draft, lacks."""
-    source = reader.titles(query.pages)[0] if query.page >= 0 else Title("", "")
+    if draft is None:
+        source, document = reader.titles(query.pages)[0], _document(reader, query.page)
+    else:
+        source, document = (
+            Title("", ""),
+            draft_document(reader.snapshot, draft, reader.snapshot.language),
+        )
     settled = reader.choices(source.id, "accepted", "rejected", "block", "from block")
-    mention = cache(PageText(reader.snapshot, query).mention)
-    pages, scores = _ranked(reader, query, OUT, settled, k, mention)
+    allowed = _allowed(
+        reader, query, [*settled, *linked(query, OUT), *reader.numbers(document.linked)]
+    )
+    found = _wordless(reader, query, allowed)
+    for page, worded in _worded(reader, query, document).items():
+        if allowed[page]:
+            found[page] = _joined(worded, found.get(page))
+    return [LinkSuggestion(source, *rest) for rest in _best(reader, found, k)]
+
+
+def _allowed(reader: Reader, query: Query, settled: list[int]) -> Array:
+    """A link stays in its page's language or version."""
+    table = reader.table
+    allowed = table.recommendable.copy()
+    if query.page >= 0:
+        allowed &= table.scopes == table.scopes[query.page]
+        allowed[query.page] = False
+    allowed[settled] = False
+    return allowed
+
+
+def _document(reader: Reader, page: int) -> Document:
+    key = int(reader.table.keys[page])
+    return stored_document(reader.snapshot, key, reader.snapshot.language_of(key))
+
+
+def _wordless(reader: Reader, query: Query, allowed: Array) -> Found:
+    model = reader.model("links")
+    pages = model.propose(query, _WORDLESS, allowed, exact=False).pages[:_WORDLESS]
+    scores = _WORDLESS_SHARE * UNPROVEN * model.similarity(query, pages)
+    return {
+        page: (score, None) for page, score in zip(pages.tolist(), scores.tolist(), strict=True)
+    }
+
+
+def _worded(reader: Reader, query: Query, document: Document, only: int | None = None) -> Found:
+    """The pages that the document names. With `only`, that page and its namesakes."""
+    table = reader.table
+    likely = table.keys[rows.row(query.source[Mentions].mentioned, query.row)["id"]].tolist()
+    places = finder_of(reader).places(reader.snapshot, document, likely)
+    if only is not None:
+        spots = {(place.text, place.start) for place in places if place.target == table.keys[only]}
+        places = [place for place in places if (place.text, place.start) in spots]
+    pages = np.array(reader.numbers({place.target for place in places}), np.int32)
+    pages = pages[_allowed(reader, query, [])[pages]]
+    if not len(pages):
+        return {}
+    keys, scores = table.keys[pages], reader.model("links").similarity(query, pages)
+    newcomers = set(keys[reader.generation[Links].in_links[pages] <= _NEWCOMERS_LINKS].tolist())
+    best = best_places(places, dict(zip(keys.tolist(), scores.tolist(), strict=True)), newcomers)
+    return {reader.number(key): scored for key, scored in best.items()}
+
+
+def _joined(worded: Scored, wordless: Scored | None) -> Scored:
+    """Words that are too weak by themselves still show where a close page's link could go."""
+    return max(worded[0], wordless[0] if wordless else 0), worded[1]
+
+
+def _best(reader: Reader, found: Found, k: int) -> list[tuple[Title, float, str, str, int]]:
+    pages = sorted(
+        (page for page in found if found[page][0] >= LEAST_SCORE),
+        key=lambda page: (-found[page][0], page),
+    )[:k]
     return [
-        LinkSuggestion(source, title, score, *mention(target))
-        for target, title, score in zip(pages, reader.titles(pages), _rounded(scores), strict=True)
+        (title, round(score, SCORE_DIGITS), *(quotation(place) if place else ("", "", 0)))
+        for title, (score, place) in zip(
+            reader.titles(pages), map(found.__getitem__, pages), strict=True
+        )
     ]
-
-
-def _ranked(
-    reader: Reader,
-    query: Query,
-    direction: int,
-    settled: tuple[int, ...],
-    k: int,
-    mention: Callable[[int], tuple[str, str]],
-) -> Scored:
-    model, own = reader.model("links"), query.source[Mentions]
-    allowed = reader.allowed(ListOptions()).copy()
-    allowed[list(settled)] = allowed[query.pages[query.pages >= 0]] = False
-    allowed[linked(query, direction)] = False
-    mentions = rows.row(own.mentioned_by if direction == IN else own.mentioned, query.row)["id"]
-    worded = mentions[allowed[mentions]][: max(k, _MENTIONS_WEIGHED)]
-    pages = np.union1d(model.propose(query, k, allowed, exact=False).pages, worded)
-    plain = model.similarity(query, pages)
-    mentioned = np.isin(pages, mentions)
-    scores = np.where(mentioned, 1 - _DOUBT_LEFT_BY_A_MENTION * (1 - plain), plain)
-    # Only mentions that can reach the list are read, to see that their words are the name.
-    kept = 0
-    for at in np.lexsort((pages, -scores)):
-        if kept == k or scores[at] < _LEAST_SCORE:
-            break
-        if mentioned[at] and not any(mention(pages[at])):
-            scores[at] = plain[at]
-        else:
-            kept += 1
-    return Scored(pages, scores).where(scores >= _LEAST_SCORE).best_first().where(slice(k))
-
-
-def _rounded(scores: Array) -> list[float]:
-    return [round(score, SCORE_DIGITS) for score in scores.tolist()]

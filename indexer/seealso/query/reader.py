@@ -85,7 +85,7 @@ class Reader:
         left_out = self.numbers(self.snapshot.find(name, scope) for name in options.exclude)
         for title in asked:
             for kind, key in pair_choices(self.snapshot, title.id):
-                if kind == "pin":
+                if kind == "pin" and not options.ignore_pins:
                     pinned += self.numbers([key])
                 elif kind in ("block", "from block"):
                     left_out += self.numbers([key])

@@ -32,6 +32,11 @@ def set_pair_mark(db: sqlite3.Connection, page_id: str, other_id: str, kind: str
     return db.execute(statement, (page_id, other_id, kind)).rowcount > 0
 
 
+def has_pair_mark(db: sqlite3.Connection, page_id: str, other_id: str, kind: str) -> bool:
+    query = "SELECT 1 FROM pair_marks WHERE page_id = ? AND other_id = ? AND kind = ?"
+    return db.execute(query, (page_id, other_id, kind)).fetchone() is not None
+
+
 def former_ids(db: sqlite3.Connection, page_id: str) -> list[str]:
     """The ids that the page had before and that no page has now."""
     rows = db.execute(

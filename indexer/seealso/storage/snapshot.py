@@ -93,10 +93,6 @@ class Snapshot:
         page = lookup.find_for_writing(self.db, name, self.language)
         return bool(page and page.hidden)
 
-    def search(self, prefix: str, k: int) -> list[int]:
-        """Visible pages with a title or alias that starts so, the closest first."""
-        return lookup.search(self.db, prefix, k, self.language)
-
     def titles(self, keys: Iterable[int]) -> dict[int, Title]:
         rows = self.db.execute(
             f"SELECT key, id, title, url FROM pages WHERE key IN {LISTED}",

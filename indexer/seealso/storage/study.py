@@ -113,8 +113,10 @@ class StudyTables:
             (study, json.dumps(list(subtests))),
         )
         return [
-            StoredPair(key, subtest, Pair(*ids, tuple(json.loads(models))), a and b and (a, b))
-            for key, subtest, *ids, models, a, b in rows
+            StoredPair(
+                key, subtest, Pair(target, other, tuple(json.loads(models))), a and b and (a, b)
+            )
+            for key, subtest, target, other, models, a, b in rows
         ]
 
     def readers(self, study: int) -> list[Reader]:

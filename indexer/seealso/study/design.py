@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -68,24 +68,19 @@ def _draw(
     index: "Index", design: Design, chance: random.Random, progress: Progress
 ) -> tuple[int, list[Pair]]:
     """How many targets were drawn, and their pairs."""
-    from seealso.query.lists import Question, make_list
     from seealso.query.page_facts import page_ids
     from seealso.storage.reads.page_facts import keys_of
 
     models_of: dict[tuple[str, str], list[str]] = defaultdict(list)
+    # Pins would credit every model with an editor's choice.
+    options = ListOptions(design.per_model, targets=not design.all_pages, ignore_pins=True)
     with index.reading() as reader:
         ids = page_ids(reader, only_targets=not design.all_pages)
         drawn = sorted(chance.sample(ids, min(design.targets, len(ids))))
         for done, target in enumerate(drawn, 1):
-            (key,) = keys_of(reader.snapshot, [target])
-            # No pins: they would credit every model with an editor's choice.
-            blocked = reader.choices(target, "block", "from block")
-            question = Question([reader.page(key)], (), (), blocked)
+            keys = keys_of(reader.snapshot, [target])
             for model in design.models:
-                options = ListOptions(design.per_model, model=model, targets=not design.all_pages)
-                allowed = reader.allowed(options)
-                found, _ = make_list(reader.model(model), question, allowed, options)
-                for other in reader.titles(found.pages):
+                for other in reader.related(keys, replace(options, model=model)).related:
                     models_of[target, other.id].append(model)
             progress("Listing", done, len(drawn))
     return len(drawn), [Pair(*ends, tuple(models)) for ends, models in models_of.items()]

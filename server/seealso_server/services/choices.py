@@ -25,7 +25,7 @@ def list_choices(
     with site.index.store.read() as snapshot:
         found = editors_choices(snapshot, wanted, request.page_id, k + 1, request.offset)
     choices = (
-        pb.Choice(kind=_NUMBERS[kind], page=to_builtins(page), other=to_builtins(other))
-        for kind, page, other in found[:k]
+        pb.Choice(kind=_NUMBERS[kind], page=to_builtins(page), other=to_builtins(other), idle=idle)
+        for kind, page, other, idle in found[:k]
     )
     return pb.ListChoicesResponse(choices=choices, more=len(found) > k)

@@ -17,7 +17,7 @@ from seealso.sources.tables.records import date_of
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_server.admission import Deadline
 from seealso_server.held_snapshots import snapshots_held
-from seealso_server.services.endpoint import answers, at_most
+from seealso_server.services.endpoint import answers, at_most, enum_name
 from seealso_server.site import Site
 
 _FEW_CHANGES = 2  # Workers take so few in too quickly for a list to notice.
@@ -135,6 +135,9 @@ def _change(change: pb.Change) -> changes.Change:
             return changes.NeverRecommend(what.page, not what.undo)
         case "pin":
             return changes.Pin(what.page, what.other, not what.undo)
+        case "unless":
+            chosen = enum_name(what.DESCRIPTOR.fields_by_name["kind"], what.kind)
+            return changes.Unless(chosen, what.page.id, what.other.id)
         case "block":
             return changes.Block(what.page, what.other, not what.undo)
     if what.verdict not in _VERDICTS:

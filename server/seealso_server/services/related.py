@@ -5,7 +5,14 @@ from typing import Any
 from msgspec import to_builtins
 
 from seealso.errors import BadInput, TooLarge, UnknownTitle
-from seealso.queries import DECLARATIONS, MAX_EXAMPLES, MAX_K, ListOptions, RelatedList
+from seealso.queries import (
+    DECLARATIONS,
+    MAX_EXAMPLES,
+    MAX_K,
+    ListOptions,
+    RelatedList,
+    check_page_size,
+)
 from seealso.ratings import Mix
 from seealso_client.v1 import related_pb2 as pb
 from seealso_server.admission import Deadline
@@ -121,7 +128,7 @@ def back_links(
 def search_titles(
     site: Site, request: pb.SearchTitlesRequest, deadline: Deadline
 ) -> pb.SearchTitlesResponse:
-    titles = site.index.search(request.prefix, request.k or DEFAULT_K)
+    titles = site.index.search(request.prefix, request.k or DEFAULT_K, request.offset)
     return pb.SearchTitlesResponse(titles=map(to_builtins, titles))
 
 
@@ -146,16 +153,22 @@ def list_orphans(
 def suggest_links(
     site: Site, request: pb.SuggestLinksRequest, deadline: Deadline
 ) -> pb.SuggestLinksResponse:
-    match request.WhichOneof("subject"):
+    subject = request.WhichOneof("subject")
+    k = request.k or (_DEFAULT_SOURCES if subject == "target" else DEFAULT_K)
+    check_page_size(k)
+    asked = min(k + 1, MAX_K)
+    match subject:
         case "target":
-            found = site.index.suggest_links_to(request.target, request.k or _DEFAULT_SOURCES)
+            found = site.index.suggest_links_to(request.target, asked)
         case "source":
-            found = site.index.suggest_links_from(request.source, k=request.k or DEFAULT_K)
+            found = site.index.suggest_links_from(request.source, k=asked)
         case "text":
-            found = site.index.suggest_links_from(text=request.text, k=request.k or DEFAULT_K)
+            found = site.index.suggest_links_from(text=request.text, k=asked)
         case _:
             raise BadInput("give a target, a source or a text")
-    return pb.SuggestLinksResponse(suggestions=map(to_builtins, found))
+    return pb.SuggestLinksResponse(
+        suggestions=map(to_builtins, found[:k]), more=len(found) == asked
+    )
 
 
 @answers("GetStatus", "read")

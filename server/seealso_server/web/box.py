@@ -1,5 +1,5 @@
-"""The one call of the "see also" box. It needs no key, so it gives as little as will do: the names
-and URLs in one page's default list, to the origins that the operator has named.
+"""The calls of the "see also" box. They need no key, so they give as little as will do: what the
+box shows of one page's list, to the origins that the operator has named.
 """
 
 from contextlib import suppress
@@ -11,13 +11,17 @@ from starlette.routing import BaseRoute, Route
 
 from seealso import Index
 from seealso.errors import BadInput, SeealsoError, TooLarge
-from seealso.queries import ListOptions, Title
+from seealso.queries import ListOptions
 from seealso_server.auth.keys import PermissionDenied
 from seealso_server.transport.gateway import Gateway, json_response
+from seealso_server.web.json_route import whole_number
 from seealso_server.web.origins import origin_of
-from seealso_server.web.parameters import whole_number
 
 DEFAULT_K, MAX_K = 5, 20
+_MODELS = ("blend", "together")
+_MOST_FILTERS = 10
+_NAMES = ("id", "title", "url")
+_DETAILS = (*_NAMES, "fields", "date", "image", "summary")
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
@@ -32,16 +36,13 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     async def related(request: Request) -> Response:
         if allowed_origin(request) is None:
             raise PermissionDenied("the box is only for the origins named with --embed-origin")
-        title, k = request.query_params.get("title"), whole_number(request, "k", DEFAULT_K)
-        if not title:
-            raise BadInput("give a title")
-        if k > MAX_K:
-            raise TooLarge(f"k must be at most {MAX_K}, not {k}")
-        linked: Any = request.query_params.get("exclude_linked", "none")
-        options = ListOptions(k, exclude_linked=linked)
-        index = gateway.site(request).index
+        names = [name for name in map(request.query_params.get, ("url", "title")) if name]
+        if not names:
+            raise BadInput("give a title or a url")
+        options, index = _options(request), gateway.site(request).index
+        shown = _DETAILS if "details" in request.query_params else _NAMES
         return json_response(
-            await gateway.run(request, "plain", lambda _: _list(index, title, options))
+            await gateway.run(request, "plain", lambda _: _list(index, names, options, shown))
         )
 
     watched = gateway.watched("box", related)
@@ -56,11 +57,32 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     return [Route("/box.json", box)]
 
 
-def _list(index: Index, title: str, options: ListOptions) -> dict[str, Any]:
+def _options(request: Request) -> ListOptions:
+    query: Any = request.query_params
+    options = ListOptions(
+        whole_number(request, "k", DEFAULT_K),
+        prefer_recent=whole_number(request, "prefer_recent"),
+        **{name: query[name] for name in ("model", "scope", "exclude_linked") if name in query},
+        **{name: query.getlist(name) for name in ("where", "section")},
+    )
+    if options.k > MAX_K:
+        raise TooLarge(f"k must be at most {MAX_K}, not {options.k}")
+    if len(options.where + options.section) > _MOST_FILTERS:
+        raise TooLarge(f"the box takes at most {_MOST_FILTERS} conditions and sections")
+    if options.model not in _MODELS:
+        raise BadInput(f"the box's model is {' or '.join(_MODELS)}")
+    return options
+
+
+def _list(
+    index: Index, names: list[str], options: ListOptions, shown: tuple[str, ...]
+) -> dict[str, Any]:
     """A page that is not indexed yet is no error, and gets no close titles: those are a search."""
     with index.reading() as reader:
-        key = reader.snapshot.find(title)
+        key = next(
+            filter(None, (reader.snapshot.find(name, options.scope) for name in names)), None
+        )
         if key is None:
-            return {"related": [], "message": "no page has this title"}
+            return {"related": [], "message": "no page has this title or address"}
         found = reader.related([key], options).related
-    return {"related": [Title(page.id, page.title, page.url) for page in found]}
+    return {"related": [{name: getattr(page, name) for name in shown} for page in found]}

@@ -4,7 +4,6 @@ An evaluation costs about as much as a build. The workers share a folder, in whi
 evaluation at a time, and a report serves them all until there is a new generation.
 """
 
-import fcntl
 import logging
 import os
 import shutil
@@ -17,7 +16,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from seealso.errors import SeealsoError
+from seealso.errors import Busy, SeealsoError
+from seealso.storage.locks import locked
 from seealso_server.logs import log, log_to_stderr
 from seealso_server.process.children import Child, Parent
 
@@ -65,11 +65,7 @@ class Evaluator:
         return "measuring", kept
 
     def _measure(self, generation: str) -> None:
-        with (self._folder / _LOCK).open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return
+        with suppress(Busy), locked(self._folder / _LOCK):
             if self._state(generation)[0] != "measuring":  # Another worker has just finished.
                 return
             started = time.monotonic()

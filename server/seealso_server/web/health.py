@@ -1,6 +1,5 @@
 """The site's health: the kept evaluation, as readers may see it now."""
 
-import json
 from typing import Any
 
 from starlette.requests import Request
@@ -8,6 +7,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso import Index
+from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.snapshot import Snapshot
 from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.evaluator import Evaluator
@@ -51,9 +51,6 @@ def _with_visible_pages(snapshot: Snapshot, part: Any) -> Any:
         return part
     if not (part and isinstance(part[0], dict) and "id" in part[0]):
         return [_with_visible_pages(snapshot, item) for item in part]
-    rows = snapshot.db.execute(
-        "SELECT id, title, url FROM visible_pages WHERE id IN (SELECT value FROM json_each(?))",
-        (json.dumps([page["id"] for page in part]),),
-    )
-    names = {page_id: {"title": title, "url": url} for page_id, title, url in rows}
+    titles = snapshot.titles(keys_of(snapshot, [page["id"] for page in part])).values()
+    names = {page.id: {"title": page.title, "url": page.url} for page in titles}
     return [page | names[page["id"]] for page in part if page["id"] in names]

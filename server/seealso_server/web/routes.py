@@ -3,13 +3,14 @@
 from starlette.routing import BaseRoute
 
 from seealso_server.transport.gateway import Gateway
-from seealso_server.web import box, files, health, site_facts, study
+from seealso_server.web import box, curation, health, site_facts, static_files, study
 
 
 def web_routes(gateway: Gateway) -> list[BaseRoute]:
     return [
-        *files.routes(),
+        *static_files.routes(),
         *site_facts.routes(gateway),
+        *curation.routes(gateway),
         *health.routes(gateway),
         *study.routes(gateway),
         *box.routes(gateway),

@@ -1,4 +1,4 @@
-"""What the page needs besides the API: what a key opens, where to start, and accepted links."""
+"""What the page needs besides the API: what a key opens, what the site has, and where to start."""
 
 from typing import Any
 
@@ -7,21 +7,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from seealso import Index
-from seealso.generation.page_text import PageText
-from seealso.queries import Title
-from seealso.signals.links import OUT, Links, linked
+from seealso.query.site_map import site_map
+from seealso.signals.links import Links
+from seealso.storage.reads import facets, overview
+from seealso_server.site import Site
 from seealso_server.transport.gateway import Gateway, json_response
-from seealso_server.web.parameters import whole_number
+from seealso_server.web.json_route import json_route
 
 _STARTING_POINTS = 12
-_LINKS_A_CALL = 100  # Each needs its source's text read, while other lists wait.
-_ACCEPTED = """
-    SELECT pair_marks.rowid, source.key, target.key FROM pair_marks
-    CROSS JOIN visible_pages AS source ON source.id = page_id
-    CROSS JOIN visible_pages AS target ON target.id = other_id
-    WHERE kind = 'accepted' AND pair_marks.rowid > ? ORDER BY pair_marks.rowid LIMIT ?
-"""
+_ITEMS_OFFERED = 8
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
@@ -29,58 +23,45 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         keyed = not gateway.keyring.open
         anonymous = keyed and "authorization" not in request.headers
         scopes = [] if anonymous else sorted(gateway.scopes(request))
-        rated = "ratings" in scopes and await gateway.run(
-            request, "lists", lambda _: _has_ratings(gateway.site(request).index)
-        )
-        return json_response({"keyed": keyed, "scopes": scopes, "ratings": rated})
-
-    async def starting_points(request: Request) -> Response:
-        site = gateway.require(request, "read")
-        pages = await gateway.run(request, "lists", lambda _: _most_linked(site.index))
-        return json_response({"pages": pages})
-
-    async def accepted_links(request: Request) -> Response:
-        site = gateway.require(request, "write")
-        after = whole_number(request, "after")
-        return json_response(
-            await gateway.run(request, "lists", lambda _: _accepted(site.index, after))
-        )
+        facts = {"keyed": keyed, "scopes": scopes, "ratings": False}
+        if {"read", "ratings"} & set(scopes):
+            site = gateway.site(request)
+            facts |= await gateway.run(request, "lists", lambda _: _features(site, scopes))
+        return json_response(facts)
 
     return [
         Route("/web/session", gateway.watched("web_session", session)),
-        Route("/web/starting-points", gateway.watched("web_starting_points", starting_points)),
-        Route("/web/accepted-links", gateway.watched("web_accepted_links", accepted_links)),
+        json_route(gateway, "starting-points", "read", _starting_points),
+        json_route(gateway, "map", "read", _map),
+        json_route(gateway, "items", "ratings", _items),
     ]
 
 
-def _has_ratings(index: Index) -> bool:
-    with index.store.read() as snapshot:
-        return snapshot.db.execute("SELECT 1 FROM ratings").fetchone() is not None
+def _features(site: Site, scopes: list[str]) -> dict[str, Any]:
+    with site.index.store.read() as snapshot:
+        return {
+            "index": site.name,
+            "ratings": "ratings" in scopes and overview.has_rows(snapshot, "ratings"),
+            "site_scopes": list(facets.scopes(snapshot)) if "read" in scopes else [],
+            "fields": overview.has_fields(snapshot),
+        }
 
 
-def _most_linked(index: Index) -> list[Title]:
-    with index.reading() as reader:
+def _starting_points(site: Site, request: Request) -> dict[str, Any]:
+    with site.index.reading() as reader:
         pages = np.flatnonzero(reader.table.recommendable)
         in_links = reader.generation[Links].in_links[pages].astype(np.int64)
         best = pages[np.argsort(-in_links, kind="stable")[:_STARTING_POINTS]]
-        return reader.titles(best)
+        return {"pages": reader.titles(best)}
 
 
-def _accepted(index: Index, after: int) -> dict[str, Any]:
-    """The next accepted suggestions, with where in the source each link would go."""
-    with index.reading() as reader:
-        generation, snapshot = reader.generation, reader.snapshot
-        marks = snapshot.db.execute(_ACCEPTED, (after, _LINKS_A_CALL)).fetchall()
-        rows = []
-        for _, *keys in marks:
-            source, target = map(reader.number, keys)
-            titles = reader.titles([source, target])
-            sentence, words = PageText(snapshot, generation.query(source)).mention(target)
-            made = target in linked(generation.query(source), OUT)
-            ends = {
-                f"{end}_{field}": getattr(title, field)
-                for end, title in zip(("source", "target"), titles, strict=True)
-                for field in ("id", "title", "url")
-            }
-            rows.append({**ends, "words": words, "sentence": sentence, "linked": made})
-    return {"links": rows, "next": marks[-1][0] if len(marks) == _LINKS_A_CALL else None}
+def _map(site: Site, request: Request) -> dict[str, Any]:
+    with site.index.reading() as reader:
+        pages, topics = site_map(reader)
+        total = int(np.count_nonzero(reader.table.shown))
+    return {"pages": pages, "topics": [topic._asdict() for topic in topics], "total": total}
+
+
+def _items(site: Site, request: Request) -> dict[str, Any]:
+    found = site.ratings.search_items(request.query_params.get("q", ""), _ITEMS_OFFERED)
+    return {"items": [{"id": item, "title": title} for item, title in found]}

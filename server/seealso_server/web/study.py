@@ -15,7 +15,7 @@ from seealso.study.invitations import NotInvited, reader_of
 from seealso_server.admission import QueueName
 from seealso_server.auth.keys import Unauthenticated
 from seealso_server.transport.gateway import Gateway, json_response
-from seealso_server.web.parameters import whole_number
+from seealso_server.web.json_route import whole_number
 
 _MOST_BODY_BYTES = 1_000
 

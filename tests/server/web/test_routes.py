@@ -1,6 +1,8 @@
+import re
+
 import pytest
 
-from seealso_server.web.files import VIEWS
+from seealso_server.web.static_files import VIEWS
 from support.browser import RATINGS_KEY, READ_KEY, bearer
 
 
@@ -10,7 +12,8 @@ def test_every_page_comes_with_a_strict_policy(http):
         policy = reply.headers["content-security-policy"]
         assert reply.headers["content-type"].startswith("text/html")
         assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
-        assert "unsafe" not in policy and "*" not in policy and "http" not in policy
+        assert "unsafe" not in policy and "*" not in policy
+        assert "http" not in re.sub("img-src[^;]*", "", policy)
 
 
 def test_unchanged_files_are_not_sent_again(http):

@@ -5,23 +5,21 @@ import sqlite3
 
 from seealso.changes import MAX_NAME_CHARACTERS
 from seealso.errors import BadInput, UnknownTitle
-from seealso.storage.link_resolver import ID, NamedPage, closest, named, named_loosely, winner
+from seealso.storage.link_resolver import NamedPage, closest, named, named_loosely, winner
 from seealso.storage.urls import find_by_url
-from seealso.text.folding import fold_accents, fold_case
+from seealso.text.folding import fold_accents
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
-_SEARCH_WINDOW = 300  # Names ranked for a prefix, beyond those asked for.
 _SCANNED_NAMES = 100_000  # On larger sites, close titles are sought among alphabetical neighbours.
 _NEIGHBOURS = 3_000
 _CLOSE_TITLES = 5
 _CLOSE_ENOUGH = 0.6  # The share of characters that need no edit.
-_LAST_CHARACTER = chr(0x10FFFF)
 _VISIBLE_NAMES = "names CROSS JOIN visible_pages ON key = page"
 
 
 def find(db: sqlite3.Connection, name: str, language: str, scope: str) -> int | None:
-    if not _could_be_a_name(name):
+    if not could_be_a_name(name):
         return None
     for finder in (named, named_loosely):
         if visible := [page for page in finder(db, name, language) if not page.hidden]:
@@ -49,34 +47,12 @@ def require_for_writing(db: sqlite3.Connection, name: str, language: str) -> Nam
     return found
 
 
-def search(db: sqlite3.Connection, prefix: str, k: int, language: str) -> list[int]:
-    if not _could_be_a_name(prefix):
-        return []
-    folded, plain = fold_case(prefix, language), fold_accents(prefix, language)
-    if plain and prefix[-1].isspace():
-        folded, plain = f"{folded} ", f"{plain} "
-    ranks: dict[int, tuple[bool, bool, int, int, str, str]] = {}
-    rows = db.execute(
-        f"""SELECT key, name, plain, kind, id FROM {_VISIBLE_NAMES}
-        WHERE plain >= ? AND plain < ? AND kind != {ID} ORDER BY plain""",
-        (plain, plain + _LAST_CHARACTER),
-    )
-    for key, name, plain_name, kind, page_id in rows:
-        name = fold_case(name, language)
-        rank = (plain_name != plain, not name.startswith(folded), kind, len(name), name, page_id)
-        ranks[key] = min(rank, ranks.get(key, rank))
-        if len(ranks) >= k + _SEARCH_WINDOW:
-            break
-    rows.close()
-    return sorted(ranks, key=ranks.__getitem__)[:k]
-
-
 def close_titles(db: sqlite3.Connection, name: str, language: str) -> list[str]:
     """Titles of visible pages that are spelled nearly so, or that hold the name as words."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    if not _could_be_a_name(name) or not (plain := fold_accents(name, language)):
+    if not could_be_a_name(name) or not (plain := fold_accents(name, language)):
         return []
     scored = process.extract(
         plain,
@@ -95,7 +71,7 @@ def close_titles(db: sqlite3.Connection, name: str, language: str) -> list[str]:
     return list(titles)[:_CLOSE_TITLES]
 
 
-def _could_be_a_name(name: str) -> bool:
+def could_be_a_name(name: str) -> bool:
     return len(name) <= MAX_NAME_CHARACTERS and not UNSTORABLE.search(name)
 
 

@@ -23,6 +23,7 @@ from seealso.changes import (
     Receipt,
     Rename,
     SetFields,
+    Unless,
 )
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Page
@@ -42,6 +43,7 @@ _NAME_FIELDS = {
     NeverRecommend: ("page",),
     Pin: ("page", "other"),
     Block: ("page", "other"),
+    Unless: ("page", "other"),
     JudgeLink: ("source", "target"),
 }
 

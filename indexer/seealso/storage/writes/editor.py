@@ -12,8 +12,9 @@ from seealso.changes import (
     NeverRecommend,
     Pin,
     SetFields,
+    Unless,
 )
-from seealso.errors import BadInput
+from seealso.errors import BadInput, NotReady
 from seealso.storage import marks, page_rows
 from seealso.storage.link_resolver import TITLE, NamedPage, closest, named
 from seealso.storage.reads import lookup
@@ -57,6 +58,14 @@ class Editor:
                 self._pair(name, other, {"block": on})
             case JudgeLink(source, target, verdict):
                 self._pair(source, target, {kind: kind == verdict for kind in VERDICTS})
+            case Unless(kind, page_id, other_id):
+                if kind not in marks.PAIR_KINDS:
+                    raise BadInput(f"{kind!r} is not a choice about two pages")
+                ends = [(page_id, other_id), *[(other_id, page_id)] * (kind == "block")]
+                if any(marks.has_pair_mark(self._db, *pair, kind) for pair in ends):
+                    raise NotReady(
+                        f"an editor has chosen {kind!r} for {page_id!r} and {other_id!r}"
+                    )
 
     def require_deleted(self, batch: list[Change]) -> None:
         for change in batch:
@@ -132,5 +141,4 @@ class Editor:
         return any(cleared)
 
     def _is_blocked(self, page_id: str, other_id: str) -> bool:
-        query = "SELECT 1 FROM pair_marks WHERE page_id = ? AND other_id = ? AND kind = 'block'"
-        return self._db.execute(query, (page_id, other_id)).fetchone() is not None
+        return marks.has_pair_mark(self._db, page_id, other_id, "block")

@@ -2,7 +2,7 @@
 
 import { request } from "./api.js";
 import { h } from "./dom.js";
-import { toast } from "./editing.js";
+import { toast } from "./choices.js";
 import { say, troubleText } from "./language.js";
 
 const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;

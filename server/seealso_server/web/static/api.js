@@ -1,6 +1,6 @@
 // Calls to the server. Paths are relative, so the page also works under a proxy's prefix.
 
-import { forGood, forThisTab } from "./storage.js";
+import { forGood, forThisTab } from "./browser_storage.js";
 
 const KEY = "seealso.key";
 
@@ -35,6 +35,7 @@ export async function request(path, { body, signal, key = storedKey() } = {}) {
     response = await fetch(path, { method, headers, signal, body: body && JSON.stringify(body) });
     content = await response.json();
   } catch (error) {
+    if (signal?.reason?.name === "TimeoutError") throw new CallError("deadline_exceeded");
     throw signal?.aborted ? error : new CallError("offline");
   }
   if (response.ok) return content;
@@ -47,4 +48,5 @@ const service = (name) => (method, body, signal) =>
 
 export const relatedService = service("RelatedService");
 export const pageService = service("PageService");
+export const eventService = service("EventService");
 export const ratingService = service("RatingService");

@@ -1,7 +1,8 @@
-// The language of the interface: `?lang=`, else the last choice, else the browser's.
+// The language of the interface: the last one chosen, by `?lang=` or the button, else the browser's.
 
+import { storedKey } from "./api.js";
 import { h } from "./dom.js";
-import { forGood } from "./storage.js";
+import { forGood } from "./browser_storage.js";
 import en from "./words/en.js";
 import tr from "./words/tr.js";
 
@@ -16,13 +17,12 @@ function use(code) {
   say = WORDS[code];
 }
 
+const named = new URLSearchParams(location.search).get("lang");
+if (Object.hasOwn(WORDS, named)) forGood.setItem(CHOICE, named); // The next address will lack it.
 use(
-  [
-    new URLSearchParams(location.search).get("lang"),
-    forGood.getItem(CHOICE),
-    ...navigator.languages.map((tag) => tag.split("-")[0]),
-    "en",
-  ].find((code) => Object.hasOwn(WORDS, code)),
+  [forGood.getItem(CHOICE), ...navigator.languages.map((tag) => tag.split("-")[0]), "en"].find(
+    (code) => Object.hasOwn(WORDS, code),
+  ),
 );
 
 /** A button that names the other language, switches to it and calls `redraw`. */
@@ -51,5 +51,6 @@ export function percent(share, digits = 0) {
 }
 
 export function troubleText(error) {
+  if (error.kind === "unauthenticated" && !storedKey()) return say.key.missing;
   return say.errors[error.kind] ?? say.errors.internal;
 }

@@ -1,17 +1,21 @@
 // Pieces that several views share.
 
 import { h } from "./dom.js";
-import { language, number, say, troubleText } from "./language.js";
+import { number, say, troubleText } from "./language.js";
 import { address } from "./navigation.js";
 
 export function link(href, content, attributes = {}) {
   return h("a", { href, "data-view": true, ...attributes }, content);
 }
 
-/** The title, with the id where another of `among` has the same title. */
+/** The title, with the id where another of `among` has the same title, and any alias that matched. */
 export function pageName(page, among = []) {
   const twin = among.some((other) => other.title === page.title && other.id !== page.id);
-  return [h("bdi", page.title || page.id), twin && h("small", " ", page.id)];
+  return [
+    h("bdi", page.title || page.id),
+    twin && h("small", " ", page.id),
+    page.alias && h("small", " ", say.search.alias(page.alias)),
+  ];
 }
 
 export function pageLink(page, { view = "page", among } = {}) {
@@ -89,46 +93,4 @@ export function bar(share) {
 export function score(value, model) {
   if (model === "ref") return h("span.score", { title: say.score }, number(Math.floor(value)));
   return h("span.score", { title: say.score }, bar(value), number(value, 2));
-}
-
-/** A list with reasons. `actions(page)` adds an editor's buttons. */
-export function relatedList(pages, { model, start = 1, actions } = {}) {
-  const item = (page) =>
-    h(
-      "li",
-      h(
-        "div.line",
-        h("h3", pageLink(page, { among: pages })),
-        actions?.(page),
-        score(page.score, model),
-      ),
-      h("ul.reasons", page.reasons.map(reason)),
-    );
-  return h("ol.related", { start }, pages.map(item));
-}
-
-export function isPinned(page) {
-  return page?.reasons.some(({ kind }) => kind === "pinned") ?? false;
-}
-
-function reason({ kind, text, items, count }) {
-  const words = say.reasons[kind];
-  if (!words) return h("li", { lang: language === "en" ? null : "en" }, text);
-  if (!items.length) return h(`li.badge${kind === "pinned" ? ".pinned" : ""}`, words);
-  const names = items.join(", ") + (count > items.length ? ", …" : "");
-  return h("li", typeof words === "function" ? words(count) : words, ": ", h("bdi", names));
-}
-
-/** A suggested link's sentence, with the words to link marked. */
-export function mention({ sentence, words }) {
-  if (!sentence) return h("p.mention.none", say.orphans.noMention);
-  const at = wholeWordsAt(sentence, words);
-  if (at < 0) return h("p.mention", sentence);
-  return h("p.mention", sentence.slice(0, at), h("mark", words), sentence.slice(at + words.length));
-}
-
-function wholeWordsAt(sentence, words) {
-  const escaped = words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  const at = sentence.search(new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, "u"));
-  return at < 0 ? sentence.indexOf(words) : at;
 }

@@ -9,13 +9,18 @@ import { pageName } from "./parts.js";
 const OFFERS = 8;
 const PAUSE_MS = 80;
 
-/** `pick` gets the chosen page; `enter` gets the text when Enter is pressed with none chosen. */
+/**
+ * `pick` gets the chosen page; `enter` gets the text when Enter is pressed with none chosen.
+ * `find(text, signal)` gives what to offer.
+ */
 export function searchBox({
   id,
   label,
+  value = "",
   autofocus = false,
+  find = findTitles,
   pick = (page) => go(address("page", { title: page.id })),
-  enter = openOrSearch,
+  enter = (text) => go(address("search", { q: text, open: 1 })),
 }) {
   let offers = [];
   let active = -1;
@@ -32,6 +37,7 @@ export function searchBox({
   );
   const input = h("input", {
     id,
+    value,
     type: "search",
     role: "combobox",
     placeholder: label,
@@ -57,9 +63,9 @@ export function searchBox({
 
   async function ask() {
     const { signal } = (asking = new AbortController());
-    const query = { prefix: input.value.trimStart(), k: OFFERS };
     try {
-      const { titles } = await relatedService("SearchTitles", query, signal);
+      const titles = await find(input.value.trimStart(), signal);
+      if (signal.aborted) return;
       offer(titles, titles.length ? "" : say.search.nothing);
     } catch (error) {
       if (!signal.aborted) offer([], troubleText(error));
@@ -123,7 +129,21 @@ export function searchBox({
   return h("form.search", { role: "search", "aria-label": label, onsubmit }, input, popup);
 }
 
-async function openOrSearch(text) {
-  const page = await relatedService("GetPage", { title: text }).catch(() => null);
-  go(page ? address("page", { title: page.id }) : address("search", { q: text }));
+export async function findTitles(prefix, signal) {
+  return (await relatedService("SearchTitles", { prefix, k: OFFERS }, signal)).titles;
+}
+
+/** The one page with this title, or else this alias: as typed, or apart from case, or from accents. */
+export function onlyNamed(text, pages) {
+  const spaced = (name) => name.normalize().trim().replace(/\s+/g, " ");
+  const lower = (name) => spaced(name).toLowerCase().replaceAll("i\u0307", "i");
+  const plain = (name) => lower(name).normalize("NFD").replace(/\p{M}/gu, "").replaceAll("ı", "i");
+  const bare = (name) => plain(name).replace(/[\s/_–-]+/g, " ");
+  for (const fold of [spaced, lower, plain, bare]) {
+    for (const field of ["title", "alias"]) {
+      const named = pages.filter((page) => page[field] && fold(page[field]) === fold(text));
+      if (named.length) return named.length === 1 ? named[0] : null;
+    }
+  }
+  return null;
 }

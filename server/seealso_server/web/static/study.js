@@ -5,31 +5,53 @@ import { fill, h, ignoreDoubleClicks } from "./dom.js";
 import { languageButton, number, say, troubleText } from "./language.js";
 
 const RATINGS = [1, 2, 3, 4];
+const PATIENCE_MS = 8000;
 
 const main = document.querySelector("main");
 let sheet = null;
 let trouble = null;
 let waiting = false;
 
-/** Load a sheet or send an answer. Until it is stored the pair stays, so no answer is lost. */
-async function call(path, body) {
+function ask(path, body) {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  return request(`web/study/${path}`, { key: location.hash.slice(1), body, signal });
+}
+
+/** Show the sheet that `work` gives. If it fails, the pair stays, so no answer is lost. */
+async function turnTo(work) {
   if (waiting) return;
   waiting = true;
   main.setAttribute("aria-busy", "true");
+  const before = sheet?.question?.pair;
   try {
-    sheet = await request(path, { key: location.hash.slice(1), body });
+    sheet = await work();
     trouble = null;
   } catch (error) {
     trouble = error;
   }
   waiting = false;
-  if (body && ["bad_input", "not_ready"].includes(trouble?.kind)) return load(); // Gone meanwhile.
   if (trouble?.kind === "unauthenticated") sheet = null;
   draw();
+  if (sheet?.question?.pair !== before) scrollTo(0, 0);
 }
 
-const load = (place) => call(`web/study/sheet${place ? `?number=${place}` : ""}`);
-const rate = (rating) => call("web/study/answer", { pair: sheet.question.pair, rating });
+const load = (place = 0) => turnTo(() => ask(`sheet?number=${place}`));
+const rate = (rating) => turnTo(() => send(sheet.question, rating));
+
+async function send({ pair, number: place }, rating) {
+  const online = navigator.onLine;
+  try {
+    return await ask("answer", { pair, rating });
+  } catch (error) {
+    if (["bad_input", "not_ready", "unauthenticated"].includes(error.kind)) return ask("sheet");
+    // It may be only the reply that was lost, so the server is asked what it has.
+    const stored = (await ask(`sheet?number=${place}`).catch(() => null))?.question;
+    if (stored?.pair === pair && stored.answered && stored.rating === rating) return ask("sheet");
+    // A request that timed out may still be waiting its turn.
+    const refused = stored ? error.kind !== "deadline_exceeded" : !online;
+    throw Object.assign(error, { fate: refused ? "notSaved" : "unconfirmed" });
+  }
+}
 
 function back() {
   const place = sheet.question ? sheet.question.number - 1 : sheet.total;
@@ -73,7 +95,13 @@ function question({ number: place, target, other, answered, rating }) {
     h(
       "div.answers",
       trouble &&
-        h("p.notice.trouble", { role: "alert" }, say.study.notSaved, " ", troubleText(trouble)),
+        h(
+          "p.notice.trouble",
+          { role: "alert" },
+          say.study[trouble.fate],
+          " ",
+          troubleText(trouble),
+        ),
       h("div.scale", { role: "group", "aria-label": say.study.question }, RATINGS.map(choice)),
       h(
         "div.others",

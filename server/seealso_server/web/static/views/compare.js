@@ -1,61 +1,64 @@
-// The models' lists for one page, side by side.
+// The models' lists for one page, side by side: equally long, and without editors' pins.
 
 import { relatedService } from "../api.js";
 import { h } from "../dom.js";
 import { say } from "../language.js";
-import { emptyList, isPinned, pageLink, score, troubleNotice } from "../parts.js";
+import { emptyList, pageLink, score, troubleNotice } from "../parts.js";
 import { homeView } from "./home.js";
-import { MODELS, pageHeading } from "./page.js";
+import { hiddenPage, hiddenPageView } from "./missing.js";
+import { models, pageHeading } from "./page.js";
 
-const RELATED = 8;
+const RELATED = 10;
 
 export async function compareView(parameters, signal) {
   const title = parameters.get("title");
   if (!title) return homeView(parameters, signal);
-  const requests = MODELS.map((model) => ({
-    title,
-    model,
-    k: RELATED,
-    reasons: model === "blend",
-  }));
+  const hidden = await hiddenPage(title, signal);
+  if (hidden) return hiddenPageView(hidden);
   const page = await relatedService("GetPage", { title }, signal);
+  // Each list is asked for as readers get it, and again without the model's cut-off.
+  const requests = models()
+    .map((model) => ({ title: page.id, model, k: RELATED, ignore_pins: true }))
+    .flatMap((request) => [request, { ...request, min_score: 0 }]);
   const { results } = await relatedService("BatchRelatedTitles", { requests }, signal);
-  const inBlend = new Map(results[0].list?.related.map((other) => [other.id, other]));
+  const inDefault = new Set(results[0].list?.related.map(({ id }) => id));
   const grid = h(
     "div.models",
-    MODELS.map((model, at) => modelCard(model, results[at], inBlend)),
+    models().map((model, at) => modelCard(model, results[2 * at], results[2 * at + 1], inDefault)),
   );
   for (const type of ["mouseover", "focusin"]) grid.addEventListener(type, lightUpTwins);
   grid.addEventListener("mouseleave", lightUpTwins);
-  const legend = h("p.aside.legend", h("span.dot"), say.compare.legend);
+  const legend = h("p.aside.legend", h("span.dot"), say.compare.legend, ". ", say.compare.lead);
   return {
     title: `${page.title}: ${say.compare.tab}`,
-    content: [pageHeading(page, "compare"), grid, legend],
+    content: [pageHeading(page, "compare"), legend, grid],
   };
 }
 
-function modelCard(model, { list, error }, inBlend) {
-  const row = (page) =>
+function modelCard(model, { list, error }, uncut, inDefault) {
+  const shown = list?.related ?? [];
+  const weak = (uncut.list?.related ?? []).filter(({ id }) => !shown.some((one) => one.id === id));
+  const pages = [...shown, ...weak].slice(0, RELATED);
+  const row = (page, at) =>
     h(
-      "li",
+      at < shown.length ? "li" : "li.weak",
       { "data-page": page.id },
-      inBlend.has(page.id)
+      inDefault.has(page.id)
         ? h("span.dot", { role: "img", "aria-label": say.compare.legend })
         : h("span.dot.off"),
-      pageLink(page, { view: "compare", among: list.related }),
-      isPinned(inBlend.get(page.id))
-        ? h("span.badge.pinned", say.reasons.pinned)
-        : model !== "rnd" && score(page.score, model),
+      pageLink(page, { view: "compare", among: pages }),
+      at >= shown.length && h("span.unseen", say.compare.weak),
+      model !== "rnd" && score(page.score, model),
     );
   return h(
     "section.card",
-    h("h2", say.models[model].name, h("code", model)),
+    { "data-model": model },
+    h("h2", say.models[model].name),
     h("p.aside", say.models[model].about),
-    error
-      ? troubleNotice(error)
-      : list.related.length
-        ? h("ol.plain", list.related.map(row))
-        : emptyList(list.note),
+    error && troubleNotice({ kind: "internal", message: error.message }),
+    list && (pages.length ? h("ol.plain", pages.map(row)) : emptyList(list.note)),
+    pages.length > 0 && pages.length < RELATED && h("p.aside", say.compare.noMore),
+    h("p.aside.option", say.compare.option, h("code", model)),
   );
 }
 

@@ -1,23 +1,19 @@
 // A text that is no page yet: what it is related to, and which links it lacks.
 
 import { relatedService } from "../api.js";
+import { forThisTab } from "../browser_storage.js";
 import { fill, h } from "../dom.js";
 import { say } from "../language.js";
-import {
-  card,
-  empty,
-  emptyList,
-  heading,
-  mention,
-  pageLink,
-  relatedList,
-  troubleNotice,
-} from "../parts.js";
+import { card, empty, emptyList, heading, pageLink, score, troubleNotice } from "../parts.js";
+import { relatedList } from "../related_list.js";
+import { mention } from "../suggestions.js";
 
 const PAUSE_MS = 400;
+const LINKS = 1000;
+const DRAFT = "seealso.draft";
 
-// Kept out of the address, and so out of logs and shared links, but kept for the Back button.
-let draft = "";
+// Kept out of the address, and so out of logs and shared links, but kept until the tab closes.
+let draft = forThisTab.getItem(DRAFT) ?? "";
 
 export async function draftView(parameters, leaving) {
   let asking = new AbortController();
@@ -35,6 +31,11 @@ export async function draftView(parameters, leaving) {
 
   function oninput() {
     draft = box.value;
+    try {
+      forThisTab.setItem(DRAFT, draft);
+    } catch {
+      forThisTab.removeItem(DRAFT); // It is past the browser's quota, and an older one would mislead.
+    }
     clearTimeout(pause);
     pause = setTimeout(ask, PAUSE_MS);
   }
@@ -48,7 +49,7 @@ export async function draftView(parameters, leaving) {
     if (!signal.aborted) fill(answers, found).removeAttribute("aria-busy");
   }
 
-  await ask();
+  ask();
   const field = h(
     "div.sticky",
     h("label.unseen", { for: box.id }, say.draft.label),
@@ -63,14 +64,23 @@ export async function draftView(parameters, leaving) {
 
 async function answersTo(text, signal) {
   if (!text.trim()) return card(say.page.related, empty(say.draft.waiting));
-  const [list, { suggestions }] = await Promise.all([
+  const [list, { suggestions, more }] = await Promise.all([
     relatedService("RelatedTitles", { text, reasons: true }, signal),
-    relatedService("SuggestLinks", { text }, signal),
+    relatedService("SuggestLinks", { text, k: LINKS }, signal),
   ]);
   const worded = suggestions.filter(({ sentence }) => sentence);
-  const row = (suggestion) => h("li", h("h3", pageLink(suggestion.target)), mention(suggestion));
+  const row = (suggestion) =>
+    h(
+      "li",
+      h("div.line", h("h3", pageLink(suggestion.target)), score(suggestion.score)),
+      mention(suggestion),
+    );
   return [
-    worded.length > 0 && card(say.draft.links, h("ul.rows", worded.map(row))),
+    card(
+      [say.draft.links, h("span.count", worded.length)],
+      worded.length ? h("ul.rows", worded.map(row)) : empty(say.draft.noLinks),
+      more && h("p.aside", say.draft.more),
+    ),
     card(say.page.related, list.related.length ? relatedList(list.related) : emptyList(list.note)),
   ];
 }

@@ -3,7 +3,7 @@
 import { request } from "../api.js";
 import { barTable, rocChart, swatch } from "../charts.js";
 import { h } from "../dom.js";
-import { toast } from "../editing.js";
+import { toast } from "../choices.js";
 import { language, number, percent, say, troubleText } from "../language.js";
 import { address, refresh } from "../navigation.js";
 import { card, empty, figures, heading, pageLink, tabs } from "../parts.js";
@@ -171,7 +171,7 @@ function neverRecommended({ never_recommended: pages, never_recommended_count: c
 }
 
 function modelName(model) {
-  return [say.models[model]?.name ?? model, h("code", model)];
+  return say.models[model]?.name ?? model;
 }
 
 function estimate(figure, format) {

@@ -1,16 +1,30 @@
 // Entering a key, at its own address or in place of a view that needs one.
 
-import { request, storedKey, storeKey } from "../api.js";
+import { storedKey, storeKey } from "../api.js";
 import { fill, h } from "../dom.js";
 import { say, troubleText } from "../language.js";
-import { refresh } from "../navigation.js";
-import { heading } from "../parts.js";
-import { loadSession, session } from "../session.js";
+import { address, refresh } from "../navigation.js";
+import { heading, link } from "../parts.js";
+import { factsFor, loadSession, may, session } from "../session.js";
+
+export function readOnlyNotice() {
+  const enter = link(address("key"), say.key.enter, { class: "button" });
+  return h("div.notice", h("p", say.key.readOnly), enter);
+}
+
+function lacking(scope) {
+  if (!storedKey()) return say.key.missing;
+  return scope === "write" && may("read") ? say.key.readOnly : say.errors.permission_denied;
+}
 
 export async function keyView(parameters, signal, neededScope) {
   if (!session.keyed)
     return { title: say.key.title, content: heading(say.key.title, say.key.open) };
-  const trouble = h("p.trouble-text", { id: "key-trouble", role: "alert" });
+  const trouble = h(
+    "p.trouble-text",
+    { id: "key-trouble", role: "alert" },
+    session.withdrawn && say.key.withdrawn,
+  );
   const key = h("input", {
     id: "key",
     type: "password",
@@ -23,12 +37,15 @@ export async function keyView(parameters, signal, neededScope) {
 
   async function use(secret) {
     try {
-      await request("web/session", { key: secret });
+      await factsFor(secret);
       storeKey(secret, remember.checked);
       await loadSession();
       refresh();
     } catch (error) {
-      fill(trouble, troubleText(error));
+      fill(
+        trouble,
+        error.kind === "unauthenticated" ? say.errors.unauthenticated : troubleText(error),
+      );
     }
   }
 
@@ -37,10 +54,13 @@ export async function keyView(parameters, signal, neededScope) {
     use(key.value.trim());
   }
 
-  const opens = session.scopes.map((scope) => say.key.scopes[scope]).join(", ");
+  const opens = session.scopes.map((scope) => say.key.scopes[scope]).join(", ") || say.key.nothing;
   const content = h(
     "div.narrow",
-    heading(say.key.title, neededScope ? say.key.needed[neededScope] : say.key.lead),
+    heading(
+      say.key.title,
+      neededScope ? [lacking(neededScope), " ", say.key.needed[neededScope]] : say.key.lead,
+    ),
     storedKey() &&
       h(
         "div.notice",

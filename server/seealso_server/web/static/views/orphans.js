@@ -1,45 +1,41 @@
-// The pages that nothing links to, each with the links that it deserves.
+// The pages that nothing links to, each with the links that it deserves; or the links of one page.
 
 import { downloadButton } from "../accepted_links.js";
-import { relatedService } from "../api.js";
+import { relatedService, request } from "../api.js";
+import { listChoices } from "../choices.js";
 import { fill, h } from "../dom.js";
-import { store } from "../editing.js";
-import { say } from "../language.js";
+import { number, say } from "../language.js";
 import { address } from "../navigation.js";
-import { empty, heading, link, mention, pageLink, pager, score, tabs } from "../parts.js";
+import { empty, heading, link, pageLink, pager, tabs, wholeNumber } from "../parts.js";
 import { may } from "../session.js";
+import { suggestionRow } from "../suggestions.js";
+import { readOnlyNotice } from "./key.js";
 
 const ORPHANS = 10;
 const SUGGESTIONS = 3;
-const SUGGESTIONS_FOR_ONE = 10;
+const SUGGESTIONS_FOR_ONE = 20;
+const MOST_SUGGESTIONS = 1000;
 
 export async function orphansView(parameters, signal) {
-  const [title, after] = [parameters.get("title"), parameters.get("after") ?? ""];
-  const found = title
-    ? [await relatedService("GetPage", { title }, signal)]
+  const subject = parameters.get("source") ? "source" : "target";
+  const name = parameters.get("source") || parameters.get("title");
+  const after = parameters.get("after") ?? "";
+  const found = name
+    ? [await relatedService("GetPage", { title: name }, signal)]
     : (await relatedService("ListOrphans", { k: ORPHANS + 1, after }, signal)).orphans;
   const pages = found.slice(0, ORPHANS);
-  const k = title ? SUGGESTIONS_FOR_ONE : SUGGESTIONS;
+  const asked = wholeNumber(parameters.get("k")) || SUGGESTIONS_FOR_ONE;
+  const k = name ? Math.min(asked, MOST_SUGGESTIONS) : SUGGESTIONS;
+  const progress = may("write") && (await progressCard(signal));
   const cards = [];
-  for (const page of pages) {
-    // One by one, so that the view takes a single place in the server's queue.
-    const { suggestions } = await relatedService("SuggestLinks", { target: page.id, k }, signal);
-    const rows = suggestions.length
-      ? h("ul.rows", suggestions.map(suggestionRow))
-      : h("p.aside", say.orphans.nothing);
-    cards.push(h("section.card.orphan", h("h2", pageLink(page, { among: pages })), rows));
-  }
+  // One by one, so that the view takes a single place in the server's queue.
+  for (const page of pages) cards.push(await pageCard(page, pages, subject, k, progress, signal));
   const content = [
-    curateHeading("orphans", title ? say.orphans.leadForOne : say.orphans.lead),
-    !may("write") &&
-      h(
-        "div.notice",
-        h("p", say.orphans.readOnly),
-        link(address("key"), say.key.enter, { class: "button" }),
-      ),
+    curateHeading("orphans", name ? say.orphans.leadFor[subject] : say.orphans.lead),
+    progress ? progress.card : readOnlyNotice(),
     cards.length ? cards : h("div.card", empty(after ? say.orphans.end : say.orphans.none)),
     pager(
-      (after || title) && address("orphans"),
+      (after || name) && address("orphans"),
       found.length > ORPHANS && address("orphans", { after: pages.at(-1).id }),
       say.orphans.first,
     ),
@@ -55,50 +51,46 @@ export function curateHeading(view, lead) {
   ];
 }
 
-function suggestionRow(suggestion) {
-  const { source: page, target: other } = suggestion;
-  const actions = h("span.actions");
-  const row = h(
-    "li",
-    h(
-      "div.line",
-      h("h3", h("span.aside", say.orphans.from, " "), pageLink(page)),
-      actions,
-      score(suggestion.score),
-    ),
-    mention(suggestion),
+async function pageCard(page, among, subject, k, progress, signal) {
+  const [{ suggestions, more }, earlier] = await Promise.all([
+    relatedService("SuggestLinks", { [subject]: page.id, k }, signal),
+    progress && listChoices({ kind: "accepted", page_id: page.id }, signal),
+  ]);
+  const accepted = (earlier?.choices ?? [])
+    .map((choice) => ({ source: choice.page, target: choice.other, verdict: "accepted" }))
+    .filter((one) => one[subject].id === page.id);
+  const end = subject === "source" ? "target" : "source";
+  const rows = [...accepted, ...suggestions].map((one) => suggestionRow(one, end, progress.update));
+  const named = subject === "source" ? { source: page.id } : { title: page.id };
+  const further = address("orphans", { ...named, k: k + SUGGESTIONS_FOR_ONE });
+  return h(
+    "section.card.orphan",
+    h("h2", pageLink(page, { among })),
+    rows.length ? h("ul.rows", rows) : h("p.aside", say.orphans.nothing),
+    more &&
+      h("p.aside", { "data-keep-place": among.length === 1 }, link(further, say.orphans.more)),
   );
+}
 
-  const button = (label, kind, undo) =>
-    h(
-      "button.small",
-      {
-        "aria-label": `${label}: ${page.title} → ${other.title}`,
-        onclick: () => judge(kind, undo),
-      },
-      label,
-    );
+/** It counts the orphans that have an accepted link, among all that were orphans before. */
+async function progressCard(signal) {
+  const card = h("div.card.link-progress", { role: "status" });
+  let asked = 0;
 
-  function draw(verdict) {
-    row.className = verdict ?? "";
-    const open = [
-      button(say.choices.kinds.accepted.make, "accepted", false),
-      button(say.choices.kinds.rejected.make, "rejected", false),
-    ];
+  async function update() {
+    const turn = ++asked;
+    const now = await request("web/link-progress", { signal });
+    if (turn !== asked) return;
+    const [done, all] = [now.adopted + now.promised, now.adopted + now.orphans];
+    const label = say.orphans.progress(number(done), number(all));
     fill(
-      actions,
-      verdict
-        ? [h("span.badge", say.choices.kinds[verdict].name), button(say.undo, verdict, true)]
-        : open,
+      card,
+      h("p", h("b", label), " ", say.orphans.links(number(now.waiting), number(now.made))),
+      h("progress", { max: all || 1, value: done, "aria-label": label }),
+      h("p.aside.keys", say.orphans.keys),
     );
   }
 
-  async function judge(kind, undo) {
-    if (!(await store({ kind, page, other }, undo))) return;
-    draw(undo ? null : kind);
-    actions.querySelector("button").focus();
-  }
-
-  if (may("write")) draw(null);
-  return row;
+  await update();
+  return { card, update: () => update().catch(() => {}) }; // The verdict's own call reports trouble.
 }

@@ -1,10 +1,22 @@
 // A user's predicted ratings, and what each rests on.
 
-import { ratingService } from "../api.js";
+import { ratingService, request } from "../api.js";
 import { h } from "../dom.js";
 import { number, say } from "../language.js";
 import { address, go } from "../navigation.js";
-import { bar, card, empty, figures, heading, pageLink, pager, wholeNumber } from "../parts.js";
+import {
+  bar,
+  card,
+  empty,
+  figures,
+  heading,
+  link,
+  pageLink,
+  pageName,
+  pager,
+  wholeNumber,
+} from "../parts.js";
+import { onlyNamed, searchBox } from "../search_box.js";
 import { may } from "../session.js";
 
 const ITEMS = 10;
@@ -18,12 +30,24 @@ export async function ratingsView(parameters, signal) {
   if (!status.ratings)
     return { title: say.ratings.tab, content: [top, h("div.card", empty(say.ratings.none))] };
 
+  // `item` is an id, as the box's offers give it; `name` is typed text.
+  const typed = parameters.get("name") ?? item;
+  const offers = typed ? await findItems(typed, signal) : [];
+  const byId = offers.find(({ id }) => id === typed);
+  const chosen = item
+    ? (byId ?? onlyNamed(typed, offers))
+    : (onlyNamed(typed, offers) ?? byId ?? (offers.length === 1 && offers[0]));
+
   const [{ recommendations }, own, asked] = await Promise.all([
     ratingService("Recommend", { user, k: ITEMS + 1, offset: from, because: INFLUENCES }, signal),
     user && ratingService("ListRatings", { user }, signal),
     user &&
-      item &&
-      ratingService("PredictRatings", { pairs: [{ user, item }], because: INFLUENCES }, signal),
+      chosen &&
+      ratingService(
+        "PredictRatings",
+        { pairs: [{ user, item: chosen.id }], because: INFLUENCES },
+        signal,
+      ),
   ]);
   const rated = own ? own.ratings.length : 0;
   const list = (rows, start) =>
@@ -38,8 +62,14 @@ export async function ratingsView(parameters, signal) {
       "div.columns",
       h(
         "div",
-        userForm(user, item),
-        asked && card(say.ratings.asked, list(asked.predictions, 1)),
+        userForm(user, typed, chosen),
+        asked &&
+          card(
+            say.ratings.asked,
+            h("p.aside", say.ratings.used(chosen.title, chosen.id)),
+            list([{ ...asked.predictions[0], ...chosen }], 1),
+          ),
+        typed && !chosen && unknownItem(user, typed, offers),
         card(
           rated ? say.ratings.forUser(user) : say.ratings.forNewcomer,
           h(
@@ -70,23 +100,53 @@ export async function ratingsView(parameters, signal) {
   return { title: user ? say.ratings.forUser(user) : say.ratings.tab, content };
 }
 
-function userForm(user, item) {
-  const field = (name, value) =>
-    h("input", { id: name, name, value, type: "text", autocapitalize: "off", spellcheck: "false" });
-  const [userField, itemField] = [field("user", user), field("item", item)];
+async function findItems(text, signal) {
+  return (await request(`web/items?${new URLSearchParams({ q: text })}`, { signal })).items;
+}
+
+function unknownItem(user, typed, offers) {
+  const chip = (one) =>
+    h("li", link(address("ratings", { user, item: one.id }), pageName(one, offers)));
+  return h(
+    "div.notice.trouble",
+    { role: "alert" },
+    h("p", offers.length ? say.ratings.whichItem(typed) : say.ratings.unknownItem(typed)),
+    h("ul.chips", offers.map(chip)),
+  );
+}
+
+function userForm(user, typed, chosen) {
+  const userField = h("input", {
+    id: "user",
+    value: user,
+    required: true,
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
+  const ask = (item) =>
+    userField.reportValidity() &&
+    go(address("ratings", { user: userField.value.trim(), ...item }), { keepPlace: true });
+  function predict() {
+    const name = itemBox.querySelector("input").value.trim();
+    ask(chosen && name === chosen.title ? { item: chosen.id } : { name });
+  }
   function onsubmit(event) {
     event.preventDefault();
-    go(address("ratings", { user: userField.value.trim(), item: itemField.value.trim() }), {
-      keepPlace: true,
-    });
+    predict();
   }
-  userField.required = true;
+  const itemBox = searchBox({
+    id: "item",
+    label: say.ratings.item,
+    value: chosen ? chosen.title : typed,
+    find: findItems,
+    pick: ({ id }) => ask({ item: id }),
+    enter: predict,
+  });
   return h(
-    "form.card.fields",
-    { onsubmit },
-    h("label", say.ratings.user, userField),
-    h("label", say.ratings.item, itemField),
-    h("button.primary", { id: "predict" }, say.ratings.predict),
+    "div.card.fields",
+    h("form", { onsubmit }, h("label", say.ratings.user, userField)),
+    h("div", h("label", { for: "item" }, say.ratings.item), itemBox),
+    h("button.primary", { id: "predict", onclick: predict }, say.ratings.predict),
   );
 }
 

@@ -1,7 +1,7 @@
 // Everything that editors have chosen, each with its way back.
 
 import { h } from "../dom.js";
-import { choiceButton, listChoices } from "../editing.js";
+import { choiceButton, listChoices } from "../choices.js";
 import { say } from "../language.js";
 import { address } from "../navigation.js";
 import { empty, pageLink, pager, tabs, wholeNumber } from "../parts.js";
@@ -39,13 +39,15 @@ export function choiceList(choices) {
   const row = (choice) =>
     h(
       "li.line",
-      h("span.badge", say.choices.kinds[choice.kind].name),
+      choice.idle
+        ? h("span.badge.idle", say.choices.idle[choice.idle])
+        : h("span.badge", say.choices.kinds[choice.kind].name),
       h(
         "span.grow",
         name(choice.page),
         choice.other && [choice.kind === "block" ? " ↔ " : " → ", name(choice.other)],
       ),
-      choiceButton(choice, true, "list"),
+      choiceButton(choice, true, { place: "list" }),
     );
   return h("ul.rows.choices", choices.map(row));
 }

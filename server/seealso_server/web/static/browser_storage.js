@@ -2,6 +2,7 @@
 
 function storage(name) {
   try {
+    window[name].getItem("");
     return window[name];
   } catch {
     const kept = new Map();

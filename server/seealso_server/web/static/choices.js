@@ -6,6 +6,8 @@ import { say, troubleText } from "./language.js";
 import { refresh } from "./navigation.js";
 
 const TOAST_MS = 10_000;
+const OPPOSITES = { accepted: "rejected", rejected: "accepted", pin: "block", block: "pin" };
+const isVerdict = (kind) => kind === "accepted" || kind === "rejected";
 let fading;
 
 /** A choice is `{ kind, page, other }`, with `kind` as in "pin" and pages as `{ id, title }`. */
@@ -15,33 +17,49 @@ export async function listChoices(query, signal) {
   return { choices: choices.map((choice) => ({ ...choice, kind: short(choice.kind) })), more };
 }
 
-/** Make or undo a choice. A failure is shown, and gives false. */
-export async function store(choice, undo = false) {
+/**
+ * Make or undo a choice, unless another editor has made the opposite one and it is not the one `seen`.
+ * A failure is shown. Gives `{ stored }`, or `{ rival }` with the kind of the other editor's choice.
+ */
+export async function store(choice, undo = false, seen = null) {
+  const { kind, page, other } = choice;
+  const opposite = undo && !isVerdict(kind) ? null : OPPOSITES[kind];
+  const guards =
+    opposite && opposite !== seen
+      ? [{ unless: { kind: opposite, page: { id: page.id }, other: { id: other.id } } }]
+      : [];
   try {
-    await pageService("ApplyChanges", { changes: [change(choice, undo)] });
-    return true;
+    await pageService("ApplyChanges", { changes: [...guards, change(choice, undo)] });
+    return { stored: true };
   } catch (error) {
-    toast(error.kind === "bad_input" ? error.message : troubleText(error), { trouble: true });
-    return false;
+    if (error.kind === "not_ready" && guards.length) {
+      toast(say.choices.rival[opposite](other.title), { trouble: true });
+      return { rival: opposite };
+    }
+    const text = { bad_input: error.message, permission_denied: say.key.readOnly }[error.kind];
+    toast(text ?? troubleText(error), { trouble: true });
+    return {};
   }
 }
 
-/** The same, then draw the view again and offer the way back. */
-export async function choose(choice, undo = false) {
-  if (!(await store(choice, undo))) return;
+/** The same, then draw the view again, if it is still there, and offer the way back. */
+export async function choose(choice, undo = false, seen = null) {
+  const here = location.href;
+  const { stored, rival } = await store(choice, undo, seen);
+  if ((stored || rival) && location.href === here) await refresh();
+  if (!stored) return;
   const words = say.choices.kinds[choice.kind][undo ? "undone" : "done"];
-  await refresh();
-  toast(words((choice.other ?? choice.page).title), { back: () => choose(choice, !undo) });
+  toast(words((choice.other ?? choice.page).title), { back: () => choose(choice, !undo, seen) });
 }
 
 /** Its id is that of its opposite too, so the focus stays on it when the view is drawn again. */
-export function choiceButton(choice, made, place = "") {
+export function choiceButton(choice, made, { place = "", seen = null } = {}) {
   const { kind, page, other } = choice;
   const label = say.choices.kinds[kind][made ? "undo" : "make"];
   const attributes = {
     id: encodeURIComponent([place, kind, page.id, other?.id].join("\n")),
     "aria-label": `${label}: ${(other ?? page).title || (other ?? page).id}`,
-    onclick: () => choose(choice, made),
+    onclick: () => choose(choice, made, seen),
   };
   return h("button.small", attributes, label);
 }
@@ -56,7 +74,7 @@ export function toast(text, { back, trouble = false } = {}) {
 }
 
 function change({ kind, page, other }, undo) {
-  if (kind === "accepted" || kind === "rejected") {
+  if (isVerdict(kind)) {
     return {
       judge_link: { source: page.id, target: other.id, verdict: undo ? "undecided" : kind },
     };

@@ -8,13 +8,16 @@ from starlette.routing import BaseRoute, Route
 from starlette.staticfiles import StaticFiles
 
 # As in static/app.js, which draws them.
-VIEWS = ("", "search", "page", "compare", "draft", "orphans", "choices", "health", "ratings", "key")
+VIEWS = (
+    "", "search", "page", "compare", "map", "draft", "orphans", "choices", "health", "visitors",
+    "ratings", "sites", "key",
+)  # fmt: skip
 
 _POLICY = (
     "default-src 'none'",
     "script-src 'self'",
     "style-src 'self'",
-    "img-src 'self'",
+    "img-src 'self' https: http:",  # The pages' own pictures, which stay on their site.
     "connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",

@@ -1,0 +1,240 @@
+"""The mention finder: a site's names and habits of linking, applied to one page or draft."""
+
+import random
+import re
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from seealso.linking import model_cache
+from seealso.linking.link_model import Candidate, LinkModel
+from seealso.linking.phrases import Mention, Phrases
+from seealso.linking.prose import in_bare_line, markdown_prose, prose_of
+from seealso.linking.word_forms import is_plain
+from seealso.storage.reads import anchors
+from seealso.storage.reads.anchors import Anchor
+from seealso.storage.snapshot import Snapshot
+from seealso.text.markup import parse_links
+from seealso.text.words import forms
+
+DRAFT = 0  # In place of a page's key.
+
+_CHARACTERS_LEARNED = 6_000_000  # A larger site is sampled,
+_PAGES_KNOWN = 200_000  # and above this, a page's names are loaded when a text may mention it.
+_CONTEXTS_WORTH_KEEPING = 50_000
+_QUALIFIED = re.compile(r"(.*\w.*) \([^()]+\)")
+
+
+class Text(NamedTuple):
+    """An entry or a draft."""
+
+    shown: str
+    prose: str  # The same, with all but its prose masked.
+    anchors: list[Anchor]
+
+
+class Document(NamedTuple):
+    key: int
+    language: str
+    texts: list[Text]
+
+    @property
+    def linked(self) -> set[int]:
+        return {page for text in self.texts for _, page in text.anchors if page}
+
+
+class Place(NamedTuple):
+    """Words that could link to a page."""
+
+    target: int
+    text: str  # The entry or draft that they stand in.
+    start: int
+    end: int
+    learned: float  # The two log-odds of `LinkModel.log_odds`.
+    unlearned: float
+
+    @property
+    def merit(self) -> tuple[bool, float]:
+        """Orders the places of one link. The store does not say what was a heading."""
+        return not in_bare_line(self.text, self.start, self.end), self.learned
+
+
+def stored_document(snapshot: Snapshot, key: int, language: str) -> Document:
+    texts = []
+    for text, markup, links in anchors.texts_of(snapshot, key):
+        shown = parse_links(text, language)[0] if markup else text
+        texts.append(Text(shown, prose_of(shown, language).text, links))
+    return Document(key, language, texts)
+
+
+def draft_document(snapshot: Snapshot, draft: str, language: str) -> Document:
+    """A link in it leads to the page that its target names or, failing that, its words."""
+    prose, links = markdown_prose(draft, language)
+    pages = {_linked_page(snapshot, link.target, link.words) for link in set(links)}
+    return Document(DRAFT, language, [Text(draft, prose, [("", page) for page in pages])])
+
+
+class MentionFinder:
+    """Learns once from a snapshot, and then follows the pages' names through later ones."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._phrases = Phrases()
+        self._names: defaultdict[str, dict[int, str]] = defaultdict(dict)  # By phrase, then page.
+        self._phrases_of: dict[int, list[str]] = {}
+        self._anchors: defaultdict[str, Counter[int]] = defaultdict(Counter)  # Pages that link so.
+        self._anchor_words: set[str] = set()
+        self._lock = threading.Lock()
+        self._position = snapshot.state().head
+
+        languages = anchors.page_languages(snapshot)
+        kept = model_cache.load(snapshot)
+        sample = kept.pages.tolist() if kept else _sample(snapshot, languages)
+        self._tallied = languages.keys() & sample
+        links = set()
+        for source, words, page in anchors.anchors_of(snapshot, self._tallied):
+            links.add((source, self._phrases.add(words, languages[source]), page))
+            self._anchor_words.add(words)
+        for _, phrase, page in sorted(links):
+            self._anchors[phrase][page] += 1
+        linked = {page for _, _, page in links}
+        self._load_names(snapshot, languages if len(languages) <= _PAGES_KNOWN else linked)
+        documents = (stored_document(snapshot, key, languages[key]) for key in sample)
+        self._model = kept or LinkModel.fit(
+            sample, chain.from_iterable(map(self._candidates, documents))
+        )
+        if not kept and len(self._model.hashes) >= _CONTEXTS_WORTH_KEEPING:
+            model_cache.save(snapshot, self._model)
+
+    def places(self, snapshot: Snapshot, document: Document, likely: Iterable[int]) -> list[Place]:
+        """Where it names pages that it does not link yet. Namesakes have a place each.
+
+        `likely` are pages that it may mention, which matters on a site too large to know by heart.
+        """
+        with self._lock:
+            stale = {page for page in likely if page not in self._phrases_of}
+            if (head := snapshot.state().head) > self._position:
+                stale.update(snapshot.changed_since(self._position))
+                self._position = head
+            self._load_names(snapshot, stale)
+        found = list(self._candidates(document))
+        odds = zip(*self._model.log_odds(found, document.key in self._tallied), strict=True)
+        linked = document.linked
+        return [
+            Place(one.target, one.text, *one.mention[:2], float(learned), float(unlearned))
+            for one, (learned, unlearned) in zip(found, odds, strict=True)
+            if one.target not in linked and _is_same_word(snapshot, one, document.language)
+        ]
+
+    def _load_names(self, snapshot: Snapshot, pages: Collection[int]) -> None:
+        for page in pages:
+            for phrase in self._phrases_of.get(page, ()):
+                self._names[phrase].pop(page, None)
+            self._phrases_of[page] = []
+        languages = anchors.page_languages(snapshot, pages) if pages else {}
+        for page, name in anchors.names_of(snapshot, languages) if languages else ():
+            qualified = _QUALIFIED.fullmatch(name)
+            for written in (name, qualified[1]) if qualified else (name,):
+                phrase = self._phrases.add(written, languages[page])
+                self._names[phrase].setdefault(page, written)
+                self._phrases_of[page].append(phrase)
+
+    def _anchors_in(self, document: Document) -> set[tuple[str, int]]:
+        return {
+            (self._phrases.add(words, document.language), page)
+            for text in document.texts
+            for words, page in text.anchors
+            if words and page
+        }
+
+    def _candidates(self, document: Document) -> Iterator[Candidate]:
+        """Its links, and its mentions of the pages that it does not link."""
+        source, language, linked = document.key, document.language, document.linked
+        own = self._anchors_in(document) if source in self._tallied else set()
+        unplaced = linked - {
+            page for text in document.texts for words, page in text.anchors if words
+        }
+        earlier: Counter[int] = Counter()
+        for text in document.texts:
+            links = _link_spans(text)
+            for mention in self._phrases.mentions(text.prose, language):
+                start, end, phrase = mention[:3]
+                words, names = text.shown[start:end], dict(self._names.get(phrase, ()))
+                if source in names or not self._may_be_a_name(mention, words, language):
+                    continue
+                for page, count in self._anchors.get(phrase, _NO_PAGES).items():
+                    if count > ((phrase, page) in own):
+                        names.setdefault(page, "")
+                link = links.get(start) or links.get(end - 1)
+                if link and link[:2] != (start, end):
+                    continue
+                # A source that lists its links apart does not say where: take the first mention.
+                chosen = link[2] if link else next(iter(unplaced & names.keys()), None)
+                if chosen not in names and (link or not linked.isdisjoint(names)):
+                    continue
+                unplaced.discard(chosen)
+                for page, name in names.items():
+                    if page != source:
+                        yield Candidate(
+                            source, page, mention, text.shown, name, earlier[page], page == chosen
+                        )
+                        earlier[page] += 1
+
+    def _may_be_a_name(self, mention: Mention, words: str, language: str) -> bool:
+        """An everyday word or a number must be written as a name, or as links here have it."""
+        if words in self._anchor_words or not is_plain(mention.phrase, language):
+            return True
+        return words[0].isupper() and not mention.opens_sentence and words != "I"
+
+
+_NO_PAGES: Counter[int] = Counter()
+
+
+def _sample(snapshot: Snapshot, pages: Iterable[int]) -> list[int]:
+    keys, characters = sorted(pages), 0
+    random.Random(0).shuffle(keys)
+    for count, key in enumerate(keys, 1):
+        characters += 100 + anchors.characters_of(snapshot, key)
+        if characters > _CHARACTERS_LEARNED:
+            return sorted(keys[:count])
+    return sorted(keys)
+
+
+def _link_spans(text: Text) -> dict[int, tuple[int, int, int | None]]:
+    """The start, end and page of the link that each character is in, found by its words."""
+    spans, done = {}, 0
+    for words, page in text.anchors:
+        start = _find_words(text.shown, words, done) if words else -1
+        if start < 0 and words:
+            start = _find_words(text.shown, words, 0)
+        if start >= 0:
+            done = start + len(words)
+            spans.update(dict.fromkeys(range(start, done), (start, done, page)))
+    return spans
+
+
+def _find_words(text: str, words: str, start: int) -> int:
+    while (start := text.find(words, start)) >= 0:
+        end = start + len(words)
+        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+            break
+        start += 1
+    return start
+
+
+def _linked_page(snapshot: Snapshot, target: str, words: str) -> int | None:
+    path = unquote(target).partition("#")[0].rstrip("/").removesuffix(".md").removesuffix(".html")
+    last = path.rpartition("/")[2]
+    names = (target, path.lstrip("./"), last, re.sub("[-_]", " ", last), words.strip("*_` "))
+    return next(filter(None, map(snapshot.find, filter(None, names))), None)
+
+
+def _is_same_word(snapshot: Snapshot, candidate: Candidate, language: str) -> bool:
+    """Turkish has true lemmas to ask: altın looks like a form of alt, and is none."""
+    if language != "tr" or not candidate.mention.inflected:
+        return True
+    start, end, phrase = candidate.mention[:3]
+    last_words = [forms(name, language)[-1] for name in (candidate.text[start:end], phrase)]
+    return len(set(snapshot.term_ids(last_words, language=language))) == 1

@@ -1,0 +1,103 @@
+"""The parts of a text in which a link may be put: not code, addresses, markup or other links."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from seealso.pages import Link
+from seealso.text.markup import parse_links
+
+MASK = "\0"  # Stands for each character that is not prose. No name holds it.
+
+# Every part stops at the next mark that could open it, so a search takes linear time.
+_INLINE = r"""
+  (?= [^\w\s] | ^[ \t] | (?<![\w.+-])[\w.+-]++[:@] | www\. ) (?:  # A quick test for the rest.
+    (?P<fence> ^[ \t>]*+ (?P<ticks>`{3,}+|~{3,}+) (?s:.*?) (?:(?P=ticks)|\Z) )
+  | (?P<quoted> (?<!`)(?P<marks>`++) [^`]++ (?:`[^`\n]*+){0,8}? (?P=marks) )
+  | (?P<wiki> !?\[\[ [^\[\]]++ \]\] \w*+ )
+  | (?P<see> \((?i:bkz)[.: ] (?:[^()\n]++|\([^()\n]*+\))++ \) )
+  | !?\[ (?P<words>(?:[^\[\]]++|\[[^\[\]]*+\])*+) \]
+    (?: \( \s*+ (?P<href><[^<>\n]*+>|(?:[^()\s]++|\([^()\s]*+\))*+) [^()]*+ \) | \[[^\[\]]*+\] )
+  | ^[ ]{0,3}\[ (?P<label>[^\[\]^]++) \]: [ \t]*+ (?P<defined>\S++) .*+
+  | (?i: <a\s [^<>]*? \bhref\s*=\s*["']? (?P<url>[^"'<>]*+) [^<>]*+ >
+         (?P<shown>(?:[^<]++|<(?!/?a\b))*+) (?:</a\s*>)? )
+  | (?i: <(?P<tag>code|pre|kbd|samp|tt|script|style|math|nowiki|syntaxhighlight|h[1-6])\b
+         (?s:.*?) (?:</(?P=tag)\s*>|\Z) )
+  | <!-- (?s:.*?) (?:-->|\Z) | </?[A-Za-z][^<>]*+> | &\#?\w++;
+  | \{\{ [^{}]*+ \}\} | \{% [^{}]* %\} | %% [^%]++ %% | \$\$ [^$]++ \$\$ | \[[!^] [^\[\]\s]++ \]
+  | (?<![\w.+/\\~@-]) (?:
+        [A-Za-z][\w+.-]*+ :// [^\s<>]*+ | www\.\S++         # URLs,
+      | [\w.+-]++ @ [\w-]++ \. [\w.-]++                     # mail addresses,
+      | (?: [~.]*+ [/\\] | [A-Za-z]:\\ ) [\w.~][^\s<>]*+    # and paths from a root.
+    )
+  )
+"""
+_NOT_PROSE = re.compile(_INLINE, re.VERBOSE | re.MULTILINE)
+_FRONT_MATTER = re.compile(
+    r"\ufeff?(---|\+\+\+)[ \t]*\r?\n.*?^(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M
+)
+_BARE_LINE = 60  # Characters on either side.
+_LINE_START = re.compile(r"\A|\r\n?|\n")
+
+
+class Prose(NamedTuple):
+    text: str  # As long as the original, with MASK in place of all else.
+    links: list[Link]  # Those written in it, in any markup. A target is a name or an address.
+
+
+def prose_of(text: str, language: str) -> Prose:
+    """Of plain text, which may hold wiki, sözlük, inline Markdown or HTML markup."""
+    links: list[Link] = []
+
+    def mask(match: re.Match[str]) -> str:
+        if match["wiki"] or match["see"] or (match["quoted"] and language == "tr"):
+            links.extend(parse_links(match[0], language)[1])
+        elif match["words"] is not None and match[0][0] != "!":
+            links.append(Link((match["href"] or "").strip("<>"), match["words"]))
+        elif match["label"]:
+            links.append(Link(match["defined"].strip("<>"), match["label"]))
+        elif match["url"] is not None:
+            links.append(Link(match["url"], re.sub("<[^<>]*+>", "", match["shown"])))
+        return MASK * len(match[0])
+
+    return Prose(_NOT_PROSE.sub(mask, text), links)
+
+
+def markdown_prose(text: str, language: str, html: bool = True) -> Prose:
+    """The same for a whole document, whose front matter, headings and code blocks go too.
+
+    Without `html`, so do blocks of HTML, in which a Markdown link would not be read.
+    """
+    from markdown_it import MarkdownIt
+
+    if front := _FRONT_MATTER.match(text):
+        text = re.sub(r"[^\r\n]", " ", front[0]) + text[front.end() :]
+    starts = [*(match.end() for match in _LINE_START.finditer(text)), len(text)]
+    blocks = MarkdownIt("commonmark").disable("inline").parse(text.replace("\ufeff", " ", 1))
+    kinds = ("fence", "code_block", "heading_open", *([] if html else ["html_block"]))
+    closed = (
+        (starts[block.map[0]], starts[min(block.map[1], len(starts) - 1)])
+        for block in blocks
+        if block.map and block.type in kinds
+    )
+    # Links in headings still count as links, so they are read before the blocks are masked.
+    prose, links = prose_of(text, language)
+    return Prose(masked(prose, closed), links)
+
+
+def in_bare_line(text: str, start: int, end: int) -> bool:
+    """Whether the words are in a short paragraph that is no sentence, as a heading is."""
+    before = text[max(start - _BARE_LINE, 0) : start].rpartition("\n\n")
+    after = text[end : end + _BARE_LINE].partition("\n\n")
+    opened = bool(before[1]) or start <= _BARE_LINE
+    return opened and bool(after[1]) and not re.search(r"[.!?:]\W*(\s|$)", after[0])
+
+
+def masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """With MASK in these spans, which are in order and do not overlap."""
+    parts: list[str] = []
+    done = 0
+    for start, end in spans:
+        parts += (text[done:start], MASK * (end - start))
+        done = end
+    return "".join(parts) + text[done:]

@@ -1,0 +1,106 @@
+"""The site as points on a plane, with pages on one subject close together.
+
+t-SNE lays out a few hundred landmarks, once a generation. Each page then stands by the landmark
+that it is most like, so the cost grows only in step with the site, and a new page finds its place.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.query.reader import Reader
+from seealso.signals.concepts import Concepts
+from seealso.signals.links import Links
+from seealso.sparse.kernels import Array
+
+MOST_PAGES = 20_000  # A larger site is sampled.
+_LANDMARKS = 500
+_TOPICS = 24
+_NAMING_PAGES = 2
+
+
+class MapPage(NamedTuple):
+    id: str
+    title: str
+    x: float  # From 0 to 1, as y is.
+    y: float
+    topic: int
+    orphan: bool
+
+
+class Topic(NamedTuple):
+    name: str  # The titles of its most typical pages.
+    x: float
+    y: float
+
+
+class Landmarks(NamedTuple):
+    vectors: Array
+    places: Array
+    topics: Array
+
+
+def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
+    """The visible pages, the most linked first, and their topics, the largest first."""
+    chance = np.random.default_rng(0)
+    pages = chance.permutation(np.flatnonzero(reader.table.shown))[:MOST_PAGES]
+    if not len(pages):
+        return [], []
+    in_links = reader.generation[Links].in_links.astype(np.int64)
+    pages = pages[np.lexsort((pages, -in_links[pages]))]
+    vectors = _vectors(reader, pages)
+    marks = reader.generation.once(Landmarks, lambda: _landmarks(vectors))
+
+    nearest = np.argmax(vectors @ marks.vectors.T, axis=1)
+    # A landmark's pages fill a disc, whose area grows with their number.
+    radius = 0.3 * np.sqrt(np.bincount(nearest)[nearest] * chance.random(len(pages)) / len(pages))
+    radius *= 1 if len(pages) > len(marks.places) else 0.2
+    angle = chance.uniform(0, 2 * np.pi, len(pages))
+    places = marks.places[nearest] + (radius * [np.cos(angle), np.sin(angle)]).T
+    places = (places - places.min(axis=0)) / max(np.ptp(places, axis=0).max(), 1e-9)
+
+    _, topics, sizes = np.unique(marks.topics[nearest], return_inverse=True, return_counts=True)
+    topics = np.argsort(np.argsort(-sizes, kind="stable"))[topics]
+    titles, named = reader.titles(pages), []
+    for topic in range(len(sizes)):
+        own = np.flatnonzero(topics == topic)
+        typical = (vectors[own] @ vectors[own].mean(axis=0)) * np.log(2 + in_links[pages[own]])
+        best = own[np.argsort(-typical, kind="stable")[:_NAMING_PAGES]]
+        named.append(
+            Topic(
+                ", ".join(titles[at].title for at in best), *np.median(places[own], axis=0).tolist()
+            )
+        )
+    orphans = (in_links[pages] == 0) & reader.table.recommendable[pages]
+    columns = titles, places.round(4).tolist(), topics.tolist(), orphans.tolist()
+    return [
+        MapPage(t.id, t.title, x, y, topic, orphan)
+        for t, (x, y), topic, orphan in zip(*columns, strict=True)
+    ], named
+
+
+def _vectors(reader: Reader, pages: Array) -> Array:
+    return _unit(reader.generation[Concepts].projections[pages].astype(np.float32))
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+
+def _landmarks(vectors: Array) -> Landmarks:
+    from sklearn.cluster import AgglomerativeClustering, KMeans
+    from sklearn.manifold import TSNE
+
+    marks = np.unique(vectors, axis=0)
+    if len(marks) > _LANDMARKS:
+        marks = _unit(
+            KMeans(_LANDMARKS, init="random", n_init=1, max_iter=8, random_state=0)
+            .fit(marks)
+            .cluster_centers_
+        )
+    if len(marks) < 4:
+        return Landmarks(marks, np.eye(3)[: len(marks), :2], np.zeros(len(marks), int))
+    layout = TSNE(perplexity=min(15, len(marks) / 5), max_iter=500, random_state=0)
+    places = layout.fit_transform(marks).astype(float)
+    topics = AgglomerativeClustering(min(_TOPICS, round(len(marks) ** 0.5))).fit_predict(places)
+    return Landmarks(marks, places / max(np.ptp(places, axis=0).max(), 1e-9), topics)

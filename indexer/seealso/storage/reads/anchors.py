@@ -1,0 +1,56 @@
+"""What the mention finder reads: names, texts, and the words of links."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from seealso.storage.connections import LISTED, as_list
+from seealso.storage.link_resolver import ID
+from seealso.storage.snapshot import Snapshot
+
+Anchor = tuple[str, int | None]  # A link's words, and the page that it leads to if there is one.
+
+
+class StoredText(NamedTuple):
+    text: str
+    markup: bool
+    anchors: list[Anchor]
+
+
+def page_languages(snapshot: Snapshot, keys: Collection[int] | None = None) -> dict[int, str]:
+    """Of these pages or of all, as far as they are visible."""
+    query = "SELECT key, iif(language = '', ?, language) FROM visible_pages"
+    if keys is None:
+        return dict(snapshot.db.execute(query, (snapshot.language,)))
+    chosen = (snapshot.language, as_list(list(keys)))
+    return dict(snapshot.db.execute(f"{query} WHERE key IN {LISTED}", chosen))
+
+
+def names_of(snapshot: Snapshot, keys: Collection[int]) -> Iterator[tuple[int, str]]:
+    """Titles and aliases."""
+    query = f"SELECT page, name FROM names WHERE page IN {LISTED} AND kind != {ID}"
+    return snapshot.db.execute(query, (as_list(list(keys)),))
+
+
+def texts_of(snapshot: Snapshot, key: int) -> list[StoredText]:
+    anchors: defaultdict[int, list[Anchor]] = defaultdict(list)
+    query = "SELECT entry, words, resolved FROM links WHERE page = ? ORDER BY entry, position"
+    for entry, words, target in snapshot.db.execute(query, (key,)):
+        anchors[entry].append((words, target))
+    query = "SELECT key, text, markup FROM entries WHERE page = ? ORDER BY key"
+    return [
+        StoredText(text, bool(markup), anchors[entry])
+        for entry, text, markup in snapshot.db.execute(query, (key,))
+    ]
+
+
+def anchors_of(snapshot: Snapshot, keys: Collection[int]) -> Iterator[tuple[int, str, int]]:
+    """The source, words and target of these pages' links, as far as they have all three."""
+    query = f"""SELECT DISTINCT page, words, resolved FROM links
+                WHERE page IN {LISTED} AND words != '' AND resolved IS NOT NULL"""
+    return snapshot.db.execute(query, (as_list(list(keys)),))
+
+
+def characters_of(snapshot: Snapshot, key: int) -> int:
+    query = "SELECT total(characters) FROM stored_entries WHERE page = ?"
+    return int(snapshot.db.execute(query, (key,)).fetchone()[0])

@@ -1,0 +1,174 @@
+"""The mention finder, through the calls that the web page and the command use."""
+
+import random
+import shutil
+
+import pytest
+
+from seealso import Index
+from seealso.changes import Hide, Rename
+from seealso.indexing import build_index
+from seealso.linking import finder, model_cache
+from seealso.linking.prose import markdown_prose
+from seealso.pages import Entry, Page
+
+TITLES = {
+    "Otter": "A river mammal that eats fish and sleeps in a holt.",
+    "Sea otter": "A marine mammal that floats among kelp and cracks shellfish.",
+    "York": "A walled city in England with a minster.",
+    "*LISP": "A parallel dialect for the Connection Machine.",
+    "(c)": "The sign of copyright in plain characters.",
+    ".NET": "A framework with a runtime for programs.",
+    "C++": "A programming language with classes and templates.",
+    "TCP/IP": "The protocols of the internet.",
+    "Go": "A board game with black and white stones.",
+    "nice": "A command that lowers the priority of a process.",
+    "IT": "Information technology: computers in an office.",
+    "12": "The month of taxes.",
+    "Mercury (planet)": "The planet closest to the sun, with a short orbit and craters.",
+    "Mercury (element)": "A liquid metal, toxic, once used in a thermometer.",
+}
+
+
+def page(title, text, **more):
+    return Page(title, (Entry(text),), **more)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    pages = [page(title, text, url=f"/wiki/{n}/") for n, (title, text) in enumerate(TITLES.items())]
+    pages.append(
+        page("Log", "Run `otter` from /opt/otter. We saw one otter eat fish in the river.")
+    )
+    build_index(pages, folder := tmp_path_factory.mktemp("finder") / "index", language="en")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def index(folder):
+    with Index(folder) as opened:
+        yield opened
+
+
+def marked(index, text):
+    links = index.suggest_links_from(text=text, k=100)
+    assert all(link.sentence[link.start :].startswith(link.words) for link in links)
+    return {link.target.title: link.words for link in links if link.words}
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "[[Otter|this one]]",
+        "[this one](Otter.md)",
+        "[this one](../notes/otter.md#diet)",
+        "[this one](/wiki/0/)",
+        '<a class="x" href="/wiki/0/"><b>this one</b></a>',
+        "[this one][1]\n\n[1]: /wiki/0/",
+        "[otter](https://elsewhere.example/a)",
+    ],
+)
+def test_a_page_that_the_draft_links_is_not_offered(index, link):
+    assert marked(index, "An otter eats fish.") == {"Otter": "otter"}
+    found = index.suggest_links_from(text=f"An otter eats fish. See {link}")
+    assert "Otter" not in {one.target.title for one in found}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run `otter` now.",
+        "Run ``the `otter` one`` now.",
+        "Run:\n\n```sh\nan otter\n```\n",
+        "Run:\n\n    an otter\n",
+        "Run <code>an otter</code> now.",
+        '<img alt="an otter"> <!-- an otter -->',
+        "![an otter](a.png) and [an otter story](https://a.example)",
+        "---\ntags: otter\n---\n# The otter\n",
+        "At https://a.example/an-otter?x=otter and otter@a.example.",
+        r"In /usr/otter, src/otter, otter/bin, C:\otter, otter.py, my_otter and otter().",
+        "In New York. New York is big. The York Minster Trust.",
+        "We go there, and it is nice. Go there for 12 minutes.",
+        "The lisp of a net, in c and in ASP.NET; a *lisp* too. So. Net gain.",
+    ],
+)
+def test_what_is_no_mention_is_not_marked(index, text):
+    assert marked(index, text) == {}
+
+
+def test_a_name_keeps_its_punctuation_and_does_not_cross_any(index):
+    text = (
+        "A dialect like *LISP, the .NET runtime, C++ classes and TCP/IP are copyright (c) theirs."
+    )
+    assert set(marked(index, text).values()) >= {"*LISP", ".NET", "C++", "TCP/IP"}
+    assert marked(index, "Kelp hides sea otters.") == {"Sea otter": "sea otters"}
+    for gap in (". ", ", ", "\n\n"):
+        assert "Sea otter" not in marked(index, f"Kelp grows in the sea{gap}otters float.")
+    assert marked(index, "They play Go with stones on a board.") == {"Go": "Go"}
+
+
+def test_the_context_chooses_between_namesakes(index):
+    assert list(marked(index, "The orbit of Mercury is near the sun.")) == ["Mercury (planet)"]
+    assert list(marked(index, "The thermometer holds toxic mercury.")) == ["Mercury (element)"]
+
+
+def test_both_directions_quote_the_mention_that_is_prose(index):
+    (to,) = (link for link in index.suggest_links_to("Otter") if link.source.title == "Log")
+    assert to.sentence == "We saw one otter eat fish in the river."
+    assert to in index.suggest_links_from("Log")
+
+
+def test_names_follow_the_live_index(folder, tmp_path):
+    with Index(shutil.copytree(folder, tmp_path / "index")) as index:
+        text = "The otter met a pine marten near York."
+        assert set(marked(index, text)) == {"Otter", "York"}
+        index.apply(
+            [page("Pine marten", "A weasel of the woods."), Hide("York"), Rename("Otter", "Lutra")]
+        )
+        assert marked(index, text) == {"Lutra": "otter", "Pine marten": "pine marten"}
+
+
+def test_turkish_takes_inflections_and_no_derived_words(tmp_path):
+    texts = {"ölüm": "hayatın sonu, cenaze", "kitap": "roman okumak, sayfa", "kale": "sur ve burç"}
+    build_index([page(*one) for one in texts.items()], tmp_path / "index", language="tr")
+    with Index(tmp_path / "index") as index:
+        assert marked(index, "Ölümsüz bir kitapçı kalem sattı.") == {}
+        found = marked(index, "Ölümden sonra cenaze; kitabı okumak. (bkz: kale) kalede")
+        assert found == {"ölüm": "Ölümden", "kitap": "kitabı"}
+
+
+def test_it_learns_which_phrases_the_site_links_and_keeps_what_it_learned(tmp_path, monkeypatch):
+    chance, words = random.Random(0), [f"word{n}" for n in range(60)]
+    pages = [
+        page("Widget", "A part."),
+        page("Gadget", "A part."),
+        page("Sprocket wheel", "A part."),
+    ]
+    for number in range(150):
+        gadget = "[[Gadget|gadget]]" if number < 4 else "gadget"
+        filler = " ".join(chance.sample(words, 8))
+        pages.append(
+            page(f"P{number}", f"A [[Widget|widget]], a {gadget}, [[Sprocket wheel|cog]] {filler}.")
+        )
+    build_index(pages, tmp_path / "index", language="en")
+    monkeypatch.setattr(finder, "_CONTEXTS_WORTH_KEEPING", 0)
+    text, kept = "A widget, a gadget, and one cog.", tmp_path / "index" / model_cache.FILE_NAME
+
+    def asked():
+        with Index(tmp_path / "index") as index:
+            assert marked(index, text) == {"Widget": "widget", "Sprocket wheel": "cog"}
+            return index.suggest_links_from(text=text)
+
+    learned, whole = asked(), kept.read_bytes()
+    assert b"widget" not in whole
+    assert asked() == learned
+    kept.write_bytes(whole[:-9] + bytes([whole[-9] ^ 64]) + whole[-8:])
+    assert asked() == learned
+    assert kept.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    "piece", ["[", "[a](", "`a ``", "<a href=", "<code", "{%", "a.", "(bkz: ", "[[a"]
+)
+def test_unclosed_markup_keeps_every_place(piece):
+    assert len(markdown_prose(piece * 5_000, "tr").text) == len(piece) * 5_000
