@@ -22,9 +22,9 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.pooled_site import Lists, Site
+from seealso.evaluation.relatedness import judge
 
 POOLS = Path(__file__).parent / "pools"
-GAINS = {1: 0.0, 2: 0.15, 3: 0.6, 4: 1.0}
 DEPTH = 8
 SHEET_CHARACTERS = 85_000
 INSTRUCTIONS = """\
@@ -116,21 +116,16 @@ def score(site: Site, lists: Lists, labels: Labels) -> dict[str, float]:
     figures = defaultdict(list)
     for page, known in labels.items():
         found = lists.get(page, [])
-        top = [known[other] for other in found if other in known][:5]
-        if ideal := _dcg(sorted(known.values(), reverse=True)[:5]):
-            figures["ndcg@5"].append(_dcg(top) / ideal)
-        figures["unrelated"] += [label == 1 for label in top]
-        figures["unlabelled"] += [other not in known for other in found[:5]]
+        judged = judge(found, known, graded=True)
+        figures["ndcg@5"] += judged["ndcg"]
+        figures["unrelated"] += judged["unrelated"]
+        figures["unlabelled"] += judged["unlabelled"]
         figures["filled"].append(len(found[:5]) / 5)
     if len(lists) > len(site.asked):
         shown = Counter(other for found in lists.values() for other in found)
         figures["top_share"] = [max(shown.values(), default=0) / len(lists)]
         figures["orphans"] = [page in shown for page in site.orphans] or [1]
     return {name: fmean(values or [0]) for name, values in figures.items()}
-
-
-def _dcg(labels: list[int]) -> float:
-    return sum(GAINS[label] / math.log2(place + 2) for place, label in enumerate(labels))
 
 
 def main() -> None:

@@ -29,6 +29,12 @@ _TEXT_WIDTH = 100
 
 @click.command()
 @index_argument
+@click.option(
+    "--pairs",
+    type=PATH,
+    metavar="FILE",
+    help="A table of related pages: source, target and perhaps a grade from 1 to 4.",
+)
 @json_option
 @click.option("--roc", type=PATH, metavar="FILE.png", help="Draw the ROC curves (or .svg, .pdf).")
 @click.option("--html", type=PATH, metavar="FILE", help="Write the report as one web page.")
@@ -41,9 +47,19 @@ _TEXT_WIDTH = 100
 )
 @click.option("--complete", is_flag=True, help="Sample nothing. Slow on a large site.")
 def evaluate(
-    folder: Path, as_json: bool, roc: Path | None, html: Path | None, seed: int, complete: bool
+    folder: Path,
+    pairs: Path | None,
+    as_json: bool,
+    roc: Path | None,
+    html: Path | None,
+    seed: int,
+    complete: bool,
 ) -> None:
-    """Measure every model on the site's own links."""
+    """Measure how good each model's lists are on this site.
+
+    Relatedness is measured against the site's own "See also" sections, or against --pairs. Hidden
+    links measure only the model `links`.
+    """
     from seealso import evaluation
 
     if roc and html and roc.resolve() == html.resolve():
@@ -55,7 +71,9 @@ def evaluate(
             for path in (roc, html)
         )
         with show_progress() as progress:
-            run = partial(evaluation.evaluate, seed=seed, complete=complete, progress=progress)
+            run = partial(
+                evaluation.evaluate, pairs=pairs, seed=seed, complete=complete, progress=progress
+            )
             report = ask(folder, lambda index: run(index.folder))
         if picture:
             evaluation.roc_figure(report).savefig(picture, format=picture_format)

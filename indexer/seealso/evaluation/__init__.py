@@ -1,7 +1,7 @@
 """How good the recommendations are on one's own site.
 
 >>> from seealso.evaluation import evaluate
->>> evaluate("site.index").hidden_links.models["blend"].recall
+>>> evaluate("site.index").relatedness.models["blend"].ndcg
 """
 
 from importlib import import_module

@@ -6,6 +6,7 @@ from typing import Literal
 from seealso.queries import Title
 
 LIST_LENGTH = 10
+GRADED_LIST_LENGTH = 5  # How far down a list is judged by graded pairs.
 PAPER_LIST_LENGTH = 3  # What the paper's readers were shown of each model.
 TAIL_IN_LINKS = 5  # A page with at most this many belongs to the long tail.
 
@@ -21,13 +22,33 @@ class Estimate:
 
 
 @dataclass(frozen=True, slots=True)
+class ModelOnRelatedness:
+    """The top LIST_LENGTH of one model's lists, or the top GRADED_LIST_LENGTH with grades."""
+
+    ndcg: Estimate | None  # 1 if the known pages come first, the best of them at the top.
+    recall: Estimate | None  # Of the related pages (grades 3 and 4) that would fit.
+    unrelated: Estimate | None  # With grades: the share of grade 1 among the graded pages shown.
+    unlabelled: Estimate | None  # With grades: the share of the pages shown that have none.
+
+
+@dataclass(frozen=True, slots=True)
+class Relatedness:
+    source: Literal["sections", "file"]  # The site's "See also" sections, or a file of pairs.
+    graded: bool
+    pages: int  # That have a known related page.
+    pairs: int
+    unknown_pairs: int  # Left out, because they name a page that is missing or hidden.
+    models: dict[str, ModelOnRelatedness]
+
+
+@dataclass(frozen=True, slots=True)
 class ModelOnPairs:
     """One model in the paper's experiment 1. An AUC is None without pairs of both kinds."""
 
     auc: Estimate | None
     roc: tuple[tuple[float, float], ...]  # Of `auc`: (false, true) positive rates.
     sees: Literal["link", "words", "nothing"]  # What it sees, for `auc`, of the pair's own link.
-    auc_hidden: Estimate | None  # On hidden links only. For `blend` this is `auc` too.
+    auc_hidden: Estimate | None  # On hidden links only. For `blend` and `links` this is `auc` too.
     recommendations: Estimate | None  # A title, of at most LIST_LENGTH,
     recommendations_of_3: Estimate | None  # and of at most PAPER_LIST_LENGTH.
 
@@ -64,7 +85,7 @@ class ModelOnHiddenLinks:
 @dataclass(frozen=True, slots=True)
 class HiddenLinks:
     hidden_pairs: int
-    ranker: Literal["site", "default"]  # Whose weights the blend had without those links.
+    ranker: Literal["site", "default"]  # Whose weights `links` had without those links.
     models: dict[str, ModelOnHiddenLinks]
 
 
@@ -102,3 +123,4 @@ class Report:
     hidden_links: HiddenLinks | None  # None on a site without links.
     health: Health
     notes: tuple[str, ...]  # In English: what was sampled or could not be measured.
+    relatedness: Relatedness | None = None  # None without sections or a file of pairs.

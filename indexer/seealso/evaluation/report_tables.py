@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from seealso.evaluation.report import (
+    GRADED_LIST_LENGTH,
     LIST_LENGTH,
     PAPER_LIST_LENGTH,
     TAIL_IN_LINKS,
@@ -11,6 +12,7 @@ from seealso.evaluation.report import (
     Health,
     HiddenLinks,
     InLinkBand,
+    Relatedness,
     Report,
 )
 
@@ -34,7 +36,8 @@ def summary(report: Report) -> str:
 
 
 def sections(report: Report) -> list[Section]:
-    found = [_hidden_links(report.hidden_links)] if report.hidden_links else []
+    found = [_relatedness(report.relatedness)] if report.relatedness else []
+    found += [_hidden_links(report.hidden_links)] if report.hidden_links else []
     found += [
         _experiment(
             "all_pages",
@@ -42,8 +45,8 @@ def sections(report: Report) -> list[Section]:
             report.all_pages,
             "AUC is the chance that a linked pair scores above a random unlinked one. A model "
             "that sees the link or its words has it easy, so compare the models with links "
-            "hidden. The blend learns from links, and is only scored that way. The last columns "
-            "count recommendations a title.",
+            "hidden. blend and links read the links, and are only scored that way. The last "
+            "columns count recommendations a title.",
         ),
         _experiment(
             "targets",
@@ -69,6 +72,33 @@ def _shown(estimate: Estimate | None, digits: int = 3) -> str:
     return f"{value} ({estimate.low:.{digits}f}-{estimate.high:.{digits}f})"
 
 
+def _relatedness(test: Relatedness) -> Section:
+    k = GRADED_LIST_LENGTH if test.graded else LIST_LENGTH
+    source = {
+        "sections": 'the site\'s "See also" sections, which were cut from a copy of it first',
+        "file": "the file of pairs",
+    }[test.source]
+    others = (
+        "Pages without a grade are passed over, so the more there are, the less the figures say."
+        if test.graded
+        else "Any other page counts as a miss, so use the figures to compare the models."
+    )
+    unknown = f" Pairs left out, for a missing or hidden page: {test.unknown_pairs:,}."
+    columns = 5 if test.graded else 3
+    return Section(
+        "relatedness",
+        "Related pages found",
+        f"Lists were compared with {source}. nDCG is 1 when the known related pages come first, "
+        f"and recall is the share of them that is listed. {others} "
+        f"Pages: {test.pages:,}. Pairs: {test.pairs:,}.{unknown * bool(test.unknown_pairs)}",
+        ("Model", f"nDCG@{k}", f"Recall@{k}", "Unrelated", "Without a grade")[:columns],
+        [
+            (name, *map(_shown, (one.ndcg, one.recall, one.unrelated, one.unlabelled)))[:columns]
+            for name, one in test.models.items()
+        ],
+    )
+
+
 def _hidden_links(test: HiddenLinks) -> Section:
     rows: list[tuple[str | int, ...]] = []
     for name, model in test.models.items():
@@ -88,8 +118,10 @@ def _hidden_links(test: HiddenLinks) -> Section:
     return Section(
         "hidden_links",
         "Hidden links found again",
+        "Hidden links measure only the model links, which suggests links. A link is not the same "
+        "as a related page, so the other rows are baselines and do not say how good a list is. "
         f"A tenth of the linked pairs ({test.hidden_pairs:,}) was hidden, with the links' words. "
-        f"Each model then listed {LIST_LENGTH} unlinked pages a page, the blend {weights}. "
+        f"Each model then listed {LIST_LENGTH} unlinked pages a page, links {weights}. "
         f"Tail recall counts partners with at most {TAIL_IN_LINKS} in-links. bck lists only "
         "linked pages, so it has nothing to show here.",
         ("Model", "Recall", "Tail recall", "Orphans reached", "Empty lists", "In most lists"),

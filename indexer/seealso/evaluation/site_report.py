@@ -12,7 +12,8 @@ from seealso.evaluation.health import check_health
 from seealso.evaluation.held_out_links import hold_out_links
 from seealso.evaluation.link_recall import NEIGHBOURS_ASKED, run_hidden_links
 from seealso.evaluation.linked_pairs import run_experiment
-from seealso.evaluation.report import Experiment, Health, HiddenLinks, Report
+from seealso.evaluation.relatedness import run_relatedness
+from seealso.evaluation.report import Experiment, Health, HiddenLinks, Relatedness, Report
 from seealso.evaluation.sampler import Sampler
 from seealso.progress import Progress, silent
 from seealso.queries import Status
@@ -23,25 +24,39 @@ from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
 
 _FEW_HIDDEN_PAIRS = 100
+_FEW_LABELLED_PAGES = 30
 
 
 def evaluate(
     folder: str | os.PathLike[str],
     *,
+    pairs: str | os.PathLike[str] | None = None,
     seed: int = 0,
     complete: bool = False,
     progress: Progress = silent,
 ) -> Report:
-    """Measure every model on the site's own links. `complete` samples nothing, and is slow."""
+    """Measure every model on the site: how related its lists are, and whether it finds links.
+
+    Args:
+        folder: The index, which is only read.
+        pairs: A table of related pages, with a source, a target and perhaps a grade from 1 to 4.
+            Without it, the site's own "See also" sections say what is related.
+        seed: Chooses the hidden links and the samples.
+        complete: Sample nothing. This is slow on a large site.
+        progress: Told of each step.
+    """
     if seed < 0:
         raise BadInput(f"seed must be at least 0, not {seed}")
     with Store.open(folder) as store, store.read() as snapshot:
-        return measure(snapshot, Sampler(seed, complete), progress)
+        return measure(snapshot, Sampler(seed, complete), progress, Path(pairs) if pairs else None)
 
 
-def measure(snapshot: Snapshot, sampler: Sampler, progress: Progress = silent) -> Report:
+def measure(
+    snapshot: Snapshot, sampler: Sampler, progress: Progress = silent, pairs: Path | None = None
+) -> Report:
     live = Reader(snapshot, open_generation(snapshot))
     status = page_facts.status(live)
+    relatedness = run_relatedness(live, pairs, sampler, progress)
     with TemporaryDirectory(prefix="seealso-", ignore_cleanup_errors=True) as folder:
         held_out = hold_out_links(live, Path(folder), sampler, progress) if status.links else None
         with threadpool_limits(1):  # One list's sums are too small to share out.
@@ -63,8 +78,21 @@ def measure(snapshot: Snapshot, sampler: Sampler, progress: Progress = silent) -
         targets,
         hidden,
         health,
-        tuple(_notes(status, all_pages, hidden, health, sampler)),
+        (*_notes(status, all_pages, hidden, health, sampler), *_caveats(relatedness, sampler)),
+        relatedness,
     )
+
+
+def _caveats(relatedness: Relatedness | None, sampler: Sampler) -> Iterator[str]:
+    if relatedness is None:
+        yield (
+            'Relatedness was not measured, because the site has no "See also" sections. '
+            "To measure it, give a file of related pages with --pairs."
+        )
+    elif relatedness.pages < _FEW_LABELLED_PAGES:
+        yield "Few pages have known related pages, so the figures for relatedness say little."
+    elif relatedness.pages > sampler.lists and not sampler.complete:
+        yield f"Relatedness rests on a sample of {sampler.lists:,} pages."
 
 
 def _notes(

@@ -76,6 +76,7 @@ function sections(report, among) {
       [number(report.orphans), say.counts.orphans],
       [number(health.never_recommended_count), say.health.neverCount],
     ]),
+    relatednessCard(report.relatedness),
     hidden ? hiddenLinksCard(hidden) : card(say.health.hidden, empty(say.health.noLinks)),
     hidden && pairsCard(report[among], among),
     h(
@@ -105,6 +106,20 @@ function sections(report, among) {
         ),
       ),
   ];
+}
+
+function relatednessCard(test) {
+  if (!test) return card(say.health.related, empty(say.health.noSections));
+  const rows = Object.entries(test.models).map(([model, { ndcg, recall }]) => [
+    modelName(model),
+    estimate(ndcg, (value) => number(value, 3)),
+    estimate(recall, (value) => percent(value, 1)),
+  ]);
+  return card(
+    say.health.related,
+    h("p.aside", say.health.relatedAbout(test.pages)),
+    table(say.health.related, say.health.relatedColumns, rows),
+  );
 }
 
 function hiddenLinksCard({ hidden_pairs: pairs, models }) {

@@ -299,9 +299,15 @@ export default {
       "Measuring the site. That takes seconds on a small one and minutes on a large one; you can leave and come back.",
     renewing: "Measuring again. These are the earlier figures.",
     failed: "The measurement failed. The server’s log has the cause.",
+    related: "Related pages found",
+    relatedAbout: (n) =>
+      `The “See also” sections (${n.toLocaleString("en")}) were cut from a copy of the site, and each model’s lists were compared with them. nDCG is 1 when the editors’ pages come first. Any other page counts as a miss, so use the figures to compare the models.`,
+    relatedColumns: ["Model", "nDCG@10", "Found"],
+    noSections:
+      "The site has no “See also” sections. To measure relatedness, run seealso evaluate --pairs FILE.",
     hidden: "Hidden links found again",
     hiddenAbout: (n) =>
-      `A tenth of the linked pairs (${n.toLocaleString("en")}) was hidden, and each model listed ten unlinked pages for every page. The long tail is the pages with at most five in-links. Small figures are 95 % intervals.`,
+      `This measures only the model “links”, since a link is not the same as a related page. A tenth of the linked pairs (${n.toLocaleString("en")}) was hidden, and each model listed ten unlinked pages for every page. The long tail is the pages with at most five in-links. Small figures are 95 % intervals.`,
     hiddenColumns: [
       "Model",
       "Found",

@@ -312,9 +312,15 @@ export default {
       "Site ölçülüyor. Küçük bir sitede saniyeler, büyük bir sitede dakikalar sürer; ayrılıp sonra dönebilirsiniz.",
     renewing: "Yeniden ölçülüyor. Bunlar önceki ölçümün sonuçları.",
     failed: "Ölçüm başarısız oldu. Nedeni sunucunun günlüğünde.",
+    related: "İlgili sayfaları bulma",
+    relatedAbout: (n) =>
+      `“Ayrıca bakınız” bölümleri (${n.toLocaleString("tr")}) sitenin bir kopyasından çıkarıldı ve her modelin listeleri bunlarla karşılaştırıldı. Editörlerin seçtiği sayfalar başta geliyorsa nDCG 1 olur. Başka her sayfa yanlış sayılır; bu yüzden sayıları modelleri karşılaştırmak için kullanın.`,
+    relatedColumns: ["Model", "nDCG@10", "Bulunan"],
+    noSections:
+      "Sitede “Ayrıca bakınız” bölümü yok. İlgililiği ölçmek için seealso evaluate --pairs DOSYA komutunu çalıştırın.",
     hidden: "Saklanan bağlantıları bulma",
     hiddenAbout: (n) =>
-      `Bağlantılı çiftlerin onda biri (${n.toLocaleString("tr")}) saklandı ve her model, sayfa başına on bağlantısız sayfa listeledi. Uzun kuyruk, en çok beş bağlantı alan sayfalardır. Küçük sayılar %95 güven aralığıdır.`,
+      `Bağlantı ile ilgili sayfa aynı şey olmadığından bu, yalnızca “links” modelini ölçer. Bağlantılı çiftlerin onda biri (${n.toLocaleString("tr")}) saklandı ve her model, sayfa başına on bağlantısız sayfa listeledi. Uzun kuyruk, en çok beş bağlantı alan sayfalardır. Küçük sayılar %95 güven aralığıdır.`,
     hiddenColumns: [
       "Model",
       "Bulunan",
