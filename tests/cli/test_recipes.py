@@ -6,11 +6,14 @@ import shlex
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
+import yaml
 
 from seealso_server import Server
 from support.programs import require
+from support.source_files import write
 
 DOCS = Path(__file__).parents[2] / "docs"
 POSTS = {
@@ -27,7 +30,7 @@ SITES = {
             "layouts/_default/single.html": '{{ partial "related.html" . }}',
         },
         "content/posts/{}/index.md",
-        ("public/posts/otter/index.html", "/blog/posts/holt-v1.2/"),
+        ("public/posts/otter/index.html", "https://example.org/blog/posts/holt-v1.2/"),
     ),
     "Jekyll": (
         {
@@ -81,6 +84,30 @@ def test_a_generator_shows_the_lists(seealso, tmp_path, monkeypatch, generator):
         listed = Path(built).read_text().partition("See also")[2].partition("</ul>")[0]
         assert re.findall(r'<a href="(.*?)">(.*?)</a>', listed) == [
             (link, "Holt &lt;b&gt;&amp; den")
+        ]
+
+
+def test_the_deployment_recipe(seealso, tmp_path, monkeypatch):
+    require("hugo")
+    (workflow,) = blocks(section("guides/static-sites.md", "Do it on every deployment"), "yaml")
+    script = yaml.safe_load(workflow)["jobs"]["site"]["steps"][-1]["run"]
+    build, _, update, _, first, _, inject = map(str.strip, script.splitlines())
+    files = {
+        "hugo.toml": 'baseURL = "https://example.org/blog/"',
+        "layouts/_default/single.html": "<main><h1>{{ .Title }}</h1>{{ .Content }}</main>",
+    }
+    for slug, (title, text) in POSTS.items():
+        state = f"draft: {slug == 'secret'}"
+        files[f"content/{slug}.md"] = f'---\ntitle: "{title}"\n{state}\n---\n{text}'
+    monkeypatch.chdir(write(tmp_path, files))
+
+    for step in (first, update, "seealso index . --out .seealso --replace --allow-deletes"):
+        run_lines(seealso, f"{build}\n{step}\n{inject}")
+        links = re.findall(
+            r'<a href="(.*?)">(.*?)</a>', Path("public/otter/index.html").read_text()
+        )
+        assert [(urljoin("/blog/otter/", href), title) for href, title in links] == [
+            ("/blog/holt-v1.2/", "Holt &lt;b&gt;&amp; den")
         ]
 
 
