@@ -1,5 +1,7 @@
 """The entry point: finds a command, and turns what stops it into a message and an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -55,6 +57,7 @@ SECTIONS = {
 }
 COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 PIPE_CLOSED = 141  # What a shell reports for a program that SIGPIPE ended.
 
 
@@ -98,6 +101,9 @@ class Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
             sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+        # Collecting among the libraries' objects, as they load and at exit, is a tenth of a query.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
         with ending_on_signals():
             return super().__call__(*args, **kwargs)
 

@@ -6,7 +6,6 @@ import datetime
 import json
 import os
 import re
-import secrets
 import shutil
 import sys
 import time
@@ -132,7 +131,7 @@ def output_path(
     if target.exists() and any(read and read.exists() and target.samefile(read) for read in inputs):
         raise BadInput(f"{path} is an input of this command; write to another file")
 
-    staged = target.with_name(f".seealso-{secrets.token_hex(6)}{path.suffix}")
+    staged = target.with_name(f".seealso-{os.urandom(6).hex()}{path.suffix}")
     try:
         staged.touch(exist_ok=False)
         if target.exists():
