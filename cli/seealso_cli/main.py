@@ -28,6 +28,8 @@ SECTIONS = {
         "similarity": ("lists", "Score pairs of pages."),
         "suggest-links": ("links", "Propose links to orphans, or to or from a page."),
         "ratings": ("ratings", "Predict ratings and make personal lists."),
+        "events": ("events", "Learn from what visitors view, click and buy."),
+        "trending": ("events", "List what visitors have taken most of late."),
     },
     "Change": {
         "add": ("build", "Add or replace pages and entries."),

@@ -132,6 +132,21 @@ def read_options(command: Command) -> Command:
     return _decorated(with_read, _READ_OPTIONS)
 
 
+def table_options(command: Command) -> Command:
+    """Add the options that say how to read tables; the command gets `read: ReadOptions`."""
+
+    @encoding_option
+    @columns_option
+    @sheet_option
+    @date_order_option
+    @functools.wraps(command)
+    def with_read(**given: Any) -> Any:
+        names = ("encoding", "columns", "sheet", "date_order")
+        return command(read=ReadOptions(**{name: given.pop(name) for name in names}), **given)
+
+    return with_read
+
+
 def list_options(command: Command) -> Command:
     """Add an option for each field of `ListOptions`; the command gets `options: ListOptions`."""
 

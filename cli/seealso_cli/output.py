@@ -61,6 +61,14 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         print("  ".join(cells).rstrip())
 
 
+def print_items(headers: list[str], rows: Sequence[Sequence[object]], otherwise: str) -> None:
+    """A table whose first two columns are ids and titles; or, with no rows, `otherwise`."""
+    if not rows:
+        return tell(otherwise)
+    first = int(all(row[0] == row[1] for row in rows))  # Ids that are titles are shown once.
+    print_table(headers[first:], [row[first:] for row in rows])
+
+
 def _table_cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}"

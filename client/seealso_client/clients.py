@@ -10,6 +10,7 @@ from urllib.parse import quote
 import grpc
 from google.protobuf.message import Message
 
+from seealso_client.calls.events import EventCalls
 from seealso_client.calls.pages import PageCalls
 from seealso_client.calls.ratings import RatingCalls
 from seealso_client.calls.related import RelatedCalls
@@ -39,7 +40,7 @@ _OPTIONS = (
 _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|\[::1\]):")
 
 
-class _Connection(RelatedCalls, PageCalls, RatingCalls):
+class _Connection(RelatedCalls, PageCalls, RatingCalls, EventCalls):
     _grpc: Any  # The module that makes channels.
 
     def __init__(

@@ -9,7 +9,7 @@ from google.protobuf.descriptor_pb2 import MethodOptions
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from seealso_client.v1 import pages_pb2, ratings_pb2, related_pb2
+from seealso_client.v1 import events_pb2, pages_pb2, ratings_pb2, related_pb2
 
 DEFAULT_PORT = 50051
 MAX_MESSAGE_BYTES = 32 << 20
@@ -44,7 +44,7 @@ def _method(descriptor: MethodDescriptor) -> Method:
 
 METHODS = {
     method.name: _method(method)
-    for module in (related_pb2, pages_pb2, ratings_pb2)
+    for module in (related_pb2, pages_pb2, ratings_pb2, events_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 }

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from seealso.errors import BadInput, TooLarge
 
-Model = Literal["blend", "links", "trm", "con", "bck", "ref", "rnd"]
+Model = Literal["blend", "links", "together", "trm", "con", "bck", "ref", "rnd"]
 ExcludeLinked = Literal["none", "out", "both"]
 ReasonKind = Literal[
     "pinned",
@@ -27,7 +27,8 @@ ReasonKind = Literal[
     "shared_neighbours",
     "taken_together",
 ]
-MODELS: tuple[Model, ...] = get_args(Model)
+# Those that need nothing but the pages, and that evaluations and studies compare.
+MODELS: tuple[Model, ...] = tuple(model for model in get_args(Model) if model != "together")
 
 MAX_K = 1_000
 MAX_OFFSET = 10_000

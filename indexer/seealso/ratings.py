@@ -11,7 +11,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from seealso.errors import BadInput, TooLarge
-from seealso.feedback.checks import check_because, checked_id, checked_number, several
+from seealso.feedback.checks import check_because, checked_id, checked_ids, checked_number
+from seealso.feedback.erasure import erase_user
 from seealso.feedback.matches.item_matches import find_pages
 from seealso.feedback.matches.page_names import NameCache
 from seealso.feedback.records import (
@@ -25,7 +26,6 @@ from seealso.feedback.records import (
     Mix,
     Prediction,
     Rating,
-    RatingModel,
     RatingsStatus,
     Recommendation,
     SimilarItem,
@@ -34,13 +34,14 @@ from seealso.feedback.records import (
 from seealso.progress import Progress, silent
 from seealso.queries import check_page_size
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
-from seealso.storage.feedback import item_rows, rating_rows
-from seealso.storage.feedback.state import RatingState, changing
+from seealso.storage.feedback import event_rows, item_rows, rating_rows
+from seealso.storage.feedback.state import RatingModel, RatingState, changing
 from seealso.storage.store import Store
 
 if TYPE_CHECKING:
     from seealso.feedback.ratings.model_cache import ModelCache
     from seealso.feedback.ratings.predictions import Predictor
+    from seealso.indexing.guard import Impact
 
 __all__ = [
     "Influence", "Item", "Match", "Mix", "Prediction", "Rating", "Ratings", "RatingsStatus",
@@ -72,6 +73,7 @@ class Ratings:
         corrections: Source | None = None,
         model: RatingModel | None = None,
         replace: bool = False,
+        allow_deletes: bool = False,
         kind: str | None = None,
         mix: Mix | None = None,
         threshold: float | None = None,
@@ -79,12 +81,22 @@ class Ratings:
         progress: Progress = silent,
         warn: Warn = ignore,
     ) -> RatingsStatus:
-        """Add ratings and items to the stored ones, or `replace` those, and fit on them all.
+        """Add ratings and items to the stored ones, and fit on them all.
 
-        `kind` is the word that marks the items' pages, such as "film". `mix` and `threshold` are
-        for the model `filled`. These three and `model` stay as they are unless given.
+        Args:
+            ratings: `Rating`s, or the path of a table of users, items and ratings.
+            items: The catalogue: `Item`s or a table. Without one, ratings name pages.
+            corrections: A table of items and their pages, which overrules the matching.
+            model: "blend", "filled" or "item-knn". It stays for later fits, like the next three.
+            kind: The word that marks the items' pages, such as "film".
+            mix: The weights of the similarities, for the model "filled".
+            threshold: The similarity that a neighbour has to pass, for the model "filled".
+            replace: Drop the stored ratings first, and with `items` the stored items.
+            allow_deletes: Replace them even if a large share would go.
+            read: How to read the tables: their encoding, sheet and columns.
+            progress: Is told of each step.
+            warn: Is told of doubtful matches, and of rows that were left out.
         """
-
         from seealso.feedback.imports import rating_import, tables
         from seealso.feedback.ratings import model_cache
 
@@ -96,11 +108,12 @@ class Ratings:
         if threshold is not None:
             settings["threshold"] = _checked_threshold(threshold)
         progress("Reading", 0, None)
-        given = None if ratings is None else tables.ratings_from(ratings, read, warn)
-        listed = None if items is None else tables.items_from(items, read, warn)
+        given, listed = tables.ratings_and_items(ratings, items, read, warn)
         fixes = tables.read_corrections(corrections, read)
         progress("Matching", 0, None)
         with self.store.read() as snapshot:
+            if replace:
+                rating_import.impact(snapshot, given, listed).check(allow_deletes)
             settings["model"] = model or RatingState.read(snapshot).model
             rated, anew = given.item_ids if given else (), kind is not None
             matches, settings["kind"] = find_pages(
@@ -113,6 +126,22 @@ class Ratings:
             rating_import.warn_of_gaps(snapshot, matches, warn)
         model_cache.refit(self.store, progress)
         return self.status()
+
+    def impact(
+        self,
+        ratings: Source | Iterable[Rating] | None = None,
+        *,
+        items: Source | Iterable[Item] | None = None,
+        replace: bool = True,
+        read: ReadOptions = DEFAULTS,
+        warn: Warn = ignore,
+    ) -> "Impact":
+        """What `fit` would take away with these arguments. Nothing is changed."""
+        from seealso.feedback.imports import rating_import, tables
+
+        given = tables.ratings_and_items(ratings, items, read, warn)
+        with self.store.read() as snapshot:
+            return rating_import.impact(snapshot, *(given if replace else (None, None)))
 
     def predict(self, pairs: Iterable[tuple[Id, Id]], *, because: int = 0) -> list[Prediction]:
         """A rating for each (user, item), with the `because` ratings that moved it most."""
@@ -143,7 +172,7 @@ class Ratings:
         if len(sent) > MAX_RATINGS_SENT_ALONG:
             raise TooLarge(f"at most {MAX_RATINGS_SENT_ALONG:,} ratings may be sent along")
         name = None if user is None else checked_id(user, "user")
-        left_out, kinds = _checked_ids(exclude, "item"), _checked_ids(genres, "genre")
+        left_out, kinds = checked_ids(exclude, "item"), checked_ids(genres, "genre")
         with self._answers() as answers:
             return answers.recommend(
                 name, sent, left_out, kinds, slice(offset, offset + k), because
@@ -158,7 +187,7 @@ class Ratings:
         check_page_size(k, offset)
         name = checked_id(item, "item")
         with self._lock, self.store.read() as snapshot:
-            catalogue = self._cache.catalogue(snapshot, RatingState.read(snapshot))
+            catalogue = self._cache.catalogues.at(snapshot)
             return similar_items(snapshot, catalogue, name, mix, slice(offset, offset + k))
 
     def match(
@@ -194,7 +223,7 @@ class Ratings:
             return filled_rows(
                 snapshot,
                 state,
-                self._cache.catalogue(snapshot, state),
+                self._cache.catalogues.at(snapshot),
                 mix or Mix(*state.mix),
                 least,
             )
@@ -202,16 +231,17 @@ class Ratings:
     def add_ratings(self, ratings: Iterable[Rating]) -> int:
         """Store all or none. The count leaves out those for which a later rating is stored."""
 
-        from seealso.feedback.imports.tables import gather_ratings
+        from seealso.feedback.imports.tables import check_scale, gather_ratings
 
         given = gather_ratings(ratings)
-        with changing(self.store) as (snapshot, state):
+        with changing(self.store, RatingState) as (snapshot, state):
+            check_scale(given, state.scale, state.ratings)
             return rating_rows.add_ratings(snapshot, state, given)
 
     def delete_ratings(self, pairs: Iterable[tuple[Id, Id]]) -> int:
         """Delete the rating of each (user, item), and return how many there were."""
         checked = _checked_pairs(pairs)
-        with changing(self.store) as (snapshot, state):
+        with changing(self.store, RatingState) as (snapshot, state):
             return rating_rows.delete_ratings(snapshot, state, checked)
 
     def add_items(self, items: Iterable[Item]) -> list[Match]:
@@ -226,13 +256,13 @@ class Ratings:
 
     def delete_items(self, items: Iterable[Id]) -> int:
         """Delete items with their ratings, and return how many items there were."""
-        names = _checked_ids(items, "item")
-        with changing(self.store) as (snapshot, state):
+        names = checked_ids(items, "item")
+        with changing(self.store, RatingState) as (snapshot, state):
             return item_rows.delete_items(snapshot, state, names)
 
     def erase_user(self, user: Id) -> int:
-        """Remove the user's id and ratings from every file of the index, and the fit with them."""
-        return rating_rows.erase_user(self.store, checked_id(user, "user"))
+        """Remove a user's ratings and events from every file, and return how many there were."""
+        return sum(erase_user(self.store, checked_id(user, "user")))
 
     def ratings_of(self, user: Id) -> list[Rating]:
         """The user's stored ratings, in the order of their items' ids."""
@@ -243,15 +273,13 @@ class Ratings:
     def search_items(self, text: str, k: int = 10) -> list[tuple[str, str]]:
         """The id and title of up to `k` items, whose id is `text` or whose title holds it."""
         with self._lock, self.store.read() as snapshot:
-            return self._cache.catalogue(snapshot, RatingState.read(snapshot)).search(
-                snapshot, text, k
-            )
+            return self._cache.catalogues.at(snapshot).search(snapshot, text, k)
 
     def unknown_items(self, items: Iterable[Id]) -> list[str]:
         """Those that `recommend` would ignore."""
         with self._lock, self.store.read() as snapshot:
-            catalogue = self._cache.catalogue(snapshot, RatingState.read(snapshot))
-            names = _checked_ids(items, "item")
+            catalogue = self._cache.catalogues.at(snapshot)
+            names = checked_ids(items, "item")
             return [name for name in names if catalogue.find(snapshot, name, loosely=True) is None]
 
     def status(self) -> RatingsStatus:
@@ -264,6 +292,10 @@ class Ratings:
         changes = None if state.changes_at_fit is None else state.changes - state.changes_at_fit
         scale = state.scale if state.ratings else None
         return RatingsStatus(state.ratings, users, items, with_page, state.model, scale, changes)
+
+    def has_events(self) -> bool:
+        with self.store.read() as snapshot:
+            return event_rows.count(snapshot) > 0
 
     def refit_due(self) -> bool:
         """Whether there is no fit, or much has changed since it. `fit()` then makes a new one."""
@@ -295,10 +327,6 @@ class Ratings:
 
 def _checked_pairs(pairs: Iterable[tuple[Id, Id]]) -> list[tuple[str, str]]:
     return [(checked_id(user, "user"), checked_id(item, "item")) for user, item in pairs]
-
-
-def _checked_ids(names: Iterable[Id], field: str) -> list[str]:
-    return [checked_id(name, field) for name in several(names)]
 
 
 def _checked_threshold(threshold: float) -> float:

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from seealso import Index
 from seealso.errors import DamagedIndex
+from seealso.events import Events
 from seealso.ratings import Ratings
 from seealso_server.admission import AT_ONCE
 from seealso_server.held_snapshots import HeldSnapshot
@@ -45,6 +46,10 @@ class Site:
     @cached_property
     def ratings(self) -> Ratings:
         return Ratings(self.index)
+
+    @cached_property
+    def events(self) -> Events:
+        return Events(self.index)
 
     def warm_up(self) -> None:
         version = self.index.store.version()
@@ -89,8 +94,10 @@ class Site:
                 self.ratings.warm_up()
             if start_builds and rebuild_due(self.index.store):
                 self.suggest("rebuild_if_due")
-            if start_builds and self.ratings.refit_due():
+            if start_builds and (self.ratings.refit_due() or self.events.refit_due()):
                 self.suggest("refit")
+            if start_builds:
+                self.events.expire()
             self._tended = (version, now)
 
     def suggest(self, task: Task) -> None:

@@ -3,10 +3,12 @@ from contextlib import ExitStack
 
 import pytest
 
+from seealso import Index
+from seealso.events import Events
 from seealso.indexing import build_index
 from seealso.ratings import Ratings
 from seealso.storage.store import Store
-from support import film_site
+from support import film_site, shop_site
 
 
 @pytest.fixture(scope="session")
@@ -50,3 +52,22 @@ def index_of(tmp_path, open_ratings):
         return open_ratings(tmp_path / "own")
 
     return build
+
+
+@pytest.fixture(scope="session")
+def shop_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop") / "index"
+    build_index(shop_site.pages(), folder, language="en")
+    return folder
+
+
+@pytest.fixture
+def empty_shop(shop_folder, tmp_path):
+    with Index(shutil.copytree(shop_folder, tmp_path / "shop")) as index:
+        yield Events(index)
+
+
+@pytest.fixture
+def shop(empty_shop):
+    empty_shop.add(shop_site.orders())
+    return empty_shop

@@ -1,8 +1,7 @@
 """`seealso ratings`: predictions and personal lists."""
 
-import functools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,12 +11,14 @@ import click
 from seealso.errors import BadInput
 from seealso.feedback.records import RATING_MODELS, Influence, Mix
 from seealso.sources.options import ReadOptions
-from seealso_cli import options
-from seealso_cli.options import PATH, TEXT, index_argument, json_option
+from seealso_cli.commands.build import allow_deletes_option, dry_run_option, say_impact
+from seealso_cli.commands.events import add_files, print_personal_list
+from seealso_cli.options import PATH, TEXT, index_argument, json_option, list_option, table_options
 from seealso_cli.output import (
     format_of,
     output_file,
     output_path,
+    print_items,
     print_json,
     print_table,
     say,
@@ -31,7 +32,6 @@ from seealso_cli.output import (
 if TYPE_CHECKING:
     from seealso.ratings import Ratings
 
-Command = Callable[..., Any]
 
 items_option = click.option(
     "--items", type=PATH, metavar="FILE", help="The catalogue: ids, titles, years, genres."
@@ -67,27 +67,7 @@ because_option = click.option(
     help="Name the user's N ratings that moved each answer most.",
 )
 out_option = click.option("--out", type=PATH, metavar="FILE.csv", help="[default: standard output]")
-k_option = click.option(
-    "-k", default=10, show_default=True, metavar="N", help="The length of the list."
-)
-offset_option = click.option(
-    "--offset", default=0, metavar="N", help="Skip this many answers first."
-)
-
-
-def table_options(command: Command) -> Command:
-    """Add the options that say how to read tables; the command gets `read: ReadOptions`."""
-
-    @options.encoding_option
-    @options.columns_option
-    @options.sheet_option
-    @options.date_order_option
-    @functools.wraps(command)
-    def with_read(**given: Any) -> Any:
-        names = ("encoding", "columns", "sheet", "date_order")
-        return command(read=ReadOptions(**{name: given.pop(name) for name in names}), **given)
-
-    return with_read
+k_option, offset_option = list_option("k"), list_option("offset")
 
 
 @contextmanager
@@ -114,17 +94,33 @@ def ratings() -> None:
 @click.option(
     "--replace", is_flag=True, help="Drop the stored ratings, and with --items the stored items."
 )
+@dry_run_option
+@allow_deletes_option
 @corrections_option
 @kind_option
 @mix_option
 @threshold_option
 @table_options
 @json_option
-def fit(folder: Path, file: Path | None, as_json: bool, **given: Any) -> None:
+def fit(folder: Path, file: Path | None, as_json: bool, dry_run: bool, **given: Any) -> None:
     """Add RATINGS to the stored ones, and fit a model on them all.
 
-    Without --items, item ids are the ids or titles of pages.
+    Without --items, item ids are the ids or titles of pages. A table with no column of ratings,
+    such as a log of purchases, is taken as events.
     """
+    from seealso.feedback.imports.tables import lacks_ratings
+
+    if file and not (dry_run or given["replace"]) and lacks_ratings(file, given["read"]):
+        warn(
+            f"{file} has no column of ratings, so its rows are taken as events, as by `seealso "
+            "events add`; if it has one, give --column rating=NAME"
+        )
+        return add_files(folder, (file,), given["items"], given["read"], as_json)
+    if dry_run:
+        with opened(folder) as rated:
+            names = ("items", "replace", "read")
+            impact = rated.impact(file, warn=warn, **{name: given[name] for name in names})
+        return say_impact(impact, given["allow_deletes"])
     with opened(folder) as rated, show_progress() as progress:
         status = rated.fit(file, progress=progress, warn=warn, **given)
     if as_json:
@@ -188,6 +184,10 @@ def recommend(
     """List the best items for USER, for the ratings given with --rate, or for a newcomer."""
     sent = dict(map(_item_and_rating, rate))
     with opened(folder) as rated:
+        if not rated.status().ratings and rated.has_events():
+            given["categories"], given["recent"] = given.pop("genres"), list(sent)
+            del given["because"]
+            return print_personal_list(folder, user, as_json, **given)
         found = rated.recommend(user, ratings=sent, **given)
         if sent and (unknown := rated.unknown_items(sent)):
             raise BadInput(f"no item has the id, title or page {unknown[0]!r}")
@@ -199,7 +199,7 @@ def recommend(
     rows = [
         (r.item, r.title, r.rating, r.basis, _influences(r.because))[: len(headers)] for r in found
     ]
-    _print_items(headers, rows, "No item is left to recommend.")
+    print_items(headers, rows, "No item is left to recommend.")
 
 
 @ratings.command()
@@ -221,7 +221,7 @@ def similar(folder: Path, item: str, k: int, offset: int, mix: Mix | None, as_js
     if as_json:
         return print_json({"item": item, "items": found})
     rows = [(s.item, s.title, s.score, int(s.text), int(s.categories), int(s.links)) for s in found]
-    _print_items(
+    print_items(
         ["item", "title", "score", "text", "categories", "links"],
         rows,
         "No item is similar, or it has no page.",
@@ -353,12 +353,13 @@ def evaluate(
 @index_argument
 @click.argument("user", type=TEXT)
 def erase(folder: Path, user: str) -> None:
-    """Remove USER's id and ratings from every file of the index, and fit again without them."""
+    """Remove USER's ratings and events from every file of the index, and fit again."""
     with opened(folder) as rated, show_progress() as progress:
-        gone = rated.erase_user(user)
+        events, gone = rated.has_events(), rated.erase_user(user)
         if gone and rated.refit_due():
             rated.fit(progress=progress)
-    say(f"Erased {gone:,} ratings." if gone else f"User {user!r} has no ratings.")
+    what = "ratings and events" if events else "ratings"
+    say(f"Erased {gone:,} {what}." if gone else f"User {user!r} has no {what}.")
 
 
 def _item_and_rating(text: str) -> tuple[str, float]:
@@ -375,10 +376,3 @@ def _rounded(rating: float) -> float:
 
 def _influences(because: tuple[Influence, ...]) -> str:
     return "; ".join(f"{each.title}, rated {each.rating:g}: {each.effect:+.2f}" for each in because)
-
-
-def _print_items(headers: list[str], rows: Sequence[Sequence[object]], otherwise: str) -> None:
-    if not rows:
-        return tell(otherwise)
-    first = int(all(row[0] == row[1] for row in rows))  # Ids that are titles are shown once.
-    print_table(headers[first:], [row[first:] for row in rows])

@@ -151,7 +151,7 @@ class RatingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def EraseUser(self, request, context):
-        """Erases a user's ratings, from the store and from what was derived from them.
+        """Erases a user's ratings and events, from the store and from what was derived from them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -101,8 +101,7 @@ def load_material(
     if ratings is None and items is None:
         with store.read() as snapshot:
             return Material.read(snapshot, Catalogue(snapshot, PageBags(snapshot)))
-    given = None if ratings is None else tables.ratings_from(ratings, read, warn)
-    listed = None if items is None else tables.items_from(items, read, warn)
+    given, listed = tables.ratings_and_items(ratings, items, read, warn)
     with scratch_copy(store) as copy:
         with copy.read() as snapshot:
             matches, _ = find_pages(snapshot, NameCache(), listed, {})

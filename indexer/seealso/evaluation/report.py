@@ -110,6 +110,44 @@ class Health:
 
 
 @dataclass(frozen=True, slots=True)
+class PositionClicks:
+    position: int  # From 1.
+    shown: int
+    clicked: int
+    rate: float
+
+
+@dataclass(frozen=True, slots=True)
+class ModelClicks:
+    """A list counts once for each visitor. `low` and `high` bound the rate with 95 % confidence."""
+
+    model: str
+    lists: int
+    clicked: int  # The lists in which something was clicked.
+    rate: float
+    low: float
+    high: float
+    positions: tuple[PositionClicks, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """The second model's rate less the first's, with its 95 % interval."""
+
+    first: str
+    second: str
+    difference: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class ClickThrough:
+    models: tuple[ModelClicks, ...]  # The most shown first.
+    comparison: Comparison | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     language: str
     pages: int
@@ -124,3 +162,4 @@ class Report:
     health: Health
     notes: tuple[str, ...]  # In English: what was sampled or could not be measured.
     relatedness: Relatedness | None = None  # None without sections or a file of pairs.
+    clicks: ClickThrough | None = None  # None until lists that were shown are reported.

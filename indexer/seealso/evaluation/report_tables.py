@@ -7,6 +7,7 @@ from seealso.evaluation.report import (
     LIST_LENGTH,
     PAPER_LIST_LENGTH,
     TAIL_IN_LINKS,
+    ClickThrough,
     Estimate,
     Experiment,
     Health,
@@ -37,6 +38,7 @@ def summary(report: Report) -> str:
 
 def sections(report: Report) -> list[Section]:
     found = [_relatedness(report.relatedness)] if report.relatedness else []
+    found += click_sections(report.clicks) if report.clicks else []
     found += [_hidden_links(report.hidden_links)] if report.hidden_links else []
     found += [
         _experiment(
@@ -57,6 +59,40 @@ def sections(report: Report) -> list[Section]:
         ),
     ]
     return found + _health(report.health)
+
+
+def click_sections(clicks: ClickThrough) -> list[Section]:
+    verdict = ""
+    if pair := clicks.comparison:
+        leader = pair.second if pair.low > 0 else pair.first if pair.high < 0 else None
+        verdict = (
+            f" The rate of {pair.second} less that of {pair.first} is {pair.difference:+.3f} "
+            f"({pair.low:+.3f} to {pair.high:+.3f}), "
+            + (f"so {leader} is clicked more." if leader else "which may be chance.")
+        )
+    return [
+        Section(
+            "clicks",
+            "Click-through by model",
+            f"The share of the lists shown in which a visitor clicked something.{verdict}",
+            ("model", "lists", "clicked", "rate"),
+            [
+                (m.model, m.lists, m.clicked, _shown(Estimate(m.rate, m.low, m.high, m.lists)))
+                for m in clicks.models
+            ],
+        ),
+        Section(
+            "positions",
+            "Click-through by position",
+            "Visitors look less at what stands further down, whatever it is.",
+            ("model", "position", "shown", "clicked", "rate"),
+            [
+                (m.model, p.position, p.shown, p.clicked, f"{p.rate:.3f}")
+                for m in clicks.models
+                for p in m.positions
+            ],
+        ),
+    ]
 
 
 def band_label(band: InLinkBand) -> str:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from threadpoolctl import threadpool_limits
 
 from seealso.errors import BadInput
+from seealso.evaluation.click_through import click_through
 from seealso.evaluation.health import check_health
 from seealso.evaluation.held_out_links import hold_out_links
 from seealso.evaluation.link_recall import NEIGHBOURS_ASKED, run_hidden_links
@@ -66,6 +67,7 @@ def measure(
                 for among_targets in (False, True)
             )
     health = check_health(live, sampler, progress)
+    clicks = click_through(snapshot)
     return Report(
         status.language,
         status.pages,
@@ -80,6 +82,7 @@ def measure(
         health,
         (*_notes(status, all_pages, hidden, health, sampler), *_caveats(relatedness, sampler)),
         relatedness,
+        clicks if clicks.models else None,
     )
 
 

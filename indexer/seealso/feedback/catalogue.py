@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -17,6 +17,7 @@ from seealso.feedback.models.paper_similarity import Similarities
 from seealso.feedback.models.table import Array, History, Table
 from seealso.storage.feedback import item_rows, rating_rows
 from seealso.storage.feedback.item_pages import page_named
+from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot
 from seealso.text.folding import fold_accents, fold_case
 
@@ -91,6 +92,43 @@ class Catalogue:
         )
         return [(self.rows[at].id, self.rows[at].title) for at in list(places)[:k]]
 
+    def find_all(self, snapshot: Snapshot, names: Iterable[str]) -> Array:
+        """Loosely, and without those that name nothing."""
+        found = (self.find(snapshot, name, loosely=True) for name in names)
+        return np.array([place for place in found if place is not None], np.int32)
+
+    def place_of(self, item: str | None, page: str | None) -> int:
+        """Of the item with this id, else of one with this page; -1 if there is none."""
+        return self._by_id.get(item or "", self._by_page.get(page or "", -1))
+
+    def offered(
+        self, snapshot: Snapshot, taken: Array, exclude: list[str], genres: list[str]
+    ) -> Array:
+        """The items that a personal list may hold: no edition of a `taken` or excluded one."""
+        allowed = ~self.barred & (self.of_genres(genres) if genres else True)
+        left_out = np.append(taken, self.find_all(snapshot, exclude))
+        return np.flatnonzero(allowed & ~np.isin(self.works, self.works[left_out]))
+
+    def best(self, items: Array, scores: Array, wanted: slice, ties: Array | int = 0) -> Array:
+        """Places in `items`, the best first, with one edition of each work. More `ties` win."""
+        scores = scores.astype(np.float32)  # So that the order of a sum decides no tie.
+        reach = wanted.stop + np.count_nonzero(self.works != np.arange(len(self)))
+        order = np.arange(len(items))
+        if len(items) > reach:
+            order = order[scores >= np.partition(scores, -reach)[-reach]]
+        keys = self.id_ranks[items], -np.broadcast_to(ties, len(items)), -scores
+        order = order[np.lexsort([key[order] for key in keys])]
+        return order[np.sort(np.unique(self.works[items[order]], return_index=True)[1])][wanted]
+
+    def aligned(self, arrays: Mapping[str, Array], places: Array) -> dict[str, Array]:
+        """A fit's arrays of items at these places, with a row for every item here; else zeros."""
+        found = dict(arrays)
+        for name, rows in arrays.items():
+            if name.startswith("item_"):
+                found[name] = np.zeros((len(self), *rows.shape[1:]), rows.dtype)
+                found[name][places[places >= 0]] = rows[places >= 0]
+        return found
+
     def with_page(self, page_key: int) -> Array:
         return np.flatnonzero([row.page_key == page_key for row in self.rows])
 
@@ -122,6 +160,13 @@ class Catalogue:
     def history(self, snapshot: Snapshot, user: str | None) -> History:
         keys, values, fitted = rating_rows.history(snapshot, user)
         return History(self.places(keys), values, fitted)
+
+    @cached_property
+    def works(self) -> Array:
+        """For each item, the first that has its page; without a page, its title and year."""
+        first: dict[object, int] = {}
+        names = (row.page_key or (row.title.casefold(), row.year) for row in self.rows)
+        return np.array([first.setdefault(name, at) for at, name in enumerate(names)], np.int32)
 
     @cached_property
     def described(self) -> Array:
@@ -175,6 +220,32 @@ class Catalogue:
 
 def _title_words(title: str, language: str) -> str:
     return re.sub(r"\W+", " ", f" {fold_accents(title, language)}")
+
+
+class CatalogueCache:
+    """Keeps the catalogue for as long as no item changes. For one thread at a time."""
+
+    def __init__(self) -> None:
+        self._pages: PageBags | None = None
+        self._catalogue: Catalogue | None = None
+        self._item_changes = self._items_named = -1
+
+    def at(self, snapshot: Snapshot) -> Catalogue:
+        state = RatingState.read(snapshot)
+        if not self._pages or self._pages.origin != (snapshot.epoch, snapshot.state().generation):
+            self._pages, self._catalogue = PageBags(snapshot), None
+        changed = self._pages.follow(snapshot)
+        known, self._catalogue = self._catalogue, None
+        if (
+            known is None
+            or self._item_changes != state.item_changes
+            or (changed and known.concerns(snapshot, changed))
+            or (self._items_named != state.items_named and not known.take_in_named(snapshot))
+        ):
+            known = Catalogue(snapshot, self._pages)
+        self._catalogue = known
+        self._item_changes, self._items_named = state.item_changes, state.items_named
+        return known
 
 
 def _year_bins(year: int | None) -> list[tuple[int, int, int]]:

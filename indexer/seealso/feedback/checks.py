@@ -28,6 +28,10 @@ def checked_id(value: object, field: str) -> str:
     raise BadInput(f"the {field} is empty")
 
 
+def checked_ids(values: Iterable[object], field: str) -> list[str]:
+    return [checked_id(value, field) for value in several(values)]
+
+
 def checked_number(value: object, field: str, most: float = MAX_RATING) -> float:
     if not isinstance(value, numbers.Real) or isinstance(value, bool) or value != value:
         raise BadInput(f"the {field} {value!r:.60} is not a number")

@@ -1,11 +1,13 @@
-"""What goes into `Ratings` and what comes out of it."""
+"""What goes into `Ratings` and `Events`, and what comes out of them."""
 
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal, get_args
 
 from seealso.errors import BadInput
+from seealso.queries import Model
 from seealso.storage.feedback.state import RatingModel
 
 RATING_MODELS: tuple[RatingModel, ...] = get_args(RatingModel)
@@ -20,7 +22,11 @@ Basis = Literal[
     "global_mean",  # Nothing is known of either.
 ]
 MatchStatus = Literal["given", "matched", "doubtful", "unmatched"]
+EventKind = Literal["view", "click", "cart", "purchase"]
+EVENT_KINDS: tuple[EventKind, ...] = get_args(EventKind)
 
+MAX_SHOWN = 100
+MAX_RECENT = 1_000
 MAX_ID_CHARACTERS = 1_000
 MAX_GENRES = 1_000
 MAX_BECAUSE = 20
@@ -147,3 +153,65 @@ class RatingsStatus:
     model: RatingModel
     scale: tuple[float, float] | None  # The lowest and highest rating; None with no ratings.
     changes_since_fit: int | None  # None before the first fit.
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Somebody viewed, clicked, chose or bought something. It needs a user, a session or both."""
+
+    user: Id = ""
+    item: Id = ""  # An item's id, or a page's id, title, alias or URL.
+    kind: EventKind = "view"
+    time: float | None = None  # Seconds since 1970. Without it, the event is of now.
+    session: Id = ""  # A visit, a basket or an order.
+    id: Id = ""  # With an id or a time, an event that is sent again is stored once.
+
+
+@dataclass(frozen=True, slots=True)
+class Impression:
+    """A list that a visitor saw under a page, and what they clicked in it."""
+
+    user: Id
+    page: str
+    shown: Sequence[str]  # The pages, in the order in which they stood.
+    clicked: Sequence[str] = ()
+    model: Model = "blend"  # That made the list.
+
+
+@dataclass(frozen=True, slots=True)
+class EventReceipt:
+    stored: int
+    repeated: int  # They were stored already.
+    unknown: int  # They name no item or page, and are not stored.
+    unknown_items: tuple[str, ...] = ()  # The most frequent of those names.
+    expired: int = 0  # They are older than events are kept.
+
+
+@dataclass(frozen=True, slots=True)
+class ListedItem:
+    """An item in a list made from events. Without a catalogue, `item` is its page's id."""
+
+    item: str
+    title: str
+    score: float
+    page: str | None = None
+    url: str | None = None
+    visitors: int = 0  # In a trending list: how many took it lately.
+
+
+@dataclass(frozen=True, slots=True)
+class BoxSettings:
+    on: bool = False  # Whether the box reports what it shows and what is clicked.
+    compare: tuple[Model, ...] = ()  # None, or the two models between which visitors are split.
+
+
+@dataclass(frozen=True, slots=True)
+class EventsStatus:
+    events: int
+    visitors: int
+    pages: int  # And items, that have events.
+    impressions: int  # Answers that visitors were shown.
+    keep_days: int
+    box_on: bool
+    compare: tuple[Model, ...]
+    clicks_count: bool  # Whether clicks differ enough from chance to move the default lists.

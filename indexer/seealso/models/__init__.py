@@ -5,11 +5,13 @@ from seealso.generation.parts import Part
 from seealso.models import paper
 from seealso.models.base import Model
 from seealso.models.links.model import LinkPredictor
+from seealso.models.together import Together
 from seealso.signals import SIGNALS
 
 MODELS: dict[str, type[Model]] = {
     "blend": LinkPredictor,
     "links": LinkPredictor,
+    "together": Together,
     "trm": paper.Trm,
     "con": paper.Con,
     "bck": paper.Bck,

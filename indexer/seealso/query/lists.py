@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.generation.pages import Words
+from seealso.behaviour import clicks
+from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Query
 from seealso.models.base import NOTHING, Model, Scored
 from seealso.queries import ListOptions
@@ -58,6 +59,8 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
     weights = question.weights
     for reach in _REACHES[(narrows(options) and model.reranks) or weights is not None :]:
         proposed = _proposed(model, question, reach, allowed, options.exact)
+        if options.model == "blend" and len(question.examples) == 1 and not question.unlike:
+            proposed = _after_clicks(model, question.examples[0], proposed, allowed)
         passing = (proposed.scores >= floor) & ((proposed.scores > 0) | (model.floor == 0))
         new = proposed.where(passing)
         if weights is not None:
@@ -85,6 +88,23 @@ def _proposed(model: Model, question: Question, reach: int, allowed: Array, exac
         )
         scores = np.maximum(scores - _UNLIKE_WEIGHT * against, 0)
     return Scored(pages, scores).best_first()
+
+
+def _after_clicks(model: Model, query: Query, found: Scored, allowed: Array) -> Scored:
+    """The scores as visitors' clicks have moved them."""
+    table = model.generation[PageTable]
+    learned = query.page >= 0 and clicks.factors(model.snapshot, int(table.keys[query.page]))
+    if not learned:
+        return found
+    pages, factors = table.numbers_of(learned[0]), learned[1]
+    risen = np.setdiff1d(pages[(factors > 1) & (pages >= 0) & allowed[pages]], found.pages)
+    if len(risen):
+        scores = np.append(found.scores, model.score(query, risen))
+        found = Scored(np.append(found.pages, risen), scores)
+    _, here, there = np.intersect1d(found.pages, pages, return_indices=True)
+    scores = found.scores.copy()
+    scores[here] = clicks.moved(scores[here], factors[there])
+    return Scored(found.pages, scores).best_first()
 
 
 def _picked(model: Model, kept: Scored, new: Scored, wanted: int, options: ListOptions) -> Scored:

@@ -14,7 +14,7 @@ from seealso.errors import BadInput, SeealsoError
 from seealso_server.index_names import index_name
 from seealso_server.logs import log
 
-Scope = Literal["read", "ratings", "write"]
+Scope = Literal["read", "ratings", "write", "events"]
 SCOPES: frozenset[str] = frozenset(get_args(Scope))
 MIN_KEY_CHARACTERS = 16
 _SECRET = re.compile(f"[!-~]{{{MIN_KEY_CHARACTERS},}}")
@@ -55,7 +55,7 @@ class Key:
                 "spaces; `openssl rand -hex 24` makes one"
             )
         if "write" in scopes:
-            scopes.add("read")
+            scopes |= {"read", "events"}
         return cls(frozenset(scopes), _digest(secret.strip()), frozenset(indexes))
 
 

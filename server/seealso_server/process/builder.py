@@ -84,6 +84,7 @@ class Builder:
 
 def _perform(task: Task, folder: Path) -> None:
     from seealso import Index, indexing
+    from seealso.events import Events
     from seealso.ratings import Ratings
 
     if task == "repair":
@@ -94,8 +95,10 @@ def _perform(task: Task, folder: Path) -> None:
         with Index(folder) as index:
             if task == "rebuild_if_due" and indexing.rebuild_due(index.store):
                 indexing.rebuild(folder)
-            elif task == "refit" and (ratings := Ratings(index)).refit_due():
-                ratings.fit()
+            elif task == "refit":
+                for feedback in (Ratings(index), Events(index)):
+                    if feedback.refit_due():
+                        feedback.fit()
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from seealso_server.services import ENDPOINTS
 from support.running_server import serving, serving_by_command
 from support.server_sites import fresh_index, web, without_settings
 
-KEYS = {scope: f"{scope}-0123456789abcdef" for scope in ("read", "ratings", "write")}
+KEYS = {scope: f"{scope}-0123456789abcdef" for scope in ("read", "ratings", "write", "events")}
 WRONG_KEY = "wrong-0123456789abcdef"
 
 
@@ -37,7 +37,7 @@ def pem(tmp_path_factory):
 def guarded(tmp_path_factory, pem):
     (pem / "keys").write_text(f"# The editors' key.\r\n\r\nwrite:{KEYS['write']}\r\n", "utf-8-sig")
     env = without_settings() | {
-        "SEEALSO_KEYS": f"read:{KEYS['read']} ratings:{KEYS['ratings']}",
+        "SEEALSO_KEYS": f"read:{KEYS['read']} ratings:{KEYS['ratings']} events:{KEYS['events']}",
         "SEEALSO_KEYS_FILE": str(pem / "keys"),
         "SEEALSO_TLS_CERT": str(pem / "cert.pem"),
         "SEEALSO_TLS_KEY": str(pem / "key.pem"),
@@ -60,7 +60,7 @@ def bearer(key):
 @pytest.mark.parametrize("name", ENDPOINTS)
 def test_each_call_needs_its_scope_on_both_ports(guarded, pem, https, name):
     method, scope = METHODS[name], ENDPOINTS[name].scope
-    openers = {KEYS[scope], KEYS["write"]} if scope == "read" else {KEYS[scope]}
+    openers = {KEYS[scope], KEYS["write"]} if scope in ("read", "events") else {KEYS[scope]}
     trusted = grpc.ssl_channel_credentials((pem / "ca.pem").read_bytes())
     with grpc.secure_channel(guarded.address, trusted) as channel:
         for key in (None, WRONG_KEY, *KEYS.values()):

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from seealso.feedback.imports.tables import check_scale
 from seealso.feedback.models.item_knn import check_size
 from seealso.feedback.ratings.fits import require_ratings
 from seealso.feedback.records import Item, Match
+from seealso.indexing.guard import Impact, loss
 from seealso.sources.options import Warn
 from seealso.storage.feedback import item_rows, rating_rows
 from seealso.storage.feedback.rating_rows import GivenRatings
@@ -21,13 +23,14 @@ def take_in(
     settings: Mapping[str, object],
     replace: bool = False,
 ) -> None:
-    with changing(store) as (snapshot, state):
+    with changing(store, RatingState) as (snapshot, state):
         if replace:
             rating_rows.clear_ratings(snapshot, state)
         if items is not None:
             rows = [(str(item.id), item.title, item.year, item.genres) for item in items]
             item_rows.put_items(snapshot, state, rows, replace)
         if given is not None:
+            check_scale(given, state.scale, state.ratings)
             rating_rows.import_ratings(snapshot, state, given)
         pages = [(match.item, match.page, match.status == "given") for match in matches]
         item_rows.put_pages(snapshot, state, pages)
@@ -37,6 +40,18 @@ def take_in(
         vars(state).update(settings)
         if "model" in settings:
             _check_fits(snapshot, state)
+
+
+def impact(snapshot: Snapshot, given: GivenRatings | None, items: list[Item] | None) -> Impact:
+    """The stored ratings and items that would go, if these replaced them."""
+    lost = []
+    if given:
+        total = RatingState.read(snapshot).ratings
+        lost.append(loss("ratings", total - rating_rows.count_stored(snapshot, given), total))
+    if items:
+        stored = {row[0] for row in item_rows.listed_items(snapshot, True)}
+        lost.append(loss("items", len(stored - {item.id for item in items}), len(stored)))
+    return Impact(tuple(lost))
 
 
 def warn_of_gaps(snapshot: Snapshot, matches: list[Match], warn: Warn) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from seealso.errors import BadInput
 from seealso.feedback.matches.page_names import NameCache
+from seealso.feedback.matches.titles import title_at
 from seealso.feedback.records import Item, Match
 from seealso.storage.feedback import item_rows
 from seealso.storage.feedback.item_pages import page_named
@@ -33,7 +34,7 @@ def find_pages(
 
     if items is None:
         stored = item_rows.listed_items(snapshot, everything)
-        items = [Item(*row, tuple(json.loads(genres))) for *row, genres in stored]
+        items = [Item(*row[:3], tuple(json.loads(row[3]))) for row in stored]
     titles = {str(item.id): item.title for item in items}
     others = {name: name for name in also} | item_rows.titles_of(snapshot, corrections)
     for name, (_, place) in corrections.items():
@@ -44,10 +45,14 @@ def find_pages(
     given, notes = item_rows.given_pages(snapshot), {}
     named = {str(item.id): (item.page, "") for item in items if item.page is not None}
     for item_id, (name, place) in {**named, **corrections}.items():
-        given[item_id] = page_named(snapshot, name) if name else None
+        article = title_at(name)
+        given[item_id] = page_named(snapshot, article or name) if name else None
         if name and given[item_id] is None:
             if item_id in corrections:
                 raise BadInput(f"{place}: no page is called {name!r}")
+            if article:  # It may have been renamed, so the item's title is tried.
+                del given[item_id]
+                continue
             given[item_id], notes[item_id] = name, "no page has this id yet"
     kind = RatingState.read(snapshot).kind if kind is None else kind
     found: list[Match] = []

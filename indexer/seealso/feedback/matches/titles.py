@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from seealso.text.folding import fold_accents
 
@@ -27,6 +28,15 @@ _SAME_WORDS = {
 }
 
 YEARS = re.compile(rf"\b(?:{_YEAR})\b")
+ADDRESS = re.compile(
+    r"^<?(?:https?://)?(?:[\w-]+\.)*(?:wiki|db)pedia\.org/(?:wiki|resource|page)/([^#>]+)"
+)
+
+
+def title_at(address: str) -> str | None:
+    """The title of the article at an address of Wikipedia or DBpedia."""
+    found = ADDRESS.search(address)
+    return unquote(found[1].partition("?oldid")[0]).replace("_", " ") if found else None
 
 
 def split_year(title: str) -> tuple[str, int | None]:

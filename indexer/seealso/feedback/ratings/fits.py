@@ -1,6 +1,5 @@
 """Making a fit, and keeping it in the store."""
 
-import secrets
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,12 +11,10 @@ from seealso.feedback.models.item_knn import choose_enough, content_neighbours
 from seealso.feedback.models.table import Table
 from seealso.feedback.records import Mix
 from seealso.progress import Progress
-from seealso.storage.feedback import rating_rows
+from seealso.storage.feedback import arrays, rating_rows
 from seealso.storage.feedback.state import RatingState, changing
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
-
-LAYOUT = 2  # Of the arrays. A fit of another layout is made again.
 
 
 @dataclass(frozen=True)
@@ -31,13 +28,7 @@ class Fit:
 
     def aligned(self, catalogue: Catalogue) -> Learned:
         """With a row for each of the catalogue's items; zeros for those that were not rated."""
-        places = catalogue.places(self.arrays["keys"])
-        arrays = dict(self.arrays)
-        for name, rows in self.arrays.items():
-            if name.startswith("item_"):
-                arrays[name] = np.zeros((len(catalogue), *rows.shape[1:]), rows.dtype)
-                arrays[name][places[places >= 0]] = rows[places >= 0]
-        return arrays
+        return catalogue.aligned(self.arrays, catalogue.places(self.arrays["keys"]))
 
 
 @dataclass(frozen=True)
@@ -75,31 +66,32 @@ def make_fit(material: Material, progress: Progress) -> Fit:
         )
         learned = {"enough": np.array(choose_enough(table, neighbours))}
     rated = np.flatnonzero(table.item_counts)
-    arrays = {name: a[rated] if name.startswith("item_") else a for name, a in learned.items()}
-    arrays |= {
+    kept = {name: a[rated] if name.startswith("item_") else a for name, a in learned.items()}
+    kept |= {
         "keys": np.array([catalogue.rows[place].key for place in rated]),
         "log_position": np.array(material.log_position),
     }
-    return Fit(secrets.token_hex(8), arrays)
+    return Fit(arrays.new_name(), kept)
 
 
 def publish(store: Store, fit: Fit, material: Material) -> bool:
     """Store the fit. False if it is out of date: above all, if a user was erased meanwhile."""
     then = material.state
-    with changing(store) as (snapshot, state):
+    with changing(store, RatingState) as (snapshot, state):
         if state.resets != then.resets or snapshot.epoch != material.epoch:
             return False
         if state.fit != then.fit and (state.changes_at_fit or 0) > then.changes:
             return True  # Another process has stored a newer one.
-        rating_rows.put_fit(snapshot, fit.arrays, LAYOUT, fit.log_position)
-        state.fit, state.changes_at_fit = fit.name, then.changes
+        arrays.put_fit(snapshot, state, fit.name, fit.arrays)
+        rating_rows.trim_log(snapshot, fit.log_position)
+        state.changes_at_fit = then.changes
         if state.changes == then.changes:
             state.lowest = float(material.table.values.min())
             state.highest = float(material.table.values.max())
     return True
 
 
-def load_fit(snapshot: Snapshot, name: str) -> Fit | None:
+def load_fit(snapshot: Snapshot, state: RatingState) -> Fit | None:
     """None if it is missing or damaged."""
-    arrays = rating_rows.load_fit(snapshot, LAYOUT)
-    return None if arrays is None else Fit(name, arrays)
+    found = arrays.load_fit(snapshot, state)
+    return None if found is None else Fit(state.fit, found)

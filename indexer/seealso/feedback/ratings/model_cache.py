@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from seealso.errors import Busy, SeealsoError
-from seealso.feedback.catalogue import Catalogue
+from seealso.feedback.catalogue import Catalogue, CatalogueCache
 from seealso.feedback.content import PageBags
 from seealso.feedback.models import choice
 from seealso.feedback.models.item_knn import Neighbourhood, content_neighbours
@@ -49,9 +49,7 @@ class ModelCache:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._pages: PageBags | None = None
-        self._catalogue: Catalogue | None = None
-        self._item_changes = self._items_named = -1
+        self.catalogues = CatalogueCache()
         self._fit: Fit | None = None
         self._fit_serves: tuple[object, ...] = ()
         self._unstored: tuple[int, str] | None = None  # When a fit could not be stored.
@@ -61,22 +59,6 @@ class ModelCache:
         self._since_fit = np.zeros((3, 0))  # For each item: ratings, their sum, and likings.
         self._neighbours: tuple[object, sparse.csr_array | None] = (None, None)
 
-    def catalogue(self, snapshot: Snapshot, state: RatingState) -> Catalogue:
-        if not self._pages or self._pages.origin != (snapshot.epoch, snapshot.state().generation):
-            self._pages, self._catalogue = PageBags(snapshot), None
-        changed = self._pages.follow(snapshot)
-        known, self._catalogue = self._catalogue, None
-        if (
-            known is None
-            or self._item_changes != state.item_changes
-            or (changed and known.concerns(snapshot, changed))
-            or (self._items_named != state.items_named and not known.take_in_named(snapshot))
-        ):
-            known = Catalogue(snapshot, self._pages)
-        self._catalogue = known
-        self._item_changes, self._items_named = state.item_changes, state.items_named
-        return known
-
     @contextmanager
     def fitted(self) -> Iterator[tuple[Snapshot, RatingState, Catalogue, Model]]:
         """A snapshot and the model for it, which is fitted first if the store has no sound one."""
@@ -84,7 +66,7 @@ class ModelCache:
             with self._store.read() as snapshot:
                 state = RatingState.read(snapshot)
                 require_ratings(state)
-                catalogue = self.catalogue(snapshot, state)
+                catalogue = self.catalogues.at(snapshot)
                 if fit := self._usable_fit(snapshot, state):
                     yield (
                         snapshot,
@@ -113,7 +95,7 @@ class ModelCache:
                 or self._unstored == (state.resets, state.fit)
             ):
                 return self._fit
-        self._fit, self._fit_serves = load_fit(snapshot, state.fit), serves
+        self._fit, self._fit_serves = load_fit(snapshot, state), serves
         return self._fit
 
     def _model_for(

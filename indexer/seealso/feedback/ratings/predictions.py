@@ -70,21 +70,14 @@ class Predictor:
     ) -> list[Recommendation]:
         catalogue = self._catalogue
         history = self._with_sent(catalogue.history(self._snapshot, user), sent)
-        allowed = ~catalogue.barred & (catalogue.of_genres(genres) if genres else True)
-        allowed[history.items] = False
-        allowed[[p for name in exclude if (p := self._find(name, loosely=True)) != UNKNOWN]] = False
-        items = np.flatnonzero(allowed)
+        items = catalogue.offered(self._snapshot, history.items, exclude, genres)
         if isinstance(self._model, Blend):
             scores = np.exp(self._model.for_user(history).scores()[items])
         else:
             everything = next(self._rate([history], [items]))
             scores = np.where(everything.informed, everything.ratings, self._lowest)
-        # Rounded, so that the order of a sum decides no tie.
+        order = catalogue.best(items, scores, wanted, self._model.counts[items])
         scores = scores.astype(np.float32)
-        if len(items) > wanted.stop:
-            keep = scores >= np.partition(scores, -wanted.stop)[-wanted.stop]
-            items, scores = items[keep], scores[keep]
-        order = np.lexsort((catalogue.id_ranks[items], -self._model.counts[items], -scores))[wanted]
         told = self._told(next(self._rate([history], [items[order]])), because)
         rows = [catalogue.rows[item] for item in items[order]]
         return [

@@ -13,6 +13,9 @@ from seealso.errors import BadInput
 from seealso.sources.tables.dates import DateReader
 from seealso.sources.tables.numbers import read_number, shows_decimal_comma
 
+# 20240131, or a spreadsheet's count of days from 1954 to 2064.
+_DATE_AS_NUMBER = r"^((19|20)\d\d[01]\d[0-3]\d([0-2]\d[0-5]\d[0-5]\d)?|[2-5]\d{4}(\.\d+)?)$"
+
 
 @dataclass
 class Spellings:
@@ -68,12 +71,16 @@ class Batch:
         return _replaced(cells, values)
 
     def times(self, role: str) -> NDArray[np.float64]:
-        """Unix seconds, with UTC where no zone is given. A column of numbers stays as it is."""
+        """Unix seconds, with UTC where no zone is given. A mere counter stays as it is."""
         cells = self.frame[role]
         filled = (cells != "").sum()
         plain = cells.cast(pl.Float64, strict=False)
-        if plain.is_finite().sum() == filled:
-            return plain.to_numpy()
+        dated = cells.str.contains(_DATE_AS_NUMBER).any() and (plain >= 1e4).all()
+        if plain.is_finite().sum() == filled and not dated:
+            seconds = plain.to_numpy()
+            for _ in range(3):  # From milliseconds, or finer units.
+                seconds = np.where(np.abs(seconds) >= 1e11, seconds / 1000, seconds)
+            return seconds
         for shape in ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+"):
             if cells.head(100).str.contains(r"^(\d{4}-|$)").all():
                 moments = cells.str.to_datetime(shape, strict=False, time_unit="us", cache=False)

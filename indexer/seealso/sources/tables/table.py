@@ -18,7 +18,7 @@ from seealso.sources.tables.header import HEAD_ROWS, Positions, find_layout
 from seealso.sources.tables.json_rows import Records, read_records
 from seealso.sources.tables.parquet import read_parquet
 
-__all__ = ["Batch", "read_table"]
+__all__ = ["Batch", "read_batches", "read_table"]
 
 _ID_ROLES = {"id", "entry_id", "user", "item", "session"}
 

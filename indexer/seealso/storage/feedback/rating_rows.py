@@ -1,14 +1,13 @@
 """The stored ratings and their fit. For a change, the caller holds the transaction."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from seealso.errors import Busy
 from seealso.storage.connections import LISTED, as_list
-from seealso.storage.feedback.arrays import Array, packed, unpacked
+from seealso.storage.feedback.arrays import Array
 from seealso.storage.feedback.item_rows import item_keys
 from seealso.storage.feedback.state import RatingState, changing
 from seealso.storage.snapshot import Snapshot
@@ -34,12 +33,22 @@ class GivenRatings:
     items: Array
     values: Array
     times: Array  # NaN where there is none.
+    place: str = ""  # In a file: what stands before a line's number in a message,
+    lines: Array | None = None  # and each rating's line.
 
 
 def all_ratings(snapshot: Snapshot) -> Array:
     """With the fields rater, item and rating, in the order of raters."""
     rows = snapshot.db.execute("SELECT rater, item, rating FROM ratings ORDER BY rater, item")
     return np.fromiter(rows, [("rater", np.int64), ("item", np.int64), ("rating", np.float64)])
+
+
+def count_stored(snapshot: Snapshot, given: GivenRatings) -> int:
+    """How many stored ratings are of a user and an item that are given too."""
+    raters, stored = {user: key for key, user in user_ids(snapshot).items()}, all_ratings(snapshot)
+    users = np.array([raters.get(user, 0) for user in given.user_ids], int)[given.users]
+    items = np.array([key or 0 for key in item_keys(snapshot, given.item_ids)], int)[given.items]
+    return int(np.isin(stored["rater"] << 32 | stored["item"], users << 32 | items).sum())
 
 
 def user_ids(snapshot: Snapshot) -> dict[int, str]:
@@ -85,15 +94,7 @@ def changes_since(snapshot: Snapshot, position: int, liked: float) -> Array:
     return np.array(rows.fetchall()).reshape(-1, 4)
 
 
-def load_fit(snapshot: Snapshot, layout: int) -> dict[str, Array] | None:
-    query = "SELECT checksum, CAST(arrays AS BLOB) FROM rating_model"
-    return unpacked(snapshot.db.execute(query).fetchone(), layout)
-
-
-def put_fit(snapshot: Snapshot, arrays: Mapping[str, Array], layout: int, position: int) -> None:
-    """Store the fit, and trim the log up to the `position` that it holds."""
-    snapshot.db.execute("DELETE FROM rating_model")
-    snapshot.db.execute("INSERT INTO rating_model VALUES (?, ?)", packed(arrays, layout))
+def trim_log(snapshot: Snapshot, position: int) -> None:
     snapshot.db.execute("DELETE FROM rating_log WHERE position <= ?", (position,))
 
 
@@ -134,6 +135,7 @@ def delete_ratings(snapshot: Snapshot, state: RatingState, pairs: Sequence[tuple
         ).fetchall():
             snapshot.db.execute(_LOG, (rater, item, old, None))
             gone += 1
+    _measure_scale(snapshot, state)
     state.ratings -= gone
     state.changes += gone
     return gone
@@ -151,7 +153,7 @@ def clear_ratings(snapshot: Snapshot, state: RatingState) -> None:
 
 def erase_user(store: Store, user: str) -> int:
     gone = 0
-    with changing(store) as (snapshot, state):
+    with changing(store, RatingState) as (snapshot, state):
         for (rater,) in snapshot.db.execute(
             "SELECT key FROM raters WHERE id = ?", (user,)
         ).fetchall():
@@ -163,15 +165,20 @@ def erase_user(store: Store, user: str) -> int:
             ).fetchall()
             snapshot.db.execute("DELETE FROM raters")
             snapshot.db.executemany("INSERT INTO raters VALUES (?, ?)", others)
+            _measure_scale(snapshot, state)
             state.ratings -= gone
             state.changes += gone
             state.drop_fit(snapshot)
-    if not store.clear_log():
-        raise Busy(
-            "the user is erased, but a long read keeps old copies in the write-ahead log; "
-            "erase the user again to remove those"
-        )
     return gone
+
+
+def _measure_scale(snapshot: Snapshot, state: RatingState) -> None:
+    """If its lowest or highest rating is gone. The fit goes too, as that may have been a slip."""
+    db, query = snapshot.db, "SELECT 1 FROM ratings WHERE rating = ?"
+    if not all(db.execute(query, (end,)).fetchone() for end in state.scale or ()):
+        query = "SELECT min(rating), max(rating) FROM ratings"
+        state.lowest, state.highest = db.execute(query).fetchone()
+        state.drop_fit(snapshot)
 
 
 def _rows(

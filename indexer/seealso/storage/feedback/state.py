@@ -1,12 +1,12 @@
-"""The counters and settings of the stored ratings, and the transaction that changes them."""
+"""The counters and settings of ratings and of events, and the transaction that changes them."""
 
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self, TypeVar
 
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import FILE_NAME, Store
@@ -15,7 +15,45 @@ RatingModel = Literal["blend", "filled", "item-knn"]
 
 
 @dataclass
-class RatingState:
+class Counters:
+    TABLE: ClassVar[str]
+    MODEL_TABLE: ClassVar[str]
+
+    fit: str = ""  # The name of the stored fit; empty when there is none.
+    resets: int = 0  # Changes that a reader cannot follow step by step, such as erasures.
+
+    @classmethod
+    def read(cls, snapshot: Snapshot) -> Self:
+        rows = snapshot.db.execute(f"SELECT name, value FROM {cls.TABLE}")
+        return cls(**{name: value for name, value in rows if name in cls.__dataclass_fields__})
+
+    def drop_fit(self, snapshot: Snapshot) -> None:
+        snapshot.db.execute(f"DELETE FROM {self.MODEL_TABLE}")
+        self.fit = ""
+
+
+@dataclass
+class EventState(Counters):
+    TABLE, MODEL_TABLE = "event_state", "event_model"
+
+    secret: bytes = b""  # The key of the visitors' hashes; the first write draws it.
+    last: int = 0  # The number of the last event,
+    last_at_fit: int = 0  # and of the last that a fit has seen.
+    weights: str = ""  # Of the model `together`, as JSON by name; empty for the defaults.
+    keep_days: int = 730
+    expired_on: int = 0  # The day on which old events were last deleted.
+    box: bool = False  # Whether the box reports what it shows,
+    compare: str = ""  # the two models between which it splits visitors,
+    compared_from: int = 0  # and from which day.
+    impressions: int = 0
+    uncalibrated: int = 0  # Changes of the impressions since the next was worked out.
+    calibration: str = ""  # As JSON; empty while clicks tell no answer from another.
+
+
+@dataclass
+class RatingState(Counters):
+    TABLE, MODEL_TABLE = "rating_state", "rating_model"
+
     ratings: int = 0
     lowest: float | None = None  # The scale. A rating widens it; a fit measures it again.
     highest: float | None = None
@@ -23,20 +61,13 @@ class RatingState:
     changes_at_fit: int | None = None  # and how many of those the last fit saw.
     item_changes: int = 0
     items_named: int = 0  # Items that came by being rated, which is not among those changes.
-    resets: int = 0  # Imports and erasures: changes that the log does not tell.
     clears: int = 0  # Replacements of all ratings.
-    fit: str = ""  # The name of the stored fit; empty when there is none.
     model: RatingModel = "blend"
     kind: str = ""  # The word that marks the pages of items, such as "film".
     text: float = 1.0  # The mix of `filled`,
     categories: float = 1.0
     links: float = 1.0
     threshold: float = 0.0  # and the similarity that a neighbour must pass.
-
-    @classmethod
-    def read(cls, snapshot: Snapshot) -> Self:
-        rows = snapshot.db.execute("SELECT name, value FROM rating_state")
-        return cls(**{name: value for name, value in rows if name in _NAMES})
 
     @property
     def mix(self) -> tuple[float, float, float]:
@@ -53,29 +84,21 @@ class RatingState:
         self.lowest, self.highest = min(low, lowest), max(high, highest)
 
     def drop_fit(self, snapshot: Snapshot) -> None:
-        snapshot.db.execute("DELETE FROM rating_model")
-        self.fit = ""
+        super().drop_fit(snapshot)
         self.resets += 1
 
 
-_NAMES = frozenset(field.name for field in fields(RatingState))
+State = TypeVar("State", bound=Counters)
 
 
 @contextmanager
-def changing(store: Store) -> Iterator[tuple[Snapshot, RatingState]]:
-    """A transaction that leaves no copy of what it deletes in the file's free pages."""
+def changing(store: Store, kind: type[State]) -> Iterator[tuple[Snapshot, State]]:
+    """A transaction, at whose end the state is stored as it then is."""
     with store.write() as db:
-        before = db.execute("PRAGMA secure_delete").fetchone()[0]
-        db.execute("PRAGMA secure_delete = ON")
-        try:
-            snapshot = Snapshot(db, store.folder)
-            state = RatingState.read(snapshot)
-            yield snapshot, state
-            db.executemany(
-                "INSERT OR REPLACE INTO rating_state VALUES (?, ?)", asdict(state).items()
-            )
-        finally:
-            db.execute(f"PRAGMA secure_delete = {('OFF', 'ON', 'FAST')[before]}")
+        snapshot = Snapshot(db, store.folder)
+        state = kind.read(snapshot)
+        yield snapshot, state
+        db.executemany(f"REPLACE INTO {kind.TABLE} VALUES (?, ?)", asdict(state).items())
 
 
 @contextmanager

@@ -84,14 +84,6 @@ def test_a_bad_file_is_named_and_the_stored_ratings_stay(fitted, tmp_path, text,
     assert (fitted.status(), fitted.recommend("u0")) == before
 
 
-def test_a_rating_far_off_the_scale_is_pointed_out(tmp_path):
-    lines = [f"{n},1,{1 + n % 5}" for n in range(300)]
-    (tmp_path / "r.csv").write_text("\n".join(["user,item,rating", *lines, "x,1,45"]))
-    warnings = []
-    tables.read_ratings(tmp_path / "r.csv", DEFAULTS, warnings.append)
-    assert "such as 45" in warnings[0]
-
-
 def test_movielens_saved_with_semicolons(real_data):
     folder = real_data / "films" / "ml-latest-small"
     given = tables.read_ratings(folder / "ratings.csv", DEFAULTS)

@@ -11,6 +11,7 @@ from seealso.feedback.content import PageBags
 from seealso.feedback.ratings import fits
 from seealso.progress import silent
 from seealso.ratings import Item, Rating
+from seealso.storage.feedback.state import RatingState
 from seealso.storage.writes.batches import apply_changes
 from support import film_site
 
@@ -122,7 +123,7 @@ def test_a_damaged_fit_is_made_again(fitted, open_ratings, damage):
         db.execute(f"UPDATE rating_model SET arrays = {damage}")
     assert answers(open_ratings(fitted.store.folder)) == pytest.approx(expected)
     with fitted.store.read() as snapshot:
-        assert fits.load_fit(snapshot, "")
+        assert fits.load_fit(snapshot, RatingState.read(snapshot))
 
 
 def test_an_erased_user_is_in_no_file_and_no_answer(fitted, open_ratings):

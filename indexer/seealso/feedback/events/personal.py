@@ -1,0 +1,182 @@
+"""Personal lists from events: the ratings' model of choice, with EASE and a walk added."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+from scipy import sparse
+
+from seealso.behaviour.baskets import FIT_EVENTS, Baskets, BasketTable, Entries
+from seealso.behaviour.event_log import Behaviour, EventLog
+from seealso.errors import NotReady, SeealsoError
+from seealso.feedback.catalogue import Catalogue, CatalogueCache
+from seealso.feedback.events.visitors import visitor_hashes
+from seealso.feedback.models import choice, ease
+from seealso.feedback.models.item_factors import Spectrum
+from seealso.feedback.models.table import Array, History, Table
+from seealso.feedback.models.user_kernel import RANK
+from seealso.feedback.records import ListedItem
+from seealso.index import Index
+from seealso.sources.options import Warn
+from seealso.storage.feedback import subjects
+from seealso.storage.feedback.arrays import load_fit, new_name, put_fit
+from seealso.storage.feedback.state import EventState, changing
+from seealso.storage.snapshot import Snapshot
+
+HISTORY_EVENTS = 1_000  # A list reads so many of its visitor's latest events.
+QUICK_FIT_EVENTS = 5_000  # With no more than these, a call fits anew when a tenth of them is new.
+RECENT_SHARE = 0.15  # Events as recent as this take the part that good ratings have.
+
+
+Walk = Callable[[Array, Array], Array]  # From items and their weights to a share for every item.
+
+
+class PersonalLists:
+    """One process's fit and catalogue, which every call brings up to date. For one thread."""
+
+    def __init__(self, index: Index, log: EventLog) -> None:
+        self._store, self._log, self._catalogues = index.store, log, CatalogueCache()
+        self._fit: dict[str, Array] | None = None
+        self._fit_of: tuple[object, ...] = ()
+        self._places: tuple[object, Array] = (None, np.zeros(0, int))
+        self._chooser: tuple[object, Chooser | None] = (None, None)
+
+    def recommend(
+        self,
+        user: str,
+        recent: list[str],
+        exclude: list[str],
+        genres: list[str],
+        wanted: slice,
+        warn: Warn,
+    ) -> list[ListedItem]:
+        with self._store.read() as snapshot:
+            state, behaviour, catalogue, places = self._material(snapshot)
+            fit = self._current_fit(snapshot, state, behaviour)
+            if self._chooser[1] is None or self._chooser[0] != (self._fit_of, catalogue):
+                self._chooser = (self._fit_of, catalogue), Chooser(fit, places, catalogue)
+            own = behaviour.baskets.events(visitor_hashes(state.secret, [user or "\0"])[0])
+            stored = places[own.items[np.argsort(-own.times)]]
+            taken = np.append(catalogue.find_all(snapshot, recent), stored[stored >= 0])
+            if user and not len(own.items):
+                warn(f"user {user!r} has no events")
+            if missing := len(recent) + np.count_nonzero(stored >= 0) - len(taken):
+                warn(f"{missing:,} of the recent items are unknown")
+            walk = _live_walk(behaviour, places, len(catalogue))
+            chances = self._chooser[1].chances(np.unique(taken[:HISTORY_EVENTS]), walk)  # type: ignore[union-attr]
+            items = catalogue.offered(snapshot, taken, exclude, genres)
+        return [
+            ListedItem(row.id, row.title, float(f"{chances[at]:.6g}"), row.page, row.url)
+            for at in items[catalogue.best(items, chances[items], wanted)]
+            if (row := catalogue.rows[at])
+        ]
+
+    def refit(self) -> None:
+        with self._store.read() as snapshot:
+            self._make_fit(snapshot)
+
+    def _material(self, snapshot: Snapshot) -> tuple[EventState, Behaviour, Catalogue, Array]:
+        behaviour, catalogue = self._log.at(snapshot), self._catalogues.at(snapshot)
+        made_of = (catalogue, subjects.count(snapshot))
+        if self._places[0] != made_of:
+            found = [catalogue.place_of(*ids) for ids in subjects.all_ids(snapshot)]
+            self._places = made_of, np.array([-1, *found], np.int32)
+        return EventState.read(snapshot), behaviour, catalogue, self._places[1]
+
+    def _current_fit(
+        self, snapshot: Snapshot, state: EventState, behaviour: Behaviour
+    ) -> dict[str, Array]:
+        if self._fit_of[:3] != (snapshot.epoch, state.resets, state.fit):
+            self._fit = load_fit(snapshot, state)
+            self._fit_of = (snapshot.epoch, state.resets, state.fit)
+        size = len(behaviour.baskets.settled.items)
+        if self._fit is None or QUICK_FIT_EVENTS >= size < 10 * (state.last - self._fit["last"]):
+            return self._make_fit(snapshot)
+        return self._fit
+
+    def _make_fit(self, snapshot: Snapshot) -> dict[str, Array]:
+        then, behaviour, catalogue, places = self._material(snapshot)
+        events = behaviour.baskets.latest_events(FIT_EVENTS)
+        events = events.where(events.items < len(places))
+        if not (places[events.items] >= 0).any():
+            raise NotReady("the index has no events yet; give it some with `seealso events add`")
+        self._fit = fit(events, places, catalogue) | {"last": np.array(then.last)}
+        name = new_name()
+        self._fit_of = (snapshot.epoch, then.resets, then.fit, name)
+        # A store that is read-only, full or busy still gives answers.
+        with suppress(SeealsoError), changing(self._store, EventState) as (now, state):
+            if (now.epoch, state.resets) == self._fit_of[:2]:  # Nobody was erased meanwhile.
+                put_fit(now, state, name, self._fit)
+                self._fit_of = (now.epoch, state.resets, name)
+        return self._fit
+
+
+class Chooser:
+    """Scores all items of a catalogue for a visitor."""
+
+    def __init__(self, fit: dict[str, Array], places: Array, catalogue: Catalogue) -> None:
+        arrays = catalogue.aligned(fit, places[fit["keys"]])
+        self._counts, self._recent = arrays["item_counts"], arrays["item_recent"]
+        others = places[fit["keys"]][arrays["item_others"]]
+        self._ease = ease.as_matrix(others, arrays["item_ease"])
+        spectrum = Spectrum(arrays["item_basis"], arrays["strengths"])
+        self._signals = choice.Signals(catalogue.features, spectrum, self._counts)
+        self._weights = arrays["weights"]
+
+    def chances(self, items: Array, walk: Walk) -> Array:
+        """Of each item, that it is the next for a visitor who has taken these."""
+        history = History(items, np.zeros(len(items)), np.zeros(len(items)))
+        others = _collaborative(self._ease, self._counts, walk)
+        logits = (
+            self._weights @ self._signals.of([history], self._counts, self._recent, others)[:, 0]
+        )
+        return np.exp(logits - np.logaddexp.reduce(logits))
+
+
+def _live_walk(behaviour: Behaviour, places: Array, size: int) -> Walk:
+    """`Baskets.walk` over the places of a catalogue."""
+    known = np.flatnonzero(places[: len(behaviour.items)] >= 0)
+    items = np.zeros(size, int)
+    items[places[known]] = behaviour.items[known]
+    return lambda some, weights: behaviour.baskets.walk(items[some], weights, 2)[0, items]
+
+
+def fit(events: Entries, places: Array, catalogue: Catalogue) -> dict[str, Array]:
+    """Arrays about items, and none about a visitor."""
+    events = events.where(places[events.items] >= 0)
+    events = events.where(np.argsort(-events.times, kind="stable"))
+    people, users = np.unique(events.visitors, return_inverse=True)
+    cells, latest = np.unique(users * len(catalogue) + places[events.items], return_index=True)
+    users, items = cells // len(catalogue), (cells % len(catalogue)).astype(np.int32)
+    recency = RECENT_SHARE - latest / max(len(events.items), 1)
+    table = Table(users, items, recency, (len(people), len(catalogue)))
+
+    def others(kept: Table) -> choice.Others:
+        nothing, who = np.zeros(len(kept), np.uint8), kept.users.astype(np.uint64)
+        entries = Entries(who, who, kept.items, nothing, kept.values)
+        baskets = Baskets(BasketTable(entries, len(catalogue)))
+        matrix = ease.as_matrix(*ease.item_weights(kept))
+        return _collaborative(matrix, kept.item_counts, lambda a, b: baskets.walk(a, b, 2)[0])
+
+    spectrum = Spectrum.of(table, np.ones(len(table)), RANK)
+    neighbours, weights = ease.item_weights(table)
+    taken, keys = np.flatnonzero(table.item_counts), np.zeros(len(catalogue), int)
+    keys[places[events.items]] = events.items
+    return {
+        "keys": keys[taken],
+        "weights": choice.learn_choice_weights(table, catalogue.features, others),
+        "strengths": spectrum.strengths,
+        "item_basis": spectrum.basis[taken],
+        "item_counts": table.item_counts[taken],
+        "item_recent": choice.count_likes(table)[taken],
+        "item_others": np.searchsorted(taken, neighbours[taken]).astype(np.int32),
+        "item_ease": weights[taken],
+    }
+
+
+def _collaborative(weights: sparse.csr_array, counts: Array, walk: Walk) -> choice.Others:
+    def of(histories: Sequence[History]) -> tuple[Array, Array]:
+        walked = [walk(each.items, (counts[each.items] + 5.0) ** -0.5) for each in histories]
+        return np.array(walked), np.array([weights[each.items].sum(axis=0) for each in histories])
+
+    return of

@@ -1,0 +1,118 @@
+"""The stored events. For a change, the caller holds the transaction and its state.
+
+Events stand in segments of plain records, as a row each would make ten million of them take
+minutes to write and to read. A small segment is merged with the one before it.
+"""
+
+import secrets
+from collections.abc import Callable
+
+import numpy as np
+
+from seealso.storage.feedback.arrays import Array
+from seealso.storage.feedback.state import EventState, changing
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
+
+EVENT = np.dtype(
+    [("visitor", "<u8"), ("session", "<u8"), ("subject", "<i4"), ("kind", "u1"), ("time", "<f8")]
+)
+MARK = np.dtype("<u8")
+DAY = 86_400
+SEGMENT_EVENTS = 50_000
+RETRY_EVENTS = 200_000  # A repeat in a call is sought among this many of the latest events.
+
+_PUT = "INSERT INTO event_segments VALUES (?, ?, ?, ?, ?, ?)"
+
+
+def secret(store: Store) -> bytes:
+    with store.read() as snapshot:
+        if known := EventState.read(snapshot).secret:
+            return known
+    with changing(store, EventState) as (_, state):
+        state.secret = state.secret or secrets.token_bytes(32)
+    return state.secret
+
+
+def count(snapshot: Snapshot) -> int:
+    return int(snapshot.db.execute("SELECT total(count) FROM event_segments").fetchone()[0])
+
+
+def events_after(snapshot: Snapshot, last: int) -> Array:
+    """In the order in which they came."""
+    query = "SELECT last, events FROM event_segments WHERE last > ? ORDER BY last"
+    rows = snapshot.db.execute(query, (last,))
+    parts = [np.frombuffer(blob, EVENT)[last - end :] for end, blob in rows]
+    return np.concatenate([np.empty(0, EVENT), *parts])
+
+
+def unseen(snapshot: Snapshot, state: EventState, marks: Array, everywhere: bool) -> Array:
+    """The places of the marks that are neither stored nor given earlier, ascending."""
+    distinct, places = np.unique(marks, return_index=True)
+    after = 0 if everywhere else state.last - RETRY_EVENTS
+    seen = np.zeros(len(distinct), bool)
+    for (blob,) in snapshot.db.execute("SELECT marks FROM event_segments WHERE last > ?", (after,)):
+        stored = np.frombuffer(blob, MARK)
+        at = np.searchsorted(distinct[:-1], stored)
+        seen[at[distinct[at] == stored]] = True
+    return np.sort(places[~seen])
+
+
+def append(
+    snapshot: Snapshot, state: EventState, events: Array, marks: Array, archived: float | None
+) -> None:
+    """`archived` is the time from which all count their days, if not from their own."""
+    state.last += len(events)
+    archive, oldest = archived is not None, archived or events["time"].min()
+    size, blobs = len(events), (marks.astype(MARK).tobytes(), events.tobytes())
+    while before := snapshot.db.execute(
+        "DELETE FROM event_segments WHERE last = (SELECT max(last) FROM event_segments)"
+        " AND count <= ? AND archive = ? AND (NOT archive OR oldest > ?)"
+        " RETURNING count, oldest, marks, events",
+        (min(size, SEGMENT_EVENTS - size), archive, oldest - DAY),
+    ).fetchall():
+        ((earlier, since, *old),) = before
+        size, oldest = size + earlier, min(oldest, since)
+        blobs = (old[0] + blobs[0], old[1] + blobs[1])
+    snapshot.db.execute(_PUT, (state.last, size, oldest, archive, *blobs))
+
+
+def erase_visitor(snapshot: Snapshot, state: EventState, visitor: int) -> int:
+    """Delete the events of a visitor, or of a session."""
+    name = np.uint64(visitor)
+    return _delete(
+        snapshot, state, np.inf, lambda each: (each["visitor"] == name) | (each["session"] == name)
+    )
+
+
+def expire(snapshot: Snapshot, state: EventState, before: float, archives_too: bool) -> int:
+    """Delete the events before this time. Archives go whole, unless their own times count too."""
+    query = "DELETE FROM event_segments WHERE archive AND oldest < ? RETURNING count"
+    gone = sum(size for (size,) in snapshot.db.execute(query, (before,)).fetchall())
+    bound = np.inf if archives_too else before
+    return _delete(snapshot, state, bound, lambda each: each["time"] < before, gone)
+
+
+def _delete(
+    snapshot: Snapshot,
+    state: EventState,
+    before: float,
+    doomed: Callable[[Array], Array],
+    gone: int = 0,
+) -> int:
+    db, query = snapshot.db, "SELECT last, oldest, archive FROM event_segments WHERE oldest < ?"
+    for last, oldest, archive in db.execute(query, (before,)).fetchall():
+        query = "SELECT marks, events FROM event_segments WHERE last = ?"
+        row = db.execute(query, (last,)).fetchone()
+        marks, events = np.frombuffer(row[0], MARK), np.frombuffer(row[1], EVENT)
+        if not (kept := ~doomed(events)).all():
+            db.execute("DELETE FROM event_segments WHERE last = ?", (last,))
+            gone += len(events) - int(kept.sum())
+            if len(events := events[kept]):
+                oldest = oldest if archive else events["time"].min()
+                blobs = marks[kept].tobytes(), events.tobytes()
+                db.execute(_PUT, (last, len(events), oldest, archive, *blobs))
+    if gone:
+        state.resets += 1
+        state.drop_fit(snapshot)
+    return gone
