@@ -67,6 +67,7 @@ class IndexWatcher:
 
     def __init__(self, paths: Sequence[Path], options: ServerOptions, shared: Path) -> None:
         self._paths = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
+        self._named = set(filter(is_index, self._paths))  # Never searched, even while one is away.
         self._given, self._options, self._shared = paths, options, shared
         self._builder = Builder(options.log_level)
         self._found: dict[str, _Found] = {}
@@ -91,7 +92,7 @@ class IndexWatcher:
                 "make an index with `seealso index SOURCE --out ...`"
             )
         self._follow(folders, at_start=True)
-        alone = len(self._paths) == 1 and is_index(self._paths[0])
+        alone = len(self._paths) == len(self._named) == 1
         end = time.monotonic() + _SECONDS_FOR_CHECKS
         for found in self._found.values():
             found.checked.wait(None if alone else max(end - time.monotonic(), 0))
@@ -127,8 +128,8 @@ class IndexWatcher:
         """The indexes by name, and what to say of those whose name is taken."""
         candidates = []
         for path in self._paths:
-            if is_index(path):
-                candidates.append(path)
+            if path in self._named or is_index(path):
+                candidates += filter(is_index, [path])
                 continue
             with suppress(OSError):  # Names that start with a dot are those of unfinished work.
                 inside = sorted(each for each in path.iterdir() if not each.name.startswith("."))
@@ -181,7 +182,7 @@ class IndexWatcher:
                     if self._options.auto_rebuild:
                         held.enter_context(serving(found.folder))
                 except Exception as error:
-                    if repr(error) != repr(found.error):
+                    if repr(error) != repr(found.error) and not found.gone.is_set():
                         log(logging.ERROR, "index damaged", index=name, cause=str(error))
                     found.error = error
                     found.checked.set()

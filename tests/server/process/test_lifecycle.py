@@ -81,7 +81,7 @@ def test_a_file_that_goes_missing_under_it_is_rebuilt(mended):
     assert "Holt" in titles(client.related("Otter"))
 
 
-def test_a_stop_lets_a_call_finish_and_takes_no_new_one(tmp_path_factory):
+def test_a_stop_lets_a_stream_finish_and_takes_no_new_one(tmp_path_factory):
     folder, go_on = fresh_index(tmp_path_factory), threading.Event()
 
     def pages():

@@ -1,0 +1,80 @@
+"""The unary calls that are served from grpcio's completion queue behave as gRPC's own do."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import grpc
+import pytest
+
+from seealso_client import Client, errors
+from seealso_client.protocol import MAX_MESSAGE_BYTES, METHODS
+from seealso_client.v1.pages_pb2 import AddPagesRequest
+from seealso_client.v1.pages_pb2_grpc import PageServiceStub
+from seealso_client.v1.related_pb2 import RelatedTitlesRequest
+from support.running_server import serving
+from support.server_sites import eventually, fresh_index, metric
+
+RELATED = METHODS["RelatedTitles"]
+OTTER = RelatedTitlesRequest(title="Otter").SerializeToString()
+
+
+@pytest.fixture(scope="module")
+def channel(server):
+    with grpc.insecure_channel(server.address) as connected:
+        yield connected
+
+
+def test_a_compressed_request_and_many_calls_on_one_connection(channel, client):
+    call = channel.unary_unary(RELATED.path, response_deserializer=RELATED.reply.FromString)
+    wanted = client.related("Otter")
+    assert call(OTTER, compression=grpc.Compression.Gzip) == wanted
+    assert [each.result() for each in [call.future(OTTER) for _ in range(200)]] == [wanted] * 200
+
+
+@pytest.mark.parametrize(
+    ("path", "messages", "code"),
+    [
+        (RELATED.path, [], "INVALID_ARGUMENT"),
+        (RELATED.path, [b"x" * (MAX_MESSAGE_BYTES + 1)], "RESOURCE_EXHAUSTED"),
+        (RELATED.path + "Soon", [OTTER], "UNIMPLEMENTED"),
+    ],
+    ids=["no message", "too large", "no such method"],
+)
+def test_a_malformed_call_gets_its_status(channel, path, messages, code):
+    with pytest.raises(grpc.RpcError) as raised:
+        channel.stream_unary(path)(iter(messages), timeout=60)
+    assert raised.value.code().name == code
+
+
+def test_a_cancelled_call_starts_no_work_and_a_stop_lets_another_finish(tmp_path_factory):
+    def add(title):
+        return stub.AddPages.future(AddPagesRequest(pages=[{"title": title, "text": ""}]))
+
+    def stopping():
+        with Client(server.address) as newcomer:
+            try:
+                newcomer.status()
+            except errors.Unavailable:
+                return True
+
+    folder = fresh_index(tmp_path_factory)
+    with (
+        serving(folder, queue=2, grace=60) as server,
+        grpc.insecure_channel(server.address) as channel,
+        closing(sqlite3.connect(folder / "store.sqlite")) as other_writer,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        stub = PageServiceStub(channel)
+        other_writer.execute("BEGIN IMMEDIATE")
+        first = add("First")
+        eventually(lambda: metric(server, "seealso_pages "))  # Time for it to take the turn.
+        second = add("Second")
+        assert add("Third").code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+        second.cancel()
+        eventually(lambda: metric(server, 'seealso_calls_total{code="DEADLINE_EXCEEDED"'))
+        stop = pool.submit(server.stop)
+        eventually(stopping)
+        other_writer.rollback()
+        assert first.result().changed == 1
+        stop.result()
