@@ -177,8 +177,8 @@ def test_notes_behind_a_paywall(tmp_path, note):
 
 def test_one_file_is_read_as_it_is_with_its_folder(tmp_path):
     whole = by_id(read(write(tmp_path, VAULT)))
-    assert list(read_pages(tmp_path, only=tmp_path / "a/Holt.md")) == [whole["a/Holt"]]
-    assert len(list(read_pages(tmp_path, only=tmp_path / "b"))) == 2
+    assert list(read_pages(tmp_path, only=[tmp_path / "a/Holt.md"])) == [whole["a/Holt"]]
+    assert len(list(read_pages(tmp_path, only=[tmp_path / "b"]))) == 2
 
 
 def test_the_real_vault(real_data):

@@ -33,7 +33,7 @@ class Source:
     given: ReadOptions = DEFAULTS
     remembered: str | None = None  # Options of an earlier reading, on which `given` builds.
     pages: Iterable[Page] = ()
-    only: Path | None = None  # The part of the folder `path` that the user named.
+    only: tuple[Path, ...] = ()  # The parts of the folder `path` that the user named.
 
     def records(self, workers: Workers, warn: Warn) -> Iterable[Page]:
         from seealso.sources.reading import read_pages
@@ -98,17 +98,23 @@ def _key(path: Path, attempt: int = 0) -> str:
     return blake2b(bytes(path) + bytes(attempt), digest_size=4).hexdigest()
 
 
-def with_its_folder(source: Source, known: Sequence[KnownSource], index: Path) -> Source:
-    """A document in a known folder is read with that folder, so that it is the same page."""
+def _with_their_folders(
+    sources: list[Source], known: Sequence[KnownSource], index: Path
+) -> list[Source]:
+    """Documents in a known folder are read with that folder, so that they are the same pages."""
     from seealso.sources.reading import is_part_of
 
-    places = [place.resolve() for old in known for place in (old.path, index / old.relative)]
-    if source.path is None or source.path.resolve() in places:
-        return source
-    for place in sorted(places, reverse=True):  # The innermost comes first.
-        if is_part_of(source.path, place):
-            return replace(source, path=place, only=source.path)
-    return source
+    places = {place.resolve() for old in known for place in (old.path, index / old.relative)}
+    joined: dict[object, Source] = {}
+    for one in sources:
+        path = one.path and one.path.resolve()
+        folder = path and next((above for above in (path, *path.parents) if above in places), None)
+        if one.path and folder and is_part_of(one.path, folder):
+            first = joined.get(folder, one)
+            joined[folder] = replace(first, path=folder, only=(*first.only, one.path))
+        else:
+            joined[one.key] = one
+    return list(joined.values())
 
 
 def _refuse_copies(source: Source, known: Iterable[KnownSource]) -> None:
@@ -177,11 +183,11 @@ def spooled(
     """
     with store.read() as snapshot:
         known = known_sources(snapshot)
-    sources = [one if was else with_its_folder(one, known, store.folder) for one in sources]
+    sources = sources if was else _with_their_folders(sources, known, store.folder)
     if not parts:
-        sources = [replace(one, only=None) for one in sources]
+        sources = [replace(one, only=()) for one in sources]
     for one in sources:
-        if one.path and one.path.resolve() not in (old.path for old in known):
+        if one.path and one.path.is_dir() and one.path.resolve() not in (old.path for old in known):
             _refuse_copies(one, (old for old in known if old != was))
     if not forget_options:
         sources = [

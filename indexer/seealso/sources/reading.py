@@ -1,7 +1,7 @@
 """The one way in: a path to its pages. A reader is imported when its format is met."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
@@ -22,7 +22,7 @@ def read_pages(
     options: ReadOptions = DEFAULTS,
     workers: Workers | None = None,
     warn: Warn = ignore,
-    only: Path | None = None,
+    only: Sequence[Path] = (),
 ) -> Iterator[Page]:
     """Stream a source's pages. Records with one id are parts of one page.
 
@@ -31,13 +31,13 @@ def read_pages(
         options: What cannot be told from the source itself.
         workers: Where to parse documents; by default in this process.
         warn: Receives a message for each thing that was guessed or left out.
-        only: A file or folder inside the folder `path`. Just its pages are given, as they are
+        only: Files or folders inside the folder `path`. Just their pages are given, as they are
             when the whole folder is read.
     """
     path, warn = Path(path), _at_most(_MAX_WARNINGS, warn)
     check_exists(path)
-    part = Path(only).resolve().relative_to(path.resolve()).as_posix() + "/" if only else ""
-    part = normalize("NFC", part)
+    inside = (Path(one).resolve().relative_to(path.resolve()) for one in only)
+    part = tuple(normalize("NFC", f"{one.as_posix()}/") for one in inside) or ("",)
     if options.links is None:
         pages = _read(path, options, workers, warn, part)
     else:
@@ -47,7 +47,7 @@ def read_pages(
         columns = {role: name for role, name in options.columns.items() if role not in taken}
         pages = _read(path, replace(options, columns=columns), workers, warn, part)
         pages = with_links(pages, Path(options.links), options, warn)
-    return _audited(pages, only or path, options, warn)
+    return _audited(pages, only[0] if only else path, options, warn)
 
 
 def _at_most(count: int, warn: Warn) -> Warn:
@@ -105,7 +105,11 @@ def separate_links(paths: list[Path], options: ReadOptions) -> tuple[list[Path],
 
 
 def _read(
-    path: Path, options: ReadOptions, workers: Workers | None, warn: Warn, part: str = ""
+    path: Path,
+    options: ReadOptions,
+    workers: Workers | None,
+    warn: Warn,
+    part: tuple[str, ...] = ("",),
 ) -> Iterator[Page]:
     kind = recognise(path, options)
     if kind in ("folder", *_DOCUMENTS) or path.is_dir():

@@ -80,7 +80,7 @@ def plain_suffix(path: Path) -> str:
 
 
 def _encoding_of(start: bytes, name: object, warn: Warn) -> str:
-    if declared := _DECLARED.match(start):
+    if declared := _DECLARED.match(start[: 2**13]):
         encoding = checked_encoding((declared[1] or b"utf-8").decode(), f"{name}, line 1: ")
         return _AS_BROWSERS_READ.get(encoding, encoding)
     with suppress(UnicodeError):
