@@ -9,8 +9,6 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Self, TypeVar
 
-import loky
-
 from seealso.errors import BadInput
 
 Part = TypeVar("Part")
@@ -32,8 +30,13 @@ class Workers:
 
     def __init__(self, cluster: str | None = None) -> None:
         self._stack = ExitStack()
-        self.count: int = loky.cpu_count()
         self._cluster = self._connect(cluster) if cluster else None
+
+    @cached_property
+    def count(self) -> int:
+        import loky  # A small change starts no worker, and need not wait for this.
+
+        return loky.cpu_count()
 
     @property
     def remote(self) -> bool:
@@ -49,6 +52,8 @@ class Workers:
         """For steps in plain Python. Loky neither forks nor imports the user's script again."""
         if self._cluster:
             return self._cluster
+        import loky
+
         pool = loky.ProcessPoolExecutor(
             self.count, initializer=_start_process, env={"POLARS_MAX_THREADS": "1"}
         )

@@ -6,6 +6,7 @@ import pytest
 from seealso.changes import DeletePage, Hide, Rename
 from seealso.errors import BadInput
 from seealso.indexing import Update, add, build_index, check, serving, sync, watch
+from seealso.sources.io import parse_cache
 from support.store_sites import (
     change,
     entry,
@@ -189,3 +190,43 @@ def test_text_that_its_source_hides_is_not_stored(tmp_path):
     )
     sync(out, write_rows(site, *rows))
     assert texts_in(out)["b"] == ["secret"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "form"),
+    [("md", "# {0}\n\nAbout {1}, see [it](b.md)."), ("html", "<h1>{0}</h1><p>About {1}.</p>")],
+)
+def test_a_sync_parses_only_changed_files_and_gives_what_a_new_index_gives(
+    tmp_path, monkeypatch, suffix, form
+):
+    site, out, parsed = tmp_path / "site", tmp_path / "index", []
+    site.mkdir()
+    for name in "abc":
+        (site / f"{name}.{suffix}").write_text(form.format(name, "otters"))
+    build_index(site, out, language="en")
+    (site / f"b.{suffix}").write_text(form.format("b", "kilns"))
+    with monkeypatch.context() as patch:
+
+        def parse_all(parse, items, *_):
+            return (parsed.append(item) or parse(item) for item in items)
+
+        patch.setattr(parse_cache, "parse_all", parse_all)
+        assert (sync(out, site), len(parsed)) == (Update(0, 1, 0, 2), 1)
+        (cache,) = (out / "parsed").iterdir()
+        damaged = bytearray(cache.read_bytes())
+        damaged[len(damaged) // 2] ^= 4
+        cache.write_bytes(damaged)
+        assert (sync(out, site), len(parsed)) == (Update(0, 0, 0, 3), 4)
+    build_index(site, tmp_path / "fresh", language="en")
+    assert pages_in(out) == pages_in(tmp_path / "fresh")
+
+
+def test_a_note_expires_though_its_file_stays_the_same(index, tmp_path, monkeypatch):
+    (site := tmp_path / "site").mkdir()
+    (site / "open.md").write_text("For good.")
+    (site / "offer.md").write_text("---\nexpiryDate: 2999-01-01\n---\nFor now.")
+    sync(index, site)
+    assert "offer" in visible_in(index)
+    monkeypatch.setattr("seealso.sources.markdown.front_matter.is_future", lambda moment: False)
+    sync(index, site)
+    assert "offer" not in visible_in(index)

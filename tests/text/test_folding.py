@@ -46,3 +46,10 @@ def test_marks_that_make_letters_are_no_accents(one, other):
 @given(st.text() | st.text("Iİıi\u0307\u0301ßẞΣςǰŉ "), st.sampled_from(["tr", "en"]))
 def test_the_coarse_key_follows_from_the_fine_one(name, language):
     assert fold_accents(fold_case(name, language), language) == fold_accents(name, language)
+
+
+@pytest.mark.parametrize("language", ["en", "tr"])
+def test_the_short_cut_for_accented_latin_agrees_with_the_long_way(language):
+    for letter in map(chr, range(0x250)):
+        name = f" A{letter} {letter}b"
+        assert f"{fold_accents(name, language)} ж" == fold_accents(f"{name} ж", language)

@@ -9,7 +9,7 @@ from typing import IO
 from seealso.errors import BadInput, DamagedIndex
 from seealso.indexing import guard
 from seealso.indexing.guard import Impact
-from seealso.indexing.inputs import PathLike
+from seealso.indexing.inputs import PARSED, PathLike
 from seealso.indexing.rebuilds import is_sound, layout, make_generation
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
@@ -152,6 +152,7 @@ def _put_in_place(work: Path, out: Path, name: str, progress: Progress) -> None:
             copies.overwrite(live, work)
     except DamagedIndex:
         _replace_file(work, out)
+    shutil.rmtree(out / PARSED, ignore_errors=True)
     with Store.open(out) as live:
         generations.remove_old(live)
 

@@ -1,7 +1,9 @@
 """From sources to a whole index."""
 
+import shutil
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -136,6 +138,9 @@ class _Import:
                 generation = make_generation(staging, work, workers, progress, previous)
             progress("Replacing pages", 0, None)
             swap.commit(staging, generation)
+            shutil.rmtree(live.folder / inputs.PARSED, ignore_errors=True)
+            with suppress(OSError):
+                (work / inputs.PARSED).rename(live.folder / inputs.PARSED)
         return self._summary(live)
 
     def _remember_options(self, known: list[KnownSource]) -> None:
@@ -155,7 +160,11 @@ class _Import:
         from seealso.storage.writes.bulk_import import import_pages
 
         sources = [
-            (one.key, one.known_as(one.key, self._out), one.records(self._workers, self._warn))
+            (
+                one.key,
+                one.known_as(one.key, self._out),
+                one.records(self._workers, self._warn, folder),
+            )
             for one in self._sources
         ]
         with Store.create(folder, settings) as store:

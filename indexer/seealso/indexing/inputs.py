@@ -24,6 +24,7 @@ from seealso.workers import Workers
 
 PathLike = str | os.PathLike[str]
 Sources = PathLike | Iterable[PathLike] | Iterable[Page]
+PARSED = "parsed"  # The folder, in an index, of the caches of parsed files.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,8 @@ class Source:
     pages: Iterable[Page] = ()
     only: tuple[Path, ...] = ()  # The parts of the folder `path` that the user named.
 
-    def records(self, workers: Workers, warn: Warn) -> Iterable[Page]:
+    def records(self, workers: Workers, warn: Warn, index: Path | None) -> Iterable[Page]:
+        """The `index` folder, if one is given, keeps what is parsed of a folder's files."""
         from seealso.sources.reading import read_pages
 
         if self.path is None:
@@ -44,7 +46,14 @@ class Source:
         options = msgspec.json.decode(
             self.options, type=ReadOptions, dec_hook=lambda _, path: (home / path).resolve()
         )
+        if index and self.path.is_dir():
+            options = replace(options, cache=index / PARSED / f"{self.cache_name}.cache")
         return read_pages(self.path, options, workers, warn, self.only)
+
+    @property
+    def cache_name(self) -> str:
+        """It stays the same when the source is checked out elsewhere."""
+        return _key(Path((self.path or Path()).resolve().name))
 
     @property
     def options(self) -> str:
@@ -199,7 +208,7 @@ def spooled(
     while True:
         with explained(store.folder), Spool(store.folder) as spool:
             for one in sources:
-                spool.load(one.records(workers, warn), one.key, progress)
+                spool.load(one.records(workers, warn, store.folder), one.key, progress)
             with store.read() as snapshot:
                 earlier = [was or _recognise(snapshot, one, spool, known) for one in sources]
             # A source that has moved is known only by its pages, and then read again as it was.

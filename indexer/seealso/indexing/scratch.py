@@ -10,7 +10,6 @@ from seealso.errors import BadInput, Busy
 from seealso.storage import locks
 from seealso.storage.connections import explained
 from seealso.storage.generations import sync_to_disk
-from seealso.storage.snapshot import GENERATIONS
 from seealso.storage.store import FILE_NAME
 
 _PREFIX = ".scratch-"
@@ -57,7 +56,8 @@ def new_index(out: Path) -> Iterator[Path]:
                 _require_vacant(out)
                 if existed:
                     (work / FILE_NAME).rename(out / FILE_NAME)
-                    (work / GENERATIONS).rename(out / GENERATIONS)
+                    for derived in filter(Path.is_dir, list(work.iterdir())):
+                        derived.rename(out / derived.name)
                 else:
                     work.rename(out)
                 sync_to_disk(outer.parent)

@@ -44,6 +44,7 @@ class ReadOptions:
         fields: The columns and front matter to keep as fields, which readers may see.
         include: Patterns as in .gitignore. If there are any, only matching paths are read.
         exclude_paths: Patterns for the paths to leave out.
+        cache: A file in which to keep parsed documents between readings. An index sets it.
     """
 
     encoding: str | None = None
@@ -56,6 +57,7 @@ class ReadOptions:
     fields: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
+    cache: Path | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):

@@ -8,6 +8,7 @@ DOTLESS_I_LANGUAGES = frozenset({"tr", "az"})
 # Accents of Latin, Greek and Cyrillic, and the optional vowel points of Hebrew and Arabic. The
 # marks of Indic scripts, Thai and kana are parts of letters.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u065f\u0670]")
+_ACCENTED_ASCII = re.compile("[\0-\x7fÀ-ÅÇ-ÏÑ-ÖÙ-Ýà-åç-ïñ-öù-ýĞğİıŞş]*")
 _WITHOUT_DECOMPOSITION = str.maketrans(
     {"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe", "’": "'"}
 )
@@ -30,8 +31,9 @@ def fold_case(name: str, language: str) -> str:
 
 def fold_accents(name: str, language: str) -> str:
     """A coarser key than `fold_case`: ogrenci is öğrenci, and ı is i."""
+    if _ACCENTED_ASCII.fullmatch(name):  # A short cut, since every link's target comes here.
+        bare = unicodedata.normalize("NFD", name.replace("ı", "i")).encode("ascii", "ignore")
+        return " ".join(bare.decode().lower().split())
     name = fold_case(name, language)
-    if name.isascii():
-        return name
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", name)).translate(_WITHOUT_DECOMPOSITION)
     return " ".join(unicodedata.normalize("NFC", bare).split())

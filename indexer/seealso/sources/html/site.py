@@ -12,7 +12,8 @@ from seealso.sources import addresses
 from seealso.sources.html.blocks import Block, entry_of, opening
 from seealso.sources.html.document import HtmlPage, parse_page
 from seealso.sources.html.navigation import Outline
-from seealso.sources.io.parser_pool import Spool, parse_all
+from seealso.sources.io.parse_cache import parse_changed
+from seealso.sources.io.parser_pool import Spool
 from seealso.sources.io.trees import Tree
 from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.scopes import Clues, scopes_of
@@ -208,7 +209,14 @@ def read_html(
     names = [n for n in filter(options.path_filter(), names) if not _NO_PAGE.search(n)]
     files = ((name, tree.place(name), data) for name, data in tree.read(names))
     with Spool[HtmlPage]() as pages:
-        for page in parse_all(partial(parse_page, options), files, lambda f: len(f[2]), workers):
+        for page in parse_changed(
+            partial(parse_page, options),
+            files,
+            lambda file: (file[2], (options, file[0])),
+            lambda page: not (page.noindex or page.is_scheduled or page.problems),
+            workers,
+            options.cache,
+        ):
             for problem in page.problems:
                 warn(problem)
             pages.append(page)

@@ -20,6 +20,7 @@ _FIELD_LINE = re.compile(
     r"""(?:^|[{,])[ \t]*"?([\w-]++)"?[ \t]*[:=][ \t]*["']?([^"'#,}\n]*)""", re.M
 )
 _MAX_SIZE = 2**18
+_END_DATES = ("expirydate", "unpublishdate")
 _START_DATES = ("date", "publishdate", "pubdate", "published", "publishedat", "tarih")
 
 Fields = dict[str, Any]  # Keys as `header_key` gives them.
@@ -105,8 +106,12 @@ def is_hidden(fields: Fields) -> bool:
 def is_out_of_date(fields: Fields) -> bool:
     """Whether its time has not come, or is over."""
     return any(map(is_future, _moments(fields, *_START_DATES))) or not all(
-        map(is_future, _moments(fields, "expirydate", "unpublishdate"))
+        map(is_future, _moments(fields, *_END_DATES))
     )
+
+
+def may_expire(fields: Fields) -> bool:
+    return any(key in fields for key in (*_END_DATES, "cascade"))
 
 
 def hides_folder(stem: str, fields: Fields) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from unicodedata import normalize
 from urllib.parse import quote
 
@@ -15,7 +15,8 @@ from seealso.sources.fields import named_fields
 from seealso.sources.generators.publication import Listing
 from seealso.sources.html.blocks import Block, entry_of, opening, plain_text
 from seealso.sources.html.navigation import Outline
-from seealso.sources.io.parser_pool import Spool, parse_all
+from seealso.sources.io.parse_cache import parse_changed
+from seealso.sources.io.parser_pool import Spool
 from seealso.sources.io.streams import decode
 from seealso.sources.markdown import front_matter
 from seealso.sources.markdown.front_matter import Fields, fields_of, scalar, strings
@@ -45,6 +46,7 @@ class _Note(msgspec.Struct):
     url_path: str  # From the site's root.
     problems: list[str]
     hides_folder: bool
+    expires: bool
     old_paths: list[str] = []
     blocks: list[Block] = []
 
@@ -67,8 +69,13 @@ def read_notes(
     for path in sorted(unpublished):
         targets.add(shelf.ids[path], ())
         yield path, Page(shelf.ids[path], hidden=True)
+    settings = repr(parse)
+
+    def inputs(file: _File) -> tuple[bytes, object]:
+        return file.data, (settings, file.path, file.id, file.listing, "_posts/" in file.place)
+
     with Spool[_Note]() as notes:
-        for note in parse_all(parse, files, lambda file: len(file.data), workers):
+        for note in parse_changed(parse, files, inputs, _lasts, workers, options.cache):
             for problem in note.problems:
                 warn(problem)
             if note.hides_folder:
@@ -83,7 +90,7 @@ def read_notes(
             if page.hidden or note.path.startswith(hidden_folders):
                 yield note.path, Page(page.title, id=page.id, hidden=True)
                 continue
-            resolve = partial(targets.resolve, page.id, note.url_path)
+            resolve = cache(partial(targets.resolve, page.id, note.url_path))
             outline = Outline(note.blocks, resolve, page.id)
             is_page = shelf.flavour != "obsidian" and "_posts/" not in note.path
             navigation = (
@@ -96,6 +103,10 @@ def read_notes(
             page = replace(page, scope=page.scope or scope, language=language)
             entry = entry_of(note.blocks, resolve, page.id, page.date)
             yield note.path, replace(page, entries=(entry,), disambiguation=navigation)
+
+
+def _lasts(note: _Note) -> bool:
+    return not (note.page.hidden or note.hides_folder or note.expires or note.problems)
 
 
 @dataclass(frozen=True)
@@ -124,7 +135,9 @@ class _Parser:
         title, (url, url_path) = scalar(fields, "title", "baslik"), self._address(file, fields)
         page = Page(title or name, id=file.id, url=url, hidden=hidden or url_path == "/404.html")
         hides_folder = not listing and front_matter.hides_folder(stem, fields)
-        note = _Note(file.path, page, url_path, problems, hides_folder)
+        note = _Note(
+            file.path, page, url_path, problems, hides_folder, front_matter.may_expire(fields)
+        )
         if page.hidden:
             return note
         body = public_part(body, any(is_paid(key, scalar(fields, key)) for key in fields))

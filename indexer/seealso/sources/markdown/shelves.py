@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 from seealso.errors import BadInput
 from seealso.sources.generators.publication import Listing, Publication
@@ -37,7 +36,7 @@ class Shelf:
 
 
 def without_suffix(name: str) -> str:
-    suffix = PurePosixPath(name).suffix
+    suffix = posixpath.splitext(name)[1]
     return name.removesuffix(suffix) if suffix.lower() in MARKDOWN_SUFFIXES else name
 
 

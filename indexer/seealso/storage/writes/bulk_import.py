@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain, groupby, islice, repeat
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -213,8 +213,8 @@ class _Loader:
             yield text, markup, self.heads[key - 1].language or language
 
     def store_pages(self, notes: Iterator[Any], language: str) -> None:
-        """The names are stored without their terms. The loader lets go of the heads."""
-        db, analyses = self._db, zip(notes, repeat(b""))
+        """The names are stored with room for their terms. The loader lets go of the heads."""
+        db, analyses = self._db, ((plain, bytes(4 * plain.count(" ") + 4)) for plain in notes)
         pages = enumerate(map(Head.page, self.heads), 1)
         while some := list(islice(pages, _ROWS_AT_ONCE)):
             rows = [page_rows.page_row(page, self._sources[key - 1], key) for key, page in some]
