@@ -43,7 +43,9 @@ def rating_count(snapshot: Snapshot) -> int:
 
 
 def census(snapshot: Snapshot) -> Census:
-    return _sizes(snapshot.db, "1")
+    """An editor's hide outlives its page, and then counts as an empty hidden page."""
+    hides = snapshot.db.execute("SELECT page_id FROM marks WHERE kind = 'hide'")
+    return {name: PageSize(name, 1, 0, 0) for (name,) in hides} | _sizes(snapshot.db, "1")
 
 
 def census_of_source(db: sqlite3.Connection, source: str, ids: Collection[str] | None) -> Census:
