@@ -267,8 +267,10 @@ def test_times(tmp_path, time):
 def test_both_splitters_agree_with_the_csv_module(tmp_path):
     rng = random.Random(0)
     rows = [[f"u{i}", "ş" * 90 + str(i)] for i in range(20_000)]
-    for row in rows[4000:7000]:  # Quoted cells that span blocks, between blocks with no quotes.
+    for row in rows[4000:7000]:  # Quoted cells that span blocks, between blocks with few quotes.
         row[1] += "".join(rng.choices('a,"\n', k=40)) + "z"
+    for row in rows[::97]:
+        row[1] += ', "b"'
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows([["user", "item"], *rows])
     batches = list(read_table(write(tmp_path, {"a": out.getvalue()}) / "a", ROLES, ["user"]))

@@ -28,6 +28,11 @@ _SEPARATOR = re.compile(r"::|[\t|;,]")
 _SAMPLE_SIZE = 2**16
 
 
+def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_PAGE_SIZE))
+    return csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+
+
 class _Lines:
     """Numbered lines. `waiting` holds the rest of the current block."""
 
@@ -40,18 +45,14 @@ class _Lines:
 
     def rows(self, separator: str) -> Iterator[Row]:
         """Rows, up to the first one that ends together with a block."""
-        csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_PAGE_SIZE))
         while self.waiting:
             number, line = self.waiting.popleft()
             if '"' not in line or separator == "::":
                 yield number, line.split(separator)
                 continue
             taken = [(number, line)]
-            reader = csv.reader(
-                self._record(taken), delimiter=separator, strict=True, skipinitialspace=True
-            )
             try:
-                yield number, next(reader)
+                yield number, next(_csv_rows(self._record(taken), separator))
             except csv.Error:
                 if separator not in "\t|":
                     raise BadInput(
@@ -108,22 +109,38 @@ def _separator(lines: list[tuple[int, str]], roles: Roles) -> str:
 
 def _frames(lines: _Lines, separator: str, layout: Layout, ragged: bool) -> Iterator[pl.DataFrame]:
     for first, block in lines.blocks:
-        frame = None if '"' in block else _split_plain(first, block, separator, layout)
+        frame = _split_lines(first, block, separator, layout)
         if frame is None:
             lines.load(first, block)
             frame = frame_of(_checked(lines.rows(separator), layout, ragged, lines.path), layout)
         yield frame
 
 
-def _split_plain(first: int, block: str, separator: str, layout: Layout) -> pl.DataFrame | None:
-    """The rows of a block with no quotes, or None unless they are all of the right width."""
-    frame = (
+def _split_lines(first: int, block: str, separator: str, layout: Layout) -> pl.DataFrame | None:
+    """A block's rows, or None unless each stands on one line and has the right width."""
+    lines = (
         pl.Series("cells", block.split("\n"))
         .to_frame()
         .with_columns(line=pl.int_range(pl.len(), dtype=pl.Int64) + first)
         .filter(pl.col("line") >= layout.first_line, pl.col("cells") != "")
-        .with_columns(pl.col("cells").str.split(separator))
     )
+    frame = lines.with_columns(pl.col("cells").str.split(separator))
+    if '"' in block:
+        is_quoted = lines["cells"].str.contains('"', literal=True)
+        quoted = lines.filter(is_quoted)
+        try:
+            rows = list(_csv_rows(quoted["cells"].to_list(), separator))
+        except (csv.Error, TypeError):  # `csv` takes no "::".
+            return None
+        if len(rows) != len(quoted) or any(len(row) != layout.width for row in rows):
+            return None
+        numbered = zip(quoted["line"], rows, strict=True)
+        rest = _columns(frame.filter(~is_quoted), layout)
+        return None if rest is None else pl.concat([rest, frame_of(numbered, layout)]).sort("line")
+    return _columns(frame, layout)
+
+
+def _columns(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame | None:
     if not (frame["cells"].list.len() == layout.width).all():
         return None
     cells = pl.col("cells").list
