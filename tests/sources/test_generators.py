@@ -169,6 +169,12 @@ def test_the_built_site_answers_where_the_generator_cannot(
     assert f"{built}/ as it was last built" in warnings[0]
 
 
+def test_hugos_content_adapters_need_the_built_site(tmp_path):
+    require("hugo")
+    with pytest.raises(BadInput, match=r"content/_content\.gotmpl, which is never run"):
+        read(write(tmp_path, {"hugo.toml": "", "content/_content.gotmpl": ""}))
+
+
 def test_broken_settings_stop_the_reading(tmp_path):
     with pytest.raises(BadInput, match=r"MkDocs cannot read the site: .*line 1"):
         read(write(tmp_path, {"mkdocs.yml": "a: b: c", "docs/a.md": "a"}))

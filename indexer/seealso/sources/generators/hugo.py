@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from seealso.errors import BadInput
-from seealso.sources.generators.publication import Listing, Publication, run
+from seealso.sources.generators.publication import Listing, NoAnswer, Publication, run
 
 _THEME = Path(__file__).with_name("hugo_theme")
 _PROBE = json.dumps({"type": "seealso", "outputs": ["seealso"], "draft": False}) + "\n"
@@ -39,6 +39,9 @@ def ask(root: Path, config: str) -> Publication:
             return output
 
         settings = hugo("config")
+        content = _setting(settings, "contentdir") or "content"
+        if adapter := next((root / content).rglob("_content*.gotmpl"), None):
+            raise NoAnswer(f"its pages come from {adapter.relative_to(root)}, which is never run")
         shutil.copytree(_THEME, theme, copy_function=shutil.copyfile)
         (theme / "content").mkdir()
         for language in _languages(settings):  # Any of them may be rendered first.
@@ -51,7 +54,6 @@ def ask(root: Path, config: str) -> Publication:
         if not (answer := next(out.rglob("seealso.json"), None)):
             raise BadInput(complaint or "it renders no page")
         listings = msgspec.json.decode(answer.read_bytes(), type=list[Listing])
-    content = _setting(settings, "contentdir") or "content"
     listings = [one for one in listings if not Path(one.file).is_relative_to(theme)]
     listed = {one.file for one in listings}
     files = map(str, (root / content).rglob("*.md"))
