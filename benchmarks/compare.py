@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="of the hidden links and of the titles asked")
     add("--seconds", type=float, default=5, help="the longest that a timed phase runs")
     add("--opensearch", type=Path, help="a conda environment with it (default: installed in WORK)")
+    add("--peer-python", type=Path, help="a Python that has sentence-transformers and faiss-cpu")
     args = parser.parse_args()
     if not args.corpus.exists():
         parser.error(f"there is no {args.corpus}")
@@ -62,6 +63,7 @@ def main() -> None:
         seed=args.seed,
         seconds=args.seconds,
         opensearch=args.opensearch and args.opensearch.resolve(),
+        peer_python=args.peer_python,
     )
     work_folder.open_work_folder(workload)
     failed = []

@@ -55,6 +55,7 @@ class Workload:
     seed: int = 0
     seconds: float = 5  # A timed phase stops after this, if it has titles left.
     opensearch: Path | None = None
+    peer_python: Path | None = None
 
     @property
     def source(self) -> Path:

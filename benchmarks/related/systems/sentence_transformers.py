@@ -1,31 +1,24 @@
-"""sentence-transformers with an exact FAISS index, as its own guide sets it up."""
+"""sentence-transformers and FAISS, with the model that seealso takes for the language."""
 
-import time
+import json
+import subprocess
+import sys
 from pathlib import Path
 
-import faiss
 import numpy as np
-from sentence_transformers import SentenceTransformer
 
 from benchmarks.related.measures import Figures, recall
-from benchmarks.related.workload import K, Workload
+from benchmarks.related.workload import Workload
 from seealso.text.encoder import default_encoder
 
-MAX_CHARACTERS = 4_096  # Spares the tokeniser text that would be cut anyway.
+SCRIPT = Path(__file__).parents[1] / "embed_and_search.py"
 
 
 def build(workload: Workload, folder: Path) -> Figures:
-    """With the model that seealso takes for the language. Importing and loading it are left out."""
-    model = SentenceTransformer(f"sentence-transformers/{default_encoder(workload.language)}")
-    start = time.perf_counter()
-    texts = [f"{page.names}. {page.text}"[:MAX_CHARACTERS] for page in workload.documents()]
-    vectors = model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
-    index = faiss.IndexFlatIP(vectors.shape[1])
-    index.add(vectors)
-    built = time.perf_counter() - start
-    index.search(vectors, K + 1)
-    np.save(folder / "vectors.npy", vectors)
-    return {"build_seconds": built, "all_lists_seconds": time.perf_counter() - start}
+    model = f"sentence-transformers/{default_encoder(workload.language)}"
+    files = (workload.folder / "documents.jsonl", folder / "vectors.npy")
+    run = [workload.peer_python or sys.executable, "-P", SCRIPT, model, *files]
+    return json.loads(subprocess.check_output(run))
 
 
 def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
