@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 from seealso.errors import BadInput
 from seealso.text.encoder import EncoderUnavailable, default_encoder, model_cache, open_encoder
@@ -31,6 +32,17 @@ def test_the_graph_agrees_with_a_plain_bert(model, first_token):
     (model / "1_Pooling/config.json").write_text(pooling)
     found = open_encoder(str(model)).encode(TEXTS)
     assert (found * plain_vectors(model, TEXTS, first_token)).sum(axis=1).min() > 0.998
+
+
+def test_a_model_that_8_bits_would_ruin_runs_in_floating_point(model):
+    weights = load_file(model / "model.safetensors")
+    for layer in ("encoder.layer.0", "encoder.layer.1"):
+        weights[f"{layer}.intermediate.dense.bias"][0] = 5_000
+        weights[f"{layer}.output.dense.weight"][:, 0] = 0
+    save_file(weights, model / "model.safetensors")
+    assert open_encoder(str(model)).encode(TEXTS) == pytest.approx(
+        plain_vectors(model, TEXTS), abs=1e-3
+    )
 
 
 @KINDS

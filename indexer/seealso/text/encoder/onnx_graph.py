@@ -20,8 +20,8 @@ _LARGEST_WEIGHT = 64
 _FUSED = "com.microsoft"
 
 
-def write_graph(weights: Path, config: dict[str, Any], out: Path) -> None:
-    """Raises ValueError for a model of another kind."""
+def write_graph(weights: Path, config: dict[str, Any], out: Path, quantised: bool) -> None:
+    """Unless `quantised`, matrices stay floats. Raises ValueError for a model of another kind."""
     family = config.get("model_type")
     if (
         family not in _FIRST_POSITION
@@ -32,7 +32,7 @@ def write_graph(weights: Path, config: dict[str, Any], out: Path) -> None:
             f"only plain {', '.join(_FIRST_POSITION)} models are converted; "
             "give a folder that holds its ONNX export instead"
         )
-    graph = _Graph(read_weights(weights), config)
+    graph = _Graph(read_weights(weights), config, quantised)
     states = graph.embeddings(_FIRST_POSITION[family])
     bias = graph.distance_bias() if family == "mpnet" else ""
     for layer in range(config.get("num_hidden_layers") or config["n_layers"]):
@@ -45,14 +45,16 @@ def write_graph(weights: Path, config: dict[str, Any], out: Path) -> None:
         ir_version=8,
     )
     # ONNX Runtime maps a separate file, so processes share the vocabulary's vectors.
-    onnx.save(model, out, save_as_external_data=True, location="weights")
+    onnx.save(model, out, save_as_external_data=True, location=f"{out.stem}.weights")
 
 
 class _Graph:
     """Each method adds nodes, and returns the name of their result."""
 
-    def __init__(self, weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> None:
-        self.weights = weights
+    def __init__(
+        self, weights: dict[str, NDArray[Any]], config: dict[str, Any], quantised: bool
+    ) -> None:
+        self.weights, self.quantised = weights, quantised
         self.heads = config.get("num_attention_heads") or config["n_heads"]
         self.epsilon = config.get("layer_norm_eps", 1e-12)
         self.nodes: list[onnx.NodeProto] = []
@@ -100,6 +102,8 @@ class _Graph:
 
     def dense(self, name: str, states: str) -> str:
         matrix, bias = self.weights[f"{name}.weight"].T, self.weights[f"{name}.bias"]
+        if not self.quantised:
+            return self.node("Add", self.node("MatMul", states, matrix), bias)
         scales = np.maximum(abs(matrix).max(axis=0), 1e-12) / _LARGEST_WEIGHT
         small = np.rint(matrix / scales).astype(np.int8)
         return self.node("DynamicQuantizeMatMul", states, small, scales, "", bias, domain=_FUSED)

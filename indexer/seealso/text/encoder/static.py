@@ -37,6 +37,8 @@ def _distil(weights: Path, out: Path) -> None:
 
     Running the transformer on each token, as Model2Vec does, gave lists no better and took minutes.
     """
+    if weights.suffix != ".safetensors":
+        raise ValueError("static vectors are made from model.safetensors, which it lacks")
     tokens = Tokens(out, MAX_TOKENS)
     vectors = read_weights(weights)[WORD_VECTORS][: tokens.vocabulary]
     letters = np.array([tokens.letters(token) for token in range(len(vectors))])

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,12 @@ from numpy.typing import NDArray
 from seealso.errors import BadInput
 from seealso.progress import Progress
 from seealso.text.encoder.model_cache import CachedModel, described
+from seealso.text.encoder.names import ENGLISH, MULTILINGUAL, canonical
 from seealso.text.encoder.tokens import Tokens
 
 MAX_TOKENS = 96
+_PROBE = "Otter. The otter (Lutra lutra) lives by rivers and coasts, and eats 1 kg of fish a day."
+_CLOSE_ENOUGH = 0.97  # A cosine. The built-in models reach 0.99.
 
 
 class Transformer(CachedModel):
@@ -27,14 +31,14 @@ class Transformer(CachedModel):
     """
 
     def __init__(self, name: str, progress: Progress) -> None:
-        super().__init__(name, _convert, progress)
+        trusted = canonical(name) in (ENGLISH, MULTILINGUAL)
+        super().__init__(name, partial(_convert, trusted=trusted), progress)
         self._tokens = Tokens(self.folder, MAX_TOKENS)
         self.max_characters = self._tokens.max_characters
         pooling = described(self.folder, "1_Pooling_config.json")
         self._first = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
         try:
-            self._session = _session(self.folder / "model.onnx")
-            self._inputs = [found.name for found in self._session.get_inputs()]
+            self._session = _session(min(self.folder.glob("*.onnx")))
             self.dimensions = len(self._vector(next(self._tokens.of(["a"], framed=True))))
         except Exception as error:  # ONNX Runtime's errors share no other base.
             raise BadInput(f"the encoder {name} in {self.folder} cannot run: {error}") from error
@@ -51,23 +55,42 @@ class Transformer(CachedModel):
             threads.shutdown(cancel_futures=True)  # So that Ctrl-C does not wait for the rest.
 
     def _vector(self, tokens: NDArray[np.int64]) -> NDArray[np.float32]:
-        feed = {
-            "input_ids": tokens,
-            "attention_mask": np.ones_like(tokens),
-            "token_type_ids": np.zeros_like(tokens),
-        }
-        states = self._session.run(None, {name: feed[name][None] for name in self._inputs})[0][0]
-        pooled = states[0] if self._first else states.mean(axis=0)
-        return pooled / np.linalg.norm(pooled)
+        states = _states(self._session, tokens)
+        return _unit(states[0] if self._first else states.mean(axis=0))
 
 
-def _convert(weights: Path, out: Path) -> None:
+def _convert(weights: Path, out: Path, trusted: bool) -> None:
+    """A few huge activations ruin some models at 8 bits, so an unknown one is tried both ways."""
+    from seealso.text.encoder.onnx_graph import write_graph
+
     if weights.suffix == ".onnx":
         shutil.copyfile(weights, out / "model.onnx")
-    else:
-        from seealso.text.encoder.onnx_graph import write_graph
+        return
+    config = described(out, "config.json")
+    write_graph(weights, config, out / "model.onnx", quantised=True)
+    if not trusted:
+        write_graph(weights, config, out / "exact.onnx", quantised=False)
+        probe = next(Tokens(out, MAX_TOKENS).of([_PROBE], framed=True))
+        small, exact = (
+            _unit(_states(_session(out / file), probe).mean(axis=0))
+            for file in ("model.onnx", "exact.onnx")
+        )
+        unused = "exact" if small @ exact >= _CLOSE_ENOUGH else "model"
+        for file in list(out.glob(f"{unused}.*")):
+            file.unlink()
 
-        write_graph(weights, described(out, "config.json"), out / "model.onnx")
+
+def _unit(vector: NDArray[np.float32]) -> NDArray[np.float32]:
+    return vector / np.linalg.norm(vector)
+
+
+def _states(session: Any, tokens: NDArray[np.int64]) -> NDArray[np.float32]:
+    feed = {
+        "input_ids": tokens,
+        "attention_mask": np.ones_like(tokens),
+        "token_type_ids": np.zeros_like(tokens),
+    }
+    return session.run(None, {one.name: feed[one.name][None] for one in session.get_inputs()})[0][0]
 
 
 def _session(path: Path) -> Any:
