@@ -41,7 +41,7 @@ class Pages(NamedTuple):
 
 
 def read_pages(snapshot: Snapshot) -> Pages:
-    db = snapshot.db
+    db = snapshot._db
     keys, ids, recommendable = zip(
         *db.execute(
             """SELECT key, id, NOT disambiguation AND id NOT IN

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from seealso import Index
-from seealso.storage.reads.batches import batch_count, knows_request
+from seealso.storage.reads.receipts import batch_count, knows_request
 
 _PREFIX = "holder-"
 _SECONDS_TO_HOLD = 1.0  # A worker that is slower than this is not waited for.

@@ -60,7 +60,7 @@ def test_a_snapshot_stays_as_it_began(index):
 def test_a_cursor_left_open_does_not_hold_the_next_snapshot_back(index):
     with Store.open(index) as store:
         with store.read() as snapshot:
-            unfinished = snapshot.db.execute("SELECT key FROM pages")
+            unfinished = snapshot._db.execute("SELECT key FROM pages")
             unfinished.fetchone()
         apply_changes(store, [page("heron")])
         with store.read() as snapshot:

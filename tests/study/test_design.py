@@ -13,9 +13,7 @@ from seealso.study.subtests import deal
 
 def pairs_of(index, study):
     with index.store.read() as snapshot:
-        return [
-            row.pair for row in StudyTables(snapshot.db).pairs(study.key, range(study.subtests))
-        ]
+        return [row.pair for row in StudyTables(snapshot).pairs(study.key, range(study.subtests))]
 
 
 @pytest.mark.parametrize("all_pages", [False, True])

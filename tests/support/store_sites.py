@@ -55,7 +55,7 @@ def change(folder, *changes, **options):
 
 def query(folder, statement, *parameters):
     with Store.open(folder) as store, store.read() as snapshot:
-        return snapshot.db.execute(statement, parameters).fetchall()
+        return snapshot._db.execute(statement, parameters).fetchall()
 
 
 def state(folder):

@@ -14,7 +14,7 @@ from seealso.indexing.rebuilds import is_sound, layout, make_generation
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
 from seealso.storage import copies, generations, locks
-from seealso.storage.connections import explained
+from seealso.storage.failures import explained
 from seealso.storage.reads import census
 from seealso.storage.reads.whole_pages import stored_pages
 from seealso.storage.snapshot import GENERATIONS

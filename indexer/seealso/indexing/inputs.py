@@ -15,7 +15,7 @@ from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn
-from seealso.storage.connections import explained
+from seealso.storage.failures import explained
 from seealso.storage.provenance import KnownSource, known_sources, shared_ids
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
@@ -36,7 +36,7 @@ class Source:
     pages: Iterable[Page] = ()
     only: tuple[Path, ...] = ()  # The parts of the folder `path` that the user named.
 
-    def records(self, workers: Workers, warn: Warn, index: Path | None) -> Iterable[Page]:
+    def records(self, workers: Workers, warn: Warn, index: Path | None = None) -> Iterable[Page]:
         """The `index` folder, if one is given, keeps what is parsed of a folder's files."""
         from seealso.sources.reading import read_pages
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from seealso.errors import BadInput, Busy
 from seealso.storage import locks
-from seealso.storage.connections import explained
+from seealso.storage.failures import explained
 from seealso.storage.generations import sync_to_disk
 from seealso.storage.store import FILE_NAME
 

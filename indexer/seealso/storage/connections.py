@@ -1,33 +1,18 @@
-"""SQLite connections, and what their failures mean to a user."""
+"""SQLite connections, and the little that all SQL here shares."""
 
-import errno
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
 import msgspec
 
-from seealso.errors import Busy, DamagedIndex, DiskFull, SeealsoError
 from seealso.storage import blocks
 
 WRITE_WAIT_SECONDS = 30.0
 
 # For `column IN (...)` over a parameter made by `as_list`, of any length.
 LISTED = "(SELECT value FROM json_each(?))"
-
-FAILURES = (sqlite3.Error, *blocks.DAMAGE)
-
-_NO_ROOM_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-# SQLite says FULL for ENOSPC only; a quota or a file size limit is a failed write.
-_NO_ROOM_CODES = (
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR_WRITE,
-    sqlite3.SQLITE_IOERR_SHMSIZE,
-    sqlite3.SQLITE_IOERR_SHMOPEN,
-)
 
 
 def as_list(values: Any) -> str:
@@ -65,34 +50,6 @@ def connect(file: Path, parameters: str = "mode=rw", shared: bool = False) -> sq
     )
     blocks.add_functions(db)
     return db
-
-
-def explain(error: BaseException, folder: Path) -> SeealsoError | None:
-    """The error to show in place of one from SQLite or the system, if we know a better one."""
-    code = getattr(error, "sqlite_errorcode", 0)
-    family = code & 0xFF
-    if code in _NO_ROOM_CODES or (isinstance(error, OSError) and error.errno in _NO_ROOM_ERRNOS):
-        return DiskFull(f"no room to write in {folder} ({error}); nothing was changed")
-    if family == sqlite3.SQLITE_BUSY:
-        return Busy(f"another process is writing to {folder}; nothing was changed, try again")
-    in_block = isinstance(error, blocks.DAMAGE) or "user-defined function" in str(error)
-    if in_block or family in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-        return DamagedIndex(f"the store in {folder} is damaged ({error}); restore a backup")
-    if family == sqlite3.SQLITE_READONLY:
-        return SeealsoError(f"{folder} is read-only; nothing was changed")
-    if family in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
-        return SeealsoError(f"cannot use the store in {folder}: {error}")
-    return None
-
-
-@contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (*FAILURES, OSError) as error:
-        if better := explain(error, folder):
-            raise better from error
-        raise
 
 
 def read_meta(db: sqlite3.Connection, name: str) -> Any:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from seealso.errors import DamagedIndex
 from seealso.storage import blocks
-from seealso.storage.connections import LISTED, as_list, connect, explained, read_meta, write_meta
+from seealso.storage.connections import LISTED, as_list, connect, read_meta, write_meta
+from seealso.storage.failures import explained
 from seealso.storage.link_resolver import TITLE
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import FILE_NAME, Store
@@ -27,7 +28,7 @@ _BROKEN_ROWS = {
 
 
 def store_faults(snapshot: Snapshot) -> list[str]:
-    db = snapshot.db
+    db = snapshot._db
     found = [" ".join(line.split()) for (line,) in db.execute("PRAGMA integrity_check(10)")]
     if found != ["ok"]:
         return found
@@ -45,7 +46,7 @@ def copy_store(snapshot: Snapshot, work: Path, generation: str) -> bool:
     The copy names `generation`. Returns whether the snapshot's own generation has such a trace.
     """
     with explained(work), closing(connect(work / FILE_NAME, "mode=rwc")) as target:
-        snapshot.db.backup(target)
+        snapshot._db.backup(target)
     compact = work / "compact.sqlite"
     with Store.open(work) as copy:
         with copy.read() as copied:
@@ -59,7 +60,7 @@ def copy_store(snapshot: Snapshot, work: Path, generation: str) -> bool:
             db.execute("VACUUM INTO ?", (f"{compact.absolute().as_uri()}?mode=rwc",))
     compact.replace(work / FILE_NAME)
     Store(work).seal()
-    return (read_meta(snapshot.db, "erased_at") or 0) > snapshot.state().built_at
+    return (read_meta(snapshot._db, "erased_at") or 0) > snapshot.state().built_at
 
 
 def overwrite(live: Store, work: Path) -> None:

@@ -135,7 +135,7 @@ def faults(snapshot: Snapshot, layout: int | None, contents: bool = True) -> lis
     if not (folder / MANIFEST).is_file():
         return [f"{place}/{MANIFEST} is missing"]
     written = (folder / MANIFEST).read_bytes()
-    if hashlib.sha256(written).hexdigest() != read_meta(snapshot.db, "manifest"):
+    if hashlib.sha256(written).hexdigest() != read_meta(snapshot._db, "manifest"):
         return [f"{place}/{MANIFEST} fails its checksum"]
     manifest = msgspec.json.decode(written, type=Manifest)
     if layout not in (None, manifest.layout):
@@ -211,4 +211,4 @@ def _signature(status: os.stat_result) -> tuple[int, int]:
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()

@@ -17,7 +17,7 @@ class KnownSource(NamedTuple):
 
 
 def known_sources(snapshot: Snapshot) -> list[KnownSource]:
-    rows = snapshot.db.execute("SELECT key, path, relative, options FROM sources ORDER BY path")
+    rows = snapshot._db.execute("SELECT key, path, relative, options FROM sources ORDER BY path")
     return [
         KnownSource(key, Path(os.fsdecode(path)), Path(os.fsdecode(relative)), options)
         for key, path, relative, options in rows
@@ -31,6 +31,6 @@ def remember(db: sqlite3.Connection, source: KnownSource) -> None:
 
 def shared_ids(snapshot: Snapshot, key: str, ids: Collection[str]) -> float:
     """The share of a known source's ids that are among these."""
-    rows = snapshot.db.execute("SELECT id FROM imports WHERE source = ?", (key,))
+    rows = snapshot._db.execute("SELECT id FROM imports WHERE source = ?", (key,))
     found = [page_id in ids for (page_id,) in rows]
     return sum(found) / max(1, len(found))

@@ -36,8 +36,10 @@ class State(NamedTuple):
 
 
 class Snapshot:
+    """Its connection is private to the package `storage`, whose functions take a snapshot."""
+
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
-        self.db = db
+        self._db = db
         self.folder = folder
         generation, built_at, head, language, epoch = db.execute(_STATE).fetchone()
         self._state = State(generation, built_at, head)
@@ -46,7 +48,7 @@ class Snapshot:
 
     @cached_property
     def settings(self) -> Settings:
-        return msgspec.json.decode(read_meta(self.db, "settings"), type=Settings)
+        return msgspec.json.decode(read_meta(self._db, "settings"), type=Settings)
 
     def state(self) -> State:
         return self._state
@@ -57,44 +59,44 @@ class Snapshot:
     @property
     def named_language(self) -> str | None:
         """The site's language, if it was given rather than detected."""
-        return read_meta(self.db, "named_language")
+        return read_meta(self._db, "named_language")
 
     def language_of(self, key: int) -> str:
         query = "SELECT max(language) FROM pages WHERE key = ?"
-        return self.db.execute(query, (int(key),)).fetchone()[0] or self.language
+        return self._db.execute(query, (int(key),)).fetchone()[0] or self.language
 
     def changed_since(self, position: int) -> list[int]:
         """The pages that the engine must load again."""
         query = "SELECT DISTINCT page FROM log WHERE position > ? AND NOT minor"
-        return [key for (key,) in self.db.execute(query, (position,))]
+        return [key for (key,) in self._db.execute(query, (position,))]
 
     def touched_since(self, position: int) -> list[int]:
         """Those, and the pages of which only the fields, date, image or summary have changed."""
-        rows = self.db.execute("SELECT DISTINCT page FROM log WHERE position > ?", (position,))
+        rows = self._db.execute("SELECT DISTINCT page FROM log WHERE position > ?", (position,))
         return [key for (key,) in rows]
 
     def pending_log_rows(self) -> int:
         query = "SELECT count(*) FROM log WHERE position > ? AND NOT minor"
-        return self.db.execute(query, (self._state.built_at,)).fetchone()[0]
+        return self._db.execute(query, (self._state.built_at,)).fetchone()[0]
 
     def find(self, name: str, scope: str = "") -> int | None:
         """The visible page of this name: exactly, else without case, else without accents, else
         as its URL. Among equals, one in `scope` wins."""
-        return lookup.find(self.db, name, self.language, scope)
+        return lookup.find(self._db, name, self.language, scope)
 
     def require(self, name: str, scope: str = "") -> int:
         key = self.find(name, scope)
         if key is None:
-            raise UnknownTitle(name, lookup.close_titles(self.db, name, self.language))
+            raise UnknownTitle(name, lookup.close_titles(self._db, name, self.language))
         return key
 
     def is_hidden(self, name: str) -> bool:
         """Whether the page that a change would mean by this name is hidden."""
-        page = lookup.find_for_writing(self.db, name, self.language)
+        page = lookup.find_for_writing(self._db, name, self.language)
         return bool(page and page.hidden)
 
     def titles(self, keys: Iterable[int]) -> dict[int, Title]:
-        rows = self.db.execute(
+        rows = self._db.execute(
             f"SELECT key, id, title, url FROM pages WHERE key IN {LISTED}",
             (as_list(list(map(int, keys))),),
         )
@@ -103,9 +105,9 @@ class Snapshot:
     def term_ids(self, forms: Sequence[str], analyse: bool = True, language: str = "") -> list[int]:
         """Each form's term, or -1 where the index lacks it. Nothing is written."""
         language = language or self.language
-        ids = vocabulary.ids_of_forms(self.db, set(forms), language)
+        ids = vocabulary.ids_of_forms(self._db, set(forms), language)
         if analyse and (unknown := Counter(form for form in forms if form not in ids)):
-            terms = vocabulary.lemmatise(self.db, unknown, language)
-            known = vocabulary.ids_of_terms(self.db, set(terms.values()), language)
+            terms = vocabulary.lemmatise(self._db, unknown, language)
+            known = vocabulary.ids_of_terms(self._db, set(terms.values()), language)
             ids |= {form: known[term] for form, term in terms.items() if term in known}
         return [ids.get(form, -1) for form in forms]

@@ -15,14 +15,8 @@ import msgspec
 from seealso.errors import Busy, NotAnIndex
 from seealso.settings import Settings
 from seealso.storage import schema
-from seealso.storage.connections import (
-    FAILURES,
-    WRITE_WAIT_SECONDS,
-    connect,
-    explain,
-    explained,
-    write_meta,
-)
+from seealso.storage.connections import WRITE_WAIT_SECONDS, connect, write_meta
+from seealso.storage.failures import FAILURES, explain, explained
 from seealso.storage.snapshot import Snapshot
 
 FILE_NAME = "store.sqlite"

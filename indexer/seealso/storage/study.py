@@ -1,11 +1,14 @@
 """The tables of reader studies: the pairs to rate, who is invited, and what they answered."""
 
 import json
-import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +63,10 @@ _READERS = """SELECT study_readers.key, study, study_readers.name, subtest, clos
 
 
 class StudyTables:
-    """Reads and writes inside the transaction that `db` is in. A `study` is a study's key."""
+    """Reads and writes inside the snapshot's transaction. A `study` is a study's key."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._db = snapshot._db
 
     def studies(self) -> list[Study]:
         """From the oldest."""
@@ -163,3 +166,10 @@ class StudyTables:
             "INSERT OR REPLACE INTO study_answers (reader, pair, rating, time) VALUES (?, ?, ?, ?)",
             (reader, pair, rating, time.time()),
         )
+
+
+@contextmanager
+def changing_studies(store: Store) -> Iterator[StudyTables]:
+    """One write transaction."""
+    with store.write() as db:
+        yield StudyTables(Snapshot(db, store.folder))

@@ -21,7 +21,7 @@ class VectorCache:
 
     def get(self, keys: Sequence[int], texts: Sequence[str]) -> list[bytes | None]:
         """The vector of each page's text, or None where it has to be encoded."""
-        db, hashes = self._snapshot.db, list(map(self._hash, texts))
+        db, hashes = self._snapshot._db, list(map(self._hash, texts))
         query = "SELECT max(vector) FROM encoder_vectors WHERE page = ? AND hash = ?"
         asked = zip(map(int, keys), hashes, strict=True)
         found = [db.execute(query, pair).fetchone()[0] for pair in asked]
@@ -52,7 +52,7 @@ class VectorCache:
         with Store(folder) as store, store.read() as old:
             for at, (key, text) in enumerate(zip(keys, texts, strict=True)):
                 if found[at] is None:
-                    (found[at],) = old.db.execute(
+                    (found[at],) = old._db.execute(
                         query, (titles[key].id, self._hash(text))
                     ).fetchone()
                     if vector := found[at]:

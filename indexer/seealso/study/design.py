@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from seealso.errors import BadInput
 from seealso.progress import Progress, silent
 from seealso.queries import MODELS, ListOptions, Model
-from seealso.storage.study import Pair, Study, StudyTables
+from seealso.storage.study import Pair, Study, changing_studies
 from seealso.study.studies import checked_name, find_study
 from seealso.study.subtests import deal
 
@@ -54,8 +54,7 @@ def create_study(
     chance.shuffle(pairs)
     dealt = list(zip(pairs, deal(pairs, min(design.subtests, len(pairs))), strict=True))
 
-    with index.store.write() as db:
-        tables = StudyTables(db)
+    with changing_studies(index.store) as tables:
         taken = {study.name for study in tables.studies()}
         if name in taken:
             raise BadInput(f"there is a study called {name!r} already")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from seealso.errors import BadInput, SeealsoError
 from seealso.storage.store import Store
-from seealso.storage.study import Reader, StudyTables
+from seealso.storage.study import Reader, StudyTables, changing_studies
 from seealso.study.studies import COMMON_SUBTEST, checked_name, find_study
 
 _TOKEN_BYTES = 16
@@ -30,8 +30,7 @@ def invite(store: Store, readers: Iterable[str], study: str | None = None) -> li
     """Give each new reader the subtest that has fewest, and a known one just a new token."""
     names = dict.fromkeys(checked_name(reader, "a reader's") for reader in readers)
     invitations = []
-    with store.write() as db:
-        tables = StudyTables(db)
+    with changing_studies(store) as tables:
         found = find_study(tables, study)
         if found.closed:
             raise BadInput(f"{found.name!r} is closed; `seealso study close --undo` opens it")
@@ -53,8 +52,7 @@ def revoke(
     store: Store, readers: Iterable[str], study: str | None = None, *, erase: bool = False
 ) -> None:
     """Void these readers' tokens. With `erase`, their names and answers go too."""
-    with store.write() as db:
-        tables = StudyTables(db)
+    with changing_studies(store) as tables:
         found = find_study(tables, study)
         known = {reader.name: reader for reader in tables.readers(found.key)}
         for name in dict.fromkeys(reader.strip() for reader in readers):

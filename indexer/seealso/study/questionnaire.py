@@ -4,10 +4,10 @@ import hashlib
 from dataclasses import dataclass
 
 from seealso.errors import BadInput, NotReady
-from seealso.storage.page_rows import stored_entries
+from seealso.storage.reads.page_facts import first_entries
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
-from seealso.storage.study import Reader, StudyTables
+from seealso.storage.study import Reader, StudyTables, changing_studies
 from seealso.study.invitations import reader_of
 from seealso.study.studies import COMMON_SUBTEST, HIGHEST_RATING, LOWEST_RATING
 from seealso.text.markup import parse_links
@@ -47,7 +47,7 @@ class Sheet:
 def sheet(store: Store, token: str, number: int | None = None) -> Sheet:
     """The reader's question of this number, or else the first that is not answered."""
     with store.read() as snapshot:
-        tables = StudyTables(snapshot.db)
+        tables = StudyTables(snapshot)
         reader = reader_of(tables, token)
         queue, given = _queue(tables, reader), tables.ratings_by(reader.key)
         if number is None or not 1 <= number <= len(queue):
@@ -65,8 +65,7 @@ def answer(store: Store, token: str, pair: int, rating: int | None) -> None:
     """Store a rating, or a skip, in place of any earlier one. It is on disk when this returns."""
     if rating is not None and rating not in range(LOWEST_RATING, HIGHEST_RATING + 1):
         raise BadInput(f"a rating is a whole number from {LOWEST_RATING} to {HIGHEST_RATING}")
-    with store.write() as db:
-        tables = StudyTables(db)
+    with changing_studies(store) as tables:
         reader = reader_of(tables, token)
         if reader.closed:
             raise NotReady("this study is closed")
@@ -90,12 +89,13 @@ def _queue(tables: StudyTables, reader: Reader) -> dict[int, tuple[int, int]]:
 
 def _passage(snapshot: Snapshot, page: int) -> Passage:
     """The start of an article, or of each of a title's first entries: one alone may mislead."""
-    entries = [row.entry for row in stored_entries(snapshot.db, page) if row.entry.text]
-    del entries[_PASSAGE_ENTRIES:]
+    entries = first_entries(snapshot, page, _PASSAGE_ENTRIES)
     paragraphs: list[str] = []
     for entry in entries:
         stored = entry.text[: _MARKUP_ALLOWANCE * _PASSAGE_CHARACTERS]
-        text = (parse_links(stored, snapshot.language)[0] if entry.markup else stored).strip()
+        text = (
+            parse_links(stored, snapshot.language_of(page))[0] if entry.markup else stored
+        ).strip()
         if len(text) > (share := _PASSAGE_CHARACTERS // len(entries)):
             text = text[:share].rsplit(" ", 1)[0] + " …"
         paragraphs += (" ".join(part.split()) for part in text.split("\n\n"))

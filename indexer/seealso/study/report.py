@@ -62,13 +62,13 @@ class Report:
 
 def all_answers(store: Store, study: str | None = None) -> list[Answer]:
     with store.read() as snapshot:
-        tables = StudyTables(snapshot.db)
+        tables = StudyTables(snapshot)
         return tables.answers(find_study(tables, study).key)
 
 
 def make_report(store: Store, study: str | None = None) -> Report:
     with store.read() as snapshot:
-        tables = StudyTables(snapshot.db)
+        tables = StudyTables(snapshot)
         found = find_study(tables, study)
         answers, readers = tables.answers(found.key), tables.readers(found.key)
         drawn = tables.pairs(found.key, range(found.subtests))

@@ -2,7 +2,7 @@
 
 from seealso.errors import BadInput, NotReady, TooLarge
 from seealso.storage.store import Store
-from seealso.storage.study import Study, StudyTables
+from seealso.storage.study import Study, StudyTables, changing_studies
 
 COMMON_SUBTEST = 0
 LOWEST_RATING, HIGHEST_RATING = 1, 4
@@ -12,7 +12,7 @@ MAX_NAME_CHARACTERS = 200
 def all_studies(store: Store) -> list[Study]:
     """From the oldest."""
     with store.read() as snapshot:
-        return StudyTables(snapshot.db).studies()
+        return StudyTables(snapshot).studies()
 
 
 def find_study(tables: StudyTables, name: str | None) -> Study:
@@ -30,16 +30,14 @@ def find_study(tables: StudyTables, name: str | None) -> Study:
 
 def set_closed(store: Store, name: str | None, closed: bool) -> Study:
     """A closed study takes no answers, and shows its readers no pages."""
-    with store.write() as db:
-        tables = StudyTables(db)
+    with changing_studies(store) as tables:
         tables.set_closed(find_study(tables, name).key, closed)
         return find_study(tables, name)
 
 
 def delete_study(store: Store, name: str, *, with_answers: bool = False) -> Study:
     """Delete it and its readers. Answers cannot be had again, so they go only when asked to."""
-    with store.write() as db:
-        tables = StudyTables(db)
+    with changing_studies(store) as tables:
         study = find_study(tables, name)
         if study.answers and not with_answers:
             raise BadInput(

@@ -32,8 +32,8 @@ def fold_case(name: str, language: str) -> str:
 def fold_accents(name: str, language: str) -> str:
     """A coarser key than `fold_case`: ogrenci is öğrenci, and ı is i."""
     if _ACCENTED_ASCII.fullmatch(name):  # A short cut, since every link's target comes here.
-        bare = unicodedata.normalize("NFD", name.replace("ı", "i")).encode("ascii", "ignore")
-        return " ".join(bare.decode().lower().split())
+        letters = unicodedata.normalize("NFD", name.replace("ı", "i")).encode("ascii", "ignore")
+        return " ".join(letters.decode().lower().split())
     name = fold_case(name, language)
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", name)).translate(_WITHOUT_DECOMPOSITION)
     return " ".join(unicodedata.normalize("NFC", bare).split())

@@ -38,7 +38,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
     def check(store: Store, token: str) -> None:
         with store.read() as snapshot:
-            reader_of(StudyTables(snapshot.db), token)
+            reader_of(StudyTables(snapshot), token)
 
     async def sheet(request: Request) -> Response:
         number = whole_number(request, "number")

@@ -25,15 +25,15 @@ def put_fit(snapshot: Snapshot, state: Counters, name: str, arrays: Mapping[str,
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     row = zlib.crc32(buffer.getbuffer(), LAYOUT), buffer.getbuffer()
-    snapshot.db.execute(f"DELETE FROM {state.MODEL_TABLE}")
-    snapshot.db.execute(f"INSERT INTO {state.MODEL_TABLE} VALUES (?, ?)", row)
+    snapshot._db.execute(f"DELETE FROM {state.MODEL_TABLE}")
+    snapshot._db.execute(f"INSERT INTO {state.MODEL_TABLE} VALUES (?, ?)", row)
     state.fit = name
 
 
 def load_fit(snapshot: Snapshot, state: Counters) -> dict[str, Array] | None:
     """None if it is missing or damaged, or has another layout."""
     query = f"SELECT checksum, CAST(arrays AS BLOB) FROM {state.MODEL_TABLE}"
-    row = snapshot.db.execute(query).fetchone()
+    row = snapshot._db.execute(query).fetchone()
     if row is None or row[0] != zlib.crc32(row[1], LAYOUT):
         return None
     with np.load(io.BytesIO(row[1]), allow_pickle=False) as arrays:

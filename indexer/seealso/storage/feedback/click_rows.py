@@ -10,7 +10,7 @@ Row = tuple[int, str, int, int, int, bool, int]  # As the table `impressions` ha
 
 def add(snapshot: Snapshot, state: EventState, rows: Iterable[Row]) -> int:
     """Return how many were news: a first sight of an answer, or a first click on it."""
-    db, news = snapshot.db, 0
+    db, news = snapshot._db, 0
     for row in rows:
         if row[5]:
             state.impressions -= db.execute(
@@ -34,12 +34,12 @@ def expire(snapshot: Snapshot, state: EventState, before_day: int) -> int:
 
 def all_counts(snapshot: Snapshot) -> list[tuple[int, int, int, int, int]]:
     """Page, answer, position, and how many visitors saw and clicked it there."""
-    return snapshot.db.execute("SELECT * FROM click_counts").fetchall()
+    return snapshot._db.execute("SELECT * FROM click_counts").fetchall()
 
 
 def counts_under(snapshot: Snapshot, page: int) -> list[tuple[str, int, int, int, int]]:
     """The same under one page, by pages' keys and after the calibration; none without one."""
-    return snapshot.db.execute(
+    return snapshot._db.execute(
         """SELECT value, shown.key, position, c.shown, clicked FROM event_state, pages asked
         CROSS JOIN subjects s ON s.page_id = asked.id CROSS JOIN click_counts c ON c.page = s.key
         CROSS JOIN subjects o ON o.key = other CROSS JOIN pages shown ON shown.id = o.page_id
@@ -50,7 +50,7 @@ def counts_under(snapshot: Snapshot, page: int) -> list[tuple[str, int, int, int
 
 def times_shown(snapshot: Snapshot, page_id: str) -> dict[str, int]:
     """To how many visitors each answer was shown under a page, by ids."""
-    rows = snapshot.db.execute(
+    rows = snapshot._db.execute(
         "SELECT o.page_id, sum(shown) FROM subjects s CROSS JOIN click_counts ON page = s.key"
         " CROSS JOIN subjects o ON o.key = other WHERE s.page_id = ? GROUP BY other",
         (page_id,),
@@ -61,12 +61,12 @@ def times_shown(snapshot: Snapshot, page_id: str) -> dict[str, int]:
 def by_position(snapshot: Snapshot) -> list[tuple[str, int, int, int]]:
     """Model, position, and how many answers were shown and clicked."""
     query = "SELECT model, position, count(*), sum(clicked) FROM impressions GROUP BY 1, 2"
-    return snapshot.db.execute(query).fetchall()
+    return snapshot._db.execute(query).fetchall()
 
 
 def by_visitor(snapshot: Snapshot, model: str, from_day: int = 0) -> list[tuple[int, int]]:
     """For each visitor, how many of a model's lists they saw, and in how many they clicked."""
-    return snapshot.db.execute(
+    return snapshot._db.execute(
         "SELECT count(DISTINCT page), count(DISTINCT iif(clicked, page, NULL)) FROM impressions"
         " WHERE model = ? AND day >= ? GROUP BY visitor",
         (model, from_day),
@@ -74,7 +74,7 @@ def by_visitor(snapshot: Snapshot, model: str, from_day: int = 0) -> list[tuple[
 
 
 def _delete(snapshot: Snapshot, state: EventState, where: str, value: int) -> int:
-    gone = snapshot.db.execute(f"DELETE FROM impressions WHERE {where}", (value,)).rowcount
+    gone = snapshot._db.execute(f"DELETE FROM impressions WHERE {where}", (value,)).rowcount
     state.impressions -= gone
     state.uncalibrated += gone
     return gone

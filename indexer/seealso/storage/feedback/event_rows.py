@@ -35,13 +35,13 @@ def secret(store: Store) -> bytes:
 
 
 def count(snapshot: Snapshot) -> int:
-    return int(snapshot.db.execute("SELECT total(count) FROM event_segments").fetchone()[0])
+    return int(snapshot._db.execute("SELECT total(count) FROM event_segments").fetchone()[0])
 
 
 def events_after(snapshot: Snapshot, last: int) -> Array:
     """In the order in which they came."""
     query = "SELECT last, events FROM event_segments WHERE last > ? ORDER BY last"
-    rows = snapshot.db.execute(query, (last,))
+    rows = snapshot._db.execute(query, (last,))
     parts = [np.frombuffer(blob, EVENT)[last - end :] for end, blob in rows]
     return np.concatenate([np.empty(0, EVENT), *parts])
 
@@ -51,7 +51,9 @@ def unseen(snapshot: Snapshot, state: EventState, marks: Array, everywhere: bool
     distinct, places = np.unique(marks, return_index=True)
     after = 0 if everywhere else state.last - RETRY_EVENTS
     seen = np.zeros(len(distinct), bool)
-    for (blob,) in snapshot.db.execute("SELECT marks FROM event_segments WHERE last > ?", (after,)):
+    for (blob,) in snapshot._db.execute(
+        "SELECT marks FROM event_segments WHERE last > ?", (after,)
+    ):
         stored = np.frombuffer(blob, MARK)
         at = np.searchsorted(distinct[:-1], stored)
         seen[at[distinct[at] == stored]] = True
@@ -65,7 +67,7 @@ def append(
     state.last += len(events)
     archive, oldest = archived is not None, archived or events["time"].min()
     size, blobs = len(events), (marks.astype(MARK).tobytes(), events.tobytes())
-    while before := snapshot.db.execute(
+    while before := snapshot._db.execute(
         "DELETE FROM event_segments WHERE last = (SELECT max(last) FROM event_segments)"
         " AND count <= ? AND archive = ? AND (NOT archive OR oldest > ?)"
         " RETURNING count, oldest, marks, events",
@@ -74,7 +76,7 @@ def append(
         ((earlier, since, *old),) = before
         size, oldest = size + earlier, min(oldest, since)
         blobs = (old[0] + blobs[0], old[1] + blobs[1])
-    snapshot.db.execute(_PUT, (state.last, size, oldest, archive, *blobs))
+    snapshot._db.execute(_PUT, (state.last, size, oldest, archive, *blobs))
 
 
 def erase_visitor(snapshot: Snapshot, state: EventState, visitor: int) -> int:
@@ -88,7 +90,7 @@ def erase_visitor(snapshot: Snapshot, state: EventState, visitor: int) -> int:
 def expire(snapshot: Snapshot, state: EventState, before: float, archives_too: bool) -> int:
     """Delete the events before this time. Archives go whole, unless their own times count too."""
     query = "DELETE FROM event_segments WHERE archive AND oldest < ? RETURNING count"
-    gone = sum(size for (size,) in snapshot.db.execute(query, (before,)).fetchall())
+    gone = sum(size for (size,) in snapshot._db.execute(query, (before,)).fetchall())
     bound = np.inf if archives_too else before
     return _delete(snapshot, state, bound, lambda each: each["time"] < before, gone)
 
@@ -100,7 +102,7 @@ def _delete(
     doomed: Callable[[Array], Array],
     gone: int = 0,
 ) -> int:
-    db, query = snapshot.db, "SELECT last, oldest, archive FROM event_segments WHERE oldest < ?"
+    db, query = snapshot._db, "SELECT last, oldest, archive FROM event_segments WHERE oldest < ?"
     for last, oldest, archive in db.execute(query, (before,)).fetchall():
         query = "SELECT marks, events FROM event_segments WHERE last = ?"
         row = db.execute(query, (last,)).fetchone()

@@ -14,21 +14,21 @@ if TYPE_CHECKING:
 
 def page_named(snapshot: Snapshot, name: str) -> str | None:
     """The id of the page, hidden or not, with this id, title or alias: exactly, else by case."""
-    pages = closest(name, named(snapshot.db, name, snapshot.language))
+    pages = closest(name, named(snapshot._db, name, snapshot.language))
     return min((page.kind, page.id) for page in pages)[1] if pages else None
 
 
 def titles_and_aliases(snapshot: Snapshot) -> Iterable[tuple[int, str]]:
-    return snapshot.db.execute("SELECT page, name FROM names WHERE kind > 0")
+    return snapshot._db.execute("SELECT page, name FROM names WHERE kind > 0")
 
 
 def all_keys(snapshot: Snapshot) -> list[int]:
-    return [key for (key,) in snapshot.db.execute("SELECT key FROM pages ORDER BY id")]
+    return [key for (key,) in snapshot._db.execute("SELECT key FROM pages ORDER BY id")]
 
 
 def opening(snapshot: Snapshot, page: int, characters: int) -> tuple[str, str, bool, str]:
     """A page's id and title, whether it is a disambiguation page, and the start of its text."""
-    return snapshot.db.execute(
+    return snapshot._db.execute(
         "SELECT id, title, disambiguation, coalesce((SELECT substr(text, 1, ?) FROM entries"
         " WHERE page = pages.key ORDER BY key LIMIT 1), '') FROM pages WHERE key = ?",
         (characters, page),
@@ -38,12 +38,12 @@ def opening(snapshot: Snapshot, page: int, characters: int) -> tuple[str, str, b
 def categories(snapshot: Snapshot, pages: Sequence[int]) -> Iterable[tuple[int, str]]:
     """Each page with each of its categories, without letter case."""
     query = f"SELECT page, folded FROM categories WHERE page IN {LISTED}"
-    return snapshot.db.execute(query, (as_list(pages),))
+    return snapshot._db.execute(query, (as_list(pages),))
 
 
 def links(snapshot: Snapshot, pages: Sequence[int]) -> Iterable[tuple[int, int | str, str]]:
     """Page, target and section. A target is a visible page, or the name of a missing one."""
-    rows = snapshot.db.execute(
+    rows = snapshot._db.execute(
         f"SELECT page, resolved, target, section FROM links WHERE page IN {LISTED}"
         " AND (resolved IS NULL OR EXISTS (SELECT 1 FROM visible_pages WHERE key = resolved))",
         (as_list(pages),),
@@ -56,16 +56,16 @@ def links(snapshot: Snapshot, pages: Sequence[int]) -> Iterable[tuple[int, int |
 
 def linking_to(snapshot: Snapshot, pages: Sequence[int]) -> list[int]:
     query = f"SELECT DISTINCT page FROM links WHERE resolved IN {LISTED}"
-    return [key for (key,) in snapshot.db.execute(query, (as_list(pages),))]
+    return [key for (key,) in snapshot._db.execute(query, (as_list(pages),))]
 
 
 def linked_from(snapshot: Snapshot, page: int) -> list[int]:
     query = "SELECT DISTINCT resolved FROM links WHERE page = ? AND resolved IS NOT NULL"
-    return [key for (key,) in snapshot.db.execute(query, (page,))]
+    return [key for (key,) in snapshot._db.execute(query, (page,))]
 
 
 def blocked_with(snapshot: Snapshot, page_id: str | None) -> set[str]:
-    rows = snapshot.db.execute(
+    rows = snapshot._db.execute(
         "SELECT other_id FROM pair_marks WHERE page_id = ?1 AND kind = 'block'"
         " UNION SELECT page_id FROM pair_marks WHERE other_id = ?1 AND kind = 'block'",
         (page_id,),
@@ -78,7 +78,7 @@ def term_counts(snapshot: Snapshot, pages: list[int]) -> "sparse.csr_array":
     import numpy as np
     from scipy import sparse
 
-    blobs = snapshot.db.execute(
+    blobs = snapshot._db.execute(
         f"SELECT page, terms FROM entry_terms WHERE page IN {LISTED}"
         f" UNION ALL SELECT page, terms FROM names WHERE kind = 1 AND page IN {LISTED}",
         (as_list(pages),) * 2,
@@ -88,7 +88,7 @@ def term_counts(snapshot: Snapshot, pages: list[int]) -> "sparse.csr_array":
     rows = np.repeat(owners, [len(blob) // 4 for _, blob in blobs])
     counted = np.bincount(terms, minlength=1) > 0
     present = (as_list(np.flatnonzero(counted).tolist()),)
-    stops = snapshot.db.execute(f"SELECT id FROM terms WHERE stop AND id IN {LISTED}", present)
+    stops = snapshot._db.execute(f"SELECT id FROM terms WHERE stop AND id IN {LISTED}", present)
     counted[[term for (term,) in stops]] = False
     keep = counted[terms]
     ones = np.ones(keep.sum(), np.float32)

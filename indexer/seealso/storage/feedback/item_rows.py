@@ -40,7 +40,7 @@ class ItemRow(NamedTuple):
 
 def item_sources(snapshot: Snapshot) -> tuple[bool, bool]:
     """Whether ratings name items by page, and whether every page is then an item."""
-    count, listed, with_page = snapshot.db.execute(
+    count, listed, with_page = snapshot._db.execute(
         "SELECT count(*), total(listed), count(page_id) FROM items"
     ).fetchone()
     by_page = listed * 2 <= count
@@ -55,19 +55,19 @@ def has_catalogue(snapshot: Snapshot) -> bool:
 def stored(snapshot: Snapshot, by_page: bool, after: int = 0) -> list[ItemRow]:
     query = f"{_ITEMS} WHERE i.key > :after ORDER BY i.key"
     return list(
-        map(ItemRow._make, snapshot.db.execute(query, {"by_page": by_page, "after": after}))
+        map(ItemRow._make, snapshot._db.execute(query, {"by_page": by_page, "after": after}))
     )
 
 
 def pages_as_items(snapshot: Snapshot, key: int | None = None) -> list[ItemRow]:
     """Every visible page, or the one with this key."""
     rest, parameters = ("ORDER BY id", ()) if key is None else ("WHERE key = ?", (key,))
-    return list(map(ItemRow._make, snapshot.db.execute(f"{_PAGES} {rest}", parameters)))
+    return list(map(ItemRow._make, snapshot._db.execute(f"{_PAGES} {rest}", parameters)))
 
 
 def listed_items(snapshot: Snapshot, everything: bool) -> list[tuple[str, str, int | None, str]]:
     """Id, title, year and genres of the catalogue's items: all, or those that lack a page."""
-    return snapshot.db.execute(
+    return snapshot._db.execute(
         f"SELECT id, title, year, genres FROM items WHERE listed AND (? OR {_WITHOUT_PAGE})"
         " ORDER BY key",
         (everything,),
@@ -76,42 +76,42 @@ def listed_items(snapshot: Snapshot, everything: bool) -> list[tuple[str, str, i
 
 def titles_of(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, str]:
     query = f"SELECT id, title FROM items WHERE id IN {LISTED}"
-    return dict(snapshot.db.execute(query, (as_list(list(ids)),)))
+    return dict(snapshot._db.execute(query, (as_list(list(ids)),)))
 
 
 def given_pages(snapshot: Snapshot) -> dict[str, str | None]:
     """The page of each item for which a person has named it."""
-    return dict(snapshot.db.execute("SELECT id, page_id FROM items WHERE page_given"))
+    return dict(snapshot._db.execute("SELECT id, page_id FROM items WHERE page_given"))
 
 
 def ids_by_page(snapshot: Snapshot, page_ids: Sequence[str]) -> dict[str, str]:
     """The first item of each of these pages that has one."""
     query = f"SELECT page_id, id FROM items WHERE page_id IN {LISTED} ORDER BY key DESC"
-    return dict(snapshot.db.execute(query, (as_list(page_ids),)))
+    return dict(snapshot._db.execute(query, (as_list(page_ids),)))
 
 
 def have_items(snapshot: Snapshot, page_keys: Sequence[int]) -> bool:
     query = f"SELECT 1 FROM pages p JOIN items ON page_id = p.id WHERE p.key IN {LISTED}"
-    return bool(snapshot.db.execute(query, (as_list(page_keys),)).fetchone())
+    return bool(snapshot._db.execute(query, (as_list(page_keys),)).fetchone())
 
 
 def counts(snapshot: Snapshot) -> tuple[int, int]:
     """The items, and those with a page."""
     query = "SELECT count(*), count(pages.id) FROM items LEFT JOIN pages ON pages.id = page_id"
-    return snapshot.db.execute(query).fetchone()
+    return snapshot._db.execute(query).fetchone()
 
 
 def undescribed(snapshot: Snapshot) -> tuple[int, str]:
     """How many items are known by their ratings alone, and one of them."""
     query = "SELECT count(*), min(id) FROM items WHERE NOT listed AND page_id IS NULL"
-    return snapshot.db.execute(query).fetchone()
+    return snapshot._db.execute(query).fetchone()
 
 
 def pairs_to_compare(snapshot: Snapshot) -> tuple[int, int]:
     """The numbers of items and of rated items."""
     things = "visible_pages" if item_sources(snapshot)[1] else "items"
     query = f"SELECT (SELECT count(*) FROM {things}), count(DISTINCT item) FROM ratings"
-    return snapshot.db.execute(query).fetchone()
+    return snapshot._db.execute(query).fetchone()
 
 
 def put_items(
@@ -123,9 +123,9 @@ def put_items(
     """Store (id, title, year, genres), and with `replace` delete all other items."""
     if replace:
         ids = as_list([item[0] for item in items])
-        snapshot.db.execute(f"DELETE FROM items WHERE id NOT IN {LISTED}", (ids,))
+        snapshot._db.execute(f"DELETE FROM items WHERE id NOT IN {LISTED}", (ids,))
     before = state.ratings if has_catalogue(snapshot) else 0  # A first catalogue is not news.
-    snapshot.db.executemany(
+    snapshot._db.executemany(
         "INSERT INTO items (id, title, year, genres, listed, ratings_before)"
         " VALUES (?, ?, ?, ?, 1, ?) ON CONFLICT (id) DO UPDATE"
         " SET title = excluded.title, year = excluded.year, genres = excluded.genres, listed = 1",
@@ -138,7 +138,7 @@ def put_pages(
     snapshot: Snapshot, state: RatingState, pages: Iterable[tuple[str, str | None, bool]]
 ) -> None:
     """Store (item, page, whether a person has named it)."""
-    changed = snapshot.db.executemany(
+    changed = snapshot._db.executemany(
         "UPDATE items SET page_id = ?2, page_given = ?3"
         " WHERE id = ?1 AND (page_id, page_given) IS NOT (?2, ?3)",
         pages,
@@ -150,7 +150,7 @@ def item_keys(
     snapshot: Snapshot, names: Sequence[str], state: RatingState | None = None
 ) -> list[int | None]:
     """The key of the item that each name stands for. With a `state`, missing items are added."""
-    db = snapshot.db
+    db = snapshot._db
     keys = dict(db.execute(f"SELECT id, key FROM items WHERE id IN {LISTED}", (as_list(names),)))
     missing = [name for name in dict.fromkeys(names) if name not in keys]
     by_page = bool(missing) and not has_catalogue(snapshot)
@@ -169,15 +169,15 @@ def item_keys(
 def link_unlisted(snapshot: Snapshot, state: RatingState) -> None:
     """Give items that ratings have named the pages that have come since, or have new ids."""
     if not has_catalogue(snapshot):
-        rows = snapshot.db.execute(f"SELECT id FROM items WHERE NOT listed AND {_WITHOUT_PAGE}")
+        rows = snapshot._db.execute(f"SELECT id FROM items WHERE NOT listed AND {_WITHOUT_PAGE}")
         pages = [(name, page_named(snapshot, name), False) for (name,) in rows.fetchall()]
         put_pages(snapshot, state, [row for row in pages if row[1]])
 
 
 def delete_items(snapshot: Snapshot, state: RatingState, names: Sequence[str]) -> int:
     listed = (as_list([key for key in item_keys(snapshot, names) if key is not None]),)
-    gone = snapshot.db.execute(f"DELETE FROM ratings WHERE item IN {LISTED}", listed).rowcount
+    gone = snapshot._db.execute(f"DELETE FROM ratings WHERE item IN {LISTED}", listed).rowcount
     state.ratings -= gone
     state.changes += gone
     state.item_changes += 1
-    return snapshot.db.execute(f"DELETE FROM items WHERE key IN {LISTED}", listed).rowcount
+    return snapshot._db.execute(f"DELETE FROM items WHERE key IN {LISTED}", listed).rowcount

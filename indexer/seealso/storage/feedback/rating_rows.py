@@ -39,7 +39,7 @@ class GivenRatings:
 
 def all_ratings(snapshot: Snapshot) -> Array:
     """With the fields rater, item and rating, in the order of raters."""
-    rows = snapshot.db.execute("SELECT rater, item, rating FROM ratings ORDER BY rater, item")
+    rows = snapshot._db.execute("SELECT rater, item, rating FROM ratings ORDER BY rater, item")
     return np.fromiter(rows, [("rater", np.int64), ("item", np.int64), ("rating", np.float64)])
 
 
@@ -52,17 +52,17 @@ def count_stored(snapshot: Snapshot, given: GivenRatings) -> int:
 
 
 def user_ids(snapshot: Snapshot) -> dict[int, str]:
-    return dict(snapshot.db.execute("SELECT key, id FROM raters"))
+    return dict(snapshot._db.execute("SELECT key, id FROM raters"))
 
 
 def count_users(snapshot: Snapshot) -> int:
     query = "SELECT count(*) FROM raters WHERE EXISTS (SELECT 1 FROM ratings WHERE rater = key)"
-    return snapshot.db.execute(query).fetchone()[0]
+    return snapshot._db.execute(query).fetchone()[0]
 
 
 def ratings_of(snapshot: Snapshot, user: str) -> list[tuple[str, float, float | None]]:
     """Item, rating and time."""
-    return snapshot.db.execute(
+    return snapshot._db.execute(
         "SELECT items.id, rating, time FROM ratings JOIN items ON items.key = item"
         f" WHERE rater = {_RATER} ORDER BY items.id",
         (user,),
@@ -71,7 +71,7 @@ def ratings_of(snapshot: Snapshot, user: str) -> list[tuple[str, float, float | 
 
 def history(snapshot: Snapshot, user: str | None) -> tuple[Array, Array, Array]:
     """The keys of a user's items, the ratings, and what those were at the fit, or NaN."""
-    db = snapshot.db
+    db = snapshot._db
     now = dict(db.execute(f"SELECT item, rating FROM ratings WHERE rater = {_RATER}", (user,)))
     query = f"SELECT item, old FROM rating_log WHERE rater = {_RATER} ORDER BY position DESC"
     at_fit = now | dict(db.execute(query, (user,)))
@@ -81,12 +81,12 @@ def history(snapshot: Snapshot, user: str | None) -> tuple[Array, Array, Array]:
 
 def log_head(snapshot: Snapshot) -> int:
     query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'rating_log'"
-    return snapshot.db.execute(query).fetchone()[0]
+    return snapshot._db.execute(query).fetchone()[0]
 
 
 def changes_since(snapshot: Snapshot, position: int, liked: float) -> Array:
     """By item: its key, and the changes of its ratings' number, sum and number above `liked`."""
-    rows = snapshot.db.execute(
+    rows = snapshot._db.execute(
         "SELECT item, count(new) - count(old), total(new) - total(old),"
         " total(new > ?1) - total(old > ?1) FROM rating_log WHERE position > ?2 GROUP BY item",
         (liked, position),
@@ -95,14 +95,14 @@ def changes_since(snapshot: Snapshot, position: int, liked: float) -> Array:
 
 
 def trim_log(snapshot: Snapshot, position: int) -> None:
-    snapshot.db.execute("DELETE FROM rating_log WHERE position <= ?", (position,))
+    snapshot._db.execute("DELETE FROM rating_log WHERE position <= ?", (position,))
 
 
 def import_ratings(snapshot: Snapshot, state: RatingState, given: GivenRatings) -> None:
     """Store many ratings, unlogged. The fit is dropped, as it can no longer follow them."""
     for rows in _rows(snapshot, state, given):
-        state.changes += snapshot.db.executemany(_PUT, rows).rowcount
-    state.ratings = snapshot.db.execute("SELECT count(*) FROM ratings").fetchone()[0]
+        state.changes += snapshot._db.executemany(_PUT, rows).rowcount
+    state.ratings = snapshot._db.execute("SELECT count(*) FROM ratings").fetchone()[0]
     state.drop_fit(snapshot)
 
 
@@ -110,15 +110,15 @@ def add_ratings(snapshot: Snapshot, state: RatingState, given: GivenRatings) -> 
     now, stored = time.time(), 0
     for rows in _rows(snapshot, state, given):
         for rater, item, rating, when in rows:
-            old, old_time = snapshot.db.execute(
+            old, old_time = snapshot._db.execute(
                 "SELECT rating, time FROM ratings WHERE rater = ? AND item = ?", (rater, item)
             ).fetchone() or (None, None)
             # With a time of its own, it is not undone by importing an older export again.
             when = max(now, old_time or now) if np.isnan(when) else when
-            if snapshot.db.execute(_PUT, (rater, item, rating, when)).rowcount:
+            if snapshot._db.execute(_PUT, (rater, item, rating, when)).rowcount:
                 stored += 1
                 if old != rating:
-                    snapshot.db.execute(_LOG, (rater, item, old, rating))
+                    snapshot._db.execute(_LOG, (rater, item, old, rating))
                     state.changes += 1
                     state.ratings += old is None
     return stored
@@ -129,11 +129,11 @@ def delete_ratings(snapshot: Snapshot, state: RatingState, pairs: Sequence[tuple
     for (user, _), item in zip(
         pairs, item_keys(snapshot, [item for _, item in pairs]), strict=True
     ):
-        for rater, old in snapshot.db.execute(
+        for rater, old in snapshot._db.execute(
             f"DELETE FROM ratings WHERE rater = {_RATER} AND item = ? RETURNING rater, rating",
             (user, item),
         ).fetchall():
-            snapshot.db.execute(_LOG, (rater, item, old, None))
+            snapshot._db.execute(_LOG, (rater, item, old, None))
             gone += 1
     _measure_scale(snapshot, state)
     state.ratings -= gone
@@ -143,8 +143,8 @@ def delete_ratings(snapshot: Snapshot, state: RatingState, pairs: Sequence[tuple
 
 def clear_ratings(snapshot: Snapshot, state: RatingState) -> None:
     for table in ("ratings", "raters", "rating_log", "items WHERE NOT listed"):
-        snapshot.db.execute(f"DELETE FROM {table}")
-    snapshot.db.execute("UPDATE items SET ratings_before = 0")
+        snapshot._db.execute(f"DELETE FROM {table}")
+    snapshot._db.execute("UPDATE items SET ratings_before = 0")
     state.ratings, state.lowest, state.highest = 0, None, None
     state.item_changes += 1
     state.clears += 1
@@ -154,17 +154,17 @@ def clear_ratings(snapshot: Snapshot, state: RatingState) -> None:
 def erase_user(store: Store, user: str) -> int:
     gone = 0
     with changing(store, RatingState) as (snapshot, state):
-        for (rater,) in snapshot.db.execute(
+        for (rater,) in snapshot._db.execute(
             "SELECT key FROM raters WHERE id = ?", (user,)
         ).fetchall():
-            gone = snapshot.db.execute("DELETE FROM ratings WHERE rater = ?", (rater,)).rowcount
-            snapshot.db.execute("DELETE FROM rating_log WHERE rater = ?", (rater,))
+            gone = snapshot._db.execute("DELETE FROM ratings WHERE rater = ?", (rater,)).rowcount
+            snapshot._db.execute("DELETE FROM rating_log WHERE rater = ?", (rater,))
             # SQLite leaves old copies of a row where it has moved it from, so write all ids anew.
-            others = snapshot.db.execute(
+            others = snapshot._db.execute(
                 "SELECT key, id FROM raters WHERE key != ?", (rater,)
             ).fetchall()
-            snapshot.db.execute("DELETE FROM raters")
-            snapshot.db.executemany("INSERT INTO raters VALUES (?, ?)", others)
+            snapshot._db.execute("DELETE FROM raters")
+            snapshot._db.executemany("INSERT INTO raters VALUES (?, ?)", others)
             _measure_scale(snapshot, state)
             state.ratings -= gone
             state.changes += gone
@@ -174,7 +174,7 @@ def erase_user(store: Store, user: str) -> int:
 
 def _measure_scale(snapshot: Snapshot, state: RatingState) -> None:
     """If its lowest or highest rating is gone. The fit goes too, as that may have been a slip."""
-    db, query = snapshot.db, "SELECT 1 FROM ratings WHERE rating = ?"
+    db, query = snapshot._db, "SELECT 1 FROM ratings WHERE rating = ?"
     if not all(db.execute(query, (end,)).fetchone() for end in state.scale or ()):
         query = "SELECT min(rating), max(rating) FROM ratings"
         state.lowest, state.highest = db.execute(query).fetchone()
@@ -187,12 +187,12 @@ def _rows(
     """Rows in the table's own order, with the latest of each pair. SQLite stores NaN as NULL."""
     if not len(given.values):
         return
-    snapshot.db.executemany(
+    snapshot._db.executemany(
         "INSERT INTO raters (id) SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM raters WHERE id = ?1)",
         ((user,) for user in given.user_ids),
     )
     keys = dict(
-        snapshot.db.execute(
+        snapshot._db.execute(
             f"SELECT id, key FROM raters WHERE id IN {LISTED}", (as_list(given.user_ids),)
         )
     )

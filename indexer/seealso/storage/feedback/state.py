@@ -24,11 +24,11 @@ class Counters:
 
     @classmethod
     def read(cls, snapshot: Snapshot) -> Self:
-        rows = snapshot.db.execute(f"SELECT name, value FROM {cls.TABLE}")
+        rows = snapshot._db.execute(f"SELECT name, value FROM {cls.TABLE}")
         return cls(**{name: value for name, value in rows if name in cls.__dataclass_fields__})
 
     def drop_fit(self, snapshot: Snapshot) -> None:
-        snapshot.db.execute(f"DELETE FROM {self.MODEL_TABLE}")
+        snapshot._db.execute(f"DELETE FROM {self.MODEL_TABLE}")
         self.fit = ""
 
 
@@ -106,6 +106,6 @@ def scratch_copy(store: Store) -> Iterator[Store]:
     """A copy of the store to try ratings in."""
     with tempfile.TemporaryDirectory() as scratch:
         with store.read() as snapshot, closing(sqlite3.connect(Path(scratch, FILE_NAME))) as db:
-            snapshot.db.backup(db)
+            snapshot._db.backup(db)
         with Store(Path(scratch), durable=False) as copy:
             yield copy

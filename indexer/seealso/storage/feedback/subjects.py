@@ -25,7 +25,7 @@ def named(snapshot: Snapshot, names: Sequence[str]) -> dict[str, Subject]:
     """Each name that is an item's id, or a visible page's id, title, alias or URL."""
     query = f"SELECT id FROM items WHERE id IN {LISTED}"
     found: dict[str, Subject] = {
-        name: (name, None) for (name,) in snapshot.db.execute(query, (as_list(names),))
+        name: (name, None) for (name,) in snapshot._db.execute(query, (as_list(names),))
     }
     keys = {name: key for name in names if name not in found and (key := snapshot.find(name))}
     titles = snapshot.titles(keys.values())
@@ -34,7 +34,7 @@ def named(snapshot: Snapshot, names: Sequence[str]) -> dict[str, Subject]:
 
 def keys_of(snapshot: Snapshot, subjects: Iterable[Subject]) -> dict[Subject, int]:
     """Adds those that are new. The caller holds the transaction."""
-    db, query = snapshot.db, "SELECT key FROM subjects WHERE item_id = ? OR page_id = ?"
+    db, query = snapshot._db, "SELECT key FROM subjects WHERE item_id = ? OR page_id = ?"
     add = "INSERT INTO subjects (item_id, page_id) VALUES (?, ?) RETURNING key"
     return {
         subject: (db.execute(query, subject).fetchall() or db.execute(add, subject).fetchall())[0][
@@ -47,21 +47,21 @@ def keys_of(snapshot: Snapshot, subjects: Iterable[Subject]) -> dict[Subject, in
 def pages_after(snapshot: Snapshot, last: int) -> list[int]:
     """The key of the page, or 0, of each subject after this one. Their keys have no gaps."""
     query = f"SELECT coalesce(p.key, 0) FROM {JOINED} WHERE s.key > ? ORDER BY s.key"
-    return [page for (page,) in snapshot.db.execute(query, (last,))]
+    return [page for (page,) in snapshot._db.execute(query, (last,))]
 
 
 def count(snapshot: Snapshot) -> int:
-    return snapshot.db.execute("SELECT coalesce(max(key), 0) FROM subjects").fetchone()[0]
+    return snapshot._db.execute("SELECT coalesce(max(key), 0) FROM subjects").fetchone()[0]
 
 
 def all_ids(snapshot: Snapshot) -> list[Subject]:
     """Each subject's item and page, in the order of their keys."""
-    return snapshot.db.execute(f"SELECT s.item_id, p.id FROM {JOINED} ORDER BY s.key").fetchall()
+    return snapshot._db.execute(f"SELECT s.item_id, p.id FROM {JOINED} ORDER BY s.key").fetchall()
 
 
 def listable(snapshot: Snapshot, keys: Sequence[int], categories: Set[str]) -> dict[int, Listed]:
     """Those that a list may show; with folded `categories`, if one is their genre or category."""
-    rows = snapshot.db.execute(
+    rows = snapshot._db.execute(
         f"""SELECT s.key, coalesce(i.id, p.id), iif(i.listed, i.title, p.title), p.id, p.url,
             coalesce(i.genres, '[]'),
             EXISTS (SELECT 1 FROM categories WHERE page = p.key AND folded IN {LISTED})

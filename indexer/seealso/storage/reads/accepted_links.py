@@ -23,14 +23,14 @@ class Accepted(NamedTuple):
 
 def accepted_pairs(snapshot: Snapshot, after: int = 0, most: int = -1) -> list[Accepted]:
     query = f"{_ACCEPTED} AND turn > ? ORDER BY turn LIMIT ?"
-    return list(map(Accepted._make, snapshot.db.execute(query, (after, most))))
+    return list(map(Accepted._make, snapshot._db.execute(query, (after, most))))
 
 
 def progress(snapshot: Snapshot) -> dict[str, int]:
     """How many are `made` and how many `waiting`, and how many pages have no other links:
     `adopted` ones have one of those made, and `promised` ones are orphans until theirs is.
     """
-    row = snapshot.db.execute(
+    row = snapshot._db.execute(
         f"""WITH accepted AS ({_ACCEPTED}), targets AS (
             SELECT sum(made) AS made, sum(NOT made) AS waiting, (
                 SELECT count(DISTINCT page) FROM links CROSS JOIN visible_pages ON key = page

@@ -21,26 +21,26 @@ def page_languages(snapshot: Snapshot, keys: Collection[int] | None = None) -> d
     """Of these pages or of all, as far as they are visible."""
     query = "SELECT key, iif(language = '', ?, language) FROM visible_pages"
     if keys is None:
-        return dict(snapshot.db.execute(query, (snapshot.language,)))
+        return dict(snapshot._db.execute(query, (snapshot.language,)))
     chosen = (snapshot.language, as_list(list(keys)))
-    return dict(snapshot.db.execute(f"{query} WHERE key IN {LISTED}", chosen))
+    return dict(snapshot._db.execute(f"{query} WHERE key IN {LISTED}", chosen))
 
 
 def names_of(snapshot: Snapshot, keys: Collection[int]) -> Iterator[tuple[int, str]]:
     """Titles and aliases."""
     query = f"SELECT page, name FROM names WHERE page IN {LISTED} AND kind != {ID}"
-    return snapshot.db.execute(query, (as_list(list(keys)),))
+    return snapshot._db.execute(query, (as_list(list(keys)),))
 
 
 def texts_of(snapshot: Snapshot, key: int) -> list[StoredText]:
     anchors: defaultdict[int, list[Anchor]] = defaultdict(list)
     query = "SELECT entry, words, resolved FROM links WHERE page = ? ORDER BY entry, position"
-    for entry, words, target in snapshot.db.execute(query, (key,)):
+    for entry, words, target in snapshot._db.execute(query, (key,)):
         anchors[entry].append((words, target))
     query = "SELECT key, text, markup FROM entries WHERE page = ? ORDER BY key"
     return [
         StoredText(text, bool(markup), anchors[entry])
-        for entry, text, markup in snapshot.db.execute(query, (key,))
+        for entry, text, markup in snapshot._db.execute(query, (key,))
     ]
 
 
@@ -48,9 +48,9 @@ def anchors_of(snapshot: Snapshot, keys: Collection[int]) -> Iterator[tuple[int,
     """The source, words and target of these pages' links, as far as they have all three."""
     query = f"""SELECT DISTINCT page, words, resolved FROM links
                 WHERE page IN {LISTED} AND words != '' AND resolved IS NOT NULL"""
-    return snapshot.db.execute(query, (as_list(list(keys)),))
+    return snapshot._db.execute(query, (as_list(list(keys)),))
 
 
 def characters_of(snapshot: Snapshot, key: int) -> int:
     query = "SELECT total(characters) FROM stored_entries WHERE page = ?"
-    return int(snapshot.db.execute(query, (key,)).fetchone()[0])
+    return int(snapshot._db.execute(query, (key,)).fetchone()[0])

@@ -31,21 +31,21 @@ def totals(snapshot: Snapshot) -> Totals:
     query = f"""SELECT count(*), count(*) FILTER (WHERE {IS_HIDDEN}),
                 (SELECT count(*) FROM stored_entries), (SELECT count(resolved) FROM stored_links),
                 (SELECT count(*) FROM stored_links WHERE resolved IS NULL) FROM pages"""
-    return Totals(*snapshot.db.execute(query).fetchone())
+    return Totals(*snapshot._db.execute(query).fetchone())
 
 
 def page_count(snapshot: Snapshot) -> int:
-    return snapshot.db.execute("SELECT count(*) FROM pages").fetchone()[0]
+    return snapshot._db.execute("SELECT count(*) FROM pages").fetchone()[0]
 
 
 def rating_count(snapshot: Snapshot) -> int:
-    return snapshot.db.execute("SELECT count(*) FROM ratings").fetchone()[0]
+    return snapshot._db.execute("SELECT count(*) FROM ratings").fetchone()[0]
 
 
 def census(snapshot: Snapshot) -> Census:
     """An editor's hide outlives its page, and then counts as an empty hidden page."""
-    hides = snapshot.db.execute("SELECT page_id FROM marks WHERE kind = 'hide'")
-    return {name: PageSize(name, 1, 0, 0) for (name,) in hides} | _sizes(snapshot.db, "1")
+    hides = snapshot._db.execute("SELECT page_id FROM marks WHERE kind = 'hide'")
+    return {name: PageSize(name, 1, 0, 0) for (name,) in hides} | _sizes(snapshot._db, "1")
 
 
 def census_of_source(db: sqlite3.Connection, source: str, ids: Collection[str] | None) -> Census:

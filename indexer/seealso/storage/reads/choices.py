@@ -47,14 +47,14 @@ class Choice(NamedTuple):
 
 def pair_choices(snapshot: Snapshot, page_id: str) -> list[tuple[str, int]]:
     """Each choice's kind and other page, oldest first. "from pin" is a pin on that other page."""
-    return snapshot.db.execute(_CHOICES, (page_id,)).fetchall()
+    return snapshot._db.execute(_CHOICES, (page_id,)).fetchall()
 
 
 def editors_choices(
     snapshot: Snapshot, kind: str, page_id: str, most: int, offset: int
 ) -> list[Choice]:
     """Each choice's kind and pages, hidden ones too. An empty `kind` or `page_id` means all."""
-    rows = snapshot.db.execute(_ALL_CHOICES, (kind, page_id, most, offset))
+    rows = snapshot._db.execute(_ALL_CHOICES, (kind, page_id, most, offset))
     return [
         Choice(row[0], Title(*row[1:4]), Title(*row[4:7]) if row[4] else None, row[7])
         for row in rows
@@ -67,7 +67,7 @@ def hidden_page(snapshot: Snapshot, name: str, by_title: bool) -> dict[str, str 
     Readers are given the next best, such as one whose title differs by case. With `by_title`, an id
     counts only where it is the title too.
     """
-    db, language = snapshot.db, snapshot.language
+    db, language = snapshot._db, snapshot.language
     if not could_be_a_name(name):
         return None
     pages = named(db, name, language) or named_loosely(db, name, language)

@@ -42,7 +42,7 @@ class Corpus(NamedTuple):
 
 def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus:
     """Read the pages with these keys, or all. Hidden and deleted ones are left out."""
-    db, keys_given = snapshot.db, {"keys": json.dumps(only)}
+    db, keys_given = snapshot._db, {"keys": json.dumps(only)}
 
     def select(sql: str, column: str = "page") -> sqlite3.Cursor:
         condition = "1" if only is None else f"{column} IN {_LISTED}"
@@ -145,7 +145,7 @@ def _marked(name: str, terms: bytes, language: str) -> bytes:
 
 def own_vectors(snapshot: Snapshot, keys: Sequence[int]) -> Array | None:
     """The users' vectors of these pages, with zeros for the missing; None if the site has none."""
-    db = snapshot.db
+    db = snapshot._db
     (size,) = db.execute("SELECT max(length(vector)) FROM page_vectors").fetchone()
     if size is None:
         return None
@@ -159,7 +159,7 @@ def own_vectors(snapshot: Snapshot, keys: Sequence[int]) -> Array | None:
 
 def terms_by_text(snapshot: Snapshot) -> tuple[Array, Array]:
     """The ids of all terms in the order of their text, and which of them are stop words."""
-    by_text = snapshot.db.execute("SELECT id, stop FROM terms ORDER BY text, stop").fetchall()
+    by_text = snapshot._db.execute("SELECT id, stop FROM terms ORDER BY text, stop").fetchall()
     ids, stop = np.array(by_text, np.int64).reshape(-1, 2).T
     return ids, stop.astype(bool)
 
@@ -167,11 +167,11 @@ def terms_by_text(snapshot: Snapshot) -> tuple[Array, Array]:
 def stop_marks(snapshot: Snapshot, ids: Array) -> Array:
     """Which of these sorted terms are stop words."""
     query = f"SELECT stop FROM terms WHERE id IN {_LISTED} ORDER BY id"
-    marks = snapshot.db.execute(query, {"keys": json.dumps(ids.tolist())})
+    marks = snapshot._db.execute(query, {"keys": json.dumps(ids.tolist())})
     return np.array([stop for (stop,) in marks], bool)
 
 
 def anchor_words(snapshot: Snapshot, source: int, target: int) -> list[str]:
     """The words that a reader sees of each link from one page to another."""
     query = "SELECT words FROM links WHERE page = ? AND resolved = ? AND words != ''"
-    return [words for (words,) in snapshot.db.execute(query, (source, target))]
+    return [words for (words,) in snapshot._db.execute(query, (source, target))]

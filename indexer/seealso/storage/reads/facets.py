@@ -66,13 +66,13 @@ def navigation_pages(snapshot: Snapshot) -> list[int]:
 
 def field_names(snapshot: Snapshot) -> list[str]:
     query = "SELECT DISTINCT field.key FROM visible_pages, json_each(fields) field ORDER BY 1"
-    return [name for (name,) in snapshot.db.execute(query)]
+    return [name for (name,) in snapshot._db.execute(query)]
 
 
 def scopes(snapshot: Snapshot) -> dict[str, int]:
     """Each named scope, with the number of its pages."""
     query = "SELECT scope, count(*) FROM visible_pages WHERE scope != '' GROUP BY scope"
-    return dict(snapshot.db.execute(query))
+    return dict(snapshot._db.execute(query))
 
 
 def _select(
@@ -80,5 +80,5 @@ def _select(
 ) -> sqlite3.Cursor:
     query = f"SELECT key, {columns} FROM visible_pages WHERE {condition}"
     if keys is None:
-        return snapshot.db.execute(query)
-    return snapshot.db.execute(f"{query} AND key IN {LISTED}", (as_list(list(map(int, keys))),))
+        return snapshot._db.execute(query)
+    return snapshot._db.execute(f"{query} AND key IN {LISTED}", (as_list(list(map(int, keys))),))

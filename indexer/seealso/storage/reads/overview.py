@@ -6,9 +6,9 @@ from seealso.storage.snapshot import Snapshot
 
 
 def has_rows(snapshot: Snapshot, table: Literal["ratings", "events"]) -> bool:
-    return snapshot.db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() is not None
+    return snapshot._db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() is not None
 
 
 def has_fields(snapshot: Snapshot) -> bool:
     query = "SELECT 1 FROM visible_pages WHERE fields IS NOT NULL LIMIT 1"
-    return snapshot.db.execute(query).fetchone() is not None
+    return snapshot._db.execute(query).fetchone() is not None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from seealso.pages import Entry
 from seealso.queries import Title
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.link_resolver import ALIAS, ID
@@ -15,7 +16,7 @@ _MARKUP_FACTOR = 5  # How much longer than its words a text with markup is taken
 
 def visible_ids(snapshot: Snapshot) -> dict[int, str]:
     """The id of each visible page's key, in the order of the ids."""
-    return dict(snapshot.db.execute("SELECT key, id FROM visible_pages ORDER BY id"))
+    return dict(snapshot._db.execute("SELECT key, id FROM visible_pages ORDER BY id"))
 
 
 def keys_of(snapshot: Snapshot, ids: list[str]) -> list[int]:
@@ -27,7 +28,7 @@ def keys_of(snapshot: Snapshot, ids: list[str]) -> list[int]:
 def titles_after(snapshot: Snapshot, page_id: str, most: int) -> dict[int, Title]:
     """The visible pages that follow this id, by key."""
     query = "SELECT key, id, title, url FROM visible_pages WHERE id > ? ORDER BY id LIMIT ?"
-    return {key: Title(*named) for key, *named in snapshot.db.execute(query, (page_id, most))}
+    return {key: Title(*named) for key, *named in snapshot._db.execute(query, (page_id, most))}
 
 
 def aliases(snapshot: Snapshot, key: int) -> list[str]:
@@ -36,7 +37,7 @@ def aliases(snapshot: Snapshot, key: int) -> list[str]:
 
 
 def names_in_token_order(snapshot: Snapshot, key: int) -> list[str]:
-    return [row.name for row in sorted(stored_names(snapshot.db, key)) if row.kind != ID]
+    return [row.name for row in sorted(stored_names(snapshot._db, key)) if row.kind != ID]
 
 
 def categories(snapshot: Snapshot, key: int) -> list[str]:
@@ -60,12 +61,19 @@ def entry_count(snapshot: Snapshot, key: int) -> int:
 
 def entry_text(snapshot: Snapshot, key: int, number: int) -> str:
     """The page's entry at this place, without markup."""
-    text, markup = snapshot.db.execute(
+    text, markup = snapshot._db.execute(
         """SELECT text, markup FROM entries WHERE key =
            (SELECT key FROM entries WHERE page = ? ORDER BY key LIMIT 1 OFFSET ?)""",
         (key, number),
     ).fetchone()
     return parse_links(text, snapshot.language_of(key))[0] if markup else text
+
+
+def first_entries(snapshot: Snapshot, key: int, most: int) -> list[Entry]:
+    """Those that have text, without their listed links."""
+    query = "SELECT text, markup FROM entries WHERE page = ? AND text != '' ORDER BY key LIMIT ?"
+    rows = snapshot._db.execute(query, (key, most))
+    return [Entry(text, markup=bool(markup)) for text, markup in rows]
 
 
 def opening(snapshot: Snapshot, key: int, characters: int) -> str:
@@ -88,7 +96,7 @@ def openings(snapshot: Snapshot, keys: Iterable[int], characters: int) -> list[s
 
 
 def _leads(snapshot: Snapshot, key: int, characters: int) -> Iterator[str]:
-    db = snapshot.db
+    db = snapshot._db
     query = "SELECT key, markup FROM stored_entries WHERE page = ? AND characters ORDER BY key"
     for entry, markup in db.execute(query, (int(key),)):
         query = "SELECT substr(text, 1, ?) FROM entries WHERE key = ?"
@@ -99,4 +107,4 @@ def _leads(snapshot: Snapshot, key: int, characters: int) -> Iterator[str]:
 
 
 def _column(snapshot: Snapshot, query: str, *parameters: object) -> list:  # type: ignore[type-arg]
-    return [value for (value,) in snapshot.db.execute(query, parameters)]
+    return [value for (value,) in snapshot._db.execute(query, parameters)]

@@ -39,7 +39,7 @@ def search_titles(snapshot: Snapshot, typed: str, k: int, offset: int = 0) -> li
         yield from rows
 
     found: dict[str, TitleMatch] = {}
-    tiers = _starting(snapshot.db, plain + ended), _holding(snapshot.db, plain, ended)
+    tiers = _starting(snapshot._db, plain + ended), _holding(snapshot._db, plain, ended)
     for page_id, title, url, alias, _, _ in chain.from_iterable(map(accents_first, tiers)):
         found.setdefault(page_id, TitleMatch(page_id, title, url, alias))
         if len(found) == offset + k:

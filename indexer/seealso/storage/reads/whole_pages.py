@@ -12,7 +12,7 @@ from seealso.storage.snapshot import Snapshot
 
 def stored_pages(snapshot: Snapshot) -> Iterator[MarkedPage]:
     """In the order of their ids, hidden ones too, with the editors' choices."""
-    db = snapshot.db
+    db = snapshot._db
     for (key,) in db.execute("SELECT key FROM pages ORDER BY id").fetchall():
         head, _ = page_rows.stored_head(db, key)
         stored = page_rows.stored_entries(db, key)

@@ -71,7 +71,9 @@ class Editor:
         for change in batch:
             if isinstance(change, DeletePage):
                 self._require(change.page)
-            elif isinstance(change, DeleteEntry) and not self._writer.entry_named(change.entry_id):
+            elif isinstance(change, DeleteEntry) and not self._writer.entries.named(
+                change.entry_id
+            ):
                 raise BadInput(f"no entry has the id {change.entry_id!r}")
 
     def _require(self, name: str) -> NamedPage:

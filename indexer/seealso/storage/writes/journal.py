@@ -27,7 +27,7 @@ def stop(db: sqlite3.Connection) -> None:
 
 def is_on_in(store: Store) -> bool:
     with store.read() as snapshot:
-        return is_on(snapshot.db)
+        return is_on(snapshot._db)
 
 
 def stop_abandoned(store: Store) -> None:

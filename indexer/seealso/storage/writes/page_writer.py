@@ -1,7 +1,7 @@
 """Changes to the rows of pages within one transaction, touching only what differs."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -10,13 +10,14 @@ from typing import Any
 import msgspec
 
 from seealso.errors import BadInput
-from seealso.pages import Entry, Page
-from seealso.storage import blocks, field_values, marks, page_rows
+from seealso.pages import Page
+from seealso.storage import field_values, marks, page_rows
 from seealso.storage.connections import LISTED, as_list, read_meta, write_meta
 from seealso.storage.link_resolver import ALIAS, Resolver, target_hash
 from seealso.storage.page_rows import API, NameRow, StoredEntry
 from seealso.storage.snapshot import HEAD
 from seealso.storage.writes import journal
+from seealso.storage.writes.entry_writer import EntryWriter
 from seealso.storage.writes.heads import DETAILS
 from seealso.storage.writes.records import check_size_of_fields
 from seealso.storage.writes.steps import (
@@ -31,7 +32,6 @@ from seealso.storage.writes.steps import (
 )
 from seealso.text.folding import fold_case
 
-_NewEntry = tuple[Entry, Analysed, str]  # With its source.
 # A change to these alone is minor: readers show it, and load nothing again.
 _NO_MINOR_DETAILS: dict[str, Any] = {"fields": {}, "date": None, "image": None, "summary": None}
 
@@ -46,15 +46,13 @@ class PageWriter:
         self.language = language
         self.changed: set[int] = set()
         self.retouched: set[int] = set()  # Pages with a minor change.
+        self.entries = EntryWriter(db, self._rewrote)
         self._folder = folder
         self._results = results
         self._journaled = journal.is_on(db)
-        self._blocks = blocks.BlockWriter(db)
-        self._erased: list[blocks.Place] = []
         self._lost_a_name = False
         self._rewritten: set[int] = set()  # Pages whose text or names have changed.
         self._names: set[str] = set()  # Plain names that may lead elsewhere now.
-        self._linking: set[tuple[int, int]] = set()  # Pages and entries with unresolved links.
         self._rescoped: set[int] = set()
         self._misread: set[int] = set()  # Pages with a text analysed in another language.
 
@@ -82,7 +80,7 @@ class PageWriter:
         if key is None:
             row = page_rows.page_row(Page(page.title, id=page.id), source, None)
             key = self.db.execute(page_rows.INSERT_PAGE, row).lastrowid or 0
-        stored = self._stored_entries(key) if step.whole or spare_others else []
+        stored = self.entries.stored(key) if step.whole or spare_others else []
         whole = step.whole
         if spare_others:
             page, whole, stored = self._share_of(key, step, stored)
@@ -93,10 +91,10 @@ class PageWriter:
         sources = step.entry_sources or [source] * len(page.entries)
         entries = list(zip(page.entries, analyses, sources, strict=True))
         if step.whole or spare_others:
-            self._replace_entries(key, stored, entries)
+            self.entries.replace(key, stored, entries)
         else:
             for entry in entries:
-                self._put_entry(key, *entry)
+                self.entries.put(key, *entry)
         if marks.restore_marks(self.db, page):
             self.mark_changed(key)
         return key
@@ -104,7 +102,7 @@ class PageWriter:
     def delete(self, key: int) -> None:
         self._set_names(key, page_rows.stored_names(self.db, key), [])
         entries = self.db.execute("SELECT key FROM stored_entries WHERE page = ?", (key,))
-        self.drop_entries(key, [entry for (entry,) in entries])
+        self.entries.drop(key, [entry for (entry,) in entries])
         for table in ("categories", "page_vectors"):
             self.db.execute(f"DELETE FROM {table} WHERE page = ?", (key,))
         self.db.execute("DELETE FROM pages WHERE key = ?", (key,))
@@ -112,22 +110,10 @@ class PageWriter:
     def remove(self, step: Remove) -> bool:
         """Returns whether the entry was there."""
         self._note(step)
-        found = self.entry_named(step.entry_id)
+        found = self.entries.named(step.entry_id)
         if found:
-            self.drop_entries(found[1], [found[0]])
+            self.entries.drop(found[1], [found[0]])
         return found is not None
-
-    def drop_entries(self, page: int, keys: Iterable[int]) -> None:
-        for key in keys:
-            self.db.execute("DELETE FROM stored_links WHERE page = ? AND entry = ?", (page, key))
-            statement = "DELETE FROM stored_entries WHERE key = ? RETURNING block, slot"
-            self._erased += self.db.execute(statement, (key,))
-            self._rewrote(page)
-
-    def entry_named(self, entry_id: str | None) -> tuple[int, int] | None:
-        """The entry's key and its page's."""
-        query = "SELECT key, page FROM stored_entries WHERE id = ?"
-        return None if entry_id is None else self.db.execute(query, (entry_id,)).fetchone()
 
     def mark_changed(self, key: int) -> None:
         """The page's marks or visibility changed, and with that perhaps who wins its names."""
@@ -139,15 +125,12 @@ class PageWriter:
         db = self.db
         for key in sorted(self._misread):
             self._analyse_again(key)
-        self._blocks.flush()
-        blocks.erase(db, self._erased)
         page_rows.check_vector_lengths(db)
         rewritten = as_list(sorted(self._rewritten))
         db.execute(f"DELETE FROM encoder_vectors WHERE page IN {LISTED}", (rewritten,))
 
         resolver, logged = Resolver(db, self.language), set(self.changed)
-        for link in sorted(self._linking):
-            resolver.repoint("page = ? AND entry = ?", *link)
+        self.entries.finish(resolver)
         for key in self._rescoped:
             resolver.repoint("page = ?", key)
         for hashed in set(map(target_hash, self._names)):
@@ -158,7 +141,7 @@ class PageWriter:
         db.executemany("INSERT INTO log (page) VALUES (?)", [(key,) for key in sorted(logged)])
         (head,) = db.execute(HEAD).fetchone()
         write_meta(db, batches=(read_meta(db, "batches") or 0) + 1)
-        if self._erased or self._lost_a_name:
+        if self.entries.erased or self._lost_a_name:
             write_meta(db, erased_at=head)
         return head
 
@@ -169,14 +152,6 @@ class PageWriter:
     def _rewrote(self, key: int) -> None:
         self.changed.add(key)
         self._rewritten.add(key)
-
-    def _stored_entries(self, page: int, only: int | None = None) -> list[StoredEntry]:
-        if page in self._rewritten:
-            query = f"SELECT 1 FROM stored_entries WHERE {'key' if only else 'page'} = ?"
-            unwritten = self.db.execute(f"{query} AND block = ?", (only or page, self._blocks.key))
-            if unwritten.fetchall():
-                self._blocks.flush()
-        return page_rows.stored_entries(self.db, page, only)
 
     def _share_of(
         self, key: int, step: Put, stored: list[StoredEntry]
@@ -304,53 +279,13 @@ class PageWriter:
         if new_id != step.page_id:
             marks.follow(db, step.page_id, new_id)
 
-    def _replace_entries(self, page: int, old: list[StoredEntry], new: list[_NewEntry]) -> None:
-        same = 0
-        for stored, (entry, _, source) in zip(old, new, strict=False):
-            if stored.entry != entry:
-                break
-            self._set_source(stored, source)
-            same += 1
-        self.drop_entries(page, (stored.key for stored in old[same:]))
-        for added in new[same:]:
-            self._put_entry(page, *added)
-
-    def _put_entry(self, page: int, entry: Entry, analysed: Analysed, source: str) -> None:
-        key = None
-        if found := self.entry_named(entry.id):
-            if found[1] == page:
-                key = found[0]  # An edited entry keeps its place.
-                (stored,) = self._stored_entries(page, key)
-                if stored.entry == entry:
-                    self._set_source(stored, source)
-                    return
-            self.drop_entries(found[1], [found[0]])
-        self._insert_entry(key, page, entry, analysed, source)
-
-    def _insert_entry(
-        self, key: int | None, page: int, entry: Entry, analysed: Analysed, source: str
-    ) -> None:
-        about = (entry.id, entry.date, page_rows.day_of(entry.date), entry.markup, source)
-        row = (key, page, *about, len(entry.text), *self._blocks.add(entry.text, analysed.terms))
-        key = self.db.execute(page_rows.INSERT_ENTRY, row).lastrowid or 0
-        if links := [*analysed.note, *page_rows.link_rows(entry.links, listed=True)]:
-            rows = [(page, key, position, *link, None) for position, link in enumerate(links)]
-            self.db.executemany(page_rows.INSERT_LINK, rows)
-            self._linking.add((page, key))
-        self._rewrote(page)
-
-    def _set_source(self, stored: StoredEntry, source: str) -> None:
-        if stored.source != source:
-            statement = "UPDATE stored_entries SET source = ? WHERE key = ?"
-            self.db.execute(statement, (source, stored.key))
-
     def _analyse_again(self, key: int) -> None:
         """The rare analysis under the write lock: of a page whose language has changed."""
         from seealso.storage.writes.analysis import Analysis
 
         if not (old_names := page_rows.stored_names(self.db, key)):
             return
-        head, stored = page_rows.stored_head(self.db, key)[0], self._stored_entries(key)
+        head, stored = page_rows.stored_head(self.db, key)[0], self.entries.stored(key)
         page = replace(head, entries=tuple(one.entry for one in stored))
         with Analysis(self._folder) as analysis:
             analysis.split(page_texts(page, page.language or self.language))
@@ -359,9 +294,9 @@ class PageWriter:
             names = zip(page_rows.name_rows(key, page, results), old_names, strict=False)
             renewed = [old._replace(terms=new.terms) for new, old in names]
             self._set_names(key, old_names, page_rows.with_id(page.id, renewed))
-            self.drop_entries(key, (one.key for one in stored))
+            self.entries.drop(key, (one.key for one in stored))
             for one, analysed in zip(stored, results, strict=True):
-                self._insert_entry(one.key, key, one.entry, analysed, one.source)
+                self.entries.insert(one.key, key, one.entry, analysed, one.source)
 
 
 def _on_top_of(old: Page, new: Page, title: str) -> Page:

@@ -6,7 +6,8 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from seealso.progress import Progress, silent
-from seealso.storage.connections import explained, read_meta
+from seealso.storage.connections import read_meta
+from seealso.storage.failures import explained
 from seealso.storage.store import Store
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.steps import texts_of
@@ -28,13 +29,13 @@ def prepared_writer(
             analysis = None
             with store.read() as snapshot:
                 language, epoch = snapshot.language, snapshot.epoch
-                texts = texts_of(snapshot.db, steps(), language)
+                texts = texts_of(snapshot._db, steps(), language)
                 if first := next(texts, None):  # A change without text does not wait for NumPy.
                     from seealso.storage.writes.analysis import Analysis
 
                     analysis = stack.enter_context(Analysis(store.folder, workers))
                     analysis.split(chain([first], texts), progress)
-                    analysis.lemmatise(snapshot.db)
+                    analysis.lemmatise(snapshot._db)
             with store.write() as db:
                 # After a replacement meanwhile, the term ids and even the language may be others.
                 if read_meta(db, "epoch") == epoch:

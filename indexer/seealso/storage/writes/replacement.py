@@ -78,18 +78,18 @@ class Replacement:
         with staging.read() as new:
             marked = "SELECT page_id FROM marks UNION SELECT page_id FROM pair_marks"
             self._dumped_marks = [
-                MarkedPage(page_id, marks=marks.marks_of(new.db, page_id))
-                for (page_id,) in new.db.execute(marked).fetchall()
+                MarkedPage(page_id, marks=marks.marks_of(new._db, page_id))
+                for (page_id,) in new._db.execute(marked).fetchall()
             ]
         with self._live.read() as old:
             with staging.read() as new:
-                kept = _written_directly(old.db, new.db)
-                gone, arrived = _lacking(old.db, new.db), _lacking(new.db, old.db)
-                former = _former_titles(old.db)
-                renamed = [page_id for page_id in former if page_rows.key_of(new.db, page_id)]
+                kept = _written_directly(old._db, new._db)
+                gone, arrived = _lacking(old._db, new._db), _lacking(new._db, old._db)
+                former = _former_titles(old._db)
+                renamed = [page_id for page_id in former if page_rows.key_of(new._db, page_id)]
 
             def steps() -> Iterator[Put]:
-                yield from (_carried(old.db, key, *what) for key, what in kept.items())
+                yield from (_carried(old._db, key, *what) for key, what in kept.items())
                 yield from (Put(Page(name, aliases=former[name]), False) for name in renamed)
 
             with prepared_writer(staging, steps, workers, progress) as writer:
@@ -101,10 +101,10 @@ class Replacement:
                     AND page = (SELECT key FROM pages WHERE id = ?)""",
                     [(title, page_id) for page_id, titles in former.items() for title in titles],
                 )
-                for edit in _edited_fields(old.db, writer.db):
+                for edit in _edited_fields(old._db, writer.db):
                     writer.run(edit)
                 write_meta(writer.db, replaces=bytes(old.folder))  # For the `VectorCache`.
-                choices = old.db.execute("SELECT * FROM marks")
+                choices = old._db.execute("SELECT * FROM marks")
                 writer.db.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", choices)
                 marks.follow_moved(writer.db, gone, arrived)
                 marked = "SELECT key FROM marks JOIN pages ON id = page_id"
@@ -122,7 +122,7 @@ class Replacement:
             db.execute("ATTACH ? AS staging", (f"{staging.file.as_uri()}?mode=ro",))
             try:
                 with transaction(db):
-                    self._swap(db, new.db, generation)
+                    self._swap(db, new._db, generation)
                 self._swapped = True
             finally:
                 db.execute("DETACH staging")

@@ -64,7 +64,7 @@ class SourceDifference:
         with store.read() as snapshot:
             self._epoch = snapshot.epoch
             query = "SELECT id, page, digest FROM imports WHERE source = ?"
-            self._before = {row[0]: row[1:] for row in snapshot.db.execute(query, (source.key,))}
+            self._before = {row[0]: row[1:] for row in snapshot._db.execute(query, (source.key,))}
         self._differing = [
             page_id
             for page_id, digest in self._digests.items()
@@ -118,7 +118,7 @@ class SourceDifference:
         for key in sorted(set(before.values()) - claimed):
             query = "SELECT key, source FROM stored_entries WHERE page = ?"
             entries = db.execute(query, (key,)).fetchall()
-            writer.drop_entries(key, [entry for entry, source in entries if source == own_key])
+            writer.entries.drop(key, [entry for entry, source in entries if source == own_key])
             query = "SELECT id FROM pages WHERE key = ? AND source = ?"
             if not (own := db.execute(query, (key, own_key)).fetchone()):
                 continue
