@@ -29,7 +29,7 @@ import numpy as np
 
 from seealso import Entry, Index, Page, Settings, indexing
 from seealso.changes import DeletePage, Hide, SetFields
-from seealso.storage.reads.census import rating_count
+from seealso.storage.reads.census import feedback_counts
 from seealso.storage.store import Store
 
 RELEASED = Path(__file__).parent.parent / "tests" / "storage" / "released" / "released.tar.xz"
@@ -57,7 +57,7 @@ def content(folder: Path) -> str:
         return "nothing"
     indexing.dump(folder, dumped := io.BytesIO())
     with Store.open(folder) as store, store.read() as snapshot:
-        return f"{hashlib.sha256(dumped.getvalue()).hexdigest()}-{rating_count(snapshot)}"
+        return f"{hashlib.sha256(dumped.getvalue()).hexdigest()}-{feedback_counts(snapshot)}"
 
 
 def work(home: Path) -> None:

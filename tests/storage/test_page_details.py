@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from seealso import Index
 from seealso.changes import DeletePage, Hide, Rename, SetFields
 from seealso.errors import BadInput, TooLarge, UnknownTitle
 from seealso.indexing import build_index, dump, rebuild_due, sync
@@ -155,6 +156,14 @@ def test_each_page_is_analysed_in_its_own_language(index, tmp_path):
     for folder in (index, tmp_path / "mixed"):
         assert terms_in(folder)["Katzen"] == ["die", "katz"]
         assert query(folder, "SELECT stop FROM terms WHERE text = 'die' ORDER BY 1") == [(0,), (1,)]
+    with Index(tmp_path / "mixed") as mixed:
+        assert mixed.related(text="Katzen", model="trm", scope="any").related[0].id == "Katzen"
+        with mixed.store.read() as snapshot:
+            assert list(map(snapshot.language_of_text, ["die Katzen", "die", ""])) == [
+                "de",
+                "en",
+                "en",
+            ]
     change(index, entry("Katzen", "1", "Hunde"), Rename("Katzen", "Hunde"))
     assert terms_in(index)["Hunde"] == ["die", "katz", "hund"]
     with reading(index) as snapshot:

@@ -22,8 +22,9 @@ class Draft(Generation):
         self.folder, self.facts, self.lasting = site.folder, site.facts, site.lasting
         self.memo, self._parts = {}, {}
         self.site = site
-        self.text, links = parse_links(text, snapshot.language)
-        ids = np.array(snapshot.term_ids(forms(self.text, snapshot.language)), np.int64)
+        language = self.language = snapshot.language_of_text(text)
+        self.text, links = parse_links(text, language)
+        ids = np.array(snapshot.term_ids(forms(self.text, language), language=language), np.int64)
         # A word that no page has is -1, which is BREAK: no name runs across it.
         tokens = np.concatenate([[BREAK, BODY], site[Tokens].numbers_of(ids), [BREAK]])
         linked = {snapshot.find(target) for target in {link.target for link in links}} - {None}
@@ -32,7 +33,7 @@ class Draft(Generation):
             titles=[""],
             paths=[""],
             scopes=[""],
-            languages=[snapshot.language],
+            languages=[language],
             tokens=rows.packed(np.array([len(tokens)]), tokens.astype(np.int32)),
             lengths=np.array([len(ids)], np.int32),
             days=np.full((1, 2), np.nan, np.float32),

@@ -28,7 +28,9 @@ class PageText:
         self.site = source.site if isinstance(source, Draft) else source
         self.snapshot, self.query = snapshot, query
         self.key = int(source[PageTable].keys[query.row])
-        self._language = snapshot.language if draft is not None else snapshot.language_of(self.key)
+        self._language = (
+            source.language if isinstance(source, Draft) else snapshot.language_of(self.key)
+        )
         tokens = rows.row(source[Tokens].tokens, query.row)
         self._tokens = tokens[tokens != QUALIFIER]
         self._body = int(np.argmax(self._tokens == BODY)) + 1

@@ -138,9 +138,9 @@ def _impact(out: Path, work: Path) -> Impact:
         copy.read() as new,
     ):
         impact = guard.impact_on_pages(census.census(old), census.census(new), _HIDDEN_SINCE)
-        before, after = census.rating_count(old), census.rating_count(new)
-        ratings = guard.loss("ratings", max(0, before - after), before)
-        return replace(impact, lost=(*impact.lost, ratings))
+        before, after = census.feedback_counts(old), census.feedback_counts(new)
+        lost = (guard.loss(what, max(0, had - after[what]), had) for what, had in before.items())
+        return replace(impact, lost=(*impact.lost, *lost))
     return Impact()
 
 

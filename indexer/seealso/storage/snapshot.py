@@ -65,6 +65,9 @@ class Snapshot:
         query = "SELECT max(language) FROM pages WHERE key = ?"
         return self._db.execute(query, (int(key),)).fetchone()[0] or self.language
 
+    def language_of_text(self, text: str) -> str:
+        return vocabulary.likeliest_language(self._db, text, self.language)
+
     def changed_since(self, position: int) -> list[int]:
         """The pages that the engine must load again."""
         query = "SELECT DISTINCT page FROM log WHERE position > ? AND NOT minor"

@@ -10,6 +10,8 @@ from seealso.storage.connections import LISTED, as_list
 if TYPE_CHECKING:
     from seealso.workers import Workers
 
+_TELLING_CHARACTERS = 500
+
 
 def ids_of_forms(db: sqlite3.Connection, forms: Collection[str], language: str) -> dict[str, int]:
     query = "SELECT form, term FROM json_each(?) CROSS JOIN lemmas ON form = value AND language = ?"
@@ -31,6 +33,26 @@ def terms_of_forms(db: sqlite3.Connection, forms: Collection[str], language: str
     query = f"""SELECT form, text FROM lemmas JOIN terms ON id = term
                 WHERE form IN {LISTED} AND language = ?"""
     return dict(db.execute(query, (as_list(list(forms)), language)))
+
+
+def likeliest_language(db: sqlite3.Connection, text: str, default: str) -> str:
+    """Of the site's languages, the one in which it knows most words at the start of the text."""
+    rows = db.execute(  # This steps from language to language, and reads no other rows.
+        """WITH RECURSIVE next (code) AS (
+            SELECT min(language) FROM lemmas UNION ALL
+            SELECT (SELECT min(language) FROM lemmas WHERE language > code)
+            FROM next WHERE code IS NOT NULL
+        ) SELECT code FROM next WHERE code != ?""",
+        (default,),
+    ).fetchall()
+    if not rows:
+        return default
+    from seealso.text.words import forms
+
+    def known(language: str) -> int:
+        return len(ids_of_forms(db, set(forms(text[:_TELLING_CHARACTERS], language)), language))
+
+    return max([default, *(code for (code,) in rows)], key=known)
 
 
 def lemmatise(

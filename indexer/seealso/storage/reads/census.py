@@ -38,8 +38,12 @@ def page_count(snapshot: Snapshot) -> int:
     return snapshot._db.execute("SELECT count(*) FROM pages").fetchone()[0]
 
 
-def rating_count(snapshot: Snapshot) -> int:
-    return snapshot._db.execute("SELECT count(*) FROM ratings").fetchone()[0]
+def feedback_counts(snapshot: Snapshot) -> dict[str, int]:
+    """How much the store holds that no source can give again."""
+    query = """SELECT (SELECT count(*) FROM ratings), (SELECT count(*) FROM study_answers),
+               (SELECT coalesce(sum(count), 0) FROM event_segments)"""
+    counts = snapshot._db.execute(query).fetchone()
+    return dict(zip(("ratings", "study answers", "events"), counts, strict=True))
 
 
 def census(snapshot: Snapshot) -> Census:
