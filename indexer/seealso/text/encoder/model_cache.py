@@ -8,7 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from huggingface_hub.constants import HF_ASSETS_CACHE
 
 from seealso.errors import BadInput, EncoderUnavailable
@@ -42,12 +41,18 @@ class CachedModel:
 
     def _make(self, convert: Converter, progress: Progress) -> None:
         """One process does the work, and the folder appears whole or not at all."""
+        import portalocker
+
         model = self.name.removesuffix(STATIC)
         source = Path(model) if Path(model).is_absolute() else hub.fetch(model, progress)
         files = hub.needed_files(model, hub.files_in(source))
         cache = self.folder.parent
         cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{self.folder}.lock"), tempfile.TemporaryDirectory(dir=cache) as scratch:
+        with (
+            Path(f"{self.folder}.lock").open("w") as lock,
+            tempfile.TemporaryDirectory(dir=cache) as scratch,
+        ):
+            portalocker.lock(lock, portalocker.LOCK_EX)
             if self.folder.is_dir():
                 return
             progress("Converting the encoder", 0, None)

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -46,17 +46,19 @@ class Transformer(CachedModel):
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         tokens = self._tokens.of(texts, framed=True)
         row = np.dtype((np.float32, self.dimensions))
-        if len(texts) < 2:
-            return np.fromiter(map(self._vector, tokens), row, len(texts))
-        threads = ThreadPoolExecutor(cpu_count())
-        try:
-            return np.fromiter(threads.map(self._vector, tokens), row, len(texts))
-        finally:
-            threads.shutdown(cancel_futures=True)  # So that Ctrl-C does not wait for the rest.
+        if len(texts) == 1:
+            return self._vector(next(tokens))[None]
+        return np.fromiter(_threads().map(self._vector, tokens), row, len(texts))
 
     def _vector(self, tokens: NDArray[np.int64]) -> NDArray[np.float32]:
         states = _states(self._session, tokens)
         return _unit(states[0] if self._first else states.mean(axis=0))
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    """One pool a process, however many threads encode. A lone text does not queue in it."""
+    return ThreadPoolExecutor(cpu_count(), "encoder")
 
 
 def _convert(weights: Path, out: Path, trusted: bool) -> None:
