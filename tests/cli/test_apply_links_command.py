@@ -73,11 +73,11 @@ def test_the_link_takes_the_sites_style(site, river, holt):
     ],
 )
 def test_no_other_byte_changes(site, encode):
-    index, folder, otter = site("[river](../places/River.md)", encode, holt="dens/A holt (old)")
+    index, folder, otter = site("[river](../places/River.md)", encode, holt="dens/Its home (old)")
     otter.chmod(0o640)
     run(index, folder, "--yes")
     text = OTTER.replace("{river}", "[river](../places/River.md)").replace("summary", "note")
-    link = "cubs in a [holt](../dens/A%20holt%20%28old%29.md)"
+    link = "cubs in a [holt](../dens/Its%20home%20%28old%29.md)"
     assert otter.read_bytes() == encode(text.replace("cubs in a holt", link))
     assert otter.stat().st_mode & 0o777 == 0o640
 

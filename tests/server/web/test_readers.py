@@ -96,3 +96,27 @@ def test_wrong_answers_are_refused(http, index, token):
     for body in (*wrong, {"pair": pair}, {"pair": 10**30, "rating": 1}, []):
         assert http.post("/web/study/answer", json=body, headers=bearer(token)).status_code == 400
     assert ratings(index) == []
+
+
+def test_an_answer_whose_reply_is_lost_counts_and_the_next_pair_starts_at_the_top(
+    keyed, index, token, visit
+):
+    tab = visit(f"{keyed.url}/study#{token}", viewport={"width": 320, "height": 300})
+    expect(tab.get_by_role("status")).to_contain_text("Pair 1 of")
+    tab.route("**/answer", lambda route: (route.fetch(), route.abort()))
+    tab.evaluate("scrollTo(0, 200)")
+    tab.keyboard.press("3")
+    expect(tab.get_by_role("status")).to_contain_text("Pair 2 of")
+    assert (ratings(index), tab.evaluate("scrollY"), tab.get_by_role("alert").count()) == (
+        [3],
+        0,
+        0,
+    )
+
+
+def test_a_server_that_never_answers_is_given_up_on(keyed, token, visit):
+    tab = visit(f"{keyed.url}/study#{token}")
+    expect(tab.get_by_role("status")).to_contain_text("Pair 1 of")
+    tab.route("**/answer", lambda route: None)
+    tab.keyboard.press("3")
+    expect(tab.get_by_role("alert")).to_contain_text("not known whether your answer arrived")
