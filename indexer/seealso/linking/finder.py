@@ -176,7 +176,9 @@ class MentionFinder:
                     continue
                 unplaced.discard(chosen)
                 for page, name in names.items():
-                    if page != source:
+                    # An acronym in lower case is another word, unless the site links it so.
+                    acronym = name.isupper() and words.islower() and words not in self._anchor_words
+                    if page != source and not acronym:
                         yield Candidate(
                             source, page, mention, text.shown, name, earlier[page], page == chosen
                         )

@@ -112,8 +112,10 @@ def _worded(reader: Reader, query: Query, document: Document, only: int | None =
 
 
 def _joined(worded: Scored, wordless: Scored | None) -> Scored:
-    """Words that are too weak by themselves still show where a close page's link could go."""
-    return max(worded[0], wordless[0] if wordless else 0), worded[1]
+    """Words that are a little too weak alone still show where a close page's link can go."""
+    if wordless is None or worded[0] >= wordless[0]:
+        return worded
+    return wordless[0], worded[1] if worded[0] >= LEAST_SCORE / 2 else None
 
 
 def _best(reader: Reader, found: Found, k: int) -> list[tuple[Title, float, str, str, int]]:

@@ -82,6 +82,9 @@ class Gateway:
         content_type = request.headers.get("content-type", "").partition(";")[0]
         if content_type.strip().lower() != "application/json":
             raise BadInput("send the header `Content-Type: application/json`")
+        return await self.body(request, limit)
+
+    async def body(self, request: Request, limit: int) -> bytes:
         too_large = TooLarge(f"a request holds at most {limit:,} bytes")
         if int(request.headers.get("content-length", 0)) > limit:
             raise too_large

@@ -3,25 +3,36 @@ box shows of one page's list, to the origins that the operator has named.
 """
 
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from seealso import Index
 from seealso.errors import BadInput, SeealsoError, TooLarge
+from seealso.feedback.events.box import list_for
 from seealso.queries import ListOptions
 from seealso_server.auth.keys import PermissionDenied
-from seealso_server.transport.gateway import Gateway, json_response
+from seealso_server.site import Site
+from seealso_server.transport.gateway import Gateway, Handler, json_response
 from seealso_server.web.json_route import whole_number
 from seealso_server.web.origins import origin_of
 
 DEFAULT_K, MAX_K = 5, 20
 _MODELS = ("blend", "together")
 _MOST_FILTERS = 10
+_MOST_REPORT_BYTES = 20_000
 _NAMES = ("id", "title", "url")
 _DETAILS = (*_NAMES, "fields", "date", "image", "summary")
+
+
+class _Report(msgspec.Struct, forbid_unknown_fields=True):
+    session: str
+    page: str
+    model: str
+    shown: Annotated[list[str], msgspec.Meta(max_length=MAX_K)]
+    clicked: str | None = None
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
@@ -33,28 +44,37 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
                 return origin
         return None
 
+    def embedded(name: str, handler: Handler) -> Handler:
+        async def checked(request: Request) -> Response:
+            if allowed_origin(request) is None:
+                raise PermissionDenied("the box is only for the origins named with --embed-origin")
+            return await handler(request)
+
+        watched = gateway.watched(name, checked)
+
+        async def route(request: Request) -> Response:
+            response = await watched(request)
+            if origin := allowed_origin(request):  # Errors too, so that the box can report them.
+                response.headers["access-control-allow-origin"] = origin
+            response.headers["vary"] = "origin"
+            return response
+
+        return route
+
     async def related(request: Request) -> Response:
-        if allowed_origin(request) is None:
-            raise PermissionDenied("the box is only for the origins named with --embed-origin")
-        names = [name for name in map(request.query_params.get, ("url", "title")) if name]
-        if not names:
-            raise BadInput("give a title or a url")
-        options, index = _options(request), gateway.site(request).index
-        shown = _DETAILS if "details" in request.query_params else _NAMES
-        return json_response(
-            await gateway.run(request, "plain", lambda _: _list(index, names, options, shown))
-        )
+        site = gateway.site(request)
+        return json_response(await gateway.run(request, "plain", lambda _: _list(site, request)))
 
-    watched = gateway.watched("box", related)
+    async def report(request: Request) -> Response:
+        # Sent as plain text, which spares the visitor's browser a preflight.
+        site, body = gateway.site(request), await gateway.body(request, _MOST_REPORT_BYTES)
+        await gateway.run(request, "events", lambda _: _store_report(site, request, body))
+        return json_response({})
 
-    async def box(request: Request) -> Response:
-        response = await watched(request)
-        if origin := allowed_origin(request):  # Errors too, so that the box can report them.
-            response.headers["access-control-allow-origin"] = origin
-        response.headers["vary"] = "origin"
-        return response
-
-    return [Route("/box.json", box)]
+    return [
+        Route("/box.json", embedded("box", related)),
+        Route("/box/events", embedded("box_events", report), methods=["POST"]),
+    ]
 
 
 def _options(request: Request) -> ListOptions:
@@ -74,15 +94,40 @@ def _options(request: Request) -> ListOptions:
     return options
 
 
-def _list(
-    index: Index, names: list[str], options: ListOptions, shown: tuple[str, ...]
-) -> dict[str, Any]:
+def _list(site: Site, request: Request) -> dict[str, Any]:
     """A page that is not indexed yet is no error, and gets no close titles: those are a search."""
-    with index.reading() as reader:
+    query, options = request.query_params, _options(request)
+    names = [query[name] for name in ("url", "title") if query.get(name)]
+    if not names:
+        raise BadInput("give a title or a url")
+    reports = site.events.box_settings().on
+    visitor = _visitor(site, request, query.get("session", "")) if reports else ""
+    with site.index.reading() as reader:
         key = next(
             filter(None, (reader.snapshot.find(name, options.scope) for name in names)), None
         )
         if key is None:
             return {"related": [], "message": "no page has this title or address"}
-        found = reader.related([key], options).related
-    return {"related": [{name: getattr(page, name) for name in shown} for page in found]}
+        found, model = list_for(reader, visitor, key, options)
+    shown = _DETAILS if "details" in query else _NAMES
+    related = [{name: getattr(page, name) for name in shown} for page in found.related]
+    return {"related": related} | (
+        {"report": True, "page": found.id, "model": model} if reports else {}
+    )
+
+
+def _store_report(site: Site, request: Request, body: bytes) -> None:
+    if not site.events.box_settings().on:
+        raise PermissionDenied("the box's reports are off")
+    try:
+        sent = msgspec.json.decode(body, type=_Report)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise BadInput(f"the report is wrong: {error}") from None
+    visitor, agent = _visitor(site, request, sent.session), request.headers.get("user-agent", "")
+    site.events.add_from_box(
+        visitor, sent.session, agent, sent.page, sent.model, sent.shown, sent.clicked
+    )
+
+
+def _visitor(site: Site, request: Request, session: str) -> str:
+    return site.events.visitor_of(request.client.host if request.client else "", session)

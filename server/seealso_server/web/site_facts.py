@@ -43,6 +43,7 @@ def _features(site: Site, scopes: list[str]) -> dict[str, Any]:
             "index": site.name,
             "ratings": "ratings" in scopes and overview.has_rows(snapshot, "ratings"),
             "site_scopes": list(facets.scopes(snapshot)) if "read" in scopes else [],
+            "events": "read" in scopes and overview.has_rows(snapshot, "event_segments"),
             "fields": overview.has_fields(snapshot),
         }
 

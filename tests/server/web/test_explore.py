@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from seealso import Index
-from seealso.queries import MODELS, ReasonKind
+from seealso.queries import MODELS, Model, ReasonKind
 from seealso_client.v1.common_pb2 import ErrorKind
 from seealso_server.web.static_files import VIEWS
 from support.browser import AWKWARD, HIDDEN, IMAGE, LONG, SCRIPT, WRITE_KEY
@@ -63,7 +63,7 @@ def test_the_address_holds_the_model_the_filter_and_the_place(server, visit):
 
 def test_models_side_by_side(server, visit):
     tab = visit(at(server, "compare", title="Kiln"))
-    for model in set(MODELS) - {"together"}:
+    for model in MODELS:
         column = tab.locator(".models section", has=tab.locator(f"code:text-is('{model}')"))
         expect(column.get_by_role("link")).to_contain_text(titles(server, "Kiln", model=model))
 
@@ -159,7 +159,7 @@ def test_both_languages_have_words_for_all_that_the_server_can_say(server, visit
     assert {path.partition(":")[0] for path in english} >= {
         *(f".reasons.{kind}" for kind in get_args(ReasonKind)),
         *(f".errors.{kind}" for kind in errors),
-        *(f".models.{model}.name" for model in MODELS),
+        *(f".models.{model}.name" for model in get_args(Model)),
     }
 
 

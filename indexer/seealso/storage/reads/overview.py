@@ -5,7 +5,7 @@ from typing import Literal
 from seealso.storage.snapshot import Snapshot
 
 
-def has_rows(snapshot: Snapshot, table: Literal["ratings", "events"]) -> bool:
+def has_rows(snapshot: Snapshot, table: Literal["ratings", "event_segments"]) -> bool:
     return snapshot._db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() is not None
 
 

@@ -21,9 +21,9 @@ export async function visitorsView(parameters, signal) {
     heading(say.visitors.tab, say.visitors.lead),
     status &&
       figures([
-        [number(Number(status.events)), say.visitors.events],
-        [number(Number(status.visitors)), say.visitors.tab],
-        [number(Number(status.impressions)), say.visitors.lists],
+        [number(status.events), say.visitors.events],
+        [number(status.visitors), say.visitors.tab],
+        [number(status.impressions), say.visitors.lists],
       ]),
     h(
       "div.halves",
@@ -42,7 +42,7 @@ function trendingCard(items, category) {
   }
   const row = ({ item, title, page, visitors }) => [
     page ? pageLink({ id: page, title }) : h("bdi", title || item),
-    Number(visitors),
+    visitors,
   ];
   return card(
     say.visitors.trending,
@@ -60,7 +60,7 @@ function clickThrough({ models, comparison }) {
   const name = (model) => say.models[model]?.name ?? model;
   const part = ({ model, lists, rate, low, high, positions }) => [
     h("h3", name(model)),
-    h("p.aside", say.visitors.rate(share(rate), number(Number(lists)), share(low), share(high))),
+    h("p.aside", say.visitors.rate(share(rate), number(lists), share(low), share(high))),
     barTable(
       [say.visitors.position, say.visitors.clicked],
       positions.map((one) => [number(one.position), one.rate]),

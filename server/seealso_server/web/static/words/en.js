@@ -107,7 +107,7 @@ export default {
     similar_title: "similar title",
     same_section: "same section",
     shared_neighbours: "close to the same pages",
-    taken_together: (n) => (n ? `taken together ${count(n, "time")}` : "taken together"),
+    taken_together: (n) => (n ? `taken together by ${count(n, "visitor")}` : "taken together"),
   },
   models: {
     blend: { name: "Related", about: "Pages on the same subject. Readers get this list." },

@@ -105,7 +105,7 @@ export default {
     similar_title: "başlığı benzer",
     same_section: "aynı bölümde",
     shared_neighbours: "aynı sayfalara yakın",
-    taken_together: (n) => (n ? `${count(n, "kez")} birlikte seçildi` : "birlikte seçildi"),
+    taken_together: (n) => (n ? `${count(n, "ziyaretçi")} birlikte seçti` : "birlikte seçildi"),
   },
   models: {
     blend: { name: "İlgili", about: "Aynı konudaki sayfalar. Okurlar bu listeyi görür." },
