@@ -21,6 +21,7 @@ _SENTENCE = re.compile(
     rf"(?:^|(?<=[.!?)] ))(?:{_SEE_ALSO})\b(?:\[\[[^\[\]]*+\]\]|,\s*+|\.(?=\w)|[^.\n])*+\.?",
     re.IGNORECASE | re.MULTILINE,
 )
+_MOST_SECTIONS = 50  # Of one entry. Each costs a pass over its text.
 _LINE = re.compile(r"\s*+[-*•` ]*+(.++)")
 
 
@@ -39,7 +40,7 @@ def _cut(entry: Entry, language: str) -> tuple[Entry, list[Link]]:
     shown = tuple(map(_words, entry.links))
     text, pieces, awaited = entry.text, [], headed
     # From the end, since a table of contents may repeat the heading.
-    for heading in reversed(list(_HEADING.finditer(text))):
+    for heading in reversed(list(_HEADING.finditer(text))[-_MOST_SECTIONS:]):
         # Stored text does not mark the next heading, so a section ends with its last link.
         end = heading.end()
         for link in awaited:
