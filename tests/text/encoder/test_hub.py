@@ -31,7 +31,9 @@ def hub(tmp_path):
     model = write_tiny_encoder(tmp_path / "model")
     with (model / "tokenizer.json").open("a") as file:
         file.write(" " * 2**21)  # Large enough for progress to be told.
-    listing = {"id": "", "siblings": [{"rfilename": file.name} for file in model.iterdir()]}
+    (model / "modules.json").write_text("[]")
+    files = [*(file.name for file in model.iterdir()), "1_Pooling/config.json"]
+    listing = {"id": "", "siblings": [{"rfilename": file} for file in files]}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):

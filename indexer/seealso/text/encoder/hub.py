@@ -55,8 +55,9 @@ def fetch(name: str, progress: Progress) -> Path:
             config = hub.hf_hub_download(
                 repository, "config.json", revision=revision, local_files_only=True
             )
-            needed_files(name, files_in(Path(config).parent))
-            return Path(config).parent
+            # Another library may have fetched the weights without saying how to pool them.
+            if needed_files(name, files_in(Path(config).parent))[:-1] == list(_DESCRIPTIONS):
+                return Path(config).parent
         # Unlike a download, this call is not tried again, so it fails fast.
         model = hub.model_info(repository, revision=revision, timeout=_TIMEOUT)
         paths = [
@@ -69,6 +70,8 @@ def fetch(name: str, progress: Progress) -> Path:
         raise BadInput(f"no encoder is called {name!r}: it is no folder, nor on the hub") from None
     except Exception as error:  # The hub library lets its transports' own errors through.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        if isinstance(error, errors.OfflineModeIsEnabled):
+            cause = "HF_HUB_OFFLINE is set"
         raise EncoderUnavailable(
             f"the encoder {name} is not on this machine, and could not be fetched ({cause})"
         ) from error
