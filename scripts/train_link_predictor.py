@@ -46,9 +46,7 @@ def main() -> None:
     examples = training.joined([query for index in args.indexes for query in examples_of(index)])
     examples.features[:, GROUPS["dates"]] = 0  # What a date means differs too much between sites.
     network = training.fit(examples)
-    stored = {
-        name: part.astype(float).round(4).tolist() for name, part in network._asdict().items()
-    }
+    stored = [layer.astype(float).round(4).tolist() for layer in network]
     args.out.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
 
 

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+# Most tests are of invented words, which mean nothing to an encoder. Subprocesses inherit this.
+os.environ["SEEALSO_ENCODER"] = "none"
+
 pytest_plugins = ["support.index_fixtures"]
 
 _QUIET_CHROMIUM = [

@@ -31,6 +31,7 @@ from seealso.queries import (
 from seealso.query import link_suggestions, page_facts
 from seealso.query.reader import SCORE_DIGITS, Reader
 from seealso.query.replicas import Replicas
+from seealso.signals.meaning import encode_changes
 from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.reads.title_search import search_titles
 from seealso.storage.store import Store
@@ -207,7 +208,12 @@ class Index:
         """Make all the changes or none. They are on disk when this returns."""
         from seealso.storage.writes.batches import apply_changes
 
-        return apply_changes(self.store, changes, request_id)
+        with self.store.read() as snapshot:
+            before = snapshot.state().head
+        receipt = apply_changes(self.store, changes, request_id)
+        with self.store.read() as snapshot:
+            encode_changes(snapshot, before)
+        return receipt
 
     def rebuild(self) -> None:
         """Build a new generation, which takes in the changes made since the last."""

@@ -165,12 +165,12 @@ def crowded_site():
     weak = [
         page(
             f"weak {WORDS[1200 + n]}",
-            "otter " + " ".join(WORDS[1300 + 6 * n :][:6]),
+            "otter heron " + " ".join(WORDS[1300 + 6 * n :][:6]),
             categories=("weak",),
         )
         for n in range(5)
     ]
-    return page("asked", "otter river holt fish"), near, weak
+    return page("asked", "otter river holt fish heron"), near, weak
 
 
 @pytest.mark.parametrize("others", [0, 300])
@@ -190,7 +190,12 @@ def test_leaving_out_many_linked_pages_does_not_shorten_a_list(index_of):
     _, near, weak = crowded_site()
     links = " ".join(f"[[{each.id}|fish]]" for each in near[:290])
     index = index_of(
-        [page("asked", f"otter river holt {links}"), *near[:290], *weak, *unrelated_pages(100)]
+        [
+            page("asked", f"otter river holt heron {links}"),
+            *near[:290],
+            *weak,
+            *unrelated_pages(100),
+        ]
     )
     for filters in ({"exclude_linked": "out"}, {"max_in_links": 0}):
         found = ids(index.related("asked", k=5, **filters))

@@ -111,7 +111,7 @@ def test_a_draft_s_links_can_be_left_out(topics):
     )
 
 
-def test_every_answer_has_reasons_and_they_are_true(topics, topic_pages):
+def test_the_link_predictor_gives_every_true_reason(topics, topic_pages):
     def words(title):
         text = topic_pages[WORDS.index(title)].entries[0].text
         return {title, *(word.strip("[]") for word in text.split())}
@@ -119,8 +119,8 @@ def test_every_answer_has_reasons_and_they_are_true(topics, topic_pages):
     links = {each.id: out_links(topic_pages, each.id) for each in topic_pages}
     kinds = set()
     for title in WORDS[:360:12]:
-        listed = topics.related(title, reasons=True)
-        assert scores(listed) == scores(topics.related(title))
+        listed = topics.related(title, reasons=True, model="links")
+        assert scores(listed) == scores(topics.related(title, model="links"))
         for other in listed.related:
             reasons = {reason.kind: reason for reason in other.reasons}
             kinds.update(reasons)
@@ -193,7 +193,9 @@ def test_a_shared_english_stem_is_no_mention(index_of, title, text, words):
     index = index_of([page(title, "It rusts."), page("Decay", text), *others], language="en")
 
     def kinds(asked, listed):
-        found = {each.id: each for each in index.related(asked, reasons=True).related}
+        found = {
+            each.id: each for each in index.related(asked, reasons=True, model="links").related
+        }
         return {reason.kind for reason in found[listed].reasons}
 
     assert ("mentions_this" in kinds(title, "Decay")) == bool(words)

@@ -13,6 +13,7 @@ from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import Arrival, PathLike, Sources
 from seealso.indexing.rebuilds import rebuild_if_due
 from seealso.progress import Progress, silent
+from seealso.signals.meaning import encode_changes
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.provenance import KnownSource, known_sources, shared_ids
 from seealso.storage.store import Store
@@ -179,7 +180,10 @@ def _refuse_a_twin(store: Store, new: KnownSource, spool: Spool) -> None:
 
 def _then_rebuilt(store: Store, update: Update, progress: Progress, warn: Warn) -> Update:
     try:
-        return replace(update, rebuilt=rebuild_if_due(store, progress))
+        rebuilt = rebuild_if_due(store, progress)
+        with store.read() as snapshot:
+            encode_changes(snapshot, snapshot.state().built_at, progress)
+        return replace(update, rebuilt=rebuilt)
     except SeealsoError as error:
         warn(f"the pages are stored, but the rebuild that was due failed: {error}")
         return update

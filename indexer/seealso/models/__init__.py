@@ -4,12 +4,16 @@ from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Part
 from seealso.models import paper
 from seealso.models.base import Model
+from seealso.models.blend.model import Blend
+from seealso.models.blend.neighbours import Neighbours
+from seealso.models.blend.stored_lists import StoredLists
+from seealso.models.copies import Copies
 from seealso.models.links.model import LinkPredictor
 from seealso.models.together import Together
 from seealso.signals import SIGNALS
 
 MODELS: dict[str, type[Model]] = {
-    "blend": LinkPredictor,
+    "blend": Blend,
     "links": LinkPredictor,
     "together": Together,
     "trm": paper.Trm,
@@ -18,4 +22,12 @@ MODELS: dict[str, type[Model]] = {
     "ref": paper.Ref,
     "rnd": paper.Rnd,
 }
-PARTS: tuple[type[Part], ...] = (PageTable, Tokens, Words, *SIGNALS)
+PARTS: tuple[type[Part], ...] = (
+    PageTable,
+    Tokens,
+    Words,
+    *SIGNALS,
+    Neighbours,
+    Copies,
+    StoredLists,
+)

@@ -41,6 +41,7 @@ class Model(ABC):
     # Whether a short list comes from candidates that no filter changes. Such a model has to be
     # asked for more before its list is known to end, and its near copies take one slot.
     reranks = False
+    ends_at_floor = False  # Whether several of those below the floor show that no more are above.
 
     def __init__(self, generation: Generation, snapshot: Snapshot) -> None:
         self.generation, self.snapshot = generation, snapshot

@@ -9,8 +9,6 @@ import numpy as np
 
 from seealso.sparse.kernels import Array
 
-PLACES = 32  # Of each list that `balance` needs to see.
-
 _SLOTS = 10
 _HUB_SHARE, _FEWEST_HUB_LISTS = 0.045, 20
 _ROUNDS = 12

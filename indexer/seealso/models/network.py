@@ -1,45 +1,36 @@
-"""The ranker: a network with one hidden layer, kept as plain arrays."""
-
-from typing import NamedTuple
+"""A ranker: a small network, kept as plain arrays."""
 
 import numpy as np
 
 from seealso.sparse.kernels import Array, kernel
 
-_ROWS_AT_ONCE = 160
+Network = list[Array]  # For each layer [input, unit], and then a row of biases.
 
 
-class Network(NamedTuple):
-    weights: Array  # [feature, unit], then a row of biases.
-    outputs: Array  # [unit], then the bias.
+def logits(network: Network, inputs: Array) -> Array:
+    for layer in network:
+        inputs = _layer(inputs, layer, np.float32(-np.inf if layer is network[-1] else 0))
+    return inputs[:, 0]
 
 
 @kernel
-def logits(network: Network, features: Array) -> Array:
-    """Compiled, because at this size BLAS spends longer waking its threads."""
-    weights, outputs = network
-    count, width = features.shape
-    result = np.empty(count, np.float32)
-    for start in range(0, count, _ROWS_AT_ONCE):
-        size = min(_ROWS_AT_ONCE, count - start)
-        # Rows lie side by side in whole vectors, so that equal rows get equal sums.
-        lanes = (size + 31) // 32 * 32
-        columns = np.zeros((width + 3, lanes), np.float32)
-        units, totals = np.zeros(lanes, np.float32), np.zeros(lanes, np.float32)
-        for row in range(size):
-            for at in range(width):
-                columns[at, row] = features[start + row, at]
-        for unit in range(len(outputs) - 1):
-            for at in range(0, width, 4):  # Four at once, since the stores are what costs.
-                a, b = weights[at, unit], weights[at + 1, unit]
-                c, d = weights[min(at + 2, width), unit], weights[min(at + 3, width), unit]
-                for row in range(lanes):
-                    pair = a * columns[at, row] + b * columns[at + 1, row]
-                    units[row] += pair + c * columns[at + 2, row] + d * columns[at + 3, row]
-            bias, output = weights[width, unit], outputs[unit]
-            for row in range(lanes):
-                totals[row] += max(units[row] + bias, np.float32(0)) * output
-                units[row] = 0
-        for row in range(size):
-            result[start + row] = totals[row] + outputs[-1]
-    return result
+def _layer(inputs: Array, weights: Array, lowest: np.float32) -> Array:
+    """Unlike BLAS, this gives a row the same sums whatever other rows there are."""
+    count, width = inputs.shape
+    units = weights.shape[1]
+    found = np.empty((count, units), np.float32)
+    for row in range(count):
+        for unit in range(units):
+            found[row, unit] = weights[width, unit]
+        for at in range(0, width - 3, 4):  # Four at once, since the stores are what costs.
+            a, b = inputs[row, at], inputs[row, at + 1]
+            c, d = inputs[row, at + 2], inputs[row, at + 3]
+            for unit in range(units):
+                pair = a * weights[at, unit] + b * weights[at + 1, unit]
+                found[row, unit] += pair + c * weights[at + 2, unit] + d * weights[at + 3, unit]
+        for at in range(width - width % 4, width):
+            for unit in range(units):
+                found[row, unit] += inputs[row, at] * weights[at, unit]
+        for unit in range(units):
+            found[row, unit] = max(found[row, unit], lowest)
+    return found

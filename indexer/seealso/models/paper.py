@@ -41,7 +41,7 @@ class Trm(Model):
                     found = searched(EXHAUSTIVE)
                 if not large or len(terms) > self.LONG_PAGE:
                     concepts = self.generation[Concepts]
-                    near = concepts.by_terms.nearest(concepts.project(query), count, allowed)
+                    near = concepts.by_terms.nearest(concepts.project(query), 2 * count, allowed)
                     found = np.union1d(found, near[near >= 0])
             scores = np.minimum(_products(self.generation, found, dense), 1)
         return Scored(found, scores).best_first().where(slice(count))

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.behaviour import clicks
-from seealso.generation.pages import PageTable, Words
+from seealso.generation.pages import PageTable
 from seealso.generation.parts import Query
 from seealso.models.base import NOTHING, Model, Scored
+from seealso.models.copies import Copies
 from seealso.queries import ListOptions
-from seealso.query.diversity import pick
+from seealso.query.diversity import diverse
 from seealso.query.filters import narrows
 from seealso.signals.links import BOTH, OUT, linked
 from seealso.signals.terms import Terms
@@ -20,6 +21,7 @@ from seealso.sparse.kernels import Array
 _REACHES = (16, 200, 2_000, 20_000)
 _LINKED = {"out": OUT, "both": BOTH}
 _UNLIKE_WEIGHT = 0.8
+_FAILING_AT_THE_END = 8
 
 
 class Question(NamedTuple):
@@ -69,7 +71,9 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
             new = new.where(~np.isin(new.pages, found.pages))
         found = _picked(model, found, new, wanted, options)
         widened = reach > _REACHES[0] or not model.reranks
-        if len(found.pages) >= wanted or (widened and np.count_nonzero(passing) < reach // 2):
+        failing = len(passing) - np.count_nonzero(passing)
+        ended = model.ends_at_floor and failing >= _FAILING_AT_THE_END
+        if len(found.pages) >= wanted or ended or (widened and passing.sum() < reach // 2):
             break
     if len(pinned):
         found.scores[: len(pinned)] = found.scores.max()
@@ -111,12 +115,10 @@ def _picked(model: Model, kept: Scored, new: Scored, wanted: int, options: ListO
     if not len(new.pages):
         return kept if len(kept.pages) else NOTHING
     both = Scored(np.append(kept.pages, new.pages), np.append(kept.scores, new.scores))
-    # The paper's models stay as it defines them.
-    one_copy = model.reranks and not options.keep_copies
-    if not (one_copy or options.diversity):
-        return both.where(slice(wanted))
-    terms, words = model.generation[Terms], model.generation[Words].counts
-    texts = terms.vectors, words, terms.titles, terms.idf
-    return both.where(
-        pick(*texts, *both, len(kept.pages), wanted, float(options.diversity), one_copy)
-    )
+    if model.reranks and not options.keep_copies:  # The paper's models stay as it defines them.
+        firsts = model.generation[Copies].firsts(both.pages)
+        both = both.where(np.append(np.arange(len(kept.pages)), firsts[firsts >= len(kept.pages)]))
+    if options.diversity:
+        terms = model.generation[Terms]
+        return both.where(diverse(terms, both, len(kept.pages), wanted, options.diversity))
+    return both.where(slice(wanted))

@@ -25,6 +25,8 @@ def load_kernels(snapshot: Snapshot) -> None:
         catch_up(PARTS, reader.generation, snapshot, keys)
     options = ListOptions(k=1, reasons=True)
     for model in MODELS:
-        reader.related(keys, replace(options, model=model), text=None if keys else "")
+        if model != "links" or not reader.generation.facts.large:  # It would learn for minutes.
+            reader.related(keys, replace(options, model=model), text=None if keys else "")
+    reader.related([], ListOptions(k=1, diversity=0.1), text="warm")
     reader.generation.close()
     _loaded = bool(keys)

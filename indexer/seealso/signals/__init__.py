@@ -4,15 +4,25 @@ from seealso.signals.base import Signal
 from seealso.signals.categories import Categories
 from seealso.signals.concepts import Concepts
 from seealso.signals.links import Links
+from seealso.signals.meaning import Meaning
 from seealso.signals.mentions import Mentions
 from seealso.signals.plain_terms import PlainTerms
+from seealso.signals.sections import Sections
+from seealso.signals.shared_links import SharedLinks
 from seealso.signals.terms import Terms
+from seealso.signals.titles import TitleEnds, TitleLetters, TitleStarts
 
 SIGNALS: tuple[type[Signal], ...] = (
     Links,
+    SharedLinks,
     Terms,
     PlainTerms,
     Mentions,
     Categories,
+    Sections,
+    TitleLetters,
+    TitleStarts,
+    TitleEnds,
     Concepts,
+    Meaning,
 )

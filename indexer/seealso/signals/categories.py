@@ -13,6 +13,8 @@ from seealso.storage.reads.page_facts import shared_categories
 
 
 class Categories(Labels):
+    NAME = "group"
+
     def labels(self, batch: Batch) -> Rows:
         return hashed(batch.corpus.categories)
 

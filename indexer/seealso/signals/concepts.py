@@ -5,7 +5,6 @@ C ≈ UΣVᵀ, one product p·V gives both projections: itself for TF-IDF, and t
 """
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -13,12 +12,13 @@ from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Batch, Described, PageArray, Query
 from seealso.queries import Reason
-from seealso.signals.base import NAMES_IN_A_REASON, Signal, naming
+from seealso.signals.base import NAMES_IN_A_REASON, Features, Pairs, Signal, naming
 from seealso.signals.faiss_index import FaissIndex, new_index, quantised
 from seealso.signals.links import Links
 from seealso.signals.plain_terms import PlainTerms
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array, kernel
+from seealso.sparse.pairs import cosines
 from seealso.sparse.postings import add_rows
 from seealso.sparse.rows import Rows
 
@@ -80,14 +80,23 @@ class Concepts(Signal):
 
     def index(self, batch: Batch) -> None:
         batch.progress("Filling the indices", 0, None)
-        pages, large = len(batch.pages), self.generation.facts.large and len(batch.pages)
-        # Clusters lose too many of the nearest concept vectors, so those get a smaller scan.
-        clustered = f"IVF{max(1, int(2 * pages**0.5) * (pages > 4))},SQ8"
-        kinds = (clustered, "SQ8") if large else ("Flat", "Flat")
-        scales = np.sign(self.strengths), self.strengths
-        with ThreadPoolExecutor() as threads:
-            by_terms, by_concepts = threads.map(new_index, [self.projections] * 2, scales, kinds)
-        self.store(by_terms=by_terms, by_concepts=by_concepts)
+        self.store(by_terms=new_index(self.projections))
+        self.store(by_concepts=new_index(self.projections, self.strengths))
+
+    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+        own = query.source[Concepts].projections[query.rows].astype(np.float32)
+        by_concepts = self.by_concepts.nearest(own * self.strengths, count // 2, allowed)
+        return np.hstack([self.by_terms.nearest(own, count, allowed), by_concepts])
+
+    def features(self, pairs: Pairs) -> Features:
+        own = pairs.asking.source[Concepts].projections, pairs.asking.rows
+        return {
+            name: cosines(*own, self.projections, pairs.others, weights)
+            for name, weights in (
+                ("topics", np.sign(self.strengths)),
+                ("concepts", self.strengths**2),
+            )
+        }
 
     def vector(self, query: Query) -> Array:
         """One page's Cp. A concept whose page is no longer shown counts for nothing."""

@@ -3,28 +3,36 @@
 import hashlib
 from collections.abc import Iterable
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
-from seealso.generation.pages import PageTable
-from seealso.generation.parts import Batch, Described, PageRows
-from seealso.signals.base import Signal
+from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
+from seealso.signals.base import Features, Pairs, Signal
 from seealso.signals.terms import rarity
 from seealso.sparse import in_place, rows
 from seealso.sparse.kernels import Array
+from seealso.sparse.pairs import products
+from seealso.sparse.postings import nearest, unchanging
 from seealso.sparse.rows import Rows
+
+_MEMBERS_A_CANDIDATE = 100
 
 
 class Labels(Signal):
     """Rare labels weigh more. A subclass says which labels a page has."""
 
+    NAME: ClassVar[str]  # Of its features.
+    CANDIDATES: ClassVar[float] = 0.5  # As a share of those that a signal is asked for.
+
     hashes: Array  # Of the labels at the build, sorted. A label's number is its place here.
     sizes: Array  # The pages that had each then.
     vectors: PageRows  # (label, weight), of length 1.
+    norms: PageArray  # The length that each vector had before, over a label's greatest weight.
     members: Rows  # Of each label: (page, weight), heaviest first.
 
     def labels(self, batch: Batch) -> Rows:
-        """Each page's distinct labels, as packed rows of 64-bit hashes."""
+        """Each page's labels, as packed rows of 64-bit hashes."""
         raise NotImplementedError
 
     @cached_property
@@ -38,7 +46,7 @@ class Labels(Signal):
 
     def fit(self, batch: Batch) -> None:
         hashes, sizes = np.unique(self.labels(batch).cells, return_counts=True)
-        self.store(hashes=hashes, sizes=sizes.astype(np.int32))
+        self.store(hashes=hashes, sizes=np.minimum(sizes, len(batch.pages)).astype(np.int32))
 
     def extend(self, batch: Batch) -> None:
         hashes = self.labels(batch).cells
@@ -56,12 +64,12 @@ class Labels(Signal):
 
     def describe(self, batch: Batch) -> Described:
         labels = self.labels(batch)
-        numbers = Rows(labels.bounds, rows.cells_of(self._numbers(labels.cells), 0))
-        numbers = rows.where(numbers, numbers.cells["id"] >= 0)
-        pages = len(self.generation[PageTable].keys)
-        return {
-            "vectors": rows.unit_vectors(numbers, rarity(self.sizes[numbers.cells["id"]], pages))
-        }
+        numbers = self._numbers(labels.cells)
+        own = rows.tally(rows.owners(labels)[numbers >= 0], numbers[numbers >= 0], len(batch.rows))
+        pages = max(self.generation.facts.pages, 1)
+        weights = rarity(self.sizes[own.cells["id"]], pages)
+        norms = rows.norms(own, weights) / rarity(np.zeros(1), pages)
+        return {"vectors": rows.unit_vectors(own, weights), "norms": norms.astype(np.float32)}
 
     def index(self, batch: Batch) -> None:
         self.store(members=rows.inverted(self.vectors, self.width))
@@ -70,6 +78,23 @@ class Labels(Signal):
         old, new = rows.take(self.vectors, pages), described["vectors"]
         self.members = in_place.mirrored(self.members, pages, old, new)
         super().update(pages, described)
+
+    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+        own, members = query.source[type(self)].vectors, unchanging(self.members, len(allowed))
+        count = int(count * self.CANDIDATES)
+        return nearest(members, own, query.rows, _MEMBERS_A_CANDIDATE * count, count, allowed)
+
+    def features(self, pairs: Pairs) -> Features:
+        (query, others), own = pairs, pairs.asking.source[type(self)]
+        cosine, top = products(own.vectors, query.rows, self.vectors, others, self.width)
+        mine, its = own.norms[query.rows], self.norms[others]
+        ratio = (its + 1e-6) / (mine + 1e-6)
+        return {
+            self.NAME: cosine,
+            f"rarest_{self.NAME}": top * mine * its,
+            f"{self.NAME}_of_own": np.minimum(cosine * ratio, 1),
+            f"{self.NAME}_of_its": np.minimum(cosine / ratio, 1),
+        }
 
 
 def hashed(labels: Iterable[Iterable[str]]) -> Rows:

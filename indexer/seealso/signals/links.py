@@ -7,17 +7,14 @@ import numpy as np
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
-from seealso.queries import Reason, ReasonKind
-from seealso.signals.base import NAMES_IN_A_REASON, Signal
+from seealso.queries import Reason
+from seealso.signals.base import Features, Pairs, Signal
 from seealso.sparse import in_place, rows
 from seealso.sparse.kernels import Array
+from seealso.sparse.pairs import values_at
 from seealso.sparse.rows import Rows
 
 OUT, IN, BOTH = 1, 2, 3
-_SHARED: tuple[tuple[ReasonKind, int, str], ...] = (
-    ("linked_from_same", IN, "linked from the same"),
-    ("links_to_same", OUT, "links to the same"),
-)
 
 
 class Links(Signal):
@@ -66,18 +63,17 @@ class Links(Signal):
             & (table.lengths[touched] >= self.target_length[0])
         )
 
+    def features(self, pairs: Pairs) -> Features:
+        (query, others), width = pairs, len(self.in_links)
+        direction = values_at(query.source[Links].adjacency, query.rows, others, width)
+        out, back = ((direction.astype(np.int8) & way > 0).astype("f4") for way in (OUT, IN))
+        return {"links_to": out, "links_back": back, "linked": (out + back) / 2}
+
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         if other in linked(asked.query, IN):
             yield Reason("links_here", "links here")
         if other in linked(asked.query, OUT):
             yield Reason("linked_from_here", "linked from here")
-        for kind, direction, words in _SHARED:
-            its = linked(self.generation.query(other), direction)
-            shared = np.intersect1d(linked(asked.query, direction), its)
-            if count := len(shared):
-                rarest = shared[np.argsort(rows.lengths(self.adjacency, shared), kind="stable")]
-                text = f"{words} page" if count == 1 else f"{words} {count} pages"
-                yield Reason(kind, text, tuple(asked.titles(rarest[:NAMES_IN_A_REASON])), count)
 
     def shared_neighbours(self, query: Query, direction: int) -> tuple[Array, Array]:
         """Count, for other pages, those that link to both (IN) or that both link to (OUT)."""

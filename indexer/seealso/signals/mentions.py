@@ -6,15 +6,17 @@ import numpy as np
 
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Tokens
-from seealso.generation.parts import Batch, Described, PageRows, Query
+from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
 from seealso.queries import Reason
-from seealso.signals.base import Signal
+from seealso.signals.base import Features, Pairs, Signal
 from seealso.signals.links import IN, OUT, linked
 from seealso.signals.phrases import Phrases, find_mentions, forget_names, new_phrases, with_names
 from seealso.signals.plain_terms import PlainTerms
 from seealso.signals.terms import Terms
 from seealso.sparse import in_place, rows
 from seealso.sparse.kernels import Array
+from seealso.sparse.pairs import values_at
+from seealso.sparse.postings import heaviest_ids
 from seealso.sparse.rows import Rows
 from seealso.text.tokens import BODY, split_names, up_to
 
@@ -28,6 +30,7 @@ class Mentions(Signal):
     phrases: Phrases
     mentioned: PageRows  # (page that this one mentions, how much)
     mentioned_by: PageRows  # (page that mentions this one, how much), heaviest first.
+    degrees: PageArray  # [page, (mentioned, mentioned by)], as when the page last changed.
 
     def fit(self, batch: Batch) -> None:
         names, idf = up_to(batch.corpus.tokens, BODY), self.generation[Terms].idf
@@ -77,11 +80,34 @@ class Mentions(Signal):
 
     def index(self, batch: Batch) -> None:
         self.store(mentioned_by=rows.inverted(self.mentioned, len(batch.pages)))
+        self.store(degrees=self._degrees(batch.pages))
+
+    def _degrees(self, pages: Array) -> Array:
+        both_ways = self.mentioned, self.mentioned_by
+        return np.column_stack([rows.lengths(way, pages) for way in both_ways]).astype(np.int32)
 
     def update(self, pages: Array, described: Described) -> None:
         old, new = rows.take(self.mentioned, pages), described["mentioned"]
         self.mentioned_by = in_place.mirrored(self.mentioned_by, pages, old, new)
         super().update(pages, described)
+        self.degrees[pages] = self._degrees(pages)
+
+    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+        own = query.source[Mentions]
+        both_ways = own.mentioned, own.mentioned_by
+        return np.hstack([heaviest_ids(way, query.rows, count, allowed) for way in both_ways])
+
+    def features(self, pairs: Pairs) -> Features:
+        (query, others), width = pairs, len(self.mentioned.bounds)
+        own = query.source[Mentions]
+        names, named_by = (
+            values_at(way, query.rows, others, width) for way in (own.mentioned, own.mentioned_by)
+        )
+        return {"names": names, "named_by": named_by, "named": np.tanh((names + named_by) / 3)}
+
+    def traits(self, query: Query) -> Features:
+        mentions, mentioners = np.log1p(query.source[Mentions].degrees[query.rows]).T
+        return {"mentions": mentions, "mentioners": mentioners}
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         """A link says more than its words, so those are not told again."""

@@ -5,18 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from seealso.generation.page_text import PageText
-from seealso.generation.pages import Tokens, Words
+from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Batch, Described, PageRows, Query
 from seealso.queries import Reason
-from seealso.signals.base import Signal, naming
+from seealso.signals.base import Features, Pairs, Signal, naming
 from seealso.sparse import rows
 from seealso.sparse.in_place import grown
 from seealso.sparse.kernels import Array
-from seealso.sparse.postings import Postings, new_postings, reposted
+from seealso.sparse.pairs import products
+from seealso.sparse.postings import Postings, nearest, new_postings, reposted
 from seealso.sparse.rows import Rows
 from seealso.text.tokens import BODY, BREAK, count_terms, up_to
 
 _TERMS_KEPT = 128
+_LEAD_WORDS, _LEAD_TERMS_KEPT = 30, 12
+_POSTINGS_A_CANDIDATE = 400
 _NAME_WEIGHT = 3
 _TEMPLATE_SHARE = 0.8  # A word in this share of the titles, such as "Article", names nothing.
 _WORDS_IN_A_REASON = 5
@@ -35,6 +38,7 @@ class Terms(Signal):
     name_idf: Array  # The same where the term stands in a title or alias.
     vectors: PageRows  # (term, weight), by term, of length 1.
     titles: PageRows  # Likewise.
+    leads: PageRows  # Likewise, of the first words, where a page tends to say what it is about.
     postings: Postings  # Of `vectors`.
 
     def fit(self, batch: Batch) -> None:
@@ -51,12 +55,17 @@ class Terms(Signal):
         self.idf[first:] = self.name_idf[first:] = once * ~stop[first:]
 
     def describe(self, batch: Query) -> Described:
-        names = up_to(rows.take(batch.source[Tokens].tokens, batch.rows), BODY)
+        tokens = batch.source[Tokens].tokens
+        names = up_to(rows.take(tokens, batch.rows), BODY)
+        starts = tokens.bounds[batch.rows, 0]
+        sizes = np.minimum(rows.lengths(names) + _LEAD_WORDS, rows.lengths(tokens, batch.rows))
+        leads = count_terms(rows.packed(sizes, tokens.cells[rows.positions(starts, sizes)]))
         titles = count_terms(up_to(names, BREAK))
         words = rows.take(batch.source[Words].counts, batch.rows)
         return {
             "vectors": self._weighed(words, count_terms(names)),
             "titles": rows.unit_vectors(titles, self.name_idf[titles.cells["id"]]),
+            "leads": rows.unit_vectors(leads, self.idf[leads.cells["id"]], _LEAD_TERMS_KEPT),
         }
 
     def _weighed(self, words: Rows, names: Rows) -> Rows:
@@ -75,6 +84,32 @@ class Terms(Signal):
     def update(self, pages: Array, described: Described) -> None:
         self.postings = reposted(self.postings, pages, described["vectors"], len(self.idf))
         super().update(pages, described)
+
+    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+        own, budget = query.source[Terms].vectors, _POSTINGS_A_CANDIDATE * count
+        return nearest(self.postings, own, query.rows, budget, 2 * count, allowed)
+
+    def features(self, pairs: Pairs) -> Features:
+        (query, others), own = pairs, pairs.asking.source[Terms]
+
+        def shared(mine: Rows, theirs: Rows) -> Array:
+            return products(mine, query.rows, theirs, others, len(self.idf))
+
+        text, top_term = shared(own.vectors, self.vectors)
+        return {
+            "text": text,
+            "top_term": top_term,
+            "lead": shared(own.leads, self.leads)[0],
+            "title_words": shared(own.titles, self.titles)[0],
+            "title_in_its_text": shared(own.titles, self.vectors)[0],
+            "its_title_in_text": shared(own.vectors, self.titles)[0],
+        }
+
+    def traits(self, query: Query) -> Features:
+        return {
+            "length": np.log1p(query.source[PageTable].lengths[query.rows]),
+            "title_length": np.log1p(rows.lengths(query.source[Terms].titles, query.rows)),
+        }
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         mine = rows.row(asked.query.source[Terms].vectors, asked.query.row)

@@ -40,3 +40,36 @@ def _products(own: Rows, numbers: Array, theirs: Rows, others: Array, dense: Arr
         scatter(own, numbers[start], 0.0, dense)
         start = end
     return found
+
+
+def values_at(own: Rows, numbers: Array, ids: Array, width: int) -> Array:
+    """The value that each own row has under an id, or 0."""
+    return _values_at(own, numbers, ids, scratch("dense", width))
+
+
+@kernel
+def _values_at(own: Rows, numbers: Array, ids: Array, dense: Array) -> Array:
+    found = np.empty(len(ids), np.float32)
+    for at in range(len(ids)):
+        if at == 0 or numbers[at] != numbers[at - 1]:
+            scatter(own, numbers[at], 1.0, dense)
+        found[at] = dense[ids[at]]
+        if at + 1 == len(ids) or numbers[at] != numbers[at + 1]:
+            scatter(own, numbers[at], 0.0, dense)
+    return found
+
+
+@kernel
+def cosines(own: Array, numbers: Array, theirs: Array, others: Array, weights: Array) -> Array:
+    """Of dense rows, whose products count by these weights. A negative cosine is given as 0."""
+    found = np.empty(len(others), np.float32)
+    for at in range(len(others)):
+        mine, its = own[numbers[at]], theirs[others[at]]
+        product = left = right = np.float32(0)
+        for place in range(len(weights)):
+            a, b = np.float32(mine[place]), np.float32(its[place])
+            product += weights[place] * a * b
+            left += weights[place] * a * a
+            right += weights[place] * b * b
+        found[at] = product / np.sqrt(left * right) if product > 0 else 0
+    return found

@@ -10,6 +10,8 @@ from seealso.sparse.rows import Rows
 from seealso.sparse.top_k import emptied, id_of, key_of, new_heap, sift_down
 
 EXHAUSTIVE = 2**62
+_CELLS_A_PLACE = 16
+_NO_ROWS = rows.empty(0)
 _STRIDE = 32  # Postings read from a term before another may take its turn.
 
 
@@ -39,7 +41,7 @@ def reposted(postings: Postings, pages: Array, vectors: Rows, width: int) -> Pos
     if changed[pages].any():
         in_place.remove(fresh, np.flatnonzero(rows.lengths(fresh)), pages)
     changed[pages] = True
-    fresh = in_place.mirrored(fresh, pages, rows.empty(0), vectors)
+    fresh = in_place.mirrored(fresh, pages, _NO_ROWS, vectors)
     return Postings(in_place.with_rows(postings.built, width), fresh, changed)
 
 
@@ -136,3 +138,52 @@ def add_rows(table: Rows, numbers: Array, weights: Array, dense: Array) -> None:
     for at in range(len(numbers)):
         for cell in range(bounds[numbers[at], 0], bounds[numbers[at], 1]):
             dense[cells[cell]["id"]] += weights[at] * cells[cell]["value"]
+
+
+def nearest(
+    postings: Postings, vectors: Rows, numbers: Array, budget: int, k: int, allowed: Array
+) -> Array:
+    """[number, place]: what `search` proposes for each of these rows, and then -1."""
+    found = np.full((len(numbers), min(k, len(allowed))), -1, np.int32)
+    _nearest(postings, vectors, numbers, budget, allowed, tally_for(len(allowed)), found)
+    return found
+
+
+def unchanging(inverted: Rows, pages: int) -> Postings:
+    """Postings that are edited in place, and so have no fresh part."""
+    return Postings(inverted, _NO_ROWS, scratch("unchanged", pages, bool))
+
+
+@kernel
+def _nearest(
+    postings: Postings,
+    vectors: Rows,
+    numbers: Array,
+    budget: int,
+    allowed: Array,
+    tally: Tally,
+    found: Array,
+) -> None:
+    for at in range(len(numbers)):
+        terms, weights = split(vectors, numbers[at], variable(EXHAUSTIVE))
+        pages = search(postings, terms, weights, budget, found.shape[1], allowed, tally)
+        for place in range(len(pages)):
+            found[at, place] = pages[place]
+
+
+def heaviest_ids(table: Rows, numbers: Array, k: int, allowed: Array) -> Array:
+    """[number, place]: the k allowed ids of highest value in each of these rows, and then -1."""
+    own = rows.packed(np.ones(len(numbers), np.int64), rows.cells_of(numbers, 1))
+    postings = unchanging(table, len(allowed))
+    return nearest(postings, own, np.arange(len(numbers)), _CELLS_A_PLACE * k, k, allowed)
+
+
+@inner
+def split(table: Rows, number: int, most: int) -> tuple[Array, Array]:
+    """The ids and the values of a row's first cells."""
+    start = table.bounds[number, 0]
+    size = min(most, table.bounds[number, 1] - start)
+    ids, values = np.empty(size, np.int32), np.empty(size, np.float32)
+    for at in range(size):
+        ids[at], values[at] = table.cells[start + at]["id"], table.cells[start + at]["value"]
+    return ids, values

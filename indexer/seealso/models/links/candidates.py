@@ -13,11 +13,10 @@ from seealso.models.links.walk import (
     Asker,
     Scratch,
     slot,
-    split,
 )
 from seealso.signals.links import IN, OUT
 from seealso.sparse.kernels import Array, inner, variable
-from seealso.sparse.postings import EXHAUSTIVE, search
+from seealso.sparse.postings import EXHAUSTIVE, search, split
 from seealso.sparse.top_k import best
 
 LINKED_CANDIDATES = 12  # In each direction.

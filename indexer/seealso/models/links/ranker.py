@@ -28,6 +28,7 @@ from seealso.storage.snapshot import Snapshot
 LOWEST_LOGIT = -8.5  # Odds of 1 in 5,000 that an author would link the two.
 
 _FILE = "link_ranker.npz"
+_PLACES = 32  # Of each list, for balancing them.
 _MOST_LIFT = 1.75
 _LISTS_A_PARTITION = 2_000
 _learning = threading.Lock()
@@ -42,7 +43,7 @@ class Ranker(NamedTuple):
 
     @property
     def network(self) -> Network:
-        return Network(self.weights, self.outputs)
+        return [self.weights, self.outputs]
 
 
 def stored_ranker(folder: Path) -> Ranker | None:
@@ -80,7 +81,7 @@ def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> Ranker:
             progress("Balancing the lists", len(parts), len(partitions))
     pages, scores = map(np.concatenate, zip(*parts, strict=True))
     lifts = exposure.balance(pages, scores, LOWEST_LOGIT, _MOST_LIFT)
-    ranker = Ranker(*network, site.typical, lifts, np.array(own is not None))
+    ranker = Ranker(network[0], network[1], site.typical, lifts, np.array(own is not None))
 
     staged = folder / f"{secrets.token_hex(8)}.npz"
     with contextlib.suppress(OSError):  # On a read-only disk, each process learns for itself.
@@ -94,7 +95,7 @@ def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> Ranker:
 
 def _best(built: Generation, site: Site, network: Network, asking: Array) -> tuple[Array, Array]:
     """[list, place]: each page's best unlinked candidates, and their logits."""
-    shape, recommendable = (len(asking), exposure.PLACES), built[PageTable].recommendable
+    shape, recommendable = (len(asking), _PLACES), built[PageTable].recommendable
     pages, scores = np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32)
     for at, page in enumerate(asking.tolist()):
         found = examine_page(site, page, built.facts.large)

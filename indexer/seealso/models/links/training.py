@@ -57,7 +57,7 @@ class Examples(NamedTuple):
 
 def default_network() -> Network:
     stored = json.loads(DEFAULT_WEIGHTS.read_text(encoding="utf-8"))
-    return Network(*(np.array(stored[field], np.float32) for field in Network._fields))
+    return [np.array(layer, np.float32) for layer in stored]
 
 
 def train(snapshot: Snapshot, folder: Path, progress: Progress = silent) -> Network | None:
@@ -104,10 +104,8 @@ def fit(examples: Examples, seed: int = 0) -> Network:
                 kept.append([part.copy() for part in (*learner.coefs_, *learner.intercepts_)])
     first, second, first_bias, second_bias = (np.mean(p, axis=0) for p in zip(*kept, strict=True))
     first *= scale[:, None]
-    return Network(
-        np.vstack([first, first_bias - mean @ first]).astype(np.float32),
-        np.append(second, second_bias - np.log(_LINK_EMPHASIS)).astype(np.float32),
-    )
+    layers = (first, first_bias - mean @ first), (second, second_bias - np.log(_LINK_EMPHASIS))
+    return [np.vstack(layer).astype(np.float32) for layer in layers]
 
 
 def site_examples(

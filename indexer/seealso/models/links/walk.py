@@ -9,7 +9,7 @@ from seealso.signals.links import IN, OUT
 from seealso.sparse import kernels
 from seealso.sparse.kernels import Array, inner, leaf, prefetch, variable
 from seealso.sparse.pairs import scatter
-from seealso.sparse.postings import Tally, dots, search, tally_for
+from seealso.sparse.postings import Tally, dots, search, split, tally_for
 from seealso.sparse.rows import Rows
 from seealso.sparse.top_k import best
 
@@ -80,17 +80,6 @@ def scratch_for(site: Site) -> Scratch:
         kernels.scratch("counts", terms),
         kernels.scratch("categories", len(site.members.bounds)),
     )
-
-
-@inner
-def split(rows: Rows, number: int, most: int) -> tuple[Array, Array]:
-    """The ids and the values of a row's first cells."""
-    start = rows.bounds[number, 0]
-    size = min(most, rows.bounds[number, 1] - start)
-    ids, values = np.empty(size, np.int32), np.empty(size, np.float32)
-    for at in range(size):
-        ids[at], values[at] = rows.cells[start + at]["id"], rows.cells[start + at]["value"]
-    return ids, values
 
 
 @leaf

@@ -1,0 +1,1 @@
+"""The default model, which ranks by relatedness: the same subject and closest siblings first."""

@@ -1,0 +1,100 @@
+"""Lists by relatedness: from the stored ones, or from wider candidates where those run out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seealso.generation.page_text import PageText
+from seealso.generation.pages import PageTable
+from seealso.generation.parts import Query
+from seealso.models.base import Model, Scored
+from seealso.models.blend.inputs import inputs_of
+from seealso.models.blend.neighbours import (
+    NEAREST,
+    Neighbours,
+    candidates_of,
+    features_of,
+    pairs_in,
+)
+from seealso.models.blend.ranker import LOWEST_LOGIT, relatedness, shipped_ranker
+from seealso.models.blend.stored_lists import StoredLists
+from seealso.queries import Reason
+from seealso.signals import SIGNALS
+from seealso.signals.base import NAMES_IN_A_REASON
+from seealso.sparse.kernels import Array
+
+_EXACT_PAGES_AT_ONCE = 20_000
+_REACH_A_CANDIDATE = 8  # Each of a dozen sources proposes, so each is asked for a share.
+_WEAKEST_REASON = 0.04  # What it has to add to the logit.
+
+
+def _as_scores(logits: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+class Blend(Model):
+    floor = float(_as_scores(np.array(LOWEST_LOGIT, np.float32)))
+    reranks = ends_at_floor = True
+
+    def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
+        if exact or np.count_nonzero(allowed) <= count > NEAREST:
+            pages = np.flatnonzero(allowed).astype(np.int32)
+        elif count <= NEAREST:
+            pages, logits = self.generation[StoredLists].ranked(query)
+            return Scored(pages, self._scores(pages, logits)).where(allowed[pages]).best_first()
+        else:
+            own = query.source[Neighbours].pools[query.row] - 1
+            wider = candidates_of(self.generation, query, count // _REACH_A_CANDIDATE, allowed)
+            pages = np.union1d(own, wider)
+            pages = pages[(pages >= 0) & allowed[pages]]
+        return Scored(pages, self.score(query, pages)).best_first()
+
+    def score(self, query: Query, others: Array) -> Array:
+        return self._scores(others, self._logits(query, others))
+
+    def similarity(self, query: Query, others: Array) -> Array:
+        """Without what depends on other lists."""
+        return _as_scores(self._logits(query, others).astype(np.float32))
+
+    def _logits(self, query: Query, others: Array) -> Array:
+        pieces = np.array_split(others.astype(np.int32), 1 + len(others) // _EXACT_PAGES_AT_ONCE)
+        return np.concatenate(
+            [relatedness(self.generation, pairs_in(query, p[None])) for p in pieces]
+        )
+
+    def _scores(self, pages: Array, logits: Array) -> Array:
+        return _as_scores(logits + self.generation[StoredLists].exposure[pages])
+
+    def reasons(self, asked: PageText, pages: Array) -> list[list[Reason]]:
+        """Those of the signals without which the page would score lower, the strongest first."""
+        generation, ranker = self.generation, shipped_ranker()
+        pairs = pairs_in(asked.query, pages[None])
+        features = features_of(generation, pairs)
+        inputs = inputs_of(generation, pairs, features)
+        signals = [generation[kind] for kind in SIGNALS]
+        without = [
+            inputs_of(generation, pairs, features | {name: 0 * features[name] for name in names})
+            for names in (signal.features(pairs) for signal in signals)
+        ]
+        without.append(inputs | {"same_neighbours": np.zeros(len(pages))})
+        gains = ranker(inputs) - np.array([ranker(each) for each in without])
+        tellers = [*(signal.reasons for signal in signals), self._shared_neighbours]
+
+        def reasons(page: int, gain: Array) -> list[Reason]:
+            found: dict[str, Reason] = {}
+            for at in np.argsort(-gain, kind="stable"):
+                if gain[at] < _WEAKEST_REASON and found:
+                    break
+                found |= {reason.kind: reason for reason in tellers[at](asked, page)}
+            return list(found.values())
+
+        return list(map(reasons, pages.tolist(), gains.T))
+
+    def _shared_neighbours(self, asked: PageText, other: int) -> Iterator[Reason]:
+        own = asked.query.source[Neighbours].pools[asked.query.row, :NEAREST]
+        both = own[np.isin(own, self.generation[Neighbours].pools[other, :NEAREST]) & (own > 0)] - 1
+        both = both[self.generation[PageTable].recommendable[both]]
+        if len(both) >= NAMES_IN_A_REASON:
+            titles = asked.titles(both[:NAMES_IN_A_REASON])
+            text = f"related to the same {len(both)} pages"
+            yield Reason("shared_neighbours", text, tuple(titles), len(both))

@@ -1,0 +1,50 @@
+"""Every page's ranked candidates, so that the usual list is a lookup."""
+
+import numpy as np
+
+from seealso.generation.partitions import over_partitions
+from seealso.generation.parts import Batch, Described, PageArray, Part, Query
+from seealso.models import exposure
+from seealso.models.blend.neighbours import Neighbours, pairs_in
+from seealso.models.blend.ranker import LOWEST_LOGIT, relatedness
+from seealso.models.copies import Copies
+from seealso.sparse.kernels import Array
+
+_MOST_LIFT = 2.0
+
+
+class StoredLists(Part):
+    logits: Array  # Of each place in the pools, as they were built.
+    exposure: PageArray  # Added to the page's logit in every list; see `models.exposure`.
+    changed: PageArray
+
+    def index(self, batch: Batch) -> None:
+        self.store(**over_partitions(batch, "Ranking", _ranked))
+        pages = self.generation[Neighbours].pools - 1
+        originals = self.generation[Copies].originals
+        # A copy is seldom shown, and lifting it would only push its original out.
+        counted = np.where((pages >= 0) & (originals[pages] == pages), self.logits, -np.inf)
+        lifts = exposure.balance(pages, counted.astype(np.float32), LOWEST_LOGIT, _MOST_LIFT)
+        self.store(exposure=lifts[originals], changed=np.zeros(len(pages), bool))
+
+    def update(self, pages: Array, described: Described) -> None:
+        self.changed[pages] = True
+
+    def ranked(self, query: Query) -> tuple[Array, Array]:
+        """A page's own candidates and their logits. Only what a change has touched is computed."""
+        pool = query.source[Neighbours].pools[query.row]
+        pages = pool[pool > 0] - 1
+        arrivals = self.generation[Neighbours].arrivals.get(query.page)
+        if query.page >= 0 and not (
+            arrivals or self.changed[query.page] or self.changed[pages].any()
+        ):
+            return pages, self.logits[query.page][pool > 0]
+        pages = np.union1d(pages, np.array(list(arrivals or ()), np.int32))
+        return pages, relatedness(self.generation, pairs_in(query, pages[None]))
+
+
+def _ranked(query: Query) -> Described:
+    pages = query.source[Neighbours].pools[query.rows] - 1
+    logits = np.full(pages.shape, -np.inf, np.float16)
+    logits[pages >= 0] = relatedness(query.source, pairs_in(query, pages))
+    return {"logits": logits}

@@ -1,0 +1,123 @@
+"""Where pages' dense vectors come from: the user, the store's cache, or the encoder."""
+
+import logging
+import os
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from seealso.errors import BadInput, EncoderUnavailable
+from seealso.generation.drafts import Draft
+from seealso.generation.parts import Batch
+from seealso.progress import Progress, silent
+from seealso.signals.faiss_index import quantised
+from seealso.sparse.kernels import Array
+from seealso.storage.reads.corpus import own_vectors
+from seealso.storage.reads.page_facts import openings
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.vector_cache import VectorCache
+from seealso.text.encoder import STATIC, Encoder, default_encoder, open_encoder, pages_a_minute
+
+if TYPE_CHECKING:
+    from seealso.workers import Workers
+
+_MOST_MINUTES = 4  # A site that the full encoder would take longer over gets the static one.
+_PAGES_AT_ONCE, _TEXTS_A_TASK = 8_192, 128
+_log = logging.getLogger("seealso")
+
+
+def choose_encoder(batch: Batch) -> Encoder | None:
+    """The encoder for a build, which is fetched if need be."""
+    wanted = batch.source.facts.settings.encoder
+    if wanted == "auto":
+        wanted = os.environ.get("SEEALSO_ENCODER") or wanted
+    if wanted == "none" or not len(batch.pages):
+        return None
+    if wanted != "auto":
+        return open_encoder(wanted, batch.progress)
+    if own_vectors(batch.snapshot, []) is not None:
+        return None
+    name = default_encoder(max(set(batch.corpus.languages), key=lambda language: language != "en"))
+    if len(batch.pages) > _MOST_MINUTES * pages_a_minute(name):
+        name += STATIC
+    try:
+        return open_encoder(name, batch.progress)
+    except EncoderUnavailable as error:
+        _log.warning("Indexing without a sentence encoder: %s", error)
+        return None
+
+
+@cache
+def reopened(name: str, version: str) -> Encoder | None:
+    """The encoder that a build used. Without it the index still answers, by its other signals."""
+    try:
+        encoder = open_encoder(name)
+        if encoder.version != version:
+            raise BadInput(f"the encoder {name} has changed; run `seealso rebuild`")
+    except (BadInput, EncoderUnavailable) as error:
+        _log.warning("New pages and free texts are compared without their meaning: %s", error)
+        return None
+    return encoder
+
+
+def vectors_of(batch: Batch, encoder: Encoder | None) -> Array:
+    """Quantised; zeros for a page without one."""
+    if encoder and isinstance(batch.source, Draft):
+        return quantised(encoder.encode([batch.source.text]))
+    pieces = np.array_split(np.arange(len(batch.pages)), 1 + len(batch.pages) // _PAGES_AT_ONCE)
+    if not encoder:
+        found = (own_vectors(batch.snapshot, batch.corpus.keys[at].tolist()) for at in pieces)
+        brought = [quantised(vectors) for vectors in found if vectors is not None]
+        return np.vstack(brought) if brought else np.zeros((len(batch.pages), 0), np.int8)
+    vectors = np.zeros((len(batch.pages), encoder.dimensions), np.int8)
+    for piece in pieces:
+        places, first = piece[batch.shown[piece]], int(piece[0])
+        keys, progress = batch.corpus.keys[places].tolist(), partial(_onward, batch, first)
+        keep = batch.workers is not None  # A build does, and a reader writes nothing.
+        vectors[places] = encoded(batch.snapshot, keys, encoder, keep, batch.workers, progress)
+    return vectors
+
+
+def _onward(batch: Batch, first: int, step: str, done: int, total: int | None) -> None:
+    batch.progress(step, first + done, len(batch.pages))
+
+
+def encoded(
+    snapshot: Snapshot,
+    keys: list[int],
+    encoder: Encoder,
+    keep: bool,
+    workers: "Workers | None" = None,
+    progress: Progress = silent,
+) -> Array:
+    """From the store's cache where it has them. With `keep`, the others go into it."""
+    titles, leads = snapshot.titles(keys), openings(snapshot, keys, encoder.max_characters)
+    texts = [f"{titles[key].title}. {lead}" for key, lead in zip(keys, leads, strict=True)]
+    # Static vectors take less time to make than to look up.
+    known = None if encoder.name.endswith(STATIC) else VectorCache(snapshot, encoder.version)
+    cached = known.get(keys, texts) if known else [None] * len(keys)
+    joined = bytearray().join(vector or bytes(encoder.dimensions) for vector in cached)
+    vectors = np.frombuffer(joined, np.int8).reshape(len(keys), encoder.dimensions)
+
+    missing = [at for at, vector in enumerate(cached) if not vector]
+    tasks = [missing[at : at + _TEXTS_A_TASK] for at in range(0, len(missing), _TEXTS_A_TASK)]
+    asked, results = ([texts[at] for at in task] for task in tasks), None
+    if workers and workers.remote:
+        results = workers.map(
+            workers.threads, partial(_encode, encoder.name, encoder.version), asked
+        )
+    for task, found in zip(tasks, results or map(encoder.encode, asked), strict=True):
+        vectors[task] = quantised(found)
+        progress("Encoding", task[-1] + 1, len(keys))
+    if keep and known and missing:
+        known.put(
+            *zip(*((keys[at], texts[at], vectors[at].tobytes()) for at in missing), strict=True)
+        )
+    return vectors
+
+
+def _encode(name: str, version: str, texts: list[str]) -> Array:
+    if (encoder := reopened(name, version)) is None:
+        raise EncoderUnavailable(f"a worker of the cluster cannot open the encoder {name}")
+    return encoder.encode(texts)

@@ -1,0 +1,78 @@
+"""The shape of titles: "fread" is like "fwrite", and "Batman Forever" begins like "Batman"."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seealso.generation.page_text import PageText
+from seealso.generation.parts import Batch
+from seealso.queries import Reason
+from seealso.signals.base import Pairs
+from seealso.signals.labels import Labels
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
+
+_LONGEST = 80  # Characters of a title that are read.
+_POWERS = np.cumprod(np.full(_LONGEST + 2, 0x9E3779B97F4A7C15, np.uint64))
+_SIMILAR = 0.25
+
+
+class _TitleShape(Labels):
+    def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
+        if self.features(Pairs(asked.query, np.array([other], np.int32)))[self.NAME] >= _SIMILAR:
+            yield Reason("similar_title", "similar title")
+
+
+class TitleLetters(_TitleShape):
+    """Each run of three letters."""
+
+    NAME = "letters"
+    CANDIDATES = 1
+
+    def labels(self, batch: Batch) -> Rows:
+        titles = _spelled(batch.corpus.titles)
+        first, second, third = (np.roll(titles.cells, -step).astype(np.int64) for step in range(3))
+        whole = _places(titles) + 2 < np.repeat(rows.lengths(titles), rows.lengths(titles))
+        runs = first << 42 | second << 21 | third
+        return rows.where(Rows(titles.bounds, runs), whole & _is_letter(second))
+
+
+class TitleStarts(_TitleShape):
+    """The title up to the end of each word, which is how manuals name a page's family."""
+
+    NAME = "start"
+
+    def labels(self, batch: Batch) -> Rows:
+        return _up_to_each_word(_spelled(batch.corpus.titles))
+
+
+class TitleEnds(_TitleShape):
+    """The same from the other end, which is how shops name a kind of product."""
+
+    NAME = "end"
+
+    def labels(self, batch: Batch) -> Rows:
+        return _up_to_each_word(_spelled([title[::-1] for title in batch.corpus.titles]))
+
+
+def _spelled(titles: list[str]) -> Rows:
+    """Code points in lower case, with a space at either end."""
+    padded = [f" {title.lower()[:_LONGEST]} " for title in titles]
+    points = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), "<u4")
+    return rows.packed(np.fromiter(map(len, padded), np.int64, len(padded)), points)
+
+
+def _places(titles: Rows) -> Array:
+    return np.arange(len(titles.cells)) - np.repeat(titles.bounds[:, 0], rows.lengths(titles))
+
+
+def _is_letter(points: Array) -> Array:
+    return np.strings.isalnum(points.astype("<u4").view("<U1"))
+
+
+def _up_to_each_word(titles: Rows) -> Rows:
+    sums = np.cumsum(titles.cells * _POWERS[_places(titles)])
+    hashes = sums - np.repeat(sums[titles.bounds[:, 0]], rows.lengths(titles))
+    letter = _is_letter(titles.cells)
+    return rows.where(Rows(titles.bounds, hashes.view(np.int64)), letter & ~np.roll(letter, -1))

@@ -1,0 +1,1 @@
+"""Trains the ranker of the default model."""

@@ -1,0 +1,63 @@
+"""Train the ranker that the default model ships, and measure it on sites that it has not seen.
+
+    python -m scripts.relatedness SITE... --work FOLDER [--leave-out]
+
+A site is a folder with pages.jsonl.gz. Its labels are benchmarks/pools/SITE.tsv or, failing that,
+the editors' pairs.csv in the folder. Each site is indexed without an encoder, with the static one
+and with the full one. With --leave-out, each site's lists are also written to the work folder as a
+ranker trained without that site makes them. It needs PyTorch.
+"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.pooled_site import Site
+from scripts.relatedness.examples import Examples, read_judgements, site_examples
+from scripts.relatedness.fit import fit
+from seealso import Index, Settings, build_index
+from seealso.models.blend import ranker
+from seealso.text.encoder import STATIC, default_encoder
+
+
+def write_weights(examples: Sequence[Examples]) -> None:
+    layers = [layer.astype(float).round(4).tolist() for layer in fit(examples)]
+    stored = {"names": examples[0].names, "layers": layers}
+    ranker.WEIGHTS.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    ranker.shipped_ranker.cache_clear()
+
+
+def export(folder: Path) -> None:
+    with Index(folder) as index, folder.with_name(f"{folder.name}.jsonl").open("w") as out:
+        index.rebuild()
+        for listed in index.export():
+            related = [{"id": page.id} for page in listed.related]
+            print(json.dumps({"id": listed.id, "related": related}), file=out)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
+    parser.add_argument("sites", nargs="+", type=Path)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--leave-out", action="store_true")
+    args = parser.parse_args()
+
+    examples, indexes = [], {}
+    for site in map(Site, args.sites):
+        full = default_encoder(site.language)
+        for name, encoder in (("none", "none"), ("static", full + STATIC), ("full", full)):
+            folder = indexes[site.name, name] = args.work / f"{site.name}.{name}"
+            if not folder.exists():
+                source, settings = [site.folder / "pages.jsonl.gz"], Settings(encoder=encoder)
+                build_index(source, folder, language=site.language, settings=settings)
+            with Index(folder) as index, index.reading() as reader:
+                examples += site_examples(reader, site.name, name, read_judgements(site.folder))
+    for left_out in args.sites if args.leave_out else ():
+        write_weights([each for each in examples if each.site != left_out.name])
+        for name in ("none", "static", "full"):
+            export(indexes[left_out.name, name])
+    write_weights(examples)
+
+
+main()
