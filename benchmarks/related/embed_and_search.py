@@ -5,18 +5,21 @@ can run in an environment of its own. Importing and loading the model are not ti
 """
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
 
 import faiss
 import numpy as np
+import torch
 from sentence_transformers import SentenceTransformer
 
 MAX_CHARACTERS = 4_096  # Spares the tokeniser text that would be cut anyway.
 K = 10
 
 name, documents, out = sys.argv[1:]
+torch.set_num_threads(len(os.sched_getaffinity(0)))  # In a container it counts the host's cores.
 model = SentenceTransformer(name)
 start = time.perf_counter()
 with Path(documents).open(encoding="utf-8", newline="\n") as lines:
