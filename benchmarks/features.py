@@ -4,7 +4,8 @@
 
 Each figure is the median, in milliseconds, of a few uses on different pages after one that is not
 timed. A web page's time runs from opening its address in a warm tab until its last data has come.
-The web page needs `chromium` on the PATH. The site is copied first, and gets a field to filter by.
+The web page needs `chromium` on the PATH. The site is copied first, and gets invented prices,
+dates, ratings and events.
 """
 
 import http.client
@@ -27,6 +28,7 @@ from benchmarks.related.systems.seealso import COMMAND, seconds_to_run
 from benchmarks.server.served_site import sample_pages, scratch_index, site_parser
 from seealso import Entry, Index, Page
 from seealso.changes import Pin, SetFields
+from seealso.events import Event, Events
 from seealso.ratings import Rating, Ratings
 from seealso_client.protocol import METHODS
 from seealso_server import Server
@@ -46,8 +48,9 @@ class Use(NamedTuple):
     view: str = ""
 
 
-def uses(index: Index, ratings: Ratings, ids: list[str], text: str) -> dict[str, Use]:
+def uses(ratings: Ratings, events: Events, ids: list[str], text: str) -> dict[str, Use]:
     """Every feature, applied to the first of `ids` or to `text`."""
+    index = events.index
     a, b, folder = ids[0], ids[1], index.folder
     new = Page(f"Added {time.monotonic_ns()}", (Entry(text),))
     source = folder.parent / "new.jsonl"
@@ -80,7 +83,8 @@ def uses(index: Index, ratings: Ratings, ids: list[str], text: str) -> dict[str,
         "`--model links`": listing(["--model=links"], model="links"),
         "`--model trm`": listing(["--model=trm"], model="trm"),
         "`--model con`": listing(["--model=con"], view("compare", title=a), model="con"),
-        "Two pages together": Use(
+        "`--model together`": listing(["--model=together"], model="together"),
+        "Two pages at once": Use(
             ["related", folder, "--", a, b],
             lambda: index.related(a, b),
             "RelatedTitles",
@@ -141,8 +145,23 @@ def uses(index: Index, ratings: Ratings, ids: list[str], text: str) -> dict[str,
             {"user": "user0"},
             view("ratings", user="user0"),
         ),
+        "Trending": Use(["trending", folder], events.trending, "Trending", {}, "visitors"),
+        "A list from events": Use(
+            None,
+            lambda: events.recommend(recent=ids[:3]),
+            "RecommendFromEvents",
+            {"recent": ids[:3]},
+        ),
+        "Add an event": Use(
+            None,
+            lambda: events.add([Event("user0", a)]),
+            "AddEvents",
+            {"events": [{"user": "user0", "item": a}]},
+        ),
         "Set a field": change(
-            None, SetFields(a, {"price": 1}), set_fields={"page": a, "fields": {"price": 1}}
+            ["set-fields", folder, "--", a, "price=1"],
+            SetFields(a, {"price": 1}),
+            set_fields={"page": a, "fields": {"price": 1}},
         ),
         "Pin a page": change(["pin", folder, "--", a, b], Pin(a, b), pin={"page": a, "other": b}),
         "Add a page": change(
@@ -210,22 +229,26 @@ def rows(folder: Path, only: str) -> Iterator[list[object]]:
     ids, texts = [page for page, _ in pages], [text[:300] for _, text in pages if text]
     with ExitStack() as stack:
         index = stack.enter_context(Index(folder))
+        index.apply([Page("A dated page", (Entry(texts[0]),), date="2024-01-01")])
         index.apply([SetFields(page, {"price": n % 100}) for n, page in enumerate(ids)])
         ratings = Ratings(index)
         ratings.add_ratings(
             Rating(f"user{n % 53}", ids[n * n % len(ids)], 1 + n % 5) for n in range(2 * SAMPLE)
         )
         ratings.fit()
+        events = Events(index)
+        events.add(Event(f"user{n % 499}", ids[n * n % len(ids)]) for n in range(5 * SAMPLE))
+        events.fit()
         options = {"port": 0, "workers": 1, "auto_rebuild": False, "log_level": "error"}
         ways = interfaces(stack.enter_context(Server(folder, **options)), stack)
-        for feature in (name for name in uses(index, ratings, ids, texts[0]) if only in name):
+        for feature in (name for name in uses(ratings, events, ids, texts[0]) if only in name):
             row: list[object] = [feature]
             for name, count in USES.items():
                 seconds = []
                 for _ in range(1 + count):
                     ids.append(ids.pop(0))
                     texts.append(texts.pop(0))
-                    seconds.append(ways[name](uses(index, ratings, ids, texts[0])[feature]))
+                    seconds.append(ways[name](uses(ratings, events, ids, texts[0])[feature]))
                 row.append(seconds[0] and 1000 * statistics.median(seconds[1:]))
             yield row
 
