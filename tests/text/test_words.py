@@ -1,9 +1,11 @@
 import unicodedata
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seealso.text import bulk
 from seealso.text.bulk import split_texts
 from seealso.text.words import forms, sentences, spans
 
@@ -77,6 +79,8 @@ TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | s
 def test_every_way_of_splitting_agrees(texts, language):
     expected = [forms(text, language) for text in texts]
     assert unpack(split_texts(texts, language)) == expected
+    with patch.multiple(bulk, _WORTH_COMPILING_BYTES=0, _FIRST_SLOTS=4):
+        assert unpack(split_texts(texts, language)) == expected
     assert [[form for _, _, form in spans(text, language)] for text in texts] == expected
 
 

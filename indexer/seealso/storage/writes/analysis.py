@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _PART_CHARACTERS = 6_000_000
 # Later parts of a large site are bigger, since each part pays once for every distinct form in it.
-_PARTS_OF_A_SIZE, _LARGEST_PART_FACTOR = 4, 4
+_PARTS_OF_A_SIZE, _LARGEST_PART_FACTOR = 3, 6
 _TEXT_OVERHEAD = 50  # What a text costs however short, in characters.
 _PARTS_WITHOUT_POOL = 2
 _SPOOL_BYTES_IN_MEMORY = 2**24
