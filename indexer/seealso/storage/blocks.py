@@ -15,37 +15,39 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 import msgspec
-import zstandard
+from backports import zstd
 
 Place = tuple[int, int]  # A block's key, and a slot in it.
 
-DAMAGE = (zstandard.ZstdError, struct.error)  # What reading a damaged block raises.
+DAMAGE = (zstd.ZstdError, struct.error)  # What reading a damaged block raises.
 
 _BLOCK_CHARACTERS = 32_000  # Larger blocks compress a little better, and a read costs more.
 _BLOCK_ENTRIES = 256
 _CACHED_BLOCKS = 4
 _TERM_BYTES = 4
+_CHECKED: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
+_FAST = _CHECKED | {zstd.CompressionParameter.compression_level: 1}
 _NIL = b"\xc0"
 
 _split_list = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
 
 
 def pack_texts(texts: Sequence[str | msgspec.Raw | None]) -> bytes:
-    return zstandard.ZstdCompressor(write_checksum=True).compress(msgspec.msgpack.encode(texts))
+    return zstd.compress(msgspec.msgpack.encode(texts), options=_CHECKED)
 
 
 def unpack_texts(data: bytes) -> list[msgspec.Raw]:
     """Each text still in MessagePack, as most readers want only one."""
-    return _split_list(zstandard.decompress(data))
+    return _split_list(zstd.decompress(data))
 
 
 def pack_terms(entries: Sequence[bytes]) -> bytes:
     head = struct.pack(f"<{len(entries) + 1}i", len(entries), *map(len, entries))
     whole = b"".join(entries)
-    frame = zstandard.ZstdCompressor(level=1, write_checksum=True).compressobj(size=len(whole))
+    frame = zstd.ZstdCompressor(options=_FAST)
+    frame.set_pledged_input_size(len(whole))
     planes = (
-        frame.compress(whole[byte::_TERM_BYTES]) + frame.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)
-        for byte in range(_TERM_BYTES)
+        frame.compress(whole[byte::_TERM_BYTES], frame.FLUSH_BLOCK) for byte in range(_TERM_BYTES)
     )
     return b"".join((head, *planes)) + frame.flush()
 
@@ -57,9 +59,9 @@ def term_sizes(data: bytes) -> tuple[int, ...]:
 
 def unpack_terms(data: bytes) -> list[bytes]:
     sizes = term_sizes(data)
-    planes = zstandard.decompress(data[_TERM_BYTES * (len(sizes) + 1) :])
+    planes = zstd.decompress(data[_TERM_BYTES * (len(sizes) + 1) :])
     if sum(sizes) != len(planes):
-        raise zstandard.ZstdError("the sizes do not fit the terms")
+        raise zstd.ZstdError("the sizes do not fit the terms")
     size, mixed = len(planes) // _TERM_BYTES, bytearray(len(planes))
     for byte in range(_TERM_BYTES):
         mixed[byte::_TERM_BYTES] = planes[byte * size : (byte + 1) * size]

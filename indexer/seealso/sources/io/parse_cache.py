@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import msgspec
 import xxhash
-import zstandard
+from backports import zstd
 
 from seealso.errors import DamagedIndex
 from seealso.sources.io.parser_pool import parse_all
@@ -91,11 +91,10 @@ def _code_digest() -> int:
 
 
 def _read(cache: Path | None) -> dict[bytes, bytes]:
-    with suppress(OSError, zstandard.ZstdError, msgspec.DecodeError):
+    with suppress(OSError, zstd.ZstdError, msgspec.DecodeError):
         if cache:
-            packed = zstandard.ZstdDecompressor().decompressobj()
-            data = packed.decompress(cache.read_bytes())
-            return msgspec.msgpack.decode(data, type=dict[bytes, bytes]) if packed.eof else {}
+            data = zstd.decompress(cache.read_bytes())
+            return msgspec.msgpack.decode(data, type=dict[bytes, bytes])
     return {}
 
 
@@ -105,6 +104,7 @@ def _write(cache: Path, results: dict[bytes, bytes]) -> None:
         cache.parent.mkdir(exist_ok=True)
         for stale in cache.parent.glob(f"{cache.stem}.*"):
             stale.unlink()
-        packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
-        staged.write_bytes(packer.compress(msgspec.msgpack.encode(results)))
+        kind = zstd.CompressionParameter
+        options: dict[int, int] = {kind.compression_level: 1, kind.checksum_flag: 1}
+        staged.write_bytes(zstd.compress(msgspec.msgpack.encode(results), options=options))
         staged.replace(cache)
