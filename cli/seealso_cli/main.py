@@ -45,7 +45,7 @@ SECTIONS = {
         "block": ("edit", "Keep two pages out of each other's lists."),
     },
     "Measure": {
-        "evaluate": ("evaluate", "Measure every model on the site's own links."),
+        "evaluate": ("evaluate", "Measure how good each model's lists are on this site."),
         "study": ("study", "Have readers rate the models' lists."),
     },
     "Look after": {

@@ -60,12 +60,16 @@ class _RepairedError(DamagedIndex):
 class Index:
     """An index folder, open. Each call sees every write committed before it, by any process.
 
-    Threads may share it, and their queries run side by side. Pages are named by id, title or alias.
+    Threads may share it, and their queries run side by side. Pages are named by id, title, alias
+    or URL. A name that no visible page has raises `UnknownTitle`.
     """
 
     def __init__(self, folder: str | os.PathLike[str], *, repair: bool = True) -> None:
-        """With `repair`, a query that meets a damaged derived file, or one of an earlier release,
-        waits for a rebuild. Without it, the query raises DamagedIndex."""
+        """Open the index in `folder`, which `build_index` or `seealso index` has made.
+
+        With `repair`, a query that meets a damaged derived file, or one of an earlier release,
+        waits for a rebuild. Without it, the query raises DamagedIndex.
+        """
         self._repair = repair
         self.store = Store.open(folder)
         self._replicas = Replicas(self.store)
@@ -85,7 +89,12 @@ class Index:
     ) -> RelatedList:
         """The pages related to these pages, or to a text, and not to those in `unlike`.
 
-        Options are given as a `ListOptions`, as its fields, or both.
+        Args:
+            titles: The pages to ask about. Several make one list together.
+            text: Any text, such as a draft, which counts like one more page.
+            unlike: Pages that the answers should not resemble.
+            options: How to rank and filter the list.
+            fields: Fields of `ListOptions`, such as `k=5`. They override those of `options`.
         """
         options = _options(options, fields)
         unlike = [unlike] if isinstance(unlike, str) else unlike
@@ -109,7 +118,13 @@ class Index:
         progress: Progress = silent,
         **fields: Any,
     ) -> Iterator[RelatedList]:
-        """The list of every page, or with `targets` of every target, in the order of their ids."""
+        """The list of every page, or with `targets` of every target, in the order of their ids.
+
+        Args:
+            options: How to rank and filter each list. `fields` override it, as for `related`.
+            cluster: The address of a Dask scheduler to make the lists on.
+            progress: Called with a step's name, the units done and their total.
+        """
         from seealso.workers import Workers
 
         options = _options(options, fields)
@@ -129,7 +144,7 @@ class Index:
 
     @retried_after_repair
     def similarity(self, pairs: Iterable[tuple[str, str]], model: Model = "blend") -> list[float]:
-        """Score each pair: the mean of its two directions."""
+        """Score each of the `pairs` of pages by `model`, as the mean of its two directions."""
         ListOptions(model=model)
         with self.reading() as reader:
             ends = [
@@ -150,7 +165,7 @@ class Index:
 
     @retried_after_repair
     def back_links(self, title: str, k: int = 10, offset: int = 0) -> RelatedList:
-        """Every page that links to this one, the closest in text first."""
+        """The pages that link to `title`, the closest in text first: `k` of them after `offset`."""
         check_page_size(k, offset)
         with self.reading() as reader:
             return reader.back_links(reader.snapshot.require(title), k, offset)
@@ -166,19 +181,23 @@ class Index:
 
     @retried_after_repair
     def page(self, title: str) -> PageInfo:
+        """What the index knows of the page `title`: its names, fields, excerpt and counts."""
         with self.reading() as reader:
             return page_facts.page_info(reader, reader.snapshot.require(title))
 
     @retried_after_repair
     def orphans(self, k: int = 100, after: str = "") -> list[Title]:
-        """Pages that nothing links to, in the order of their ids, from the one after `after`."""
+        """Up to `k` pages that nothing links to, in the order of their ids.
+
+        To get the next ones, pass the last id as `after`.
+        """
         check_page_size(k)
         with self.reading() as reader:
             return page_facts.orphans(reader, k, after)
 
     @retried_after_repair
     def suggest_links_to(self, title: str, k: int = 5) -> list[LinkSuggestion]:
-        """The pages that should link to this one."""
+        """Up to `k` pages that should link to `title`, each with the sentence to link from."""
         check_page_size(k)
         with self.reading() as reader:
             page = reader.page(reader.snapshot.require(title))
@@ -188,7 +207,7 @@ class Index:
     def suggest_links_from(
         self, title: str | None = None, *, text: str | None = None, k: int = 10
     ) -> list[LinkSuggestion]:
-        """The links that a page, or a draft, lacks."""
+        """Up to `k` links that the page `title` lacks, or else that the draft `text` lacks."""
         check_page_size(k)
         if (title is None) == (text is None):
             raise BadInput("give either a title or a text")
@@ -201,11 +220,18 @@ class Index:
 
     @retried_after_repair
     def status(self) -> Status:
+        """The site's counts, and how many changes the next rebuild will take in."""
         with self.reading() as reader:
             return page_facts.status(reader)
 
     def apply(self, changes: Iterable[Change], request_id: str | None = None) -> Receipt:
-        """Make all the changes or none. They are on disk when this returns."""
+        """Make all the changes or none. They are on disk when this returns.
+
+        Args:
+            changes: Pages to add or replace, and any other change in `seealso.changes`.
+            request_id: Makes a retry safe. For a day, a batch with a known id is not applied
+                again, and gets its first receipt.
+        """
         from seealso.storage.writes.batches import apply_changes
 
         with self.store.read() as snapshot:
@@ -265,6 +291,7 @@ class Index:
             yield view
 
     def close(self) -> None:
+        """Release the index's files. A `with` block does this by itself."""
         self._replicas.close()
         self.store.close()
 

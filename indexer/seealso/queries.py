@@ -191,6 +191,8 @@ class Reason:
 
 @dataclass(frozen=True, slots=True)
 class Related:
+    """One page of a list. What its score means depends on the model."""
+
     id: str
     title: str
     score: float
@@ -216,6 +218,8 @@ class RelatedList:
 
 @dataclass(frozen=True, slots=True)
 class PageInfo:
+    """What `Index.page` tells of a page."""
+
     id: str
     title: str
     url: str | None
@@ -248,6 +252,8 @@ class LinkSuggestion:
 
 @dataclass(frozen=True, slots=True)
 class Status:
+    """What `Index.status` tells of a site."""
+
     language: str
     pages: int  # That readers may see.
     links: int

@@ -44,7 +44,10 @@ def check(folder: PathLike) -> Faults:
 
 
 def dump(folder: PathLike, out: IO[bytes]) -> int:
-    """Write every page as JSON Lines, which `build_index` reads back. Returns their number."""
+    """Write every page to the binary file `out`, and return their number.
+
+    The format is JSON Lines, which `build_index` reads back.
+    """
     from seealso.sources.tables.jsonl import write_pages
 
     with Store.open(folder) as store, store.read() as snapshot:
@@ -53,7 +56,10 @@ def dump(folder: PathLike, out: IO[bytes]) -> int:
 
 
 def backup(folder: PathLike, out: PathLike, *, progress: Progress = silent) -> None:
-    """Copy one moment of an index, which may be in use, to a new or empty folder; verify it."""
+    """Copy one moment of `folder`, which may be in use, to `out`, a new or empty folder.
+
+    The copy is verified, and is an index itself.
+    """
     with Store.open(folder, upgrade=False) as store:
         out = Path(out).resolve()
         if out.is_relative_to(store.folder.resolve()):

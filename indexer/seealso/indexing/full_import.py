@@ -53,7 +53,10 @@ def build_index(
     progress: Progress = silent,
     warn: Warn = ignore,
 ) -> Summary:
-    """Index files, folders or pages. If it fails or is interrupted, `out` stays as it was.
+    """Index `sources`, which are paths of files or folders or else `Page`s, into the folder `out`.
+
+    If this fails or is interrupted, `out` stays as it was. `settings` are stored with the index,
+    and `progress` is called with each step's name, the units done and their total.
 
     `language` is that of the pages that name none, and is detected unless given. `read` says how
     to read the files, `cluster` is a Dask scheduler's address, and `warn` gets readers' warnings.

@@ -89,6 +89,7 @@ def _rebuild(
 
 
 def rebuild_due(store: Store) -> bool:
+    """Whether so much has changed in `store`, an `Index.store`, that a rebuild would pay."""
     with store.read() as snapshot:
         logged = snapshot.pending_log_rows()
         if logged < _DUE_PAGES_LEAST:
