@@ -45,6 +45,11 @@ def test_a_named_encoding_overrides(tmp_path):
         read(tmp_path, encoding="zlib")
 
 
+def test_one_damaged_byte_does_not_change_the_encoding(tmp_path):
+    with pytest.raises(BadInput, match="line 2: not utf-8"):
+        read_file(tmp_path, "a.jsonl", ROW.encode() + ROW.encode().replace(b"gelen", b"\xfd"))
+
+
 def test_numbers_are_names_as_written(tmp_path):
     names = ["7", '"007"', "1.10", "123456789012345678901234567890"]
     rows = "".join(f'{{"title": {name}, "id": {name}, "text": ""}}\n' for name in names)

@@ -85,6 +85,10 @@ def test_workbooks(tmp_path):
     sheet.append([1984.0, 42])
     book.save(path := tmp_path / "a.xlsx")
     assert read(path) == [*PAGES, Page("1984", (Entry("42"),))]
+    with zipfile.ZipFile(path) as whole, zipfile.ZipFile(tmp_path / "bare.xlsx", "w") as bare:
+        for name in set(whole.namelist()) - {"_rels/.rels"}:
+            bare.writestr(name, whole.read(name))
+    assert len(read(tmp_path / "bare.xlsx")) == 3
     book.copy_worksheet(sheet)
     book.save(path)
     with pytest.raises(BadInput, match="--sheet"):

@@ -145,12 +145,14 @@ def test_unclosed_markup_is_dropped(tmp_path, opener):
 
 @pytest.mark.parametrize(
     ("source", "target"),
-    [("[[V: The Series]]", "V: The Series"), ("[[m:I]]", "M:I"), ("{{City|a=[[Holt]]}}", "Holt"),
+    [("[[V: The Series]]", "V: The Series"), ("[[m:I]]", "M:I"),
+     ("[[Bild: Zeitung]]", "Bild: Zeitung"), ("{{City|a=[[Holt]]}}", "Holt"),
      ("[[Special:MyLanguage/Holt|den]]", "Holt"), ("[[Holt\u200e]]", "Holt"), ("[[/B]]", "A/B"),
      ("[[w:Holt]] [[de:Holt]] {{cite book|by=[[Press]]}} [[/dev]]", "/dev")],
 )  # fmt: skip
 def test_links_that_look_like_something_else(tmp_path, source, target):
-    pages = dump(tmp_path, article("A", source), article("M:I", "A film."), article("/dev", "x"))
+    others = (article(title, "x") for title in ("M:I", "/dev", "Bild: Zeitung"))
+    pages = dump(tmp_path, article("A", source), *others)
     assert targets(pages["A"]) == [target]
 
 

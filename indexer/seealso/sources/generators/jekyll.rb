@@ -32,7 +32,7 @@ begin
       # Jekyll gives a document with no date the time of the build.
       told["date"] = data["date"].iso8601 if data["date"].is_a?(Time) && data["date"] != site.time
       { file: file, url: shown ? base + page.url : nil, told: told,
-        front_matter: data.reject { |key, _| %w[date slug].include?(key) },
+        front_matter: data.reject { |key, _| %w[date slug draft].include?(key) },
         language: (data["lang"] || site.config["lang"]).to_s }
     end
   end

@@ -8,7 +8,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -83,9 +83,11 @@ def _encoding_of(start: bytes, name: object, warn: Warn) -> str:
     if declared := _DECLARED.match(start[: 2**13]):
         encoding = checked_encoding((declared[1] or b"utf-8").decode(), f"{name}, line 1: ")
         return _AS_BROWSERS_READ.get(encoding, encoding)
-    with suppress(UnicodeError):
-        if "\0" not in codecs.utf_8_decode(start)[0]:
-            return "utf-8"
+    # UTF-8 with a damaged byte is still UTF-8, and is refused at that byte.
+    text = codecs.utf_8_decode(start, "replace")[0]
+    damaged = text.count("\ufffd") - start.count("\ufffd".encode())
+    if "\0" not in text and 4 * damaged <= len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8"
     import chardet
 
     # Thousands of lines of plain digits would drown the few letters that tell.

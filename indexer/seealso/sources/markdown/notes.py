@@ -84,6 +84,8 @@ def read_notes(
                 clues[note.path] = Clues(note.page.language, opening(note.blocks))
             targets.add(note.page.id, (note.url_path, *note.old_paths))
             notes.append(note)
+        if hidden_folders and options.cache:  # It has their text, which they did not know to hide.
+            options.cache.unlink(missing_ok=True)
         scopes = scopes_of(clues, exact=bool(site and site.knows_languages))
         for note in notes:
             page = note.page

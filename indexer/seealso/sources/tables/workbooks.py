@@ -1,5 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
+import io
+import zipfile
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -13,15 +15,18 @@ from seealso.sources.tables.columns import Roles
 from seealso.sources.tables.header import HEAD_ROWS, Row, header_row
 
 _BATCH_ROWS = 2000
+_ROOT_RELATIONSHIPS = (
+    '<Relationships><Relationship Id="r" Target="xl/workbook.xml" Type="http://schemas.'
+    'openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>'
+)
 
 
 def sheet_rows(path: Path, roles: Roles, sheet: str | None) -> Iterator[list[Row]]:
     """The rows of the sheet that holds the table, in batches. Run it through `bounded`."""
     try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
+        book = CalamineWorkbook.from_filelike(_package(path))
         sheets = {
-            about.name: _rows(book.get_sheet_by_name(about.name), path)
+            about.name: _rows(book.get_sheet_by_name(about.name, load_merged_cells=False), path)
             for about in book.sheets_metadata
             if (about.name == sheet if sheet else about.visible == SheetVisibleEnum.Visible)
         }
@@ -44,6 +49,17 @@ def sheet_rows(path: Path, roles: Roles, sheet: str | None) -> Iterator[list[Row
     rows = chain(heads[name], sheets[name])
     while batch := list(islice(rows, _BATCH_ROWS)):
         yield batch
+
+
+def _package(path: Path) -> io.BytesIO:
+    """Scripts that write xlsx often omit the part that says where the workbook is."""
+    file = io.BytesIO(path.read_bytes())
+    if file.getvalue().startswith(b"PK"):
+        with zipfile.ZipFile(file, "a") as archive:
+            if "xl/workbook.xml" in (names := archive.namelist()) and "_rels/.rels" not in names:
+                archive.writestr("_rels/.rels", _ROOT_RELATIONSHIPS)
+    file.seek(0)
+    return file
 
 
 def _rows(sheet: Any, path: Path) -> Iterator[Row]:

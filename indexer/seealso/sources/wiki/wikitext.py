@@ -100,7 +100,8 @@ class Wiki:
 
     def namespace(self, name: str) -> int:
         prefix, colon, _ = name.partition(":")
-        return self.namespaces.get(namespace_key(prefix), 0) if colon else 0
+        key = namespace_key(prefix)
+        return self.namespaces.get(key, 0) if colon and key not in self.own_prefixes else 0
 
 
 def namespace_key(name: str) -> str:
