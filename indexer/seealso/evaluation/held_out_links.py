@@ -32,7 +32,8 @@ class HeldOut(NamedTuple):
 
 def hold_out_links(live: Reader, folder: Path, sampler: Sampler, progress: Progress) -> HeldOut:
     """Build the site anew in an empty folder, without a tenth of its links and their words."""
-    linked = live.table.keys[live.generation[Links].pairs()]
+    # In the order of their keys, which a rebuild keeps, so that a seed hides the same links.
+    linked = np.unique(np.sort(live.table.keys[live.generation[Links].pairs()]), axis=0)
     count = max(1, int(HIDDEN_SHARE * len(linked)))
     hidden = linked[np.sort(sampler.rng().spawn(2)[1].permutation(len(linked))[:count])]
     with Workers() as workers:
