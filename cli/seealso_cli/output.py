@@ -79,7 +79,13 @@ def _table_cell(value: object) -> str:
 
 def to_json(value: Any) -> str:
     """One line of JSON, in which dataclasses are objects and letters stay readable."""
-    text = json.dumps(value, ensure_ascii=False, default=_as_json)
+    return json_for_terminals(json.dumps(value, ensure_ascii=False, default=_as_json))
+
+
+def json_for_terminals(text: str) -> str:
+    """The same JSON, with whatever a terminal would obey as an escape."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -29,14 +29,16 @@ from seealso.queries import (
     check_page_size,
 )
 from seealso.query import link_suggestions, page_facts
-from seealso.query.reader import SCORE_DIGITS, Reader
+from seealso.query.reader import SCORE_DIGITS, Cards, Reader
 from seealso.query.replicas import Replicas
 from seealso.signals.meaning import encode_changes
 from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.reads.title_search import search_titles
+from seealso.storage.snapshot import State
 from seealso.storage.store import Store
 
 _PAGES_A_PARTITION = 1_000
+_DEFAULT_OPTIONS = ListOptions()
 _Query = TypeVar("_Query", bound=Callable[..., Any])
 
 
@@ -104,6 +106,9 @@ class Index:
             raise TooLarge(f"a query holds at most {MAX_EXAMPLES} titles")
         _check_text(text)
         with self.reading() as reader:
+            if len(titles) == 1 and text is None and not unlike:
+                key = reader.snapshot.require(titles[0], options.scope)
+                return reader.lists_of([key], options)[0]
             keys, unwanted = (
                 [reader.snapshot.require(name, options.scope) for name in names]
                 for names in (titles, unlike)
@@ -132,7 +137,7 @@ class Index:
         size = max(_PAGES_A_PARTITION, min(5 * _PAGES_A_PARTITION, len(ids) // 8))
         partitions = [ids[start : start + size] for start in range(0, len(ids), size)]
         with Workers(cluster) as workers:
-            step = partial(_lists_of, self.folder, options)
+            step = partial(_lists_of, self.folder, options, {})
             for done, lists in enumerate(workers.map(workers.threads, step, partitions), 1):
                 progress("Listing", min(done * size, len(ids)), len(ids))
                 yield from lists
@@ -309,13 +314,15 @@ def _check_text(text: str | None) -> None:
 
 def _options(options: ListOptions | None, fields: dict[str, Any]) -> ListOptions:
     if options is None:
-        return ListOptions(**fields)
+        return ListOptions(**fields) if fields else _DEFAULT_OPTIONS
     return replace(options, **fields) if fields else options
 
 
 @retried_after_repair
-def _lists_of(folder: Path, options: ListOptions, ids: list[str]) -> list[RelatedList]:
+def _lists_of(
+    folder: Path, options: ListOptions, cards: dict[State, Cards], ids: list[str]
+) -> list[RelatedList]:
     """One partition of an export. A page that has gone since it began is left out."""
     with Index(folder) as index, index.reading() as reader:
-        keys = keys_of(reader.snapshot, ids)
-        return [reader.related([key], options) for key in keys]
+        known = cards.setdefault(reader.snapshot.state(), {})
+        return reader.lists_of(keys_of(reader.snapshot, ids), options, known)

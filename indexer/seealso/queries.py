@@ -189,7 +189,7 @@ class Reason:
     count: int = 0  # For the kinds that count pages.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # A frozen one takes four times as long to make.
 class Related:
     """One page of a list. What its score means depends on the model."""
 
@@ -261,3 +261,4 @@ class Status:
     generation: str
     pending_changes: int  # Pages changed since the generation was built.
     ranker: Literal["site", "default"]  # "site" once `links` has learned weights of its own.
+    encoder: str = ""  # The name of the sentence encoder that the index was built with, if any.

@@ -80,7 +80,7 @@ class Dispatcher:
                 return ENCODINGS[encoding].write(endpoint.answer(source, request, deadline))
 
             if plain and version == site.loaded_version:
-                self._replies.put(key, version, reply := answer(site))
+                self._replies.put(key, version, reply := site.from_current(version, answer))
                 return reply
             if plain and (reply := site.from_held(version, answer)):
                 return reply
@@ -129,6 +129,7 @@ class Dispatcher:
     def _submit(self, queue: QueueName, site: Site, work: Callable[[], Result]) -> Future[Result]:
         def admitted() -> Result:
             try:
+                site.release_current()
                 return work()
             except DamagedIndex:
                 site.suggest("repair")

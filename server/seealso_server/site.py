@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +40,8 @@ class Site:
         # one, a plain list has nothing to load, and so is quick.
         self.loaded_version: int | None = None
         self._held: list[HeldSnapshot] = []
+        self._current: tuple[int, Site] | None = None
+        self._current_lock, self._current_hold = threading.Lock(), ExitStack()
         self._tended = (-1, 0.0)
         self._trouble = ""
 
@@ -52,6 +54,7 @@ class Site:
         return Events(self.index)
 
     def warm_up(self) -> None:
+        self.release_current()  # Or the changes would be applied to a second copy of the arrays.
         version = self.index.store.version()
         self.index.warm_up()
         self.loaded_version = version
@@ -75,10 +78,29 @@ class Site:
         for held in list(self._held):
             with held.lock:
                 if not held.released and held.stands_in(version):
-                    view = copy(self)
-                    view.index = held.frozen
-                    return ask(view)
+                    return ask(self._with_index(held.frozen))
         return None
+
+    def from_current(self, version: int, ask: Callable[["Site"], Answer]) -> Answer:
+        """Ask the loaded state. Calls share one snapshot, which costs as much to open as a list."""
+        with self._current_lock:
+            if not self._current or self._current[0] != version:
+                self._current = None
+                self._current_hold.close()
+                frozen = self._current_hold.enter_context(self.index.frozen())
+                self._current = (version, self._with_index(frozen))
+            return ask(self._current[1])
+
+    def release_current(self) -> None:
+        """Call this often: an open snapshot keeps the store's log from being emptied."""
+        with self._current_lock:
+            self._current = None
+            self._current_hold.close()
+
+    def _with_index(self, index: Index) -> "Site":
+        view = copy(self)
+        view.index = index
+        return view
 
     def tend(self, start_builds: bool) -> None:
         """Take in changes and new generations before a call has to, and start what is due."""

@@ -55,6 +55,7 @@ class SiteTable:
             for site in self.sites():
                 if site.listing not in ready:
                     del self._open[site.name]
+                    site.release_current()
                     threading.Thread(target=site.index.close, daemon=True).start()
             for listing in ready:
                 if listing.name in self._open:

@@ -108,7 +108,8 @@ def _in_process(workload: Workload, folder: Path) -> dict[str, Figures]:
     from seealso.index import Index
 
     rows = {}
-    for model in ("blend", "links", "trm", "con"):
+    # `links` learns on its first use, which is worth the wait only where there are links to find.
+    for model in ("blend", *["links"] * workload.quality, "trm", "con"):
         with Index(folder) as index:  # Anew, so that no model finds what another has cached.
             figures = latency(_asker(index, model=model), workload)
             unlinked = _asker(index, model=model, exclude_linked="both")

@@ -98,6 +98,7 @@ def status(folder: Path, as_json: bool) -> None:
     say(f"Pages:            {state.pages:,}")
     say(f"Links:            {state.links:,}")
     say(f"Orphans:          {state.orphans:,}")
+    say(f"Encoder:          {state.encoder or 'none'}")
     say(f"Link predictor's weights: {state.ranker}")
     say(f"Generation:       {state.generation}")
     say(f"Changed since:    {counted(state.pending_changes, 'page')}")

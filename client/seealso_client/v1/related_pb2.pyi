@@ -354,7 +354,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class IndexStatus(_message.Message):
-    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker")
+    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     PAGES_FIELD_NUMBER: _ClassVar[int]
     LINKS_FIELD_NUMBER: _ClassVar[int]
@@ -362,6 +362,7 @@ class IndexStatus(_message.Message):
     GENERATION_FIELD_NUMBER: _ClassVar[int]
     PENDING_CHANGES_FIELD_NUMBER: _ClassVar[int]
     RANKER_FIELD_NUMBER: _ClassVar[int]
+    ENCODER_FIELD_NUMBER: _ClassVar[int]
     language: str
     pages: int
     links: int
@@ -369,7 +370,8 @@ class IndexStatus(_message.Message):
     generation: str
     pending_changes: int
     ranker: str
-    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ...) -> None: ...
+    encoder: str
+    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ...) -> None: ...
 
 class ListIndexesRequest(_message.Message):
     __slots__ = ()

@@ -21,7 +21,7 @@ from seealso.sparse.kernels import Array
 _REACHES = (16, 200, 2_000, 20_000)
 _LINKED = {"out": OUT, "both": BOTH}
 _UNLIKE_WEIGHT = 0.8
-_FAILING_AT_THE_END = 8
+FAILING_AT_THE_END = 8
 
 
 class Question(NamedTuple):
@@ -72,7 +72,7 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
         found = _picked(model, found, new, wanted, options)
         widened = reach > _REACHES[0] or not model.reranks
         failing = len(passing) - np.count_nonzero(passing)
-        ended = model.ends_at_floor and failing >= _FAILING_AT_THE_END
+        ended = model.ends_at_floor and failing >= FAILING_AT_THE_END
         if len(found.pages) >= wanted or ended or (widened and passing.sum() < reach // 2):
             break
     if len(pinned):

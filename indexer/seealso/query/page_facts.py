@@ -8,6 +8,7 @@ from seealso.models.links.ranker import stored_ranker
 from seealso.queries import PageInfo, Status, Title
 from seealso.query.reader import Reader
 from seealso.signals.links import OUT, Links, linked
+from seealso.signals.meaning import Meaning
 from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 
@@ -26,7 +27,7 @@ def page_info(reader: Reader, key: int) -> PageInfo:
     snapshot, query = reader.snapshot, reader.page(key)
     (card,) = reader.cards(query.pages)
     return PageInfo(
-        **card._asdict(),
+        **card._replace(fields={**card.fields})._asdict(),
         language=snapshot.language_of(key),
         aliases=tuple(page_facts.aliases(snapshot, key)),
         categories=tuple(page_facts.categories(snapshot, key)),
@@ -73,4 +74,5 @@ def status(reader: Reader) -> Status:
         generation=state.generation,
         pending_changes=len(snapshot.changed_since(state.built_at)),
         ranker="site" if ranker and ranker.trained else "default",
+        encoder="".join(reader.generation[Meaning].encoded_by[:1].tolist()),
     )

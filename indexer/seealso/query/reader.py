@@ -14,6 +14,7 @@ from seealso.models.base import Model, Scored
 from seealso.queries import ANY_SCOPE, ListOptions, Reason, Related, RelatedList, Title
 from seealso.query.filters import Filters, narrows
 from seealso.query.lists import Question, make_list
+from seealso.query.plain_lists import is_plain, plain_lists
 from seealso.query.reasons import explain
 from seealso.signals.links import IN, linked
 from seealso.signals.terms import Terms
@@ -23,7 +24,11 @@ from seealso.storage.reads.choices import pair_choices
 from seealso.storage.reads.facets import Card, cards
 from seealso.storage.snapshot import Snapshot
 
+Cards = dict[int, Card]
+
 SCORE_DIGITS = 6
+_SCORE_STEPS = 10**SCORE_DIGITS
+_CARDS_KEPT = 20_000
 _NO_PAGE = Title("", "")
 
 
@@ -65,11 +70,39 @@ class Reader:
     def cards(self, pages: Array | list[int]) -> list[Card]:
         """What a result shows of each of these pages, which must be visible."""
         keys = self.table.keys[pages].tolist()
-        found = cards(self.snapshot, keys) if keys else {}
-        return [found[key] for key in keys]
+        known = self._cards_with(keys)
+        return [known[key] for key in keys]
+
+    def _cards_with(self, keys: Iterable[int], known: Cards | None = None) -> Cards:
+        """The cards that were read lately, and these among them."""
+        if known is None:
+            known = self.generation.memo.get("cards", {})
+            known = self.generation.memo["cards"] = known if len(known) < _CARDS_KEPT else {}
+        if missing := [key for key in keys if key not in known]:
+            known.update(cards(self.snapshot, missing))
+        return known
 
     def allowed(self, options: ListOptions, asked: Sequence[Card] = ()) -> Array:
         return Filters(self.generation, self.snapshot).allowed(options, asked)
+
+    def lists_of(
+        self, keys: list[int], options: ListOptions, known: Cards | None = None
+    ) -> list[RelatedList]:
+        """A list for each of these pages. `known` keeps cards between calls on one state."""
+        plain = {}
+        if keys and is_plain(options):
+            plain = plain_lists(self.generation, self.snapshot, keys, options)
+        known = self._cards_with(set(plain).union(*(each[0] for each in plain.values())), known)
+        lists = []
+        for key in keys:
+            if key in plain:
+                answers, scores, more = plain[key]
+                related = tuple(map(_answer, map(known.__getitem__, answers), scores))
+                own = known[key]
+                lists.append(RelatedList(own.id, own.title, related, own.url, "", more))
+            else:
+                lists.append(self.related([key], options))
+        return lists
 
     def related(
         self,
@@ -78,6 +111,7 @@ class Reader:
         text: str | None = None,
         unlike: Sequence[int] = (),
     ) -> RelatedList:
+        """One list for all of these examples."""
         examples = [self.page(key) for key in dict.fromkeys(keys)]
         asked = self.cards([example.page for example in examples])
         scope = options.scope or (asked[0].scope if asked else "")
@@ -122,14 +156,14 @@ class Reader:
         self, found: Scored, why: list[tuple[Reason, ...]] | None = None
     ) -> tuple[Related, ...]:
         return tuple(
-            Related(
-                *(page.id, page.title, round(score, SCORE_DIGITS), page.url, reasons),
-                *(page.fields, page.date, page.image, page.summary),
-            )
-            for page, score, reasons in zip(
-                self.cards(found.pages), found.scores.tolist(), why or repeat(()), strict=False
-            )
+            map(_answer, self.cards(found.pages), found.scores.tolist(), why or repeat(()))
         )
+
+
+def _answer(card: Card, score: float, reasons: tuple[Reason, ...] = ()) -> Related:
+    page_id, title, url, _, date, image, summary, fields = card
+    score = int(score * _SCORE_STEPS + 0.5) / _SCORE_STEPS  # `round` takes five times as long.
+    return Related(page_id, title, score, url, reasons, {**fields}, date, image, summary)
 
 
 def _why_empty(examples: list[Query], options: ListOptions) -> str:

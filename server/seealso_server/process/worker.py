@@ -51,6 +51,8 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
 
     def refresh() -> None:
         dispatcher.sites.refresh()
+        for site in dispatcher.sites.sites():
+            site.release_current()
         dispatcher.keyring.refresh()
         dispatcher.bulk.stop_if_idle()
 

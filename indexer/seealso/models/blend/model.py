@@ -49,6 +49,11 @@ class Blend(Model):
             pages = pages[(pages >= 0) & allowed[pages]]
         return Scored(pages, self.score(query, pages)).best_first()
 
+    def stored(self, pages: Array) -> tuple[Array, Array, Array]:
+        """For many pages at once: their candidates, the scores, and whether those still hold."""
+        candidates, logits, current = self.generation[StoredLists].as_built(pages)
+        return candidates, self._scores(candidates, logits), current
+
     def score(self, query: Query, others: Array) -> Array:
         return self._scores(others, self._logits(query, others))
 

@@ -30,6 +30,17 @@ class StoredLists(Part):
     def update(self, pages: Array, described: Described) -> None:
         self.changed[pages] = True
 
+    def as_built(self, pages: Array) -> tuple[Array, Array, Array]:
+        """For many pages at once: candidates (-1 for none), logits, and whether `ranked` agrees."""
+        neighbours = self.generation[Neighbours]
+        candidates = np.subtract(neighbours.pools.take(pages, axis=0), 1, dtype=np.intp)
+        stale = self.changed[pages]
+        if np.count_nonzero(changed := self.changed[candidates]):
+            stale |= (changed & (candidates >= 0)).any(axis=1)
+        if neighbours.arrivals:
+            stale |= [bool(neighbours.arrivals.get(page)) for page in pages.tolist()]
+        return candidates, self.logits.take(pages, axis=0, mode="clip"), ~stale
+
     def ranked(self, query: Query) -> tuple[Array, Array]:
         """A page's own candidates and their logits. Only what a change has touched is computed."""
         pool = query.source[Neighbours].pools[query.row]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from seealso.queries import Title
+from seealso.storage.connections import as_list
 from seealso.storage.link_resolver import ID, closest, named, named_loosely
 from seealso.storage.reads.lookup import could_be_a_name
 from seealso.storage.snapshot import Snapshot
@@ -13,6 +14,12 @@ _CHOICES = """
         UNION ALL
         SELECT 'from ' || kind, page_id, rowid FROM pair_marks WHERE other_id = ?1
     ) CROSS JOIN pages ON id = partner ORDER BY turn
+"""
+_WITH_CHOICES_OR_CLICKS = """
+    SELECT pages.key FROM json_each(?) CROSS JOIN pages ON pages.key = value
+    WHERE EXISTS (SELECT 1 FROM pair_marks WHERE page_id = pages.id AND kind IN ('pin', 'block'))
+       OR EXISTS (SELECT 1 FROM pair_marks WHERE other_id = pages.id AND kind = 'block')
+       OR EXISTS (SELECT 1 FROM event_state s WHERE name = 'calibration' AND s.value != '')
 """
 _ALL_CHOICES = """
     SELECT kind, page_id, coalesce(page.title, ''), page.url,
@@ -48,6 +55,11 @@ class Choice(NamedTuple):
 def pair_choices(snapshot: Snapshot, page_id: str) -> list[tuple[str, int]]:
     """Each choice's kind and other page, oldest first. "from pin" is a pin on that other page."""
     return snapshot._db.execute(_CHOICES, (page_id,)).fetchall()
+
+
+def with_choices_or_clicks(snapshot: Snapshot, keys: list[int]) -> set[int]:
+    """Those of these pages whose lists an editor may have changed; all, once clicks count."""
+    return {key for (key,) in snapshot._db.execute(_WITH_CHOICES_OR_CLICKS, (as_list(keys),))}
 
 
 def editors_choices(

@@ -6,11 +6,13 @@ of it when the generation is another.
 
 import sqlite3
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
 
 from seealso.pages import FieldValue
 from seealso.storage.connections import LISTED, as_list
-from seealso.storage.field_values import fields_in, from_stored, stored_in
+from seealso.storage.field_values import from_stored, stored_in
 from seealso.storage.page_rows import day_of
 from seealso.storage.snapshot import Snapshot
 
@@ -23,7 +25,7 @@ class Card(NamedTuple):
     date: str | None
     image: str | None
     summary: str | None
-    fields: dict[str, FieldValue]
+    fields: dict[str, Any]  # Of `FieldValue`s.
 
 
 class Facets(NamedTuple):
@@ -33,9 +35,23 @@ class Facets(NamedTuple):
     day: int | None  # The page's date or else its latest entry's, in days since 1970.
 
 
+_CARDS = msgspec.json.Decoder(dict[int, Card])
+_ALL_CARDS = """
+    SELECT json_group_object(CAST(key AS TEXT), json_array(
+        id, title, url, scope, date, image, summary, json(coalesce(fields, '{}'))
+    )) FROM visible_pages
+"""
+
+
 def cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Card]:
-    rows = _select(snapshot, "id, title, url, scope, date, image, summary, fields", keys)
-    return {row[0]: Card._make((*row[1:-1], fields_in(row[-1]))) for row in rows}
+    """One cell of JSON costs half as much as the rows, and gives up the interpreter only once."""
+    query = _ALL_CARDS if keys is None else f"{_ALL_CARDS} WHERE key IN {LISTED}"
+    listed = () if keys is None else (as_list(list(map(int, keys))),)
+    found = _CARDS.decode(snapshot._db.execute(query, listed).fetchone()[0])
+    for card in found.values():
+        if card.fields:
+            card.fields.update({name: from_stored(value) for name, value in card.fields.items()})
+    return found
 
 
 def facets(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Facets]:
