@@ -26,7 +26,7 @@ def plain(value):
     if hasattr(value, "DESCRIPTOR"):
         value = to_dict(value)
     if isinstance(value, dict):
-        return {name: plain(field) for name, field in value.items() if field != {}}
+        return {name: plain(field) for name, field in value.items() if field not in ({}, "", None)}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return "" if value is None else value
@@ -157,6 +157,8 @@ def test_health_and_reflection(server):
         assert reflected.FindFileContainingSymbol(SERVICES[0]).package == "seealso.v1"
 
 
-def test_every_method_is_answered_and_only_reads_lack_the_write_scope():
+def test_every_method_is_answered_and_only_reads_and_events_lack_the_write_scope():
     assert {*ENDPOINTS, "ListIndexes"} == METHODS.keys()
-    assert all(each.method.read_only or each.scope == "write" for each in ENDPOINTS.values())
+    assert all(
+        each.method.read_only or each.scope in ("write", "events") for each in ENDPOINTS.values()
+    )

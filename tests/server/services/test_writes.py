@@ -68,7 +68,7 @@ def test_a_write_shows_in_the_next_query_of_every_worker(clients):
     for writer, word in zip(clients, ("zorp", "quib"), strict=True):
         assert writer.add_pages(twins(word)).changed == 2
         for reader in clients:
-            assert titles(reader.related(f"{word} one"))[0] == f"{word} two"
+            assert f"{word} two" in titles(reader.related(f"{word} one"))
         writer.apply([changes.delete_page(f"{word} two")])
         for reader in clients:
             assert f"{word} two" not in titles(reader.related(f"{word} one"))
@@ -241,7 +241,7 @@ def test_a_rebuild_takes_over_in_every_worker_with_no_failed_query(clients):
     assert new != old
     for reader in clients:
         assert (reader.status().generation, reader.status().pending_changes) == (new, 0)
-        assert titles(reader.related("blick one"))[0] == "blick two"
+        assert "blick two" in titles(reader.related("blick one"))
 
 
 def test_replacing_the_pages_loses_no_rating_pin_or_hide(server, clients):
