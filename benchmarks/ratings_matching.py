@@ -8,9 +8,9 @@ from collections import Counter
 from pathlib import Path
 
 from seealso.feedback.imports.tables import read_corrections
+from seealso.index import Index
 from seealso.ratings import Ratings
 from seealso.sources.options import DEFAULTS
-from seealso.storage.store import Store
 
 
 def main() -> None:
@@ -19,8 +19,8 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
     right = {item: page for item, (page, _) in read_corrections(args.pages, DEFAULTS).items()}
-    with Store.open(args.index) as store:
-        matches = Ratings(store).match(args.items)
+    with Index(args.index) as index:
+        matches = Ratings(index).match(args.items)
     print(f"{len(matches):,} items: {dict(Counter(match.status for match in matches))}")
     found = [match for match in matches if match.item in right and match.page]
     other = sum(match.page != right[match.item] for match in found)

@@ -26,7 +26,7 @@ from seealso.feedback.models.blend_fit import fit_blend
 from seealso.feedback.models.features import Features
 from seealso.feedback.models.rating_blend import Blend
 from seealso.feedback.models.table import Array, Table
-from seealso.storage.store import Store
+from seealso.index import Index
 
 SURPRISE = ("BaselineOnly", "SVD", "KNNBaseline")
 PENALTIES = (100, 300, 1000, 5000)
@@ -102,8 +102,8 @@ def main() -> None:
     parser.add_argument("--splits", nargs="+", default=["5", "10", "20", "40", "80", COLD])
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     args = parser.parse_args()
-    with Store.open(args.index) as store:
-        material = load_material(store, args.ratings, args.items)
+    with Index(args.index) as index:
+        material = load_material(index, args.ratings, args.items)
     table, catalogue = material.table, material.catalogue
     spawn = multiprocessing.get_context("spawn")
     for split in args.splits:

@@ -19,10 +19,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from seealso.index import Index
 from seealso.indexing import build_index
 from seealso.pages import Entry, Link, Page
 from seealso.ratings import Item, Rating, Ratings
-from seealso.storage.store import Store
 
 TOPICS, WORDS, RATINGS_A_USER = 200, 30_000, 100
 
@@ -76,8 +76,8 @@ def call_times(folder: Path) -> dict[str, float]:
             times.append(time.process_time() - start)
         return 1000 * float(np.median(times))
 
-    with Store.open(folder) as store:
-        rated = Ratings(store)
+    with Index(folder) as index:
+        rated = Ratings(index)
         return {
             "first call": median(lambda n: rated.warm_up(), 1),
             "predict": median(lambda n: rated.predict([(n, n)])),

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from seealso.errors import BadInput, TooLarge
 from seealso.feedback.checks import check_because, checked_id, checked_ids, checked_number
@@ -16,7 +16,6 @@ from seealso.feedback.erasure import erase_user
 from seealso.feedback.matches.item_matches import find_pages
 from seealso.feedback.matches.page_names import NameCache
 from seealso.feedback.records import (
-    EQUAL_MIX,
     MAX_RATINGS_SENT_ALONG,
     RATING_MODELS,
     Id,
@@ -31,17 +30,19 @@ from seealso.feedback.records import (
     SimilarItem,
     Source,
 )
+from seealso.index import Index
 from seealso.progress import Progress, silent
 from seealso.queries import check_page_size
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.feedback import event_rows, item_rows, rating_rows
 from seealso.storage.feedback.state import RatingModel, RatingState, changing
-from seealso.storage.store import Store
 
 if TYPE_CHECKING:
+    from seealso.feedback.catalogue import Catalogue
     from seealso.feedback.ratings.model_cache import ModelCache
     from seealso.feedback.ratings.predictions import Predictor
     from seealso.indexing.guard import Impact
+    from seealso.query.reader import Reader
 
 __all__ = [
     "Influence", "Item", "Match", "Mix", "Prediction", "Rating", "Ratings", "RatingsStatus",
@@ -52,16 +53,11 @@ __all__ = [
 REFIT_SHARE, REFIT_CHANGES = 0.1, 20
 
 
-class HasStore(Protocol):
-    @property
-    def store(self) -> Store: ...
-
-
 class Ratings:
     """The ratings of an index. Thread-safe; each call sees every committed write."""
 
-    def __init__(self, index: HasStore | Store) -> None:
-        self.store = index if isinstance(index, Store) else index.store
+    def __init__(self, index: Index) -> None:
+        self.index, self.store = index, index.store
         self._lock = threading.Lock()
         self._names = NameCache()
 
@@ -124,7 +120,7 @@ class Ratings:
         del given
         with self.store.read() as snapshot:
             rating_import.warn_of_gaps(snapshot, matches, warn)
-        model_cache.refit(self.store, progress)
+        model_cache.refit(self.index, progress)
         return self.status()
 
     def impact(
@@ -179,16 +175,24 @@ class Ratings:
             )
 
     def similar_items(
-        self, item: Id, *, k: int = 10, offset: int = 0, mix: Mix = EQUAL_MIX
+        self, item: Id, *, k: int = 10, offset: int = 0, mix: Mix | None = None
     ) -> list[SimilarItem]:
-        """The items whose pages are most like that of an item, or like a page. Needs no ratings."""
+        """The items most like an item, or like a page.
+
+        They are ranked by the relatedness of their pages and, where there are ratings, by who
+        rated and liked them. With a `mix`, they are ranked by its three similarities instead.
+        """
         from seealso.feedback.ratings.similar_items import similar_items
 
         check_page_size(k, offset)
-        name = checked_id(item, "item")
-        with self._lock, self.store.read() as snapshot:
-            catalogue = self._cache.catalogues.at(snapshot)
-            return similar_items(snapshot, catalogue, name, mix, slice(offset, offset + k))
+        asked = checked_id(item, "item"), mix, slice(offset, offset + k)
+        with self.store.read() as snapshot:
+            state = RatingState.read(snapshot)
+        if mix or not state.ratings or state.model != "blend":
+            with self._catalogue() as (reader, catalogue):
+                return similar_items(reader, catalogue, None, *asked)
+        with self._lock, self._cache.fitted() as (reader, _, catalogue, model):
+            return similar_items(reader, catalogue, model, *asked)
 
     def match(
         self,
@@ -217,16 +221,10 @@ class Ratings:
         """The enriched matrix, by user: (user, item, rating, whether it is artificial)."""
         from seealso.feedback.ratings.filled_matrix import filled_rows
 
-        with self._lock, self.store.read() as snapshot:
-            state = RatingState.read(snapshot)
+        with self._catalogue() as (reader, catalogue):
+            state = RatingState.read(reader.snapshot)
             least = state.threshold if threshold is None else _checked_threshold(threshold)
-            return filled_rows(
-                snapshot,
-                state,
-                self._cache.catalogues.at(snapshot),
-                mix or Mix(*state.mix),
-                least,
-            )
+            return filled_rows(reader.snapshot, state, catalogue, mix or Mix(*state.mix), least)
 
     def add_ratings(self, ratings: Iterable[Rating]) -> int:
         """Store all or none. The count leaves out those for which a later rating is stored."""
@@ -272,15 +270,14 @@ class Ratings:
 
     def search_items(self, text: str, k: int = 10) -> list[tuple[str, str]]:
         """The id and title of up to `k` items, whose id is `text` or whose title holds it."""
-        with self._lock, self.store.read() as snapshot:
-            return self._cache.catalogues.at(snapshot).search(snapshot, text, k)
+        with self._catalogue() as (reader, catalogue):
+            return catalogue.search(reader.snapshot, text, k)
 
     def unknown_items(self, items: Iterable[Id]) -> list[str]:
         """Those that `recommend` would ignore."""
-        with self._lock, self.store.read() as snapshot:
-            catalogue = self._cache.catalogues.at(snapshot)
+        with self._catalogue() as (reader, catalogue):
             names = checked_ids(items, "item")
-            return [name for name in names if catalogue.find(snapshot, name, loosely=True) is None]
+            return [name for name in names if not len(catalogue.find_all(reader.snapshot, [name]))]
 
     def status(self) -> RatingsStatus:
         with self.store.read() as snapshot:
@@ -315,14 +312,19 @@ class Ratings:
     def _cache(self) -> "ModelCache":
         from seealso.feedback.ratings.model_cache import ModelCache
 
-        return ModelCache(self.store)
+        return ModelCache(self.index)
+
+    @contextmanager
+    def _catalogue(self) -> Iterator[tuple["Reader", "Catalogue"]]:
+        with self._lock, self.index.reading() as reader:
+            yield reader, self._cache.catalogues.at(reader)
 
     @contextmanager
     def _answers(self) -> Iterator["Predictor"]:
         from seealso.feedback.ratings.predictions import Predictor
 
-        with self._lock, self._cache.fitted() as parts:
-            yield Predictor(*parts)
+        with self._lock, self._cache.fitted() as (reader, state, catalogue, model):
+            yield Predictor(reader.snapshot, state, catalogue, model)
 
 
 def _checked_pairs(pairs: Iterable[tuple[Id, Id]]) -> list[tuple[str, str]]:

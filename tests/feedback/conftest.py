@@ -7,7 +7,6 @@ from seealso import Index
 from seealso.events import Events
 from seealso.indexing import build_index
 from seealso.ratings import Ratings
-from seealso.storage.store import Store
 from support import film_site, shop_site
 
 
@@ -16,10 +15,10 @@ def film_indexes(tmp_path_factory):
     """The pages alone; fitted with pages as items; and fitted with a catalogue."""
     folder = tmp_path_factory.mktemp("films")
     build_index(film_site.pages(), folder / "bare", language="en")
-    with Store.open(shutil.copytree(folder / "bare", folder / "fitted")) as store:
-        Ratings(store).fit(film_site.ratings())
-    with Store.open(shutil.copytree(folder / "bare", folder / "listed")) as store:
-        Ratings(store).fit(film_site.numbered_ratings(), items=film_site.items())
+    with Index(shutil.copytree(folder / "bare", folder / "fitted")) as index:
+        Ratings(index).fit(film_site.ratings())
+    with Index(shutil.copytree(folder / "bare", folder / "listed")) as index:
+        Ratings(index).fit(film_site.numbered_ratings(), items=film_site.items())
     return folder
 
 
@@ -27,7 +26,7 @@ def film_indexes(tmp_path_factory):
 def open_ratings():
     """Each call shares nothing with the others, like another process."""
     with ExitStack() as stack:
-        yield lambda folder: Ratings(stack.enter_context(Store.open(folder)))
+        yield lambda folder: Ratings(stack.enter_context(Index(folder)))
 
 
 @pytest.fixture

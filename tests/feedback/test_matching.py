@@ -1,10 +1,10 @@
 import pytest
 
+from seealso import Index
 from seealso.errors import BadInput
 from seealso.indexing import build_index
 from seealso.pages import Entry, Link, Page
 from seealso.ratings import Item, Rating, Ratings
-from seealso.storage.store import Store
 
 
 def page(title, year=None, kind="film", lead=None, **fields):
@@ -41,8 +41,8 @@ PAGES = [
 def matcher(tmp_path_factory):
     folder = tmp_path_factory.mktemp("matching") / "index"
     build_index(PAGES, folder, language="en")
-    with Store.open(folder) as store:
-        yield Ratings(store)
+    with Index(folder) as index:
+        yield Ratings(index)
 
 
 @pytest.mark.parametrize(

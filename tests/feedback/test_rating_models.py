@@ -5,9 +5,16 @@ import pytest
 from scipy import sparse
 
 from seealso.evaluation.rating_splits import biases, ndcg, training_mask
-from seealso.feedback.models import gaussian_process, item_effects, item_knn, popularity
+from seealso.feedback.models import (
+    gaussian_process,
+    item_effects,
+    item_knn,
+    popularity,
+    rating_blend,
+    user_kernel,
+)
 from seealso.feedback.models.blend_fit import fit_blend
-from seealso.feedback.models.features import KINDS, Features
+from seealso.feedback.models.features import KINDS, Features, weighted
 from seealso.feedback.models.rating_blend import Blend
 from seealso.feedback.models.table import Table
 
@@ -19,7 +26,7 @@ def table_of(values, known):
 
 def random_features(count, rng):
     return Features(
-        {kind: sparse.csr_array(rng.poisson(0.3, (count, 20)).astype("f")) for kind in KINDS}
+        {kind: weighted(sparse.csr_array(rng.poisson(0.3, (count, 20)))) for kind in KINDS}
     )
 
 
@@ -30,10 +37,11 @@ def test_grams_and_solves_equal_dense_algebra():
     groups = rng.integers(30, size=(4, 7))
     expected = np.array([gram[np.ix_(group, group)] for group in groups])
     assert gaussian_process.sparse_grams(rows, groups) == pytest.approx(expected, abs=1e-6)
+    assert gaussian_process.gram(rows) == pytest.approx(gram, abs=1e-6)
     noise = rng.uniform(0.1, 1, 30)
     exact = np.linalg.solve(gram + dense @ dense.T + np.diag(noise), targets)
     assert gaussian_process.solve_dual(rows, dense, noise, targets) == pytest.approx(
-        exact, abs=1e-4
+        exact, abs=1e-2
     )
 
 
@@ -55,17 +63,15 @@ def test_item_effects_approach_the_exact_posterior_mean():
     table = table_of(rng.normal(size=(25, 12)) + rng.normal(size=12), rng.random((25, 12)) < 0.4)
     features, trends = random_features(12, rng), np.column_stack([np.ones(12), rng.normal(size=12)])
     weights, habits = item_effects.DEFAULT_WEIGHTS, np.array([0.15, 0.02, 0.7])
-    values = np.zeros(12)
+    found = item_effects.Effects(*np.zeros((4, 12)), weights)
     for _ in range(20):
-        values = item_effects.improve(
-            values, table, table.values, features, trends, habits, weights
-        ).values
+        found = item_effects.improve(found, table, table.values, features, trends, habits)
 
     rows = np.hstack([features.joined(weights[:-3]).toarray(), trends * np.sqrt(weights[-3:-1])])
     prior = (rows @ rows.T + weights[-1] * np.eye(12))[:, table.items]
     own = (trends * habits[:2] @ trends.T)[np.ix_(table.items, table.items)]
     rest = own * (table.users[:, None] == table.users) + habits[2] * np.eye(len(table))
-    assert values == pytest.approx(
+    assert found.values == pytest.approx(
         prior @ np.linalg.solve(prior[table.items] + rest, table.values), abs=1e-3
     )
 
@@ -81,6 +87,22 @@ def test_the_blend_finds_tastes_that_no_content_shows():
     users, items = biases(train)
     plain = users[test.users] + items[test.items]
     assert np.std(np.concatenate(ours) - test.values) < 0.6 * np.std(plain - test.values)
+
+
+def test_the_ways_for_large_catalogues_and_heavy_users_give_the_same(monkeypatch):
+    rng = np.random.default_rng(0)
+    table = table_of(rng.normal(size=(50, 40)) + rng.normal(size=40), rng.random((50, 40)) < 0.5)
+    features = random_features(40, rng)
+    learned = fit_blend(table, features)
+
+    def answers():
+        viewer = Blend(learned, Features(features.blocks)).for_user(table.history(0))
+        return np.append(viewer.ratings(np.arange(40)), viewer.influences(3))
+
+    exact = answers()
+    for module, limit in ((user_kernel, "MATRIX_ITEMS"), (rating_blend, "DIRECT_RATINGS")):
+        monkeypatch.setattr(module, limit, 0)
+        assert answers() == pytest.approx(exact, abs=0.01)
 
 
 @pytest.mark.parametrize("density", [0.15, 0.6])

@@ -52,7 +52,7 @@ mix_option = click.option(
     "--mix",
     metavar="WEIGHTS",
     callback=lambda _context, _parameter, text: None if text is None else Mix.parse(text),
-    help="The similarities, such as text or text=2,categories=1,links=1.  [default: all, equally]",
+    help="The similarities, such as text or text=2,categories=1,links=1.",
 )
 threshold_option = click.option(
     "--threshold",
@@ -72,11 +72,11 @@ k_option, offset_option = list_option("k"), list_option("offset")
 
 @contextmanager
 def opened(folder: Path) -> Iterator["Ratings"]:
+    from seealso.index import Index
     from seealso.ratings import Ratings
-    from seealso.storage.store import Store
 
-    with Store.open(folder) as store:
-        yield Ratings(store)
+    with Index(folder) as index:
+        yield Ratings(index)
 
 
 @click.group()
@@ -210,14 +210,12 @@ def recommend(
 @mix_option
 @json_option
 def similar(folder: Path, item: str, k: int, offset: int, mix: Mix | None, as_json: bool) -> None:
-    """List the items most like ITEM, or like a page, by text, categories and links (0 to 5)."""
-    from seealso.ratings import Ratings
-    from seealso_cli.index_access import ask
+    """List the items most like ITEM, or like a page, by their pages and their ratings.
 
-    found = ask(
-        folder,
-        lambda index: Ratings(index).similar_items(item, k=k, offset=offset, mix=mix or Mix()),
-    )
+    With --mix, they are ranked by the similarities of text, categories and links (0 to 5).
+    """
+    with opened(folder) as rated:
+        found = rated.similar_items(item, k=k, offset=offset, mix=mix)
     if as_json:
         return print_json({"item": item, "items": found})
     rows = [(s.item, s.title, s.score, int(s.text), int(s.categories), int(s.links)) for s in found]

@@ -65,7 +65,7 @@ class RelatedCalls:
         mix: Mapping[str, float] | None = None,
         timeout: float | None = None,
     ) -> Call[list[pb.SimilarItem]]:
-        """The items or pages most like one. `mix` weighs `text`, `categories` and `links`."""
+        """The items or pages most like one. A `mix` ranks by `text`, `categories` and `links`."""
         request = pb.SimilarItemsRequest(item=str(item), k=k, offset=offset, mix=mix)
         return Call("SimilarItems", request, timeout, lambda reply: list(reply.items))
 

@@ -16,7 +16,6 @@ from seealso.evaluation.rating_splits import (
     training_mask,
 )
 from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.content import PageBags
 from seealso.feedback.imports import rating_import, tables
 from seealso.feedback.matches.item_matches import find_pages
 from seealso.feedback.matches.page_names import NameCache
@@ -26,11 +25,12 @@ from seealso.feedback.models.rating_blend import Blend
 from seealso.feedback.models.table import Array, Table
 from seealso.feedback.ratings.fits import Material
 from seealso.feedback.records import Source
+from seealso.index import Index
 from seealso.progress import Progress, silent
+from seealso.query.reader import Reader
 from seealso.ratings import Item, Mix, Rating, Ratings
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.feedback.state import scratch_copy
-from seealso.storage.store import Store
 
 SPLITS = ("5", "10", "20", "40", "60", "80", "cold")
 BASELINE = "item-knn"
@@ -76,7 +76,7 @@ def evaluate_ratings(
     if unknown := set(models) - set(MODELS):
         raise BadInput(f"a model is one of {', '.join(MODELS)}, not {min(unknown)!r}")
     progress("Reading", 0, None)
-    material = load_material(rated.store, ratings, items, read, warn)
+    material = load_material(rated.index, ratings, items, read, warn)
     scores: list[Score] = []
     for done, split in enumerate(names):
         progress("Evaluating", done, len(names))
@@ -91,7 +91,7 @@ def evaluate_ratings(
 
 
 def load_material(
-    store: Store,
+    index: Index,
     ratings: Source | Iterable[Rating] | None,
     items: Source | Iterable[Item] | None,
     read: ReadOptions = DEFAULTS,
@@ -99,14 +99,15 @@ def load_material(
 ) -> Material:
     """What is given goes into a scratch copy of the store."""
     if ratings is None and items is None:
-        with store.read() as snapshot:
-            return Material.read(snapshot, Catalogue(snapshot, PageBags(snapshot)))
+        with index.reading() as reader:
+            return Material.read(reader.snapshot, Catalogue(reader))
     given, listed = tables.ratings_and_items(ratings, items, read, warn)
-    with scratch_copy(store) as copy:
+    with index.reading() as reader, scratch_copy(reader.snapshot) as copy:
         with copy.read() as snapshot:
             matches, _ = find_pages(snapshot, NameCache(), listed, {})
         rating_import.take_in(copy, given, listed, matches, {"model": "blend"}, given is not None)
-        return load_material(copy, None, None)
+        with copy.read() as snapshot:
+            return Material.read(snapshot, Catalogue(Reader(snapshot, reader.generation)))
 
 
 def _score_split(

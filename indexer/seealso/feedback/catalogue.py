@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from seealso.feedback.content import Columns, PageBags
+from seealso.feedback.content import Columns, PageBags, vectors_of
 from seealso.feedback.matches.titles import split_year
-from seealso.feedback.models.features import Features
+from seealso.feedback.models.features import KINDS, Features, principal_parts, weighted
 from seealso.feedback.models.paper_similarity import Similarities
 from seealso.feedback.models.table import Array, History, Table
+from seealso.query.reader import Reader
 from seealso.storage.feedback import item_rows, rating_rows
 from seealso.storage.feedback.item_pages import page_named
 from seealso.storage.feedback.state import RatingState
@@ -26,9 +27,10 @@ YEAR_BINS = (2, 6, 16, 40)
 
 
 class Catalogue:
-    def __init__(self, snapshot: Snapshot, pages: PageBags) -> None:
+    def __init__(self, reader: Reader, pages: PageBags | None = None) -> None:
+        snapshot = reader.snapshot
         self.language = snapshot.language
-        self.pages = pages
+        self.pages = pages or PageBags(snapshot)
         self.by_page, self.holds_all_pages = item_rows.item_sources(snapshot)
         self.rows = item_rows.stored(snapshot, self.by_page)
         self._keys = np.array([row.key for row in self.rows], np.int64)  # Ascending,
@@ -43,14 +45,18 @@ class Catalogue:
         }
         self.hidden = np.array([row.hidden for row in self.rows], bool)
         self.barred = self.hidden | np.array([row.never_recommend for row in self.rows], bool)
-        self.bags = pages.of(snapshot, [None if row.hidden else row.page_key for row in self.rows])
+        shown = [None if row.hidden else row.page_key for row in self.rows]
+        self.bags, self.vectors = (
+            self.pages.of(snapshot, shown),
+            vectors_of(reader.generation, shown),
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def concerns(self, snapshot: Snapshot, page_keys: list[int]) -> bool:
         """Whether a change of these pages may have changed an item."""
-        if self.by_page or not self._page_keys.isdisjoint(page_keys):
+        if self.by_page or np.isin(page_keys, self.page_keys).any():
             return bool(page_keys)
         return item_rows.have_items(snapshot, page_keys)
 
@@ -102,14 +108,18 @@ class Catalogue:
         return self._by_id.get(item or "", self._by_page.get(page or "", -1))
 
     def offered(
-        self, snapshot: Snapshot, taken: Array, exclude: list[str], genres: list[str]
+        self,
+        snapshot: Snapshot,
+        taken: Array,
+        exclude: Sequence[str] = (),
+        genres: Sequence[str] = (),
     ) -> Array:
         """The items that a personal list may hold: no edition of a `taken` or excluded one."""
         allowed = ~self.barred & (self.of_genres(genres) if genres else True)
         left_out = np.append(taken, self.find_all(snapshot, exclude))
         return np.flatnonzero(allowed & ~np.isin(self.works, self.works[left_out]))
 
-    def best(self, items: Array, scores: Array, wanted: slice, ties: Array | int = 0) -> Array:
+    def best(self, items: Array, scores: Array, wanted: slice, ties: Array | float = 0) -> Array:
         """Places in `items`, the best first, with one edition of each work. More `ties` win."""
         scores = scores.astype(np.float32)  # So that the order of a sum decides no tie.
         reach = wanted.stop + np.count_nonzero(self.works != np.arange(len(self)))
@@ -130,7 +140,7 @@ class Catalogue:
         return found
 
     def with_page(self, page_key: int) -> Array:
-        return np.flatnonzero([row.page_key == page_key for row in self.rows])
+        return np.flatnonzero(self.page_keys == page_key)
 
     def places(self, keys: Array) -> Array:
         """The place of each stored item; -1 for one that is gone."""
@@ -145,7 +155,7 @@ class Catalogue:
         table = Table(users, self.places(found["item"]), found["rating"].copy(), shape)
         return table, found["rater"][first]
 
-    def of_genres(self, genres: list[str]) -> Array:
+    def of_genres(self, genres: Sequence[str]) -> Array:
         """Which items have one of these as a genre, or as a category of their page."""
         wanted = {fold_case(genre, self.language) for genre in genres}
         found = np.zeros(len(self), bool)
@@ -182,18 +192,21 @@ class Catalogue:
     @cached_property
     def features(self) -> Features:
         years = [row.year or split_year(row.title)[1] for row in self.rows]
-        counts = [self.bags[kind].sum(axis=1) for kind in ("text", "categories", "links")]
+        bags = self.bags | {"text": self.vectors.counts}
+        counts = [bags[kind].sum(axis=1) for kind in ("text", "categories", "links")]
         doublings = list(zip(*np.frexp(counts)[1].tolist(), strict=True))
         derived = {
             "genres": self._genres[0],
             "years": _bag_of(years, _year_bins)[0],
             "size": _bag_of(doublings, _size_steps)[0],
         }
-        return Features(self.bags | derived)
+        sets = {kind: weighted(bag) for kind, bag in (self.bags | derived).items() if kind in KINDS}
+        meaning = principal_parts(self.vectors.meaning)
+        return Features(sets | {"text": self.vectors.terms, "meaning": meaning})
 
     @cached_property
     def similarities(self) -> Similarities:
-        return Similarities(self.bags)
+        return Similarities(self.bags | {"text": self.vectors.counts})
 
     @cached_property
     def _genres(self) -> tuple[sparse.csr_array, Columns]:
@@ -214,8 +227,9 @@ class Catalogue:
         return sorted(titles, key=lambda one: (len(one[1]), one[1]))
 
     @cached_property
-    def _page_keys(self) -> set[int | None]:
-        return {row.page_key for row in self.rows}
+    def page_keys(self) -> Array:
+        """-1 for an item without a page."""
+        return np.array([row.page_key or -1 for row in self.rows], int)
 
 
 def _title_words(title: str, language: str) -> str:
@@ -230,7 +244,8 @@ class CatalogueCache:
         self._catalogue: Catalogue | None = None
         self._item_changes = self._items_named = -1
 
-    def at(self, snapshot: Snapshot) -> Catalogue:
+    def at(self, reader: Reader) -> Catalogue:
+        snapshot = reader.snapshot
         state = RatingState.read(snapshot)
         if not self._pages or self._pages.origin != (snapshot.epoch, snapshot.state().generation):
             self._pages, self._catalogue = PageBags(snapshot), None
@@ -242,7 +257,7 @@ class CatalogueCache:
             or (changed and known.concerns(snapshot, changed))
             or (self._items_named != state.items_named and not known.take_in_named(snapshot))
         ):
-            known = Catalogue(snapshot, self._pages)
+            known = Catalogue(reader, self._pages)
         self._catalogue = known
         self._item_changes, self._items_named = state.item_changes, state.items_named
         return known

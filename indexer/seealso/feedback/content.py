@@ -1,17 +1,24 @@
-"""Pages as bags of features, read from the store and kept current."""
+"""What the models read of pages: the engine's vectors, and sets of categories and links."""
 
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from seealso.generation.pages import PageTable, Tokens, Words
+from seealso.generation.parts import Generation
+from seealso.signals.meaning import Meaning
+from seealso.signals.terms import Terms
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
 from seealso.storage.feedback import item_pages
 from seealso.storage.snapshot import Snapshot
 from seealso.text.terms import stop_terms
 
-PAGE_KINDS = ("text", "categories", "category_words", "links", "plot_links")
+PAGE_KINDS = ("categories", "category_words", "links", "plot_links")
 PAGES_AT_ONCE = 2_000
 
 _PLOT_OR_CAST = re.compile(
@@ -20,16 +27,41 @@ _PLOT_OR_CAST = re.compile(
 _CATEGORY_LINK = re.compile(r":?(category|kategori):")
 
 
+class PageVectors(NamedTuple):
+    """A row for each of some pages."""
+
+    counts: sparse.csr_array  # Of terms, without stop words.
+    terms: sparse.csr_array  # TF-IDF, of length 1.
+    meaning: Array  # From the encoder; no columns without one.
+
+
+def vectors_of(generation: Generation, pages: Sequence[int | None]) -> PageVectors:
+    """For the keys of visible pages; an empty row for None."""
+    numbers = generation[PageTable].numbers_of(np.array([page or -1 for page in pages], int))
+    known, stop = numbers >= 0, generation[Tokens].stop
+
+    def matrix(own: rows.Rows) -> sparse.csr_array:
+        found, sizes = rows.take(own, numbers[known]), np.zeros(len(known), int)
+        sizes[known] = rows.lengths(found)
+        found = rows.packed(sizes, found.cells)
+        return rows.as_matrix(rows.where(found, ~stop[found.cells["id"]]), len(stop))
+
+    vectors = generation[Meaning].vectors
+    meaning = np.zeros((len(known), vectors.shape[1]), np.int8)
+    meaning[known] = vectors[numbers[known]]
+    return PageVectors(matrix(generation[Words].counts), matrix(generation[Terms].vectors), meaning)
+
+
 class Columns:
     """Numbers features in the order in which they are met."""
 
     def __init__(self) -> None:
         self.numbers: dict[Hashable, int] = {}
 
-    def bag(self, rows: Iterable[Iterable[Hashable]]) -> sparse.csr_array:
+    def bag(self, sets: Iterable[Iterable[Hashable]]) -> sparse.csr_array:
         """1 where a row has a feature."""
         numbers, columns, starts = self.numbers, [], [0]
-        for features in rows:
+        for features in sets:
             columns += sorted({numbers.setdefault(feature, len(numbers)) for feature in features})
             starts.append(len(columns))
         parts = (
@@ -46,7 +78,7 @@ class PageBags:
     def __init__(self, snapshot: Snapshot) -> None:
         self.origin = (snapshot.epoch, snapshot.state().generation)
         self._head = snapshot.state().head
-        self.columns = {kind: Columns() for kind in PAGE_KINDS[1:]}
+        self.columns = {kind: Columns() for kind in PAGE_KINDS}
         self._rows: dict[int, int] = {}  # Row 0 is empty, for no page.
         self._bags = {kind: sparse.csr_array((1, 1), dtype=np.float32) for kind in PAGE_KINDS}
         self._stop_words = stop_terms(snapshot.language)
@@ -74,11 +106,11 @@ class PageBags:
                 self._read(snapshot, missing[at : at + PAGES_AT_ONCE])
                 for at in range(0, len(missing), PAGES_AT_ONCE)
             ]
-            first = self._bags["text"].shape[0]
+            first = self._bags["links"].shape[0]
             self._bags = {kind: _stacked([part[kind] for part in parts]) for kind in PAGE_KINDS}
             self._rows.update({page: first + place for place, page in enumerate(missing)})
-        rows = np.array([0 if page is None else self._rows[page] for page in pages], np.int32)
-        return {kind: bag[rows] for kind, bag in self._bags.items()}
+        places = np.array([0 if page is None else self._rows[page] for page in pages], np.int32)
+        return {kind: bag[places] for kind, bag in self._bags.items()}
 
     def _read(self, snapshot: Snapshot, pages: list[int]) -> dict[str, sparse.csr_array]:
         categories, links, plot_links = defaultdict(list), defaultdict(list), defaultdict(list)
@@ -95,8 +127,7 @@ class PageBags:
             "links": (links[page] for page in pages),
             "plot_links": (plot_links[page] or links[page] for page in pages),
         }
-        bags = {kind: self.columns[kind].bag(rows) for kind, rows in features.items()}
-        return {"text": item_pages.term_counts(snapshot, pages), **bags}
+        return {kind: self.columns[kind].bag(sets) for kind, sets in features.items()}
 
     def _words(self, names: list[str]) -> Iterable[str]:
         return (

@@ -86,9 +86,6 @@ class Mix:
         return cls(**weights)
 
 
-EQUAL_MIX = Mix()
-
-
 @dataclass(frozen=True, slots=True)
 class Influence:
     """One of the user's ratings, and how far it moved the answer."""
@@ -122,7 +119,7 @@ class Recommendation:
 
 @dataclass(frozen=True, slots=True)
 class SimilarItem:
-    """`score` is the weighted mean of the three similarities, which each lie in 0 to 5."""
+    """`score` lies in 0 to 1. For a `Mix`, it is the mean of the three similarities, in 0 to 5."""
 
     item: str
     title: str

@@ -97,7 +97,7 @@ def similar_items(
     site: Site, request: pb.SimilarItemsRequest, deadline: Deadline
 ) -> pb.SimilarItemsResponse:
     given = request.mix
-    mix = Mix(given.text, given.categories, given.links) if request.HasField("mix") else Mix()
+    mix = Mix(given.text, given.categories, given.links) if request.HasField("mix") else None
     items = site.ratings.similar_items(
         _required("item", request.item), k=request.k or DEFAULT_K, offset=request.offset, mix=mix
     )

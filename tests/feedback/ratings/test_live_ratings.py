@@ -7,7 +7,6 @@ from seealso import indexing
 from seealso.changes import DeletePage, Hide, NeverRecommend, Rename
 from seealso.errors import UnknownTitle
 from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.content import PageBags
 from seealso.feedback.ratings import fits
 from seealso.progress import silent
 from seealso.ratings import Item, Rating
@@ -145,8 +144,8 @@ def test_an_erased_user_is_in_no_file_and_no_answer(fitted, open_ratings):
 
 
 def test_a_fit_that_began_before_an_erasure_is_not_stored(fitted):
-    with fitted.store.read() as snapshot:
-        material = fits.Material.read(snapshot, Catalogue(snapshot, PageBags(snapshot)))
+    with fitted.index.reading() as reader:
+        material = fits.Material.read(reader.snapshot, Catalogue(reader))
     fitted.erase_user("u0")
     assert not fits.publish(fitted.store, fits.make_fit(material, silent), material)
 

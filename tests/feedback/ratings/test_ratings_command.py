@@ -51,7 +51,8 @@ def test_fit_predict_recommend_fill_and_erase(bare, given, tmp_path):
     )
     assert ", rated 5: +" in run("predict", bare, pairs, "--because", 2).stdout
 
-    found = json.loads(run("recommend", bare, "--rate", "Crime 0=5", "-k", 2, "--json").stdout)
+    rates = ("--rate", "Crime 0=5", "--rate", "Space 0=1")
+    found = json.loads(run("recommend", bare, *rates, "-k", 2, "--json").stdout)
     assert [each["title"][:5] for each in found["items"]] == ["Crime", "Crime"]
     assert "newcomer" in run("recommend", bare, "nobody").stderr
     assert "'Crim'" in run("recommend", bare, "--rate", "Crim=5", code=1).stderr

@@ -5,6 +5,7 @@ from seealso.errors import BadInput, UnknownTitle
 from seealso.pages import Entry, Link, Page
 from seealso.ratings import Mix, Rating
 from seealso.storage.writes.batches import apply_changes
+from support import film_site
 
 
 def page(title, text, categories="", links="", section=""):
@@ -13,7 +14,7 @@ def page(title, text, categories="", links="", section=""):
 
 
 def parts(ratings, item, **options):
-    found = ratings.similar_items(item, **options)
+    found = ratings.similar_items(item, **{"mix": Mix()} | options)
     return {each.item: (each.text, each.categories, each.links) for each in found}
 
 
@@ -36,7 +37,7 @@ def site(index_of):
 
 def test_the_three_similarities_and_their_mix_need_no_ratings(site):
     assert parts(site, "QUERY") == {"copy": (5, 5, 1), "half": (3, 2, 0), "sections": (0, 0, 2)}
-    assert [each.score for each in site.similar_items("query")] == pytest.approx(
+    assert [each.score for each in site.similar_items("query", mix=Mix())] == pytest.approx(
         [11 / 3, 5 / 3, 2 / 3]
     )
     assert list(parts(site, "query", mix=Mix.parse("links"))) == ["sections", "copy"]
@@ -45,6 +46,21 @@ def test_the_three_similarities_and_their_mix_need_no_ratings(site):
     )
     with pytest.raises(UnknownTitle, match="did you mean 'query'"):
         site.similar_items("querry")
+
+
+def test_without_a_mix_items_are_ranked_as_related_pages_are(bare):
+    related = bare.index.related("Space 0", k=5, keep_copies=True).related
+    found = bare.similar_items("Space 0", k=5)
+    assert [each.item for each in found] == [each.id for each in related] != []
+    assert [each.score for each in found] == pytest.approx([e.score for e in related], abs=1e-3)
+
+
+def test_ratings_bring_together_what_no_page_relates(bare):
+    fans = [Rating(f"fan{n}", item, 5) for n in range(60) for item in ("Space 7", "Crime 6")]
+    bare.fit([*film_site.ratings(), *fans[:2]])
+    assert "Crime 6" not in [each.item for each in bare.similar_items("Space 7")]
+    bare.fit(fans)
+    assert "Crime 6" in [each.item for each in bare.similar_items("Space 7")]
 
 
 def test_hidden_deleted_and_blocked_pages(site):

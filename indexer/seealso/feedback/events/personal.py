@@ -17,14 +17,15 @@ from seealso.feedback.models.table import Array, History, Table
 from seealso.feedback.models.user_kernel import RANK
 from seealso.feedback.records import ListedItem
 from seealso.index import Index
+from seealso.query.reader import Reader
 from seealso.sources.options import Warn
 from seealso.storage.feedback import subjects
 from seealso.storage.feedback.arrays import load_fit, new_name, put_fit
 from seealso.storage.feedback.state import EventState, changing
-from seealso.storage.snapshot import Snapshot
 
 HISTORY_EVENTS = 1_000  # A list reads so many of its visitor's latest events.
 QUICK_FIT_EVENTS = 5_000  # With no more than these, a call fits anew when a tenth of them is new.
+ERAS = 32
 RECENT_SHARE = 0.15  # Events as recent as this take the part that good ratings have.
 
 
@@ -35,7 +36,7 @@ class PersonalLists:
     """One process's fit and catalogue, which every call brings up to date. For one thread."""
 
     def __init__(self, index: Index, log: EventLog) -> None:
-        self._store, self._log, self._catalogues = index.store, log, CatalogueCache()
+        self._index, self._log, self._catalogues = index, log, CatalogueCache()
         self._fit: dict[str, Array] | None = None
         self._fit_of: tuple[object, ...] = ()
         self._places: tuple[object, Array] = (None, np.zeros(0, int))
@@ -50,20 +51,23 @@ class PersonalLists:
         wanted: slice,
         warn: Warn,
     ) -> list[ListedItem]:
-        with self._store.read() as snapshot:
-            state, behaviour, catalogue, places = self._material(snapshot)
-            fit = self._current_fit(snapshot, state, behaviour)
+        with self._index.reading() as reader:
+            snapshot = reader.snapshot
+            state, behaviour, catalogue, places = self._material(reader)
+            fit = self._current_fit(reader, state, behaviour)
             if self._chooser[1] is None or self._chooser[0] != (self._fit_of, catalogue):
                 self._chooser = (self._fit_of, catalogue), Chooser(fit, places, catalogue)
             own = behaviour.baskets.events(visitor_hashes(state.secret, [user or "\0"])[0])
-            stored = places[own.items[np.argsort(-own.times)]]
-            taken = np.append(catalogue.find_all(snapshot, recent), stored[stored >= 0])
+            own = own.where(np.argsort(-own.times))
+            own, sent = own.where(places[own.items] >= 0), catalogue.find_all(snapshot, recent)
+            taken, times = np.append(sent, places[own.items]), np.append(sent + np.inf, own.times)
+            latest = np.unique(taken[:HISTORY_EVENTS], return_index=True)[1]
             if user and not len(own.items):
                 warn(f"user {user!r} has no events")
-            if missing := len(recent) + np.count_nonzero(stored >= 0) - len(taken):
+            if missing := len(recent) - len(sent):
                 warn(f"{missing:,} of the recent items are unknown")
             walk = _live_walk(behaviour, places, len(catalogue))
-            chances = self._chooser[1].chances(np.unique(taken[:HISTORY_EVENTS]), walk)  # type: ignore[union-attr]
+            chances = self._chooser[1].chances(taken[latest], times[latest], walk)  # type: ignore[union-attr]
             items = catalogue.offered(snapshot, taken, exclude, genres)
         return [
             ListedItem(row.id, row.title, float(f"{chances[at]:.6g}"), row.page, row.url)
@@ -72,11 +76,12 @@ class PersonalLists:
         ]
 
     def refit(self) -> None:
-        with self._store.read() as snapshot:
-            self._make_fit(snapshot)
+        with self._index.reading() as reader:
+            self._make_fit(reader)
 
-    def _material(self, snapshot: Snapshot) -> tuple[EventState, Behaviour, Catalogue, Array]:
-        behaviour, catalogue = self._log.at(snapshot), self._catalogues.at(snapshot)
+    def _material(self, reader: Reader) -> tuple[EventState, Behaviour, Catalogue, Array]:
+        snapshot = reader.snapshot
+        behaviour, catalogue = self._log.at(snapshot), self._catalogues.at(reader)
         made_of = (catalogue, subjects.count(snapshot))
         if self._places[0] != made_of:
             found = [catalogue.place_of(*ids) for ids in subjects.all_ids(snapshot)]
@@ -84,27 +89,28 @@ class PersonalLists:
         return EventState.read(snapshot), behaviour, catalogue, self._places[1]
 
     def _current_fit(
-        self, snapshot: Snapshot, state: EventState, behaviour: Behaviour
+        self, reader: Reader, state: EventState, behaviour: Behaviour
     ) -> dict[str, Array]:
+        snapshot = reader.snapshot
         if self._fit_of[:3] != (snapshot.epoch, state.resets, state.fit):
             self._fit = load_fit(snapshot, state)
             self._fit_of = (snapshot.epoch, state.resets, state.fit)
         size = len(behaviour.baskets.settled.items)
         if self._fit is None or QUICK_FIT_EVENTS >= size < 10 * (state.last - self._fit["last"]):
-            return self._make_fit(snapshot)
+            return self._make_fit(reader)
         return self._fit
 
-    def _make_fit(self, snapshot: Snapshot) -> dict[str, Array]:
-        then, behaviour, catalogue, places = self._material(snapshot)
+    def _make_fit(self, reader: Reader) -> dict[str, Array]:
+        then, behaviour, catalogue, places = self._material(reader)
         events = behaviour.baskets.latest_events(FIT_EVENTS)
         events = events.where(events.items < len(places))
         if not (places[events.items] >= 0).any():
             raise NotReady("the index has no events yet; give it some with `seealso events add`")
         self._fit = fit(events, places, catalogue) | {"last": np.array(then.last)}
         name = new_name()
-        self._fit_of = (snapshot.epoch, then.resets, then.fit, name)
+        self._fit_of = (reader.snapshot.epoch, then.resets, then.fit, name)
         # A store that is read-only, full or busy still gives answers.
-        with suppress(SeealsoError), changing(self._store, EventState) as (now, state):
+        with suppress(SeealsoError), changing(self._index.store, EventState) as (now, state):
             if (now.epoch, state.resets) == self._fit_of[:2]:  # Nobody was erased meanwhile.
                 put_fit(now, state, name, self._fit)
                 self._fit_of = (now.epoch, state.resets, name)
@@ -116,20 +122,20 @@ class Chooser:
 
     def __init__(self, fit: dict[str, Array], places: Array, catalogue: Catalogue) -> None:
         arrays = catalogue.aligned(fit, places[fit["keys"]])
-        self._counts, self._recent = arrays["item_counts"], arrays["item_recent"]
+        self._eras, self._clock = arrays["item_eras"], arrays["clock"]
+        self._counts = self._eras.sum(axis=1), arrays["item_recent"]
         others = places[fit["keys"]][arrays["item_others"]]
         self._ease = ease.as_matrix(others, arrays["item_ease"])
         spectrum = Spectrum(arrays["item_basis"], arrays["strengths"])
-        self._signals = choice.Signals(catalogue.features, spectrum, self._counts)
+        self._signals = choice.Signals(catalogue.features, spectrum, self._counts[0])
         self._weights = arrays["weights"]
 
-    def chances(self, items: Array, walk: Walk) -> Array:
-        """Of each item, that it is the next for a visitor who has taken these."""
-        history = History(items, np.zeros(len(items)), np.zeros(len(items)))
-        others = _collaborative(self._ease, self._counts, walk)
-        logits = (
-            self._weights @ self._signals.of([history], self._counts, self._recent, others)[:, 0]
-        )
+    def chances(self, items: Array, times: Array, walk: Walk) -> Array:
+        """Of each item, that it is the next for a visitor who has taken these at these times."""
+        recency = _recency(self._clock, times)
+        others = _collaborative(self._ease, self._eras, walk)
+        signals = self._signals.of([History(items, recency, recency)], *self._counts, others)
+        logits = self._weights @ signals[:, 0]
         return np.exp(logits - np.logaddexp.reduce(logits))
 
 
@@ -145,10 +151,11 @@ def fit(events: Entries, places: Array, catalogue: Catalogue) -> dict[str, Array
     """Arrays about items, and none about a visitor."""
     events = events.where(places[events.items] >= 0)
     events = events.where(np.argsort(-events.times, kind="stable"))
+    clock = np.quantile(events.times, (np.arange(4 * ERAS) + 0.5) / (4 * ERAS))
     people, users = np.unique(events.visitors, return_inverse=True)
     cells, latest = np.unique(users * len(catalogue) + places[events.items], return_index=True)
     users, items = cells // len(catalogue), (cells % len(catalogue)).astype(np.int32)
-    recency = RECENT_SHARE - latest / max(len(events.items), 1)
+    recency = _recency(clock, events.times[latest])
     table = Table(users, items, recency, (len(people), len(catalogue)))
 
     def others(kept: Table) -> choice.Others:
@@ -156,7 +163,7 @@ def fit(events: Entries, places: Array, catalogue: Catalogue) -> dict[str, Array
         entries = Entries(who, who, kept.items, nothing, kept.values)
         baskets = Baskets(BasketTable(entries, len(catalogue)))
         matrix = ease.as_matrix(*ease.item_weights(kept))
-        return _collaborative(matrix, kept.item_counts, lambda a, b: baskets.walk(a, b, 2)[0])
+        return _collaborative(matrix, _by_era(kept), lambda a, b: baskets.walk(a, b, 2)[0])
 
     spectrum = Spectrum.of(table, np.ones(len(table)), RANK)
     neighbours, weights = ease.item_weights(table)
@@ -167,16 +174,42 @@ def fit(events: Entries, places: Array, catalogue: Catalogue) -> dict[str, Array
         "weights": choice.learn_choice_weights(table, catalogue.features, others),
         "strengths": spectrum.strengths,
         "item_basis": spectrum.basis[taken],
-        "item_counts": table.item_counts[taken],
+        "clock": clock,
+        "item_eras": _by_era(table)[taken],
         "item_recent": choice.count_likes(table)[taken],
         "item_others": np.searchsorted(taken, neighbours[taken]).astype(np.int32),
         "item_ease": weights[taken],
     }
 
 
-def _collaborative(weights: sparse.csr_array, counts: Array, walk: Walk) -> choice.Others:
-    def of(histories: Sequence[History]) -> tuple[Array, Array]:
+def _recency(clock: Array, times: Array) -> Array:
+    """`RECENT_SHARE`, less the share of the events that came after each time."""
+    return RECENT_SHARE - 1 + np.searchsorted(clock, times, "right") / len(clock)
+
+
+def _eras_of(recency: Array) -> Array:
+    """0 for the latest."""
+    return ((RECENT_SHARE - recency) * ERAS).astype(int).clip(0, ERAS - 1)
+
+
+def _by_era(table: Table) -> Array:
+    """[item, era]: how many visitors took it."""
+    cells = table.items * np.int64(ERAS) + _eras_of(table.values)
+    return np.bincount(cells, minlength=table.shape[1] * ERAS).reshape(-1, ERAS).astype(np.int32)
+
+
+def _collaborative(weights: sparse.csr_array, eras: Array, walk: Walk) -> choice.Others:
+    counts, totals = eras.sum(axis=1), eras.sum(axis=0)
+
+    def timely(history: History) -> Array:
+        era = int(_eras_of(history.values).min(initial=ERAS)) % ERAS
+        near = slice(max(era - 1, 0), era + 2)
+        expected = counts * totals[near].sum() / max(totals.sum(), 1)
+        return (eras[:, near].sum(axis=1).clip(1) + 1) / (expected.clip(1) + 1)
+
+    def of(histories: Sequence[History]) -> tuple[Array, Array, Array]:
         walked = [walk(each.items, (counts[each.items] + 5.0) ** -0.5) for each in histories]
-        return np.array(walked), np.array([weights[each.items].sum(axis=0) for each in histories])
+        regressed = [weights[each.items].sum(axis=0) for each in histories]
+        return np.array(walked), np.array(regressed), np.array(list(map(timely, histories)))
 
     return of

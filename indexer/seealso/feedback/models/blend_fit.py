@@ -28,14 +28,14 @@ def fit_blend(table: Table, features: Features, progress: Progress = silent) -> 
     guess = item_effects.first_guess(table, targets)
     found = item_effects.improve(guess, table, targets, features, trends, FIRST_HABITS)
     progress("Fitting", 1, STEPS)
-    residuals = targets - found.values[table.items]
-    weights, unrated_weights = user_kernel.learn_tastes_weights(table, residuals, features, trends)
+    residuals, content = targets - found.values[table.items], user_kernel.content_of(features)
+    weights, unrated_weights = user_kernel.learn_tastes_weights(
+        table, residuals, content, np.column_stack([trends, found.values])
+    )
     progress("Fitting", 2, STEPS)
     habits = user_kernel.habits(weights)
-    found = item_effects.improve(found.values, table, targets, features, trends, habits)
-    found = item_effects.improve(
-        found.values, table, targets, features, trends, habits, found.weights
-    )
+    for _ in range(2):
+        found = item_effects.improve(found, table, targets, features, trends, habits)
     taste = user_kernel.fit_tastes(table, targets - found.values[table.items], weights)
     progress("Fitting", 3, STEPS)
     choice_weights = choice.learn_choice_weights(table, features)

@@ -5,6 +5,7 @@ weights are learned by hiding some of the ratings and finding them again.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -22,29 +23,21 @@ COARSE_RANK = 8
 # each also times the user's activity; for page, genres and year, everybody's and the user's.
 DEFAULT_WEIGHTS = np.array([0.6, 0.3, 0.1, 0, 0.3, 0, 0, 1.0, 0, 0.5, 0, 0.4])
 # Whatever the data says, a list never shuns what is popular or what is like the user's favourites.
-LEAST_WEIGHTS: tuple[float | None, ...] = (
-    0,
-    0,
-    None,
-    None,
-    None,
-    None,
-    None,
-    0.5,
-    None,
-    0.25,
-    None,
-    0,
-)
-OTHER_WEIGHTS = (0.5, 0, 0.2, 0, 0.2, 0)  # Of `Others`, each also times the user's activity.
+LEAST_WEIGHTS = (0, 0, None, None, None, None, None, 0.5, None, 0.25, None, 0)
+# With events: the walk and EASE in two ways, each also times the activity; the time; the
+# nearness in words to any one of the latest items, also times the activity.
+OTHER_WEIGHTS = (0.3, 0, 0.2, 0, 0.2, 0, 0.3, 0.4, -0.1)
+LATEST_ITEMS = 20
 PRIOR_STRENGTH = 10.0
 HIDDEN_SHARE = 0.2
-SAMPLE_USERS, SAMPLE_ITEMS = 800, 1_200
+SAMPLE, EVENTS_SAMPLE = (700, 900), (1_500, 4_000)  # Of users and of items.
+RIVALS = 500
 USERS_AT_ONCE = 32
 SMOOTHING = 5.0  # A user's profile starts as this many of everybody's ratings.
 
-# For events, each [users, all items]: a walk from the users' items through baskets, and EASE.
-Others = Callable[[Sequence[History]], tuple[Array, Array]]
+# For events, each [users, all items]: a walk from the users' items through baskets; EASE; and how
+# much more each item was taken around the time of the user's last event than at other times.
+Others = Callable[[Sequence[History]], tuple[Array, Array, Array]]
 
 
 class Signals:
@@ -64,7 +57,7 @@ class Signals:
         for gains in (fine[:COARSE_RANK], fine):
             own = np.square(self._basis[:, : len(gains)]) @ gains
             self._filters.append((gains, 1 / (self._scale * np.maximum(1 - own, 0.05))))
-        self._subjects = []
+        self._text, self._subjects = features.blocks["text"], []
         for rows in features.subjects:
             some = rows if items is None else rows[items]
             own = counts[self._items] * some.multiply(some).sum(axis=1)
@@ -88,7 +81,7 @@ class Signals:
             return sparse.csr_array((entries.astype(np.float32), items, starts), shape=shape)
 
         # With events, what a single visitor did has no say.
-        walked, regressed = others(histories) if others else (np.ones(1), np.zeros(1))
+        walked, regressed, timely = others(histories) if others else np.ones((3, 1))
         signals = [np.log(np.maximum(n[self._items] + (not others), 1)) for n in (counts, likes)]
         activity = (np.log(np.maximum(np.diff(starts), 1))[:, None] - 2.5) / 2
         profile = matrix(self._scale[items]) @ self._basis
@@ -113,7 +106,17 @@ class Signals:
             regressed = regressed * (walked > 0)
             chance = np.log1p(regressed[:, self._items].clip(0) / 0.02)
             signals += [*lifts(walked), *lifts(regressed), chance, chance * activity]
+            nearest = np.log([self._nearness(history) + 0.02 for history in histories])
+            signals += [np.log(timely[:, self._items]), nearest, nearest * activity]
         return np.stack(np.broadcast_arrays(*signals), dtype=np.float32, casting="unsafe")
+
+    def _nearness(self, history: History) -> Array:
+        latest = history.items[np.argsort(-history.values, kind="stable")[:LATEST_ITEMS]]
+        return (self._text[latest] @ self._postings).power(4).sum(axis=0)[self._items]
+
+    @cached_property
+    def _postings(self) -> sparse.csr_array:
+        return self._text.T.tocsr()
 
 
 def count_likes(table: Table) -> Array:
@@ -124,30 +127,33 @@ def learn_choice_weights(
     table: Table, features: Features, others: Callable[[Table], Others] | None = None
 ) -> Array:
     """`table` holds standardised ratings. `others` makes the further signals of a part of it."""
-    defaults, least = DEFAULT_WEIGHTS, LEAST_WEIGHTS
-    if others:
-        defaults, least = np.append(defaults, OTHER_WEIGHTS), least + (None,) * len(OTHER_WEIGHTS)
-    rng = np.random.default_rng(0)
-    users = rng.permutation(np.flatnonzero(table.user_counts))[:SAMPLE_USERS]
+    added = OTHER_WEIGHTS if others else ()
+    defaults, least = np.append(DEFAULT_WEIGHTS, added), LEAST_WEIGHTS + (None,) * len(added)
+    rng, (most_users, most_items) = np.random.default_rng(0), EVENTS_SAMPLE if others else SAMPLE
+    users = rng.permutation(np.flatnonzero(table.user_counts))[:most_users]
     hidden = np.isin(table.users, users) & (rng.random(len(table)) < HIDDEN_SHARE)
     kept = table.subset(~hidden)
     # A softmax over some of the items has the same weights as one over all, if the choice of
     # items ignores what is hidden.
     chances = kept.item_counts + 0.5
-    size = min(SAMPLE_ITEMS, table.shape[1])
+    size = min(most_items, table.shape[1])
     items = rng.choice(table.shape[1], size, replace=False, p=chances / chances.sum())
     wanted = table.subset(hidden).matrix(np.ones(hidden.sum()))[users][:, items].toarray()
     users, wanted = users[wanted.any(axis=1)], wanted[wanted.any(axis=1)]
     if not len(users):
         return defaults
-    wanted /= np.sqrt(wanted.sum(axis=1, keepdims=True))  # Heavy users must not rule.
-    barred = kept.matrix(np.ones(len(kept)))[users][:, items].toarray() > 0
+    seen = kept.matrix(np.ones(len(kept)))[users][:, items].toarray() > 0
 
-    spectrum = Spectrum.of(kept, np.ones(len(kept)), RANK)
+    spectrum, more = Spectrum.of(kept, np.ones(len(kept)), RANK), others and others(kept)
     source, likes = Signals(features, spectrum, kept.item_counts, items), count_likes(kept)
-    more = others and others(kept)
-    parts = [
-        source.of([kept.history(user) for user in some], kept.item_counts, likes, more)
-        for some in np.array_split(users, -(-len(users) // USERS_AT_ONCE))
-    ]
-    return learn_softmax(np.concatenate(parts, 1), wanted, barred, defaults, PRIOR_STRENGTH, least)
+    parts, places = [], []
+    for start in range(0, len(users), USERS_AT_ONCE):
+        some = slice(start, start + USERS_AT_ONCE)
+        found = source.of([kept.history(u) for u in users[some]], kept.item_counts, likes, more)
+        # Only the order at the top of a list matters, so the weights are learned there.
+        rough = np.where(seen[some], np.inf, -np.tensordot(defaults.astype("f"), found, 1))
+        places.append(np.argpartition(rough, min(RIVALS, size) - 1, axis=1)[:, :RIVALS])
+        parts.append(np.take_along_axis(found, places[-1][None], 2))
+    wanted, seen = (np.take_along_axis(each, np.vstack(places), 1) for each in (wanted, seen))
+    wanted /= np.sqrt(wanted.sum(axis=1, keepdims=True).clip(1))  # Heavy users must not rule.
+    return learn_softmax(np.hstack(parts), wanted, seen, defaults, PRIOR_STRENGTH, least)

@@ -7,18 +7,20 @@ import numpy as np
 from scipy import sparse
 
 from seealso.feedback.models.table import Array
+from seealso.signals.terms import rarity
+from seealso.sparse import rows
 
-# Each kind is a bag of features and gives one kernel: the cosine of two items' bags.
-KINDS = ("text", "categories", "category_words", "links", "genres", "years", "size")
+# Each kind gives one kernel: the cosine of two items' rows.
+KINDS = ("text", "categories", "category_words", "links", "genres", "years", "size", "meaning")
 MOST_FEATURES = 128  # Of one kind for one item: the heaviest are kept.
+MEANING_RANK = 48
 
 
 class Features:
-    """Weighted rows of length 1 for each kind, with one row for each item."""
+    """For each kind, a row of length 1 for each item that has anything of that kind."""
 
-    def __init__(self, bags: Mapping[str, sparse.csr_array]) -> None:
-        self.blocks = {kind: _weighted(bags[kind]) for kind in KINDS}
-        self.count = self.blocks[KINDS[0]].shape[0]
+    def __init__(self, blocks: Mapping[str, sparse.csr_array]) -> None:
+        self.blocks = {kind: blocks[kind] for kind in KINDS}
 
     def joined(
         self, weights: Sequence[float] | Array, kinds: Sequence[str] = KINDS
@@ -33,17 +35,18 @@ class Features:
         return self.joined([0.25] * 4, KINDS[:4]), self.blocks["genres"], self.blocks["years"]
 
 
-def _weighted(bag: sparse.csr_array) -> sparse.csr_array:
-    count = bag.shape[0]
+def weighted(bag: sparse.csr_array) -> sparse.csr_array:
+    """Sets of features as unit rows, in which a shared feature counts once by its rarity."""
     holders = np.bincount(bag.indices, minlength=bag.shape[1])
-    # The root of the usual idf, so that a shared feature counts by its idf once, not twice.
-    rarity = np.sqrt(np.log((1 + count) / (1 + holders)) + 1).astype(np.float32)
-    data = (1 + np.log(bag.data)) * rarity[bag.indices]
-    for row in np.flatnonzero(np.diff(bag.indptr) > MOST_FEATURES):
-        weights = data[bag.indptr[row] : bag.indptr[row + 1]]
-        weights[weights < np.partition(weights, -MOST_FEATURES)[-MOST_FEATURES]] = 0
-    rows = np.repeat(np.arange(count), np.diff(bag.indptr))
-    data /= np.sqrt(np.bincount(rows, data**2, count))[rows]
-    weighted = sparse.csr_array((data, bag.indices.copy(), bag.indptr.copy()), shape=bag.shape)
-    weighted.eliminate_zeros()
-    return weighted
+    weights = np.sqrt(rarity(holders, bag.shape[0]) + 1)[bag.indices]
+    sets = rows.packed(np.diff(bag.indptr), rows.cells_of(bag.indices, 1))
+    return rows.as_matrix(rows.unit_vectors(sets, weights, MOST_FEATURES), bag.shape[1])
+
+
+def principal_parts(vectors: Array) -> sparse.csr_array:
+    """An encoder's vectors, along the few directions in which these items differ most."""
+    known = vectors.any(axis=1, keepdims=True)
+    centred = (vectors - vectors.sum(axis=0, dtype=np.float32) / max(known.sum(), 2)) * known
+    centred = centred.astype(np.float32)
+    parts = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -MEANING_RANK:]
+    return sparse.csr_array(parts / np.linalg.norm(parts, axis=1, keepdims=True).clip(1e-6))

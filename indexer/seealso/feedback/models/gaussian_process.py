@@ -12,7 +12,7 @@ from seealso.feedback.models.table import Array, Table
 # The default weights count as this many observed directions, so they rule where data is scarce.
 PRIOR_STRENGTH = 6.0
 # Small data gets more updates: they are cheap there, and its weights may lie far from the defaults.
-LEAST_UPDATES, MOST_UPDATES, UPDATED_CELLS = 8, 40, 2_000_000
+LEAST_UPDATES, MOST_UPDATES, UPDATED_CELLS = 6, 40, 1_000_000
 
 
 def compact(rows: sparse.csr_array) -> tuple[sparse.csr_array, Array]:
@@ -28,6 +28,7 @@ def solve_dual(
     noise: Array | float,
     targets: Array,
     start: Array | None = None,
+    tolerance: float = 1e-4,
 ) -> Array:
     """Solve (rows rows' + dense dense' + noise) x = targets, in time linear in the rows.
 
@@ -35,13 +36,14 @@ def solve_dual(
     """
     if not len(targets):
         return np.zeros(0)
-    rows, dense = rows.astype(np.float64), dense.astype(np.float64)
+    dense, noise = dense.astype(np.float32), np.asarray(noise, np.float32)
     columns, shape = rows.T, (len(targets), len(targets))
     covariance = LinearOperator(
-        shape, lambda x: rows @ (columns @ x) + dense @ (x @ dense) + noise * x, dtype=np.float64
+        shape, lambda x: rows @ (columns @ x) + dense @ (x @ dense) + noise * x, dtype=np.float32
     )
-    scaling = None if np.isscalar(noise) else LinearOperator(shape, lambda x: x / noise)
-    return cg(covariance, targets.astype(np.float64), start, rtol=1e-6, maxiter=500, M=scaling)[0]
+    scaling = LinearOperator(shape, lambda x: x / noise, dtype=np.float32)
+    targets, start = targets.astype(np.float32), None if start is None else start.astype(np.float32)
+    return cg(covariance, targets, start, rtol=tolerance, maxiter=500, M=scaling)[0].astype(float)
 
 
 def regress(
@@ -60,6 +62,14 @@ def regress(
     first = None if start is None else start[known]
     dual[known] = solve_dual(rows[known], dense[known], noise, targets, first)
     return rows @ (rows.T @ dual) + dense @ (dual @ dense), dual
+
+
+def gram(rows: sparse.csr_array) -> Array:
+    """The inner products of all rows. Columns that many of them have are multiplied as dense."""
+    rows = compact(rows)[0]
+    common = np.bincount(rows.indices, minlength=rows.shape[1]) * 20 > rows.shape[0]
+    dense, rare = rows[:, common].toarray(), rows[:, ~common]
+    return dense @ dense.T + (rare @ rare.T).toarray()
 
 
 def sparse_grams(features: sparse.csr_array, groups: Array) -> Array:
@@ -87,7 +97,8 @@ def user_samples(table: Table, users: Array, most: int, rng: np.random.Generator
     by_size = defaultdict(list)
     for user in users:
         places = rng.permutation(np.arange(table.starts[user], table.starts[user + 1]))[:most]
-        by_size[len(places)].append(places)
+        size = len(places) if len(places) < 8 else len(places) // 8 * 8
+        by_size[size].append(places[:size])
     return [np.stack(group) for size, group in by_size.items() if size]
 
 

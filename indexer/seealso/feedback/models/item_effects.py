@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seealso.feedback.models.features import KINDS, Features
+from seealso.feedback.models.features import Features
 from seealso.feedback.models.gaussian_process import (
     dense_grams,
+    gram,
     learn_weights,
     regress,
-    sparse_grams,
 )
 from seealso.feedback.models.table import Array, Table
 
 # Variances, as shares of the ratings' own: each kind, a constant, popularity, the item itself.
-DEFAULT_WEIGHTS = np.array([0.015] * len(KINDS) + [0.05, 0.02, 0.06])
+DEFAULT_WEIGHTS = np.array([0.012, 0.01, 0.02, 0.01, 0.022, 0.02, 0.018, 0.008, 0.06, 0.02, 0.04])
 # The weights are learned on this many groups of this many items.
-GROUPS, GROUP_ITEMS = 3, 800
+GROUPS, GROUP_ITEMS = 4, 250
 
 
 @dataclass(frozen=True)
@@ -39,24 +39,25 @@ def first_guess(table: Table, targets: Array) -> Array:
 
 
 def improve(
-    values: Array,
+    before: Array | Effects,
     table: Table,
     targets: Array,
     features: Features,
     trends: Array,
     habits: Array,
-    weights: Array | None = None,
 ) -> Effects:
-    """One Newton step from `values` towards the posterior mean.
+    """One Newton step from `before` towards the posterior mean.
 
     `trends` is [items, 2]: a constant and popularity. `habits` holds the variances of a user's own
-    slopes on those two, and of all else in a rating. Without `weights`, they are learned.
+    slopes on those two, and of all else in a rating. The first step, from plain values, learns the weights.
     """
+    values = before.values if isinstance(before, Effects) else before
     rated = np.flatnonzero(table.item_counts)
     gradient, precision = _evidence(table, targets - values[table.items], trends, habits)
     observed = values + gradient / np.where(precision > 0, precision, 1)
-    if weights is None:
-        weights = _learn(features, trends, rated, observed[rated], 1 / precision[rated])
+    if isinstance(before, Effects):
+        return posterior(observed, precision, features, trends, before.weights, before.dual)
+    weights = _learn(features, trends, rated, observed[rated], 1 / precision[rated])
     return posterior(observed, precision, features, trends, weights)
 
 
@@ -102,6 +103,8 @@ def _learn(features: Features, trends: Array, rated: Array, observed: Array, noi
     chosen = rng.choice(len(rated), count * size, replace=False, p=chances / chances.sum())
     groups = rng.permutation(chosen).reshape(count, size)
     dense = trends[rated[groups]].astype(np.float32)
-    kernels = [sparse_grams(block, rated[groups]) for block in features.blocks.values()]
+    kernels = [
+        np.stack([gram(rows[rated[g]]) for g in groups]) for rows in features.blocks.values()
+    ]
     kernels += [dense_grams(dense[:, :, [trend]]) for trend in range(2)]
     return learn_weights([(np.stack(kernels), noise[groups], observed[groups])], DEFAULT_WEIGHTS)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from seealso.feedback.models.table import Array, Table
 
@@ -18,18 +19,14 @@ class Spectrum:
 
     @classmethod
     def of(cls, table: Table, values: Array, rank: int) -> "Spectrum":
-        from sklearn.utils.extmath import randomized_svd
-
         rated = np.flatnonzero(table.item_counts)
         entries = damped(values, table.user_counts[table.users], table.item_counts[table.items])
         basis = np.zeros((table.shape[1], rank), np.float32)
         strengths = np.ones(rank, np.float32)
         if entries.any():
             matrix = table.matrix(entries)[:, rated]
-            _, found, vectors = randomized_svd(
-                matrix, min(rank, *matrix.shape), n_iter=4, random_state=0
-            )
-            real = int((found > found[0] * 1e-4).sum())
+            found, vectors = _singular(matrix, rank)
+            real = int((found > found[0] * 1e-2).sum())
             basis[rated, :real] = vectors[:real].T
             strengths[:] = found[real - 1]
             strengths[:real] = found[:real]
@@ -37,6 +34,11 @@ class Spectrum:
 
     def vectors(self, items: Array) -> Array:
         return self.basis[items] * self.strengths
+
+    def cosines(self, item: int) -> Array:
+        """Of every item's vector with this one's."""
+        lengths = np.sqrt(np.square(self.basis) @ self.strengths**2).clip(1e-9)
+        return self.basis @ (self.basis[item] * self.strengths**2) / lengths / lengths[item]
 
     def vectors_without(self, items: Array, entries: Array) -> Array:
         """The vectors of a user's items, less what that user's own `entries` put into them.
@@ -46,6 +48,12 @@ class Spectrum:
         basis = self.basis[items]
         own = entries @ basis / self.strengths
         return basis * self.strengths - np.outer(entries, own).astype(np.float32)
+
+
+def _singular(matrix: sparse.csr_array, rank: int) -> tuple[Array, Array]:
+    from sklearn.utils.extmath import randomized_svd
+
+    return randomized_svd(matrix, min(rank, *matrix.shape), n_iter=3, random_state=0)[1:]
 
 
 def damped(values: Array, user_counts: Array | int, item_counts: Array) -> Array:

@@ -20,14 +20,11 @@ class Similarities:
         self._rows = _prepared(bags)
         self._postings = [rows.T.tocsr() for rows in self._rows]
 
-    def of_items(self, items: Array) -> Array:
-        """[3, items, all items]: the cosine of word counts, shared categories and shared links."""
-        return self._against([rows[items] for rows in self._rows])
-
     def of_bags(self, bags: Mapping[str, sparse.csr_array]) -> Array:
-        """The same for pages from outside, which may have features that no item has."""
+        """[3, pages, items]: the cosine of word counts, shared categories and shared links."""
         pairs = zip(_prepared(bags), self._postings, strict=True)
-        return self._against([rows[:, : postings.shape[0]] for rows, postings in pairs])
+        # A page from outside may have features that no item has.
+        return np.stack([(rows[:, : each.shape[0]] @ each).toarray() for rows, each in pairs])
 
     def neighbours(self, mix: Mix, among: Array, count: int, threshold: float) -> sparse.csr_array:
         """For every item, the similarities of its `count` nearest `among` these."""
@@ -48,10 +45,6 @@ class Similarities:
             entries = scores[rows, columns], (rows, among[best[rows, columns]])
             parts.append(sparse.csr_array(entries, shape=(len(some), size)))
         return sparse.vstack(parts, format="csr")
-
-    def _against(self, queries: list[sparse.csr_array]) -> Array:
-        pairs = zip(queries, self._postings, strict=True)
-        return np.stack([(rows @ postings).toarray() for rows, postings in pairs])
 
 
 def stepped(raw: Array) -> Array:

@@ -3,16 +3,19 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.special import log_ndtr
 
 from seealso.feedback.models import choice, item_effects, popularity, user_kernel
 from seealso.feedback.models.blend_fit import Learned
 from seealso.feedback.models.features import Features
-from seealso.feedback.models.gaussian_process import compact, solve_dual
+from seealso.feedback.models.gaussian_process import solve_dual
 from seealso.feedback.models.item_factors import Spectrum, damped
 from seealso.feedback.models.table import Array, History
 from seealso.feedback.models.user_kernel import Kernel
 
+DIRECT_RATINGS = 400  # For a user with more, the solve is by steps, to this tolerance:
+TOLERANCE = 5e-3
 LIKING_POWER = 1.5  # Above 1, a list prefers a better item to a slightly likelier one.
 
 
@@ -35,10 +38,6 @@ class Blend:
         )
         guessed = new * if_new + (1 - new) * learned["unrated_fame"]
         trends = np.column_stack([np.ones(len(known)), np.where(known, fame, guessed)])
-        weights = learned["taste_weights"]
-        spectra = list(zip((self.rated, self.liked), learned["taste_scales"], strict=True))
-        self.rated_kernel = Kernel(weights, features, trends, spectra)
-        self.unrated_kernel = Kernel(learned["unrated_taste_weights"], features, trends, [])
         self.fitted_effects = item_effects.posterior(
             learned["item_observed"],
             learned["item_precision"],
@@ -47,6 +46,11 @@ class Blend:
             shares,
             learned["item_effect_dual"],
         ).values
+        weights, content = learned["taste_weights"], user_kernel.content_of(features)
+        trends = np.column_stack([trends, self.fitted_effects])
+        spectra = list(zip((self.rated, self.liked), learned["taste_scales"], strict=True))
+        self.rated_kernel = Kernel(weights, content, trends, spectra)
+        self.unrated_kernel = Kernel(learned["unrated_taste_weights"], content, trends, [])
 
         # What `follow` needs to move an item's effect by ratings that come after the fit.
         self._rating_variance = weights.sum()
@@ -69,6 +73,10 @@ class Blend:
         self.effects = self.fitted_effects + shift
         self.counts = np.maximum(self.fitted_counts + counts, 0)
         self._likes = np.maximum(self._fitted_likes + likes, 0)
+
+    def likeness(self, item: int) -> Array:
+        """Of every item to this one, from -1 to 1: by who rated them, and by who liked them."""
+        return sum(spectrum.cosines(item) for spectrum in (self.rated, self.liked)) / np.float32(2)
 
     def for_user(self, history: History) -> "Viewer":
         return Viewer(self, history)
@@ -141,26 +149,35 @@ class _Taste:
     def __init__(
         self, kernel: Kernel, items: Array, vectors: list[Array], residuals: Array
     ) -> None:
-        self._kernel = kernel
-        self._rows, self._columns = compact(kernel.rows[items])
+        self._kernel, self._items, self._factor = kernel, items, None
         self._dense = kernel.dense(items, vectors)
-        self._dual = solve_dual(self._rows, self._dense, kernel.noise, residuals)
+        if 0 < len(items) <= DIRECT_RATINGS:
+            covariance = kernel.content_weight * kernel.content.among(items)
+            covariance += self._dense @ self._dense.T
+            covariance.flat[:: len(items) + 1] += kernel.noise
+            self._factor = lapack.spotrf(covariance.T, overwrite_a=True, clean=False)[0]
+        self._dual = self._solve(residuals)
 
     def of(self, items: Array | None) -> Array:
-        kernel, slopes = self._kernel, self._dual @ self._dense
-        profile = np.zeros(kernel.rows.shape[1], np.float32)
-        profile[self._columns] = self._rows.T @ self._dual
-        some = slice(None) if items is None else items
-        total = (kernel.rows if items is None else kernel.rows[items]) @ profile
-        total = total + kernel.trends[some] @ slopes[:2]
-        parts = slopes[2:].reshape(-1, user_kernel.RANK)
+        kernel, slopes = self._kernel, self._dual.astype(np.float32) @ self._dense
+        some, trends = slice(None) if items is None else items, kernel.trends.shape[1]
+        total = kernel.content_weight * kernel.content.times(some, self._items, self._dual)
+        total += kernel.trends[some] @ slopes[:trends]
+        parts = slopes[trends:].reshape(-1, user_kernel.RANK)
         for (spectrum, scales), part in zip(kernel.spectra, parts, strict=True):
-            total += spectrum.basis[some] @ (part * scales * spectrum.strengths).astype(np.float32)
+            total += spectrum.basis[some] @ (part * scales * spectrum.strengths)
         return total
 
     def weights_for(self, item: int) -> Array:
         """g of this item is the sum of the user's residuals, weighted so."""
         kernel, target = self._kernel, np.array([item])
         dense = kernel.dense(target, [spectrum.vectors(target) for spectrum, _ in kernel.spectra])
-        shared = self._rows @ kernel.rows[target].toarray()[0, self._columns]
-        return solve_dual(self._rows, self._dense, kernel.noise, shared + self._dense @ dense[0])
+        shared = kernel.content_weight * kernel.content.times(self._items, target, np.ones(1))
+        return self._solve(shared + self._dense @ dense[0])
+
+    def _solve(self, targets: Array) -> Array:
+        if self._factor is not None:
+            return lapack.spotrs(self._factor, targets)[0]
+        kernel = self._kernel
+        rows = kernel.content.rows[self._items] * np.float32(kernel.content_weight**0.5)
+        return solve_dual(rows, self._dense, kernel.noise, targets, tolerance=TOLERANCE)

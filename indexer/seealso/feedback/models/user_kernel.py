@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from seealso.feedback.models.features import KINDS, Features
 from seealso.feedback.models.gaussian_process import (
     dense_grams,
+    gram,
     learn_weights,
     sparse_grams,
     user_samples,
@@ -18,12 +20,15 @@ from seealso.feedback.models.table import Array, Table
 RANK = 64
 BANDS = (slice(0, 4), slice(4, 12), slice(12, 32), slice(32, RANK))  # Each has its own weight.
 MEAN_DAMPING = 5.0
-# Variances, as shares of the ratings' own: each kind, a constant, popularity, the bands of the
-# two spectra, and noise.
-DEFAULT_WEIGHTS = np.array([0.015] * len(KINDS) + [0.12, 0.01] + [0.004] * 2 * len(BANDS) + [0.55])
-CONTENT, TRENDS = slice(len(KINDS)), slice(len(KINDS), len(KINDS) + 2)
+CONTENT_SHARES = [1.5 / 8.5 if kind == "genres" else 1 / 8.5 for kind in KINDS]
+# Variances, as shares of the ratings' own: content; a constant, popularity and everybody's liking;
+# the bands of the two spectra; and noise.
+DEFAULT_WEIGHTS = np.array([0.135, 0.1, 0.012, 0.04, *[0.004] * 2 * len(BANDS), 0.52])
+TRENDS = slice(1, 4)
+# With no more items than this, the content's kernel is kept as a matrix.
+MATRIX_ITEMS = 2_500
 # The weights are learned on a sample of users within these bounds, at most a third at a time.
-SAMPLE_RATINGS, RATINGS_A_USER, FOLDS = 40_000, 96, 3
+SAMPLE_RATINGS, RATINGS_A_USER, FOLDS = 9_000, 40, 3
 
 
 @dataclass(frozen=True)
@@ -33,18 +38,44 @@ class Tastes:
     scales: Array  # [2, RANK]: they turn the spectra's vectors into weighted features.
 
 
+class Content:
+    """The kernel of all kinds of features together."""
+
+    def __init__(self, features: Features) -> None:
+        self.rows = features.joined(CONTENT_SHARES)
+        self._matrix = gram(self.rows) if self.rows.shape[0] <= MATRIX_ITEMS else None
+
+    def among(self, items: Array) -> Array:
+        """[..., n] -> [..., n, n]."""
+        if self._matrix is not None:
+            return self._matrix.take(items[..., None] * len(self._matrix) + items[..., None, :])
+        return sparse_grams(self.rows, np.atleast_2d(items)).reshape(*items.shape, items.shape[-1])
+
+    def times(self, asked: Array | slice, items: Array, weights: Array) -> Array:
+        """For each of the asked, the weighted sum of its kernel with these items."""
+        weights = weights.astype(np.float32)
+        if self._matrix is not None:
+            return (weights @ self._matrix[items])[asked]
+        return (self.rows if isinstance(asked, slice) else self.rows[asked]) @ (
+            weights @ self.rows[items]
+        )
+
+
+_CONTENTS: WeakKeyDictionary[Features, Content] = WeakKeyDictionary()
+
+
 class Kernel:
     """Weighted features of all items, whose inner products are the kernel."""
 
     def __init__(
         self,
         weights: Array,
-        features: Features,
+        content: Content,
         trends: Array,
         spectra: list[tuple[Spectrum, Array]],
     ) -> None:
-        self.rows = features.joined(weights[CONTENT])
-        self.trends = trends * np.sqrt(weights[TRENDS])
+        self.content, self.content_weight = content, float(weights[0])
+        self.trends = (trends * np.sqrt(weights[TRENDS])).astype(np.float32)
         self.spectra = spectra  # Each with its scales.
         self.noise = float(weights[-1])
 
@@ -53,15 +84,22 @@ class Kernel:
         return np.hstack([self.trends[items], *scaled])
 
 
+def content_of(features: Features) -> Content:
+    """A fit and the models made from it share it."""
+    return _CONTENTS.get(features) or _CONTENTS.setdefault(features, Content(features))
+
+
 def habits(weights: Array) -> Array:
     """The kernel, reduced to the variances of a constant, of popularity and of all else."""
-    shared = 0.2 * weights[CONTENT].sum()  # 0.2 is about the cosine of two items at random.
-    constant, popularity = weights[TRENDS]
-    return np.array([constant + shared, popularity, weights.sum() - constant - popularity - shared])
+    shared = 0.2 * weights[0]  # 0.2 is about the cosine of two items at random.
+    constant, popularity, _ = weights[TRENDS]
+    return np.array(
+        [constant + shared, popularity, weights.sum() - weights[3] - constant - popularity - shared]
+    )
 
 
 def learn_tastes_weights(
-    table: Table, residuals: Array, features: Features, trends: Array
+    table: Table, residuals: Array, content: Content, trends: Array
 ) -> tuple[Array, Array]:
     """The weights for rated items; and for unrated ones, of which the spectra know nothing.
 
@@ -77,7 +115,7 @@ def learn_tastes_weights(
         batch
         for fold in folds
         if len(fold)
-        for batch in _batches(table, residuals, features, trends, fold, rng)
+        for batch in _batches(table, residuals, content, trends, fold, rng)
     ]
     without = [(kernels[: TRENDS.stop], noise, targets) for kernels, noise, targets in batches]
     defaults = np.append(DEFAULT_WEIGHTS[: TRENDS.stop], DEFAULT_WEIGHTS[-1])
@@ -87,7 +125,7 @@ def learn_tastes_weights(
 def _batches(
     table: Table,
     residuals: Array,
-    features: Features,
+    content: Content,
     trends: Array,
     users: Array,
     rng: np.random.Generator,
@@ -97,8 +135,8 @@ def _batches(
     units = [_unit_scales(spectrum, table.item_counts) for spectrum in spectra]
     for places in user_samples(table, users, RATINGS_A_USER, rng):
         items = table.items[places]
-        kernels = [sparse_grams(block, items) for block in features.blocks.values()]
-        dense = [trends[items][:, :, [trend]].astype(np.float32) for trend in range(2)]
+        kernels = [content.among(items)]
+        dense = [trends[items][:, :, [trend]].astype(np.float32) for trend in range(3)]
         for spectrum, unit in zip(spectra, units, strict=True):
             vectors = spectrum.vectors(items) * unit
             dense += [vectors[:, :, band] for band in BANDS]

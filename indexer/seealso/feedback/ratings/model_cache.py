@@ -8,7 +8,6 @@ from scipy import sparse
 
 from seealso.errors import Busy, SeealsoError
 from seealso.feedback.catalogue import Catalogue, CatalogueCache
-from seealso.feedback.content import PageBags
 from seealso.feedback.models import choice
 from seealso.feedback.models.item_knn import Neighbourhood, content_neighbours
 from seealso.feedback.models.rating_blend import Blend
@@ -21,11 +20,12 @@ from seealso.feedback.ratings.fits import (
     require_ratings,
 )
 from seealso.feedback.records import Mix
+from seealso.index import Index
 from seealso.progress import Progress, silent
+from seealso.query.reader import Reader
 from seealso.storage.feedback import rating_rows
 from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot
-from seealso.storage.store import Store
 
 Model = Blend | Neighbourhood
 
@@ -35,11 +35,11 @@ QUICK_FIT_RATINGS = 20_000
 FIT_TRIES = 3
 
 
-def refit(store: Store, progress: Progress) -> None:
+def refit(index: Index, progress: Progress) -> None:
     for _ in range(FIT_TRIES):
-        with store.read() as snapshot:
-            material = Material.read(snapshot, Catalogue(snapshot, PageBags(snapshot)))
-        if publish(store, make_fit(material, progress), material):
+        with index.reading() as reader:
+            material = Material.read(reader.snapshot, Catalogue(reader))
+        if publish(index.store, make_fit(material, progress), material):
             return
     raise Busy("ratings were imported or erased during each try at fitting; fit again")
 
@@ -47,8 +47,8 @@ def refit(store: Store, progress: Progress) -> None:
 class ModelCache:
     """For one thread at a time."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, index: Index) -> None:
+        self._index = index
         self.catalogues = CatalogueCache()
         self._fit: Fit | None = None
         self._fit_serves: tuple[object, ...] = ()
@@ -60,16 +60,17 @@ class ModelCache:
         self._neighbours: tuple[object, sparse.csr_array | None] = (None, None)
 
     @contextmanager
-    def fitted(self) -> Iterator[tuple[Snapshot, RatingState, Catalogue, Model]]:
-        """A snapshot and the model for it, which is fitted first if the store has no sound one."""
+    def fitted(self) -> Iterator[tuple[Reader, RatingState, Catalogue, Model]]:
+        """A reader and the model for it, which is fitted first if the store has no sound one."""
         for _ in range(FIT_TRIES + 1):
-            with self._store.read() as snapshot:
+            with self._index.reading() as reader:
+                snapshot = reader.snapshot
                 state = RatingState.read(snapshot)
                 require_ratings(state)
-                catalogue = self.catalogues.at(snapshot)
+                catalogue = self.catalogues.at(reader)
                 if fit := self._usable_fit(snapshot, state):
                     yield (
-                        snapshot,
+                        reader,
                         state,
                         catalogue,
                         self._model_for(snapshot, state, catalogue, fit),
@@ -80,7 +81,7 @@ class ModelCache:
             self._fit_serves = _serves(material.epoch, material.state)
             self._unstored = None
             try:
-                publish(self._store, self._fit, material)
+                publish(self._index.store, self._fit, material)
             except SeealsoError:  # A read-only, full or busy store still gives answers.
                 self._unstored = (material.state.resets, material.state.fit)
         raise Busy("the ratings keep being replaced; try again")

@@ -1,41 +1,88 @@
 """Lists of similar items."""
 
-from itertools import islice
-
 import numpy as np
 
 from seealso.errors import UnknownTitle
 from seealso.feedback.catalogue import Catalogue
+from seealso.feedback.content import vectors_of
 from seealso.feedback.models.paper_similarity import closeness, mixed, stepped
+from seealso.feedback.models.rating_blend import Blend
+from seealso.feedback.models.table import Array
+from seealso.feedback.ratings.model_cache import Model
 from seealso.feedback.records import Mix, SimilarItem
+from seealso.query.reader import Reader
 from seealso.storage.feedback import item_pages, item_rows
-from seealso.storage.snapshot import Snapshot
+
+CANDIDATES = 200  # By content, and by ratings.
+RATINGS_SHARE = 0.6  # Of the score, for two items with very many ratings.
+HALF_SURE = 20  # With so many ratings of the less rated item, they have half that share.
+LEAST_RATINGS = 5  # Fewer say nothing, as they might tell of one user.
+LEAST_ALIKE = 0.3  # By ratings, for an item that its page does not relate.
 
 
 def similar_items(
-    snapshot: Snapshot, catalogue: Catalogue, name: str, mix: Mix, wanted: slice
+    reader: Reader,
+    catalogue: Catalogue,
+    model: Model | None,
+    name: str,
+    mix: Mix | None,
+    wanted: slice,
 ) -> list[SimilarItem]:
+    snapshot = reader.snapshot
     place = catalogue.find(snapshot, name, loosely=True)
     if place is not None:
-        own, raw = catalogue.rows[place], catalogue.similarities.of_items(np.array([place]))[:, 0]
-        raw[:, place] = 0
+        own, same = catalogue.rows[place], np.array([place])
     elif not catalogue.by_page and name.isdecimal():
         raise UnknownTitle(name)
     else:
         key = snapshot.require(name)
-        (own,) = item_rows.pages_as_items(snapshot, key)
-        raw = catalogue.similarities.of_bags(catalogue.pages.of(snapshot, [key]))[:, 0]
-        raw[:, catalogue.with_page(key)] = 0
-    raw[:, catalogue.barred] = 0
-    rows, blocked = catalogue.rows, item_pages.blocked_with(snapshot, own.page)
-    parts = stepped(raw).astype(np.float64)
-    scores = mixed(parts, mix).round(9)
-    found = np.flatnonzero(scores)
-    ties = catalogue.id_ranks[found], -closeness(raw[:, found], mix).round(6)
-    order = found[np.lexsort((*ties, -scores[found]))]
-    shown = islice((at for at in order if rows[at].page not in blocked), wanted.start, wanted.stop)
-    return [
-        SimilarItem(row.id, row.title, float(scores[at]), *parts[:, at].tolist(), row.page, row.url)
-        for at in shown
-        if (row := rows[at])
+        (own,), same = item_rows.pages_as_items(snapshot, key), catalogue.with_page(key)
+    counts = {"text": vectors_of(reader.generation, [own.page_key]).counts}
+    raw = catalogue.similarities.of_bags(catalogue.pages.of(snapshot, [own.page_key]) | counts)[
+        :, 0
     ]
+    parts, blocked = stepped(raw).astype(np.float64), item_pages.blocked_with(snapshot, own.page)
+    items = catalogue.offered(snapshot, np.append(same, catalogue.find_all(snapshot, blocked)))
+    if mix:
+        scores, ties = mixed(parts, mix).round(9), closeness(raw, mix).round(6)
+    else:
+        alike, sure = np.zeros((2, len(catalogue)))
+        if isinstance(model, Blend) and place is not None:
+            ratings = np.minimum(model.counts, model.counts[place])
+            sure = (ratings >= LEAST_RATINGS) * RATINGS_SHARE * ratings / (ratings + HALF_SURE)
+            alike = model.likeness(place).clip(0) * (sure > 0)
+        rivals = items[np.argsort(-(sure * alike)[items], kind="stable")[:CANDIDATES]]
+        related = _relatedness(
+            reader, catalogue, own, items, rivals[alike[rivals] > 0], wanted.stop
+        )
+        scores = (
+            (1 - sure) * related + sure * alike * ((related > 0) | (alike > LEAST_ALIKE))
+        ).round(6)
+        ties = scores
+    items = items[scores[items] > 0]
+    return [
+        SimilarItem(row.id, row.title, float(scores[at]), text, filed, links, row.page, row.url)
+        for at in items[catalogue.best(items, scores[items], wanted, ties[items])]
+        for row, (text, filed, links) in [(catalogue.rows[at], parts[:, at].tolist())]
+    ]
+
+
+def _relatedness(
+    reader: Reader,
+    catalogue: Catalogue,
+    own: item_rows.ItemRow,
+    items: Array,
+    rivals: Array,
+    count: int,
+) -> Array:
+    """The score of `blend` for the nearest of the items and for the `rivals`; else 0."""
+    blend, pages = reader.model("blend"), reader.table.numbers_of(catalogue.page_keys)
+    query = reader.page(own.page_key) if own.page_key else reader.draft(own.title)
+    allowed = np.zeros(len(reader.table.keys) + 1, bool)  # The last is for items without a page.
+    allowed[pages[items]] = True
+    near = blend.propose(query, max(CANDIDATES, count), allowed[:-1], exact=False)
+    scores = np.zeros(len(allowed))
+    if len(others := np.setdiff1d(pages[rivals], [-1, *near.pages]).astype(np.int32)):
+        scores[others] = blend.score(query, others)
+    scores[near.pages] = near.scores
+    return np.where(scores >= blend.floor, scores, 0)[pages]

@@ -1,15 +1,11 @@
 """What ratings read of the pages: their names, first lines, categories, links and terms."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.link_resolver import closest, named
 from seealso.storage.snapshot import Snapshot
 from seealso.text.folding import fold_case
-
-if TYPE_CHECKING:
-    from scipy import sparse
 
 
 def page_named(snapshot: Snapshot, name: str) -> str | None:
@@ -71,25 +67,3 @@ def blocked_with(snapshot: Snapshot, page_id: str | None) -> set[str]:
         (page_id,),
     )
     return {page for (page,) in rows}
-
-
-def term_counts(snapshot: Snapshot, pages: list[int]) -> "sparse.csr_array":
-    """Of the entries and the title, without stop words. `pages` ascend."""
-    import numpy as np
-    from scipy import sparse
-
-    blobs = snapshot._db.execute(
-        f"SELECT page, terms FROM entry_terms WHERE page IN {LISTED}"
-        f" UNION ALL SELECT page, terms FROM names WHERE kind = 1 AND page IN {LISTED}",
-        (as_list(pages),) * 2,
-    ).fetchall()
-    terms = np.frombuffer(b"".join(blob for _, blob in blobs), "<i4")
-    owners = np.searchsorted(pages, [page for page, _ in blobs]).astype(np.int32)
-    rows = np.repeat(owners, [len(blob) // 4 for _, blob in blobs])
-    counted = np.bincount(terms, minlength=1) > 0
-    present = (as_list(np.flatnonzero(counted).tolist()),)
-    stops = snapshot._db.execute(f"SELECT id FROM terms WHERE stop AND id IN {LISTED}", present)
-    counted[[term for (term,) in stops]] = False
-    keep = counted[terms]
-    ones = np.ones(keep.sum(), np.float32)
-    return sparse.csr_array((ones, (rows[keep], terms[keep])), shape=(len(pages), len(counted)))

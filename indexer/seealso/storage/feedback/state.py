@@ -102,10 +102,10 @@ def changing(store: Store, kind: type[State]) -> Iterator[tuple[Snapshot, State]
 
 
 @contextmanager
-def scratch_copy(store: Store) -> Iterator[Store]:
+def scratch_copy(snapshot: Snapshot) -> Iterator[Store]:
     """A copy of the store to try ratings in."""
     with tempfile.TemporaryDirectory() as scratch:
-        with store.read() as snapshot, closing(sqlite3.connect(Path(scratch, FILE_NAME))) as db:
+        with closing(sqlite3.connect(Path(scratch, FILE_NAME))) as db:
             snapshot._db.backup(db)
         with Store(Path(scratch), durable=False) as copy:
             yield copy
