@@ -4,7 +4,7 @@
 
 PAIRS is a CSV file of pages and the pages that editors list under them. A visitor sees the box's
 list of ten, looks at position p with the chance 1 / p, and then clicks an editors' page with the
-chance 0.6 and any other with 0.05. Random visitors click whatever they look at with the chance 0.15.
+chance 0.6 and any other with 0.05. Random visitors click what they look at with the chance 0.15.
 The figure is nDCG@10 against the editors' lists. INDEX is copied, not changed.
 """
 

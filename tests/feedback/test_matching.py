@@ -98,7 +98,10 @@ def test_corrections_outlive_fits_and_bad_ones_change_nothing(listed, tmp_path):
     file.write_text("item\tpage\n100\tcrime 7\n101\t\n")
     listed.match(corrections=file)
     listed.fit(
-        [Rating("a", 100, 3)], items=[Item(100, "Space 0"), Item(101, "Space 1")], replace=True
+        [Rating("a", 100, 3)],
+        items=[Item(100, "Space 0"), Item(101, "Space 1")],
+        replace=True,
+        allow_deletes=True,
     )
     assert pages() == {"100": "Crime 7", "101": None}
     for row, message in (

@@ -10,13 +10,17 @@ from seealso.behaviour.together import Evidence, Neighbours, learn_weights
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
-from seealso.models.base import Model, Scored
+from seealso.models.base import NOTHING, Model, Scored
+from seealso.models.blend.model import Blend
+from seealso.models.blend.neighbours import NEAREST
 from seealso.models.paper import Trm
 from seealso.queries import Reason
 from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
 
 NEIGHBOURS = 50
+WORDS_SHARE = 0.6  # Of two pages' likeness; the rest is their relatedness.
+LEAST_COSINE = 0.05
 LEAST_TOLD = 3  # A reason gives no smaller number of visitors.
 
 
@@ -29,7 +33,8 @@ class _Known(NamedTuple):
 class Together(Model):
     def __init__(self, generation: Generation, snapshot: Snapshot) -> None:
         super().__init__(generation, snapshot)
-        self._table, self._content = generation[PageTable], Trm(generation, snapshot)
+        self._table = generation[PageTable]
+        self._words, self._blend = Trm(generation, snapshot), Blend(generation, snapshot)
         self._known: dict[tuple[int, int], _Known] = {}
 
     @cached_property
@@ -41,7 +46,7 @@ class Together(Model):
         found = self._about(query).found
         found = found.where(allowed[found.pages])
         if len(found.pages) < count:  # Filters have left few, so more are sought by content.
-            more = self._content.propose(query, count, allowed, exact).pages
+            more = self._words.propose(query, count, allowed, exact).pages
             pages = np.union1d(found.pages, more)
             found = Scored(pages, self.score(query, pages))
         return found.best_first().where(slice(count))
@@ -52,7 +57,7 @@ class Together(Model):
         scores = np.zeros(len(others), np.float32)
         scores[listed] = found.scores[np.searchsorted(found.pages, others[listed])]
         if len(rest := others[~listed]):
-            likeness = self._content.score(query, rest)
+            likeness = self._likeness(query, rest, NOTHING)
             scores[~listed] = evidence.scores(self.behaviour.weights, self._items(rest), likeness)
         return scores
 
@@ -83,9 +88,21 @@ class Together(Model):
         """The pages nearest in content, and the same as items."""
         shown = self._table.shown.copy()
         shown[query.pages[query.pages >= 0]] = False
-        near = self._content.propose(query, NEIGHBOURS, shown, exact=False)
+        related = self._blend.propose(query, NEAREST, shown, exact=False)
+        related = related.where(related.scores >= self._blend.floor)
+        pages = np.union1d(
+            self._words.propose(query, NEIGHBOURS, shown, False).pages, related.pages
+        )
+        near = Scored(pages, self._likeness(query, pages, related)).best_first()
         near = near.where(near.scores > 0)
         return near.pages, Neighbours(self._items(near.pages), near.scores)
+
+    def _likeness(self, query: Query, pages: Array, related: Scored) -> Array:
+        """`pages` ascend, and hold the `related`, if there are any."""
+        cosines = self._words.score(query, pages.astype(np.int32))
+        likeness = WORDS_SHARE * cosines * (cosines >= LEAST_COSINE)
+        likeness[np.searchsorted(pages, related.pages)] += (1 - WORDS_SHARE) * related.scores
+        return likeness
 
     def _about(self, query: Query) -> _Known:
         key = (id(query.source), query.row)

@@ -49,7 +49,7 @@ def improve(
     """One Newton step from `before` towards the posterior mean.
 
     `trends` is [items, 2]: a constant and popularity. `habits` holds the variances of a user's own
-    slopes on those two, and of all else in a rating. The first step, from plain values, learns the weights.
+    slopes on those two, and of all else in a rating. The first step learns the weights.
     """
     values = before.values if isinstance(before, Effects) else before
     rated = np.flatnonzero(table.item_counts)
