@@ -19,6 +19,7 @@ from seealso import Index
 from seealso.indexing import build_index
 from seealso.pages import Page
 from seealso.queries import MAX_K, LinkSuggestion
+from seealso.settings import Settings
 from seealso.sources.reading import read_pages
 from seealso.text.markup import parse_links
 
@@ -62,7 +63,12 @@ def without(pages: list[Page], hidden: Hidden) -> Iterable[Page]:
 
 def suggestions(pages: list[Page], hidden: Hidden, sources: Iterable[str]) -> list[LinkSuggestion]:
     with tempfile.TemporaryDirectory() as scratch:
-        build_index(without(pages, hidden), Path(scratch, "index"), language="en")
+        build_index(
+            without(pages, hidden),
+            Path(scratch, "index"),
+            language="en",
+            settings=Settings(encoder="none"),
+        )
         with Index(Path(scratch, "index")) as index:
             found = [link for page in sources for link in index.suggest_links_from(page, k=MAX_K)]
     return sorted((link for link in found if link.words), key=lambda link: -link.score)

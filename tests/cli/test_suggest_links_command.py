@@ -33,6 +33,12 @@ def test_links_to_a_page_from_a_page_and_from_a_draft(proposals, wiki):
     assert proposals(wiki, "--text", "The potter loads the kiln.")["", "Kiln"]["words"] == "kiln"
 
 
+def test_a_list_that_is_cut_says_so(seealso, wiki):
+    text = "The potter takes clay and glaze to the kiln."
+    assert "-k shows more" in seealso("suggest-links", wiki, "--text", text, "-k", 1).stderr
+    assert "-k shows more" not in seealso("suggest-links", wiki, "--text", text, "-k", 99).stderr
+
+
 def test_a_rejected_link_is_not_proposed_until_taken_back(seealso, proposals, own_wiki):
     seealso("suggest-links", own_wiki, "--reject", "Otter", "Holt")
     assert ("Otter", "Holt") not in proposals(own_wiki, "Holt")

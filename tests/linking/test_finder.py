@@ -40,6 +40,7 @@ def folder(tmp_path_factory):
     pages.append(
         page("Log", "Run `otter` from /opt/otter. We saw one otter eat fish in the river.")
     )
+    pages.append(page("Sky", "[[Mercury (planet)|Mercury]] is no toxic liquid metal."))
     build_index(pages, folder := tmp_path_factory.mktemp("finder") / "index", language="en")
     return folder
 
@@ -102,6 +103,7 @@ def test_a_name_keeps_its_punctuation_and_does_not_cross_any(index):
     )
     assert set(marked(index, text).values()) >= {"*LISP", ".NET", "C++", "TCP/IP"}
     assert marked(index, "Kelp hides sea otters.") == {"Sea otter": "sea otters"}
+    assert marked(index, "A stray ` sign.\n\nAn otter eats `fish`.") == {"Otter": "otter"}
     for gap in (". ", ", ", "\n\n"):
         assert "Sea otter" not in marked(index, f"Kelp grows in the sea{gap}otters float.")
     assert marked(index, "They play Go with stones on a board.") == {"Go": "Go"}
@@ -110,6 +112,7 @@ def test_a_name_keeps_its_punctuation_and_does_not_cross_any(index):
 def test_the_context_chooses_between_namesakes(index):
     assert list(marked(index, "The orbit of Mercury is near the sun.")) == ["Mercury (planet)"]
     assert list(marked(index, "The thermometer holds toxic mercury.")) == ["Mercury (element)"]
+    assert not any(link.words for link in index.suggest_links_from("Sky"))
 
 
 def test_both_directions_quote_the_mention_that_is_prose(index):

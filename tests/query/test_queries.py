@@ -185,7 +185,7 @@ def test_wrong_or_oversized_questions_are_refused(topics):
         ("German language", "The Germanic languages rust.", ""),
         ("City", "Cities rust.", "Cities"),
         ("Glasses", "A glass rusts.", "glass"),
-        ("Café (place)", "The cafe's roof rusts.", "cafe's"),
+        ("Café (place)", "The cafe's roof rusts.", "cafe"),
     ],
 )
 def test_a_shared_english_stem_is_no_mention(index_of, title, text, words):

@@ -43,8 +43,8 @@ def apply_links(
     It shows the changes as a diff and asks before it writes. Links take the style of those that the
     folder has already. A file that has changed since it was indexed is skipped.
     """
-    from seealso.linking.accepted_links import as_edit, placed
     from seealso.linking.finder import MentionFinder
+    from seealso.linking.link_edits import as_edit, placed
 
     if (site is None) == (export is None):
         raise click.UsageError("give the FOLDER of Markdown files, or --export FILE for a wiki")

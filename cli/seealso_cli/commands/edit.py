@@ -24,10 +24,16 @@ from seealso.changes import (
 )
 from seealso_cli.commands.build import counted
 from seealso_cli.options import TEXT, index_argument
-from seealso_cli.output import say
+from seealso_cli.output import say, warn
 
 titles_argument = click.argument("titles", metavar="TITLE...", nargs=-1, required=True, type=TEXT)
 undo_option = click.option("--undo", is_flag=True, help="Take it back.")
+_IDLE_PINS = {
+    "deleted": "one of the pages is deleted",
+    "hidden": "one of the pages is hidden",
+    "blocked": "the two pages are blocked",
+    "never_recommend": "the pinned page is never recommended",
+}
 
 
 def _apply(folder: Path, changes: Iterable[Change]) -> Receipt:
@@ -140,6 +146,14 @@ def pin(folder: Path, title: str, other: str, undo: bool) -> None:
     verb = "Unpinned" if undo else "Pinned"
     receipt = _apply(folder, [Pin(title, other, not undo)])
     _report(receipt, f"{verb} {other!r} in the list of {title!r}.")
+    if receipt.changed and not undo:
+        from seealso.storage.reads.choices import editors_choices
+        from seealso.storage.store import Store
+
+        with Store.open(folder) as store, store.read() as snapshot:
+            for newest in editors_choices(snapshot, "pin", "", -1, 0)[-1:]:
+                if newest.idle:
+                    warn(f"the pin has no effect while {_IDLE_PINS[newest.idle]}")
 
 
 @click.command()

@@ -140,7 +140,7 @@ def _for_pages(
     ) -> list[LinkSuggestion]:
         found = suggest(k=min(most + 1, MAX_K))
         if len(found) > most:
-            tell(f"There are more than {most:,} links {what}; -k shows more.")
+            tell(f"There are more links {what} than the {most:,} shown; -k shows more.")
         return found[:most]
 
     to, out_of = k or _SOURCES_FOR_A_PAGE, k or _TARGETS_FOR_A_PAGE
@@ -164,7 +164,7 @@ def _for_orphans(index: "Index", k: int, limit: int | None) -> list[LinkSuggesti
                 cut += len(group) > k
     tell(f"Orphans: {len(orphans):,}, of which with a link to propose: {len(groups):,}.")
     if cut:
-        tell(f"Orphans with more than {k:,} such links: {cut:,}; -k shows more.")
+        tell(f"Orphans with more links than are shown: {cut:,}; -k shows more.")
     groups.sort(key=lambda group: -max(link.score for link in group))
     return [link for group in groups for link in group]
 

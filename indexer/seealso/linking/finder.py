@@ -13,7 +13,7 @@ from seealso.linking import model_cache
 from seealso.linking.link_model import Candidate, LinkModel
 from seealso.linking.phrases import Mention, Phrases
 from seealso.linking.prose import in_bare_line, markdown_prose, prose_of
-from seealso.linking.word_forms import is_plain
+from seealso.linking.word_forms import base_forms, is_plain
 from seealso.storage.reads import anchors
 from seealso.storage.reads.anchors import Anchor
 from seealso.storage.snapshot import Snapshot
@@ -25,6 +25,7 @@ DRAFT = 0  # In place of a page's key.
 _CHARACTERS_LEARNED = 6_000_000  # A larger site is sampled,
 _PAGES_KNOWN = 200_000  # and above this, a page's names are loaded when a text may mention it.
 _CONTEXTS_WORTH_KEEPING = 50_000
+_SHORTEST_PLURAL = 4  # Characters.
 _QUALIFIED = re.compile(r"(.*\w.*) \([^()]+\)")
 
 
@@ -121,11 +122,12 @@ class MentionFinder:
             self._load_names(snapshot, stale)
         found = list(self._candidates(document))
         odds = zip(*self._model.log_odds(found, document.key in self._tallied), strict=True)
-        linked = document.linked
+        taken = {(one.text, one.mention.start) for one in found if one.linked}
         return [
             Place(one.target, one.text, *one.mention[:2], float(learned), float(unlearned))
             for one, (learned, unlearned) in zip(found, odds, strict=True)
-            if one.target not in linked and _is_same_word(snapshot, one, document.language)
+            if (one.text, one.mention.start) not in taken
+            and _is_same_word(snapshot, one, document.language)
         ]
 
     def _load_names(self, snapshot: Snapshot, pages: Collection[int]) -> None:
@@ -135,10 +137,9 @@ class MentionFinder:
             self._phrases_of[page] = []
         languages = anchors.page_languages(snapshot, pages) if pages else {}
         for page, name in anchors.names_of(snapshot, languages) if languages else ():
-            qualified = _QUALIFIED.fullmatch(name)
-            for written in (name, qualified[1]) if qualified else (name,):
+            for written, exact in _spellings(name, languages[page]):
                 phrase = self._phrases.add(written, languages[page])
-                self._names[phrase].setdefault(page, written)
+                self._names[phrase][page] = self._names[phrase].get(page) or written * exact
                 self._phrases_of[page].append(phrase)
 
     def _anchors_in(self, document: Document) -> set[tuple[str, int]]:
@@ -162,6 +163,7 @@ class MentionFinder:
             for mention in self._phrases.mentions(text.prose, language):
                 start, end, phrase = mention[:3]
                 words, names = text.shown[start:end], dict(self._names.get(phrase, ()))
+                names = {page: name for page, name in names.items() if name} or names
                 if source in names or not self._may_be_a_name(mention, words, language):
                     continue
                 for page, count in self._anchors.get(phrase, _NO_PAGES).items():
@@ -175,12 +177,20 @@ class MentionFinder:
                 if chosen not in names and (link or not linked.isdisjoint(names)):
                     continue
                 unplaced.discard(chosen)
+                beside = start - 3 in links or end + 2 in links
                 for page, name in names.items():
                     # An acronym in lower case is another word, unless the site links it so.
                     acronym = name.isupper() and words.islower() and words not in self._anchor_words
                     if page != source and not acronym:
                         yield Candidate(
-                            source, page, mention, text.shown, name, earlier[page], page == chosen
+                            source,
+                            page,
+                            mention,
+                            text.shown,
+                            name,
+                            earlier[page],
+                            beside,
+                            page == chosen,
                         )
                         earlier[page] += 1
 
@@ -202,6 +212,15 @@ def _sample(snapshot: Snapshot, pages: Iterable[int]) -> list[int]:
         if characters > _CHARACTERS_LEARNED:
             return sorted(keys[:count])
     return sorted(keys)
+
+
+def _spellings(name: str, language: str) -> Iterator[tuple[str, bool]]:
+    """The name, also without its qualifier, and whether that is exact; a singular is not."""
+    yield name, True
+    if qualified := _QUALIFIED.fullmatch(name):
+        yield (name := qualified[1]), True
+    if language == "en" and len(name) >= _SHORTEST_PLURAL:
+        yield from ((singular, False) for singular in base_forms(name, language))
 
 
 def _link_spans(text: Text) -> dict[int, tuple[int, int, int | None]]:

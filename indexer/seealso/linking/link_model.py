@@ -41,6 +41,7 @@ _FACTS = (
     "place",
     "inflected",
     "bare",
+    "beside_a_link",
     "proper",
     "lost_capitals",
     "several_words",
@@ -59,8 +60,9 @@ class Candidate(NamedTuple):
     target: int
     mention: Mention
     text: str  # The entry or draft that it stands in.
-    name: str  # The title or alias that it spells; empty if only links have used its words.
+    name: str  # The title or alias that it spells; empty for a link's words, or a singular.
     earlier: int  # Mentions of the target before this one.
+    beside_a_link: bool  # As in a list of links.
     linked: bool
 
 
@@ -97,7 +99,7 @@ class LinkModel(NamedTuple):
         features, pages = self._features(rows, tallied)
         name_like = 1.5 * rows["several_words"] + rows["proper"] - 2 * rows["short"]
         doubt = 3 * (rows["lost_capitals"] == 2) + 0.5 * np.log1p(pages) + 0.01 * rows["earlier"]
-        unlearned = 1 + name_like - doubt
+        unlearned = 1 + name_like - doubt - 0.5 * rows["unnamed"]
         return features @ self.weights if len(self.weights) else unlearned, unlearned
 
     def _features(self, rows: Array, tallied: bool) -> tuple[Array, Array]:
@@ -136,7 +138,7 @@ def _tallies(rows: Array) -> tuple[Array, Array]:
 
 
 def _row(candidate: Candidate) -> tuple[float, ...]:
-    source, target, mention, text, name, earlier, linked = candidate
+    source, target, mention, text, name, earlier, beside_a_link, linked = candidate
     start, end, phrase, inflected, (second, before), after = mention
     words = text[start:end]
     inner = words[mention.opens_sentence :]
@@ -160,6 +162,7 @@ def _row(candidate: Candidate) -> tuple[float, ...]:
         start / len(text),
         inflected,
         in_bare_line(text, start, end),
+        beside_a_link,
         *shape,
         source,
         *hashes,

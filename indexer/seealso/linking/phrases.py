@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from seealso.linking.word_forms import base_forms, everyday_words, function_words
-from seealso.text.folding import lower
+from seealso.text.folding import fold_accents, lower
 
 _LONGEST_NAME = 24  # Tokens. Nobody writes a longer title out by chance.
 _LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}]]"
@@ -123,6 +123,8 @@ def _token(written: str, language: str) -> Token:
     space = written[: -len(bare)]
     gap = "\n" if space.count("\n") > 1 else " " if space else ""
     word = lower(unicodedata.normalize("NFC", bare), language).replace("’", "'")
+    if language == "en":  # Its writers take or leave accents.
+        word = fold_accents(word, language) or word
     return Token(word, gap, base_forms(word, language) if word.isalpha() else [], bare[0].isupper())
 
 

@@ -13,7 +13,8 @@ MASK = "\0"  # Stands for each character that is not prose. No name holds it.
 _INLINE = r"""
   (?= [^\w\s] | ^[ \t] | (?<![\w.+-])[\w.+-]++[:@] | www\. ) (?:  # A quick test for the rest.
     (?P<fence> ^[ \t>]*+ (?P<ticks>`{3,}+|~{3,}+) (?s:.*?) (?:(?P=ticks)|\Z) )
-  | (?P<quoted> (?<!`)(?P<marks>`++) [^`]++ (?:`[^`\n]*+){0,8}? (?P=marks) )
+  | (?P<quoted> (?<!`)(?P<marks>`++) (?:[^`\n]++|\n(?![ \t\r]*+\n))++
+               (?:`[^`\n]*+){0,8}? (?P=marks) )
   | (?P<wiki> !?\[\[ [^\[\]]++ \]\] \w*+ )
   | (?P<see> \((?i:bkz)[.: ] (?:[^()\n]++|\([^()\n]*+\))++ \) )
   | !?\[ (?P<words>(?:[^\[\]]++|\[[^\[\]]*+\])*+) \]

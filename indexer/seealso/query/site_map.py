@@ -11,12 +11,14 @@ import numpy as np
 from seealso.query.reader import Reader
 from seealso.signals.concepts import Concepts
 from seealso.signals.links import Links
+from seealso.signals.meaning import Meaning
 from seealso.sparse.kernels import Array
 
 MOST_PAGES = 20_000  # A larger site is sampled.
 _LANDMARKS = 500
 _TOPICS = 24
 _NAMING_PAGES = 2
+_SHORT_TITLE = 20  # Characters. A longer one makes a worse name for a topic.
 
 
 class MapPage(NamedTuple):
@@ -65,6 +67,7 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
     for topic in range(len(sizes)):
         own = np.flatnonzero(topics == topic)
         typical = (vectors[own] @ vectors[own].mean(axis=0)) * np.log(2 + in_links[pages[own]])
+        typical /= [max(len(titles[at].title), _SHORT_TITLE) for at in own]
         best = own[np.argsort(-typical, kind="stable")[:_NAMING_PAGES]]
         named.append(
             Topic(
@@ -80,7 +83,10 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
 
 
 def _vectors(reader: Reader, pages: Array) -> Array:
-    return _unit(reader.generation[Concepts].projections[pages].astype(np.float32))
+    """The encoder's, or on an index without one the projections of the pages' terms."""
+    vectors = reader.generation[Meaning].vectors
+    vectors = vectors if vectors.shape[1] else reader.generation[Concepts].projections
+    return _unit(vectors[pages].astype(np.float32))
 
 
 def _unit(vectors: Array) -> Array:

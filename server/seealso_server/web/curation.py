@@ -5,7 +5,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.routing import BaseRoute
 
-from seealso.linking.accepted_links import as_edit, placed
+from seealso.linking.link_edits import as_edit, placed
 from seealso.query.link_suggestions import finder_of
 from seealso.storage.reads.accepted_links import accepted_pairs, progress
 from seealso.storage.reads.choices import hidden_page

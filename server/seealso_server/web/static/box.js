@@ -10,8 +10,10 @@
   // One row of a fixed height, so that its room is known before its pages are. Fonts and colours
   // are the site's own.
   const CARD_STYLES = `
-    .seealso.seealso-cards ul { display: grid; grid: 15em / auto-flow minmax(10em, 1fr); gap: 0.75em;
-      box-sizing: border-box; height: 16em; margin: 0; padding: 2px; overflow: auto hidden; }
+    .seealso.seealso-cards ul { display: grid; gap: 0.75em;
+      grid: calc(var(--seealso-height, 16em) - 1em) / auto-flow minmax(9em, 1fr);
+      box-sizing: border-box; height: var(--seealso-height, 16em); margin: 0; padding: 2px;
+      overflow: auto hidden; }
     .seealso.seealso-cards li { position: relative; display: flex; flex-direction: column; gap: 0.3em;
       box-sizing: border-box; max-width: 20em; margin: 0; padding: 0.7em; overflow: hidden;
       border: 1px solid color-mix(in srgb, currentColor 22%, transparent); border-radius: 0.5em;

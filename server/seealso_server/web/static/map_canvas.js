@@ -71,7 +71,7 @@ export function mapCanvas(pages, topics, signal, { point, open }) {
     }
     if (pointed) label(pointed.title, pointed, 700);
     const shown = pages.filter(isShown);
-    if (shown.length <= 10 * MOST_TITLES)
+    if (shown.length <= Math.min(25 * MOST_TITLES, Math.max(pages.length / 2, MOST_TITLES)))
       for (const page of shown.slice(0, MOST_TITLES)) label(page.title, page, 400);
     else
       for (const topic of topics)

@@ -137,7 +137,7 @@ export default {
   map: {
     tab: "Map",
     title: "Map of the site",
-    lead: "Each square is a page, and pages on one subject lie together. Colours are topics, and a dark edge marks an orphan.",
+    lead: "Each square is a page, and pages on one subject lie together. Colours are topics, and a border marks an orphan.",
     help: "Drag or use the arrow keys to move, and scroll or press + and − to zoom. A click or Enter opens a page.",
     none: "There are no pages to draw.",
     topics: "Topics",
@@ -153,7 +153,7 @@ export default {
     tab: "Visitors",
     lead: "What visitors are taking up, and how often they click in a list.",
     events: "Events",
-    lists: "Lists shown",
+    lists: "Titles shown in lists",
     trending: "Trending",
     trendingAbout: "The pages with the most visitors lately. A recent visit counts for more.",
     category: "Category",

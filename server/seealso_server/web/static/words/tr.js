@@ -160,7 +160,7 @@ export default {
     tab: "Ziyaretçiler",
     lead: "Ziyaretçiler nelerle ilgileniyor ve listelere ne sıklıkla tıklıyor?",
     events: "Olay",
-    lists: "Gösterilen liste",
+    lists: "Listelerde gösterilen başlık",
     trending: "Gündemdekiler",
     trendingAbout:
       "Son zamanlarda en çok ziyaretçi alan sayfalar. Yeni ziyaretler daha çok sayılır.",
