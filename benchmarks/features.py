@@ -224,7 +224,7 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def rows(folder: Path, only: str) -> Iterator[list[object]]:
+def rows(folder: Path, only: str, uses_of: dict[str, int]) -> Iterator[list[object]]:
     pages = sample_pages(folder, SAMPLE)
     ids, texts = [page for page, _ in pages], [text[:300] for _, text in pages if text]
     with ExitStack() as stack:
@@ -243,7 +243,7 @@ def rows(folder: Path, only: str) -> Iterator[list[object]]:
         ways = interfaces(stack.enter_context(Server(folder, **options)), stack)
         for feature in (name for name in uses(ratings, events, ids, texts[0]) if only in name):
             row: list[object] = [feature]
-            for name, count in USES.items():
+            for name, count in uses_of.items():
                 seconds = []
                 for _ in range(1 + count):
                     ids.append(ids.pop(0))
@@ -256,10 +256,12 @@ def rows(folder: Path, only: str) -> Iterator[list[object]]:
 def main() -> None:
     parser = site_parser(__doc__)
     parser.add_argument("--only", default="", help="only the features with this in their name")
+    parser.add_argument("--interfaces", nargs="+", choices=USES, default=USES)
     arguments = parser.parse_args()
+    uses_of = {name: USES[name] for name in arguments.interfaces}
     with scratch_index(arguments.site) as folder:
         print(f"{arguments.site.name}, in milliseconds. {machine()}.\n")
-        print(markdown(["Feature", *USES], rows(folder, arguments.only)))
+        print(markdown(["Feature", *uses_of], rows(folder, arguments.only, uses_of)))
 
 
 if __name__ == "__main__":

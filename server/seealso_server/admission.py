@@ -16,7 +16,7 @@ QueueName = Literal["plain", "lists", "ratings", "events", "writes", "builds"]
 # for the interpreter, and writes take turns in the store anyway.
 AT_ONCE: dict[QueueName, int] = {
     "plain": 4,
-    "lists": 4,
+    "lists": 2,
     "ratings": 2,
     "events": 1,
     "writes": 1,

@@ -115,7 +115,3 @@ def main() -> None:
             return parent.report(error)
         else:
             return parent.report()
-
-
-if __name__ == "__main__":
-    main()

@@ -108,7 +108,3 @@ def main() -> None:
     with ThreadPoolExecutor(_JOBS_AT_ONCE) as threads:
         while True:
             threads.submit(answer, Connection(listener.accept()[0].detach()))
-
-
-if __name__ == "__main__":
-    main()

@@ -33,7 +33,7 @@ def reportable(error: Exception) -> Exception:
 
 
 class Child:
-    """The parent's handle on `python -m module`."""
+    """The parent's handle on a process that runs `module.main()`."""
 
     def __init__(
         self,
@@ -45,7 +45,13 @@ class Child:
         self._line, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", module, str(theirs.fileno())],
+                [
+                    sys.executable,
+                    "-P",
+                    "-c",
+                    f"from {module} import main; main()",
+                    str(theirs.fileno()),
+                ],
                 stdin=subprocess.DEVNULL,
                 env=env,
                 pass_fds=(theirs.fileno(), *share),

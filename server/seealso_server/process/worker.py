@@ -93,7 +93,3 @@ def main() -> None:
         parent.report(error)
         os._exit(1)
     os._exit(0)  # Without waiting for a build or an abandoned call: both are all or nothing.
-
-
-if __name__ == "__main__":
-    main()

@@ -110,7 +110,3 @@ def main() -> None:
         parent.report(error)
     else:
         parent.report()
-
-
-if __name__ == "__main__":
-    main()
