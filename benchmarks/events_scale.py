@@ -1,14 +1,11 @@
 """Time and memory of `seealso events add` on synthetic events, and the latency of lists.
 
-    python -m benchmarks.events_scale [--items 20000] [--events 10000000]
+    python -m benchmarks.events_scale [--items 5000] [--events 10000000]
 
 A session holds five events on average, mostly of one topic, and a user has three sessions.
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.ratings_scale import TOPICS, pages
+from benchmarks.ratings_scale import TOPICS, pages, run_command
 from seealso import Index, Settings, build_index
 from seealso.events import Event, Events
 
@@ -44,20 +41,15 @@ def write_events(path: Path, count: int, items: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
-    parser.add_argument("--items", type=int, default=20_000)
+    parser.add_argument("--items", type=int, default=5_000)
     parser.add_argument("--events", type=int, default=10_000_000)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder, file = Path(scratch, "index"), Path(scratch, "events.csv")
         build_index(pages(args.items), folder, language="en", settings=Settings(encoder="none"))
         write_events(file, args.events, args.items)
-        started = time.monotonic()
-        command = [sys.executable, "-m", "seealso_cli", "events", "add", folder, file]
-        _, status, used = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-        print(
-            f"events add: exit {status}, {time.monotonic() - started:.0f} s, "
-            f"{used.ru_utime + used.ru_stime:.0f} CPU s, {used.ru_maxrss / 1e6:.2f} GB"
-        )
+        wall, cpu, peak = run_command("events", "add", folder, file)
+        print(f"events add: {wall:.0f} s, {cpu:.0f} CPU s, {peak:.2f} GB")
         with Index(folder) as index:
             events = Events(index)
             calls = {

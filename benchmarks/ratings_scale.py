@@ -23,6 +23,7 @@ from seealso.index import Index
 from seealso.indexing import build_index
 from seealso.pages import Entry, Link, Page
 from seealso.ratings import Item, Rating, Ratings
+from seealso.settings import Settings
 
 TOPICS, WORDS, RATINGS_A_USER = 200, 30_000, 100
 
@@ -50,7 +51,7 @@ def ratings(count: int, items: int) -> pl.DataFrame:
     return pl.DataFrame({"user": user, "item": item, "rating": values.round().clip(1, 5)})
 
 
-def run_fit(*words: Path | str) -> tuple[float, float, float]:
+def run_command(*words: Path | str) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds and peak GB of the command."""
     # A process inherits its parent's peak memory as its own, so a small one starts it.
     launcher = (
@@ -58,7 +59,7 @@ def run_fit(*words: Path | str) -> tuple[float, float, float]:
         "u = resource.getrusage(resource.RUSAGE_CHILDREN);"
         "print(u.ru_utime + u.ru_stime, u.ru_maxrss)"
     )
-    command = [sys.executable, "-m", "seealso_cli", "ratings", "fit", *map(os.fspath, words)]
+    command = [sys.executable, "-m", "seealso_cli", *map(os.fspath, words)]
     start = time.perf_counter()
     output = subprocess.check_output([sys.executable, "-c", launcher, *command], text=True)
     cpu, kilobytes = map(float, output.split()[-2:])
@@ -78,10 +79,12 @@ def call_times(folder: Path) -> dict[str, float]:
 
     with Index(folder) as index:
         rated = Ratings(index)
+        rated.add_ratings(Rating("heavy", item, 1 + item % 5) for item in range(5_000))
         return {
             "first call": median(lambda n: rated.warm_up(), 1),
             "predict": median(lambda n: rated.predict([(n, n)])),
             "recommend": median(rated.recommend),
+            "recommend for 5,000 ratings": median(lambda n: rated.recommend("heavy")),
             "similar": median(rated.similar_items),
             "rate, predict": median(
                 lambda n: (rated.add_ratings([Rating(n, 0, 1)]), rated.predict([(n, n)]))
@@ -106,14 +109,14 @@ def main() -> None:
             folder / "ratings.csv",
         )
         if not site.exists():
-            build_index(pages(args.items), site, language="en")
+            build_index(pages(args.items), site, language="en", settings=Settings(encoder="none"))
         titles = [f"Thing {item}" for item in range(args.items)]
         pl.DataFrame({"item": range(args.items), "title": titles}).write_csv(items)
         for count in args.ratings:
             table = ratings(count, args.items)
             table.write_csv(file)
             index = shutil.copytree(site, folder / "index")
-            wall, cpu, peak = run_fit(index, file, "--items", items)
+            wall, cpu, peak = run_command("ratings", "fit", index, file, "--items", items)
             print(f"{len(table):,} ratings: {wall:.1f} s, {cpu:.1f} CPU s, {peak:.2f} GB")
             print(
                 "  " + "; ".join(f"{call} {ms:,.1f} ms" for call, ms in call_times(index).items()),

@@ -251,6 +251,12 @@ class Events:
         learns = bool(state.calibration)
         return EventsStatus(*sizes, state.impressions, state.keep_days, on, compare, learns)
 
+    def warm_up(self) -> None:
+        """Take in the stored events now, so that the next list need not."""
+        with self.store.read() as snapshot:
+            if EventState.read(snapshot).last:
+                self._log.at(snapshot)
+
     def refit_due(self) -> bool:
         """Whether so many events have come since the last `fit` that a new one is worth it."""
         state = self._state()

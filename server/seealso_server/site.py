@@ -112,6 +112,7 @@ class Site:
             if version == tended_version and now < tended_at + _SECONDS_BETWEEN_IDLE_ROUNDS:
                 return
             self.warm_up()
+            self.events.warm_up()
             if not tended_at:  # No list needs the ratings' model, so it does not delay the start.
                 self.ratings.warm_up()
             if start_builds and rebuild_due(self.index.store):

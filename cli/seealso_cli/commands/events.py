@@ -48,16 +48,22 @@ def add(
 def add_files(
     folder: Path, files: tuple[Path, ...], items: Path | None, read: ReadOptions, as_json: bool
 ) -> None:
-    for place, file in enumerate(files):
-        with show_progress() as progress:
-            given = {"items": None if place else items, "read": read, "progress": progress}
-            receipt = _with_events(folder, lambda e: e.add(file, warn=warn, **given))  # type: ignore[arg-type]  # noqa: B023
+    from seealso.events import Events
+    from seealso.index import Index
+
+    for file in files:
+        with Index(folder) as index, show_progress() as progress:
+            receipt = Events(index).add(file, items=items, read=read, progress=progress, warn=warn)
+        items = None
         if receipt.unknown:
             names = ", ".join(map(repr, receipt.unknown_items))
             warn(f"{file}: {receipt.unknown:,} events name an unknown item, such as {names}")
         others = {"were stored already": receipt.repeated, "are too old to keep": receipt.expired}
         rest = "".join(f" {count:,} {what}." for what, count in others.items() if count)
-        print_json(receipt) if as_json else say(f"Stored {receipt.stored:,} events.{rest}")
+        if as_json:
+            print_json(receipt)
+        else:
+            say(f"Stored {receipt.stored:,} events.{rest}")
 
 
 @events.command()

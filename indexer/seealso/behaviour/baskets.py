@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from seealso.sparse.kernels import Array
+from seealso.sparse.rows import positions
 
 KIND_WEIGHTS = np.array([1, 1, 2, 4], np.float32)  # Of a view, a click, a cart and a purchase.
 SIZE_DAMPING = 10  # An item weighs 1 / (the size of its basket + this).
@@ -44,12 +45,6 @@ def corroborated(sums: Array, squares: Array) -> Array:
     return np.where(rest > 1e-5 * sums + 1e-12, rest, 0)
 
 
-def spans(starts: Array, ends: Array) -> Array:
-    """All the ranges from `starts` to `ends`, joined."""
-    sizes = ends - starts
-    return np.repeat(ends - sizes.cumsum(), sizes) + np.arange(sizes.sum())
-
-
 class BasketTable:
     """Baskets in the order of their last events, with one entry for each of their items."""
 
@@ -81,7 +76,7 @@ class BasketTable:
         self.ages = self.clock[1][np.searchsorted(self.clock[0], self.times, "right")]
 
     def entries(self, baskets: Array) -> Array:
-        return spans(self.starts[baskets], self.starts[baskets + 1])
+        return positions(self.starts[baskets], self.starts[baskets + 1] - self.starts[baskets])
 
     def events_in(self, baskets: Array) -> Entries:
         at, owners = self.entries(baskets), np.repeat(baskets, np.diff(self.starts)[baskets])
@@ -104,7 +99,10 @@ class BasketTable:
         """The baskets that hold these items, and the sum of the items' weights in each."""
         ends = self.holder_starts[items + 1]
         starts = np.maximum(self.holder_starts[items], ends - BASKETS_AN_ITEM)
-        holders, each = self.holders[spans(starts, ends)], np.repeat(weights, ends - starts)
+        holders, each = (
+            self.holders[positions(starts, ends - starts)],
+            np.repeat(weights, ends - starts),
+        )
         if len(holders) * 20 > len(self.ends):  # Counting over all baskets is then the quicker.
             sums = np.bincount(holders, each)
             return np.flatnonzero(sums), sums[sums != 0]

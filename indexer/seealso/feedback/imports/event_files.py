@@ -12,7 +12,7 @@ from seealso.errors import BadInput
 from seealso.feedback.checks import checked_id, checked_number, checked_text
 from seealso.feedback.events.visitors import CRAWLER
 from seealso.feedback.imports.tables import ITEM_IDS, USER_IDS, USER_NAMES, id_cells
-from seealso.feedback.records import EVENT_KINDS, Event
+from seealso.feedback.records import EVENT_KINDS, Event, EventKind
 from seealso.sources.io.streams import open_bytes
 from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.tables.columns import header_key
@@ -44,11 +44,12 @@ _VAGUE = {
     "time": ("date", "datetime", "created at", "order date", "invoice date", "tarih"),
 }
 # What a kind's name holds, without case and punctuation. The first that fits counts.
-_KIND_WORDS = {
+_KIND_WORDS: dict[EventKind | None, str] = {
     None: "remove|refund|return|cancel|impression|itemlist|scroll|engagement|sessionstart|iade",
     "purchase": "purchase|order|buy|bought|transaction|sale|siparis|satin",
     "cart": "cart|basket|checkout|wishlist|sepet",
     "click": "click|select",
+    "view": "",
 }
 
 _LOG_LINE = (
@@ -127,8 +128,8 @@ def _table_frame(batch: Batch, path: Path, left_out: Counter[str]) -> pl.DataFra
 
 def _kind(name: str) -> int | None:
     key = header_key(name)
-    kind = next((kind for kind, words in _KIND_WORDS.items() if re.search(words, key)), "view")
-    return kind and EVENT_KINDS.index(kind)  # type: ignore[return-value]
+    kind = next((kind for kind, words in _KIND_WORDS.items() if re.search(words, key)))
+    return None if kind is None else EVENT_KINDS.index(kind)
 
 
 def _log_frames(path: Path, left_out: Counter[str]) -> Iterator[pl.DataFrame]:

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.models.rating_blend import Blend
+from seealso.feedback.models.rating_blend import Blend, Viewer
 from seealso.feedback.models.table import Array, History
 from seealso.feedback.ratings.model_cache import Model
 from seealso.feedback.records import Basis, Influence, Prediction, Recommendation
@@ -41,6 +41,7 @@ class Predictor:
     ) -> None:
         self._snapshot, self._catalogue, self._model = snapshot, catalogue, model
         self._lowest, self._highest = state.scale or (-np.inf, np.inf)
+        self._solved: tuple[History, Viewer] | None = None
 
     def predict(self, pairs: Sequence[tuple[str, str]], because: int) -> list[Prediction]:
         places = {item: self._find(item) for item in {item for _, item in pairs}}
@@ -72,7 +73,7 @@ class Predictor:
         history = self._with_sent(catalogue.history(self._snapshot, user), sent)
         items = catalogue.offered(self._snapshot, history.items, exclude, genres)
         if isinstance(self._model, Blend):
-            scores = np.exp(self._model.for_user(history).scores()[items])
+            scores = np.exp(self._viewer(self._model, history).scores()[items])
         else:
             everything = next(self._rate([history], [items]))
             scores = np.where(everything.informed, everything.ratings, self._lowest)
@@ -85,11 +86,19 @@ class Predictor:
             for row, score, (rating, basis, moved) in zip(rows, scores[order], told, strict=True)
         ]
 
+    def _viewer(self, blend: Blend, history: History) -> Viewer:
+        """A list and its predictions share one solve."""
+        if self._solved is None or self._solved[0] is not history:
+            self._solved = history, blend.for_user(history)
+        return self._solved[1]
+
     def _find(self, name: str, loosely: bool = False) -> int:
         place = self._catalogue.find(self._snapshot, name, loosely=loosely)
         return UNKNOWN if place is None else place
 
     def _with_sent(self, history: History, sent: Mapping[str, float]) -> History:
+        if not sent:
+            return history
         values = dict(zip(history.items.tolist(), history.values.tolist(), strict=True))
         fitted = dict(zip(values, history.fitted.tolist(), strict=True))
         values |= {self._find(name, loosely=True): rating for name, rating in sent.items()}
@@ -101,7 +110,7 @@ class Predictor:
         model = self._model
         if isinstance(model, Blend):
             for history, items in zip(histories, asked, strict=True):
-                viewer = model.for_user(history)
+                viewer = self._viewer(model, history)
                 informed = (items != UNKNOWN) & (
                     (model.counts[items] > 0) | self._catalogue.described[items]
                 )
