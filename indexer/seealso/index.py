@@ -1,7 +1,6 @@
 """The Python API: open an index, ask it, change it."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from copy import copy
@@ -155,17 +154,13 @@ class Index:
             ends = [
                 [reader.number(reader.snapshot.require(name)) for name in pair] for pair in pairs
             ]
-            places = defaultdict(list)
-            for place, (a, b) in enumerate(ends):
-                places[a].append((place, b))
-                places[b].append((place, a))
-            scorer, scores = reader.model(model), np.zeros(len(ends))
-            for page, partners in places.items():
-                at, others = np.array(partners, np.int32).T.copy()
-                found = scorer.similarity(reader.generation.query(page), others)
-                if scorer.self_similarity is not None:
-                    found[others == page] = scorer.self_similarity
-                np.add.at(scores, at, found / 2)
+            if not ends:
+                return []
+            scorer, (a, b) = reader.model(model), np.array(ends, np.int32).T
+            found = scorer.similarities(np.append(a, b), np.append(b, a)).astype(float)
+        scores = found.reshape(2, -1).mean(axis=0)
+        if scorer.self_similarity is not None:
+            scores[a == b] = scorer.self_similarity
         return scores.round(SCORE_DIGITS).tolist()
 
     @retried_after_repair

@@ -58,6 +58,14 @@ class Model(ABC):
         """One direction of a pair's similarity."""
         return self.score(query, others)
 
+    def similarities(self, pages: Array, others: Array) -> Array:
+        """The same from each of these pages to the other in its place."""
+        found, order = np.zeros(len(pages)), np.argsort(pages, kind="stable")
+        distinct, starts = np.unique(pages[order], return_index=True)
+        for page, places in zip(distinct, np.split(order, starts[1:]), strict=False):
+            found[places] = self.similarity(self.generation.query(page), others[places])
+        return found
+
     def reasons(self, asked: PageText, pages: Array) -> list[list[Reason]]:
         """For each page, what it has in common with the one that asks."""
         signals = [self.generation[kind] for kind in SIGNALS]

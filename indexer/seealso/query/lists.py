@@ -59,7 +59,9 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
     pinned = np.array([page for page in question.pinned if allowed[page]], np.int32)
     found = Scored(pinned, np.ones(len(pinned), np.float32))
     weights = question.weights
-    for reach in _REACHES[(narrows(options) and model.reranks) or weights is not None :]:
+    # A filter often leaves enough of the stored list. A weight may raise a page from beyond it.
+    wide = narrows(options) and model.reranks and (options.scope or not model.ends_at_floor)
+    for reach in _REACHES[bool(wide) or weights is not None :]:
         proposed = _proposed(model, question, reach, allowed, options.exact)
         if options.model == "blend" and len(question.examples) == 1 and not question.unlike:
             proposed = _after_clicks(model, question.examples[0], proposed, allowed)
@@ -73,6 +75,7 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
         widened = reach > _REACHES[0] or not model.reranks
         failing = len(passing) - np.count_nonzero(passing)
         ended = model.ends_at_floor and failing >= FAILING_AT_THE_END
+        ended = ended and (widened or not narrows(options))  # A filter's own candidates come next.
         if len(found.pages) >= wanted or ended or (widened and passing.sum() < reach // 2):
             break
     if len(pinned):

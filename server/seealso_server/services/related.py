@@ -31,7 +31,7 @@ from seealso_server.site import Site
 MAX_BATCH = 1_000
 MAX_BATCH_ANSWERS = 100_000
 MAX_PAIRS = 10_000
-_PAIRS_A_STEP = 20
+_PAIRS_A_STEP = 500
 _DEFAULT_SOURCES = 5
 _PLAIN_FIELDS = {"title", "k", "offset", "exclude_linked"}
 _PLAIN_DEPTH = 50

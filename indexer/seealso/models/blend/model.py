@@ -61,6 +61,12 @@ class Blend(Model):
         """Without what depends on other lists."""
         return _as_scores(self._logits(query, others).astype(np.float32))
 
+    def similarities(self, pages: Array, others: Array) -> Array:
+        pieces = np.array_split(np.arange(len(pages)), 1 + len(pages) // _EXACT_PAGES_AT_ONCE)
+        pairs = (pairs_in(self.generation.query(pages[at]), others[at, None]) for at in pieces)
+        logits = np.concatenate([relatedness(self.generation, each) for each in pairs])
+        return _as_scores(logits.astype(np.float32))
+
     def _logits(self, query: Query, others: Array) -> Array:
         pieces = np.array_split(others.astype(np.int32), 1 + len(others) // _EXACT_PAGES_AT_ONCE)
         return np.concatenate(
