@@ -73,7 +73,7 @@ def test_details_survive_a_write_an_import_and_a_dump(index, tmp_path):
     with reading(index) as snapshot:
         key, otter = snapshot.find("shoe"), snapshot.find("otter")
         assert facets.cards(snapshot, [key])[key].fields == FIELDS
-        assert facets.facets(snapshot)[key] == ("v2", "/shoe/", 19724)
+        assert facets.facets(snapshot)[key] == ("shoe", "v2", "/shoe/", 19724)
         assert facets.field_column(snapshot, "since") == {key: FIELDS["since"]}
         assert (facets.scopes(snapshot), facets.field_names(snapshot)) == (
             {"v2": 1},
@@ -214,6 +214,8 @@ def test_a_page_is_found_by_its_url(index):
         "https://example.org/?utm_source=feed&p=12": "post",
         "https://example.org/kiln.html": None,
         "/docs/": None,
+        "https://example.org/?p=13": None,
+        "https://example.org/?utm_source=feed": "home",
         "http://[/": None,
     }
     with reading(index) as snapshot:

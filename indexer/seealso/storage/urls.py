@@ -7,6 +7,7 @@ from unicodedata import normalize
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 _DEFAULT_ENDING = re.compile(r"(?:(?:^|/)index)?\.html?$")
+_TRACKERS = ("utm_", "fbclid", "gclid", "ref")
 
 
 def _parts(url: str) -> tuple[str, str, set[tuple[str, str]]]:
@@ -33,8 +34,12 @@ def find_by_url(db: sqlite3.Connection, url: str) -> int | None:
     Parameters that the page's own URL lacks, such as those that track a visit, are ignored.
     """
     host, path, query = _parts(url)
-    singles = ({pair} for pair in sorted(query))
-    for asked in (query, *singles, set()):
+    queries = [query, *({pair} for pair in sorted(query))]
+    # At the root or in a script, a parameter names the page: /?p=13 is not the home page.
+    is_script = not path or path.endswith(".php")
+    if not is_script or all(name.startswith(_TRACKERS) for name, _ in query):
+        queries.append(set())
+    for asked in queries:
         rows = db.execute(
             "SELECT key, id, url FROM visible_pages WHERE url_hash = ?", (_hash(path, asked),)
         )

@@ -83,7 +83,10 @@ def migrate(store: Store) -> None:
             db.execute("PRAGMA secure_delete = ON")
     except SeealsoError as error:
         kind = NotAnIndex if type(error) is SeealsoError else type(error)
-        raise kind(f"cannot upgrade this index from an earlier release: {error}") from error
+        raise kind(
+            f"cannot upgrade this index from an earlier release: {error}. "
+            "`seealso backup INDEX --out FOLDER` makes an upgraded copy elsewhere"
+        ) from error
     with (
         suppress(SeealsoError),
         store.writer() as db,
