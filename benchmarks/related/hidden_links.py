@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from seealso.pages import Entry, Link, Page
-from seealso.text.folding import fold_case
 from seealso.text.markup import parse_links
+from seealso.text.normal_forms import fold_case
 
 HIDDEN_SHARE = 0.1
 # Whatever may be a link. `parse_links` says whether it is one, and to where.

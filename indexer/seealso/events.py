@@ -35,7 +35,7 @@ from seealso.ratings import Ratings
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.feedback import event_rows, subjects
 from seealso.storage.feedback.state import EventState, changing
-from seealso.text.folding import fold_case
+from seealso.text.normal_forms import fold_case
 
 if TYPE_CHECKING:
     from seealso.evaluation.report import ClickThrough

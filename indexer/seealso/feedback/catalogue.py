@@ -20,7 +20,7 @@ from seealso.storage.feedback import item_rows, rating_rows
 from seealso.storage.feedback.item_pages import page_named
 from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot
-from seealso.text.folding import fold_accents, fold_case
+from seealso.text.normal_forms import fold_accents, fold_case
 
 # Years are put in overlapping bins of these widths, so that near years share more features.
 YEAR_BINS = (2, 6, 16, 40)

@@ -13,7 +13,7 @@ from seealso.indexing.inputs import PARSED, PathLike
 from seealso.indexing.rebuilds import is_sound, layout, make_generation
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
-from seealso.storage import copies, generations, locks
+from seealso.storage import backup_copy, generations, locks
 from seealso.storage.failures import explained
 from seealso.storage.reads import census
 from seealso.storage.reads.whole_pages import stored_pages
@@ -38,7 +38,7 @@ def check(folder: PathLike) -> Faults:
     try:
         with Store.open(folder) as store, store.read() as snapshot:
             derived = generations.faults(snapshot, layout())
-            return Faults(tuple(copies.store_faults(snapshot)), tuple(derived))
+            return Faults(tuple(backup_copy.store_faults(snapshot)), tuple(derived))
     except DamagedIndex as error:
         return Faults(store=(str(error.__cause__ or error),))
 
@@ -109,7 +109,7 @@ def _copy(store: Store, work: Path, progress: Progress) -> bool:
     with store.read() as snapshot:
         original = snapshot.generation_folder(snapshot.state().generation)
         name = generations.new_name(original.name)  # A reader may know the old name.
-        outdated = copies.copy_store(snapshot, work, name)
+        outdated = backup_copy.copy_store(snapshot, work, name)
         copied = work / GENERATIONS / name
         with explained(work):
             copied.mkdir(parents=True)
@@ -155,7 +155,7 @@ def _put_in_place(work: Path, out: Path, name: str, progress: Progress) -> None:
     generations.move_in(work / GENERATIONS / name, out, name)
     try:
         with Store.open(out) as live:
-            copies.overwrite(live, work)
+            backup_copy.overwrite(live, work)
     except DamagedIndex:
         _replace_file(work, out)
     shutil.rmtree(out / PARSED, ignore_errors=True)

@@ -19,7 +19,7 @@ from seealso.storage.failures import explained
 from seealso.storage.provenance import KnownSource, known_sources, shared_ids
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
-from seealso.storage.writes.spool import Spool
+from seealso.storage.writes.spool import RecordSpool
 from seealso.workers import Workers
 
 PathLike = str | os.PathLike[str]
@@ -185,7 +185,7 @@ def spooled(
     forget_options: bool,
     was: KnownSource | None = None,
     parts: bool = True,
-) -> Iterator[tuple[Spool, dict[str, Arrival]]]:
+) -> Iterator[tuple[RecordSpool, dict[str, Arrival]]]:
     """Read everything before anything is changed. The arrivals go by their keys in the spool.
 
     Without `parts`, a path inside a known folder stands for that whole folder.
@@ -206,7 +206,7 @@ def spooled(
             for one in sources
         ]
     while True:
-        with explained(store.folder), Spool(store.folder) as spool:
+        with explained(store.folder), RecordSpool(store.folder) as spool:
             for one in sources:
                 spool.load(one.records(workers, warn, store.folder), one.key, progress)
             with store.read() as snapshot:
@@ -229,7 +229,7 @@ def spooled(
 
 
 def _recognise(
-    snapshot: Snapshot, source: Source, spool: Spool, known: Sequence[KnownSource]
+    snapshot: Snapshot, source: Source, spool: RecordSpool, known: Sequence[KnownSource]
 ) -> KnownSource | None:
     """A source is known by its path. One that has moved is known by its pages: most of those of a
     source that is no longer there, or any of one that lay at the same place relative to the index.

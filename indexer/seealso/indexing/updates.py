@@ -18,7 +18,7 @@ from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.provenance import KnownSource, known_sources, shared_ids
 from seealso.storage.store import Store
 from seealso.storage.writes.source_updates import SourceDifference, add_pages
-from seealso.storage.writes.spool import Spool
+from seealso.storage.writes.spool import RecordSpool
 from seealso.workers import Workers
 
 _WATCH_TIMEOUT_MS = 250
@@ -168,7 +168,7 @@ def _source_at(store: Store, path: Path) -> KnownSource:
     raise BadInput(f"{path} is not a source of this index; its sources are: {paths}")
 
 
-def _refuse_a_twin(store: Store, new: KnownSource, spool: Spool) -> None:
+def _refuse_a_twin(store: Store, new: KnownSource, spool: RecordSpool) -> None:
     with store.read() as snapshot:
         for old in known_sources(snapshot):
             if shared_ids(snapshot, old.key, spool.pages) > 0.5:

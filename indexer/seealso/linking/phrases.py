@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from seealso.linking.word_forms import base_forms, everyday_words, function_words
-from seealso.text.folding import fold_accents, lower
+from seealso.text.normal_forms import fold_accents, lower
 
 _LONGEST_NAME = 24  # Tokens. Nobody writes a longer title out by chance.
 _LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}]]"

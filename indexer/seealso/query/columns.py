@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from seealso.pages import FieldValue
 from seealso.storage.reads import facets
 from seealso.storage.snapshot import Snapshot
-from seealso.text.folding import fold_case
+from seealso.text.normal_forms import fold_case
 
 Keys = list[int] | None  # None stands for all pages.
 

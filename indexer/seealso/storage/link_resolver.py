@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from seealso.text.folding import fold_accents, fold_case
+from seealso.text.normal_forms import fold_accents, fold_case
 
 ID, TITLE, ALIAS = range(3)
 

@@ -13,7 +13,7 @@ from seealso.pages import Entry, Link, Page
 from seealso.storage import field_values
 from seealso.storage.link_resolver import ALIAS, ID, TITLE, target_hash
 from seealso.storage.urls import url_hash
-from seealso.text.folding import fold_accents, fold_case
+from seealso.text.normal_forms import fold_accents, fold_case
 
 API = ""  # The source of what was not read from a file.
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seealso.sparse.kernels import Array, kernel, variable
-from seealso.text.folding import DOTLESS_I_LANGUAGES
+from seealso.text.normal_forms import DOTLESS_I_LANGUAGES
 from seealso.text.words import MAX_FORM_LENGTH, forms
 
 _WORTH_COMPILING_BYTES = 10_000_000

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import Stemmer
 
-from seealso.text.folding import fold_accents
+from seealso.text.normal_forms import fold_accents
 from seealso.text.stop_words import stop_words
 
 if TYPE_CHECKING:

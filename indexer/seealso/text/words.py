@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import regex
 
-from seealso.text.folding import DOTLESS_I_LANGUAGES, lower
+from seealso.text.normal_forms import DOTLESS_I_LANGUAGES, lower
 
 MAX_FORM_LENGTH = 48  # Longer ones are hashes, encoded data or a key held down.
 

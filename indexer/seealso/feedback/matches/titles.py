@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from seealso.text.folding import fold_accents
+from seealso.text.normal_forms import fold_accents
 
 # Of the languages in which catalogues move an article behind the title: "Visiteurs, Les".
 _ARTICLE = "the|an?|l'|l[aeo]|les|las|los|il|gli|i|el|une?|una|der|die|das|eine?|de|den|det|het|os?"

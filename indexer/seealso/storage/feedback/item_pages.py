@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.link_resolver import closest, named
 from seealso.storage.snapshot import Snapshot
-from seealso.text.folding import fold_case
+from seealso.text.normal_forms import fold_case
 
 
 def page_named(snapshot: Snapshot, name: str) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.snapshot import Snapshot
-from seealso.text.folding import fold_case
+from seealso.text.normal_forms import fold_case
 
 Subject = tuple[str | None, str | None]  # An item's id, or else a page's.
 

@@ -7,7 +7,7 @@ from seealso.changes import MAX_NAME_CHARACTERS
 from seealso.errors import BadInput, UnknownTitle
 from seealso.storage.link_resolver import NamedPage, closest, named, named_loosely, winner
 from seealso.storage.urls import find_by_url
-from seealso.text.folding import fold_accents
+from seealso.text.normal_forms import fold_accents
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -8,8 +8,8 @@ from seealso.storage.connections import LISTED, as_list
 from seealso.storage.link_resolver import ALIAS, ID
 from seealso.storage.page_rows import stored_names
 from seealso.storage.snapshot import Snapshot
-from seealso.text.folding import fold_case
 from seealso.text.markup import parse_links
+from seealso.text.normal_forms import fold_case
 
 _MARKUP_FACTOR = 5  # How much longer than its words a text with markup is taken to be, at most.
 

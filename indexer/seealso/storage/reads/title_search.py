@@ -9,7 +9,7 @@ from seealso.queries import TitleMatch
 from seealso.storage.link_resolver import ALIAS, ID
 from seealso.storage.reads.lookup import could_be_a_name
 from seealso.storage.snapshot import Snapshot
-from seealso.text.folding import fold_accents, fold_case
+from seealso.text.normal_forms import fold_accents, fold_case
 
 _RESORTED = 500  # Among the first so many, names with the accents that were typed come first.
 _MOST_WORDS = 12

@@ -20,8 +20,8 @@ from seealso.storage import vocabulary
 from seealso.storage.page_rows import link_rows
 from seealso.storage.writes.steps import MARKUP, NAME, Analysed, Text
 from seealso.text.bulk import Tokens, split_texts
-from seealso.text.folding import fold_accents
 from seealso.text.markup import parse_links
+from seealso.text.normal_forms import fold_accents
 
 if TYPE_CHECKING:
     from seealso.workers import Workers

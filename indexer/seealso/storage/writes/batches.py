@@ -31,8 +31,8 @@ from seealso.storage.store import Store
 from seealso.storage.writes.editor import VERDICTS, Editor
 from seealso.storage.writes.heads import merged
 from seealso.storage.writes.preparation import prepared_writer
-from seealso.storage.writes.records import checked, checked_fields, checked_name
 from seealso.storage.writes.steps import Put, Retitle
+from seealso.storage.writes.validation import checked, checked_fields, checked_name
 
 _NAME_FIELDS = {
     DeletePage: ("page",),

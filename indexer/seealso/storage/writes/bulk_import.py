@@ -25,8 +25,8 @@ from seealso.storage.provenance import KnownSource, remember
 from seealso.storage.store import Store
 from seealso.storage.writes.analysis import Analysis
 from seealso.storage.writes.heads import Head, digest_after, without_text
-from seealso.storage.writes.records import checked
 from seealso.storage.writes.steps import Text, page_texts
+from seealso.storage.writes.validation import checked
 from seealso.text.language import detect_language
 from seealso.workers import Workers
 

@@ -20,7 +20,7 @@ from seealso.storage.link_resolver import TITLE, NamedPage, closest, named
 from seealso.storage.reads import lookup
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.steps import Delete, EditFields, Put, Remove, Retitle
-from seealso.text.folding import fold_case
+from seealso.text.normal_forms import fold_case
 
 VERDICTS = ("accepted", "rejected")
 

@@ -9,8 +9,8 @@ from seealso.changes import MarkedPage, marks_in
 from seealso.errors import BadInput
 from seealso.pages import Entry, Page
 from seealso.storage.page_rows import API
-from seealso.storage.writes.records import has_details
 from seealso.storage.writes.steps import Put
+from seealso.storage.writes.validation import has_details
 
 # Of these, the last record that has one holds.
 DETAILS = ("scope", "language", "vector", "date", "image", "summary")

@@ -19,7 +19,6 @@ from seealso.storage.snapshot import HEAD
 from seealso.storage.writes import journal
 from seealso.storage.writes.entry_writer import EntryWriter
 from seealso.storage.writes.heads import DETAILS
-from seealso.storage.writes.records import check_size_of_fields
 from seealso.storage.writes.steps import (
     Analysed,
     Delete,
@@ -30,7 +29,8 @@ from seealso.storage.writes.steps import (
     Step,
     page_texts,
 )
-from seealso.text.folding import fold_case
+from seealso.storage.writes.validation import check_size_of_fields
+from seealso.text.normal_forms import fold_case
 
 # A change to these alone is minor: readers show it, and load nothing again.
 _NO_MINOR_DETAILS: dict[str, Any] = {"fields": {}, "date": None, "image": None, "summary": None}

@@ -15,7 +15,7 @@ from seealso.storage.store import Store
 from seealso.storage.writes import journal
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.preparation import prepared_writer
-from seealso.storage.writes.spool import Spool
+from seealso.storage.writes.spool import RecordSpool
 from seealso.storage.writes.steps import Put
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Counts(NamedTuple):
 
 def add_pages(
     store: Store,
-    spool: Spool,
+    spool: RecordSpool,
     sources: Mapping[str, KnownSource | None],
     workers: "Workers",
     progress: Progress,
@@ -58,7 +58,7 @@ def add_pages(
 class SourceDifference:
     """The difference between the one source in a spool and how the index last read it."""
 
-    def __init__(self, store: Store, spool: Spool, source: KnownSource) -> None:
+    def __init__(self, store: Store, spool: RecordSpool, source: KnownSource) -> None:
         self._store, self._spool, self._source = store, spool, source
         ((self._name, self._digests),) = spool.digests.items()
         with store.read() as snapshot:

@@ -11,8 +11,8 @@ from seealso.changes import MarkedPage
 from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.storage.writes.heads import Head, digest_after
-from seealso.storage.writes.records import checked
 from seealso.storage.writes.steps import Put
+from seealso.storage.writes.validation import checked
 
 _BYTES_IN_MEMORY = 2**25
 _RECORDS_A_REPORT = 2_000
@@ -20,7 +20,7 @@ _RECORDS_A_REPORT = 2_000
 _decode = msgspec.json.Decoder(MarkedPage, strict=False).decode
 
 
-class Spool:
+class RecordSpool:
     """Only the records' places and digests stay in memory."""
 
     def __init__(self, folder: Path) -> None:

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from seealso.text.folding import fold_accents
+from seealso.text.normal_forms import fold_accents
 from seealso.text.turkish.analyser import Analyser
 from seealso.text.turkish.zemberek_adapter import to_ascii
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seealso.text.folding import fold_accents, fold_case
+from seealso.text.normal_forms import fold_accents, fold_case
 
 
 @pytest.mark.parametrize(
