@@ -4,6 +4,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from seealso.changes import Pin
 from seealso.errors import BadInput
 from seealso_server import ServerOptions
 from support.browser import AWKWARD, HIDDEN, IMAGE, SCRIPT
@@ -20,6 +21,13 @@ def embedding(host, server, attributes, before=""):
     return url + path
 
 
+@pytest.fixture
+def awkward_first(index):
+    index.apply([Pin("Lodge", other) for other in (SCRIPT, IMAGE, AWKWARD, "Beaver")])
+    yield
+    index.apply([Pin("Lodge", other, on=False) for other in (SCRIPT, IMAGE, AWKWARD, "Beaver")])
+
+
 def test_the_box_lists_a_page_on_another_origin(keyed, index, host, visit):
     tab = visit(embedding(host, keyed, "", before="<h1> Otter </h1>"))
     wanted = index.related("Otter", k=5).related
@@ -28,7 +36,7 @@ def test_the_box_lists_a_page_on_another_origin(keyed, index, host, visit):
     expect(tab.get_by_role("link").first).to_have_attribute("href", wanted[0].url)
 
 
-def test_awkward_titles_and_urls_stay_text(keyed, index, host, visit):
+def test_awkward_titles_and_urls_stay_text(keyed, awkward_first, host, visit):
     tab = visit(embedding(host, keyed, 'data-title="Lodge" data-k="20"', '<html lang="tr">'))
     expect(tab.locator("h2")).to_have_text("Ayrıca bakınız")
     shown = tab.locator(".seealso li").all_inner_texts()
@@ -39,8 +47,8 @@ def test_awkward_titles_and_urls_stay_text(keyed, index, host, visit):
     assert not {SCRIPT, IMAGE} & links.keys()
 
 
-def test_links_follow_the_sites_own_pattern(keyed, host, visit):
-    settings = f'data-title="Beaver" data-href="/w/{{title}}" data-heading="{escape(SCRIPT)}"'
+def test_links_follow_the_sites_own_pattern(keyed, awkward_first, host, visit):
+    settings = f'data-title="Lodge" data-href="/w/{{title}}" data-heading="{escape(SCRIPT)}"'
     tab = visit(embedding(host, keyed, f'{settings} data-k="20"'))
     expect(tab.locator("h2")).to_have_text(SCRIPT)
     wanted = f"{host[0]}/w/a/b%20c%3Fd%23e%26f%3D%2541%2B%C4%B1%C5%9F%C4%B1k"

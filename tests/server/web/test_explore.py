@@ -33,7 +33,7 @@ def test_search_and_follow_a_recommendation_by_keyboard(server, visit):
     expect(tab.locator(LISTED)).to_have_text(titles(server, "Otter"))
     expect(tab.locator(".back-links li")).to_have_text(["Holt", "River"])
     holt = tab.locator(".related > li", has=tab.get_by_role("link", name="Holt"))
-    expect(holt).to_contain_text(re.compile("links here.*Words: holt"))
+    expect(holt).to_contain_text("Words: holt")
 
     first = tab.locator(f"{LISTED} a").first
     name = first.inner_text()
@@ -90,7 +90,7 @@ def test_words_that_are_no_title_search_the_text(server, visit):
 
 
 def test_awkward_titles_and_urls_stay_text(server, visit):
-    tab = visit(at(server, "page", title="Beaver"))
+    tab = visit(at(server, "page", title="Beaver", model="trm"))
     for title in (SCRIPT, IMAGE, AWKWARD):
         tab.locator(LISTED).get_by_role("link", name=title, exact=True).click()
         expect(tab.locator("h1")).to_have_text(title)
@@ -135,7 +135,7 @@ def test_the_page_works_under_a_proxys_prefix_and_with_storage_refused(keyed, ho
 
 
 def test_turkish_follows_the_browser_and_a_choice_is_kept(server, visit):
-    tab = visit(at(server, "page", title="Otter"), locale="tr-TR")
+    tab = visit(at(server, "page", title="Otter", model="links"), locale="tr-TR")
     expect(tab.locator(".related")).to_contain_text("buraya bağlantı veriyor")
     expect(tab.locator(".score").first).to_have_text(re.compile(r"\d,\d\d"))
     expect(tab.locator("html")).to_have_attribute("lang", "tr")
