@@ -15,7 +15,7 @@ from seealso.indexing import add, rebuild
 from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.query.reader import Reader
-from seealso.storage.copies import copy_store
+from seealso.storage.backup_copy import copy_store
 from seealso.storage.reads.whole_pages import stored_pages
 from seealso.storage.snapshot import Snapshot
 
