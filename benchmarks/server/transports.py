@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import grpc
 import psutil
@@ -22,8 +23,8 @@ PATH = f"/{SERVICE}/{METHOD}"
 CALLS = 5_000
 THIS = "benchmarks.server.transports"
 COMMANDS = {
-    "grpcio's own handlers": f"{THIS} threads",
-    "grpcio's completion queue, as seealso serves": f"{THIS} events",
+    "grpcio's own handlers": f"python -m {THIS} threads",
+    "grpcio's completion queue, as seealso serves": f"python -m {THIS} events",
     "pyvoy": f"pyvoy {THIS}:asgi --address 127.0.0.1 --port",
     "granian": f"granian {THIS}:asgi --interface asginl --http 2 --host 127.0.0.1 --port",
 }
@@ -72,7 +73,8 @@ def rows() -> Iterator[tuple[object, ...]]:
     for name, command in COMMANDS.items():
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        run = [sys.executable, "-m", *command.split(), str(port)]
+        program, *arguments = command.split()
+        run = [Path(sys.executable).with_name(program), *arguments, str(port)]
         with psutil.Popen(run, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
             try:
                 yield name, *measure(server, port)
