@@ -73,7 +73,7 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
             new = new.where(~np.isin(new.pages, found.pages))
         found = _picked(model, found, new, wanted, options)
         widened = reach > _REACHES[0] or not model.reranks
-        failing = len(passing) - np.count_nonzero(passing)
+        failing = len(passing) - int(np.count_nonzero(passing))
         ended = model.ends_at_floor and failing >= FAILING_AT_THE_END
         ended = ended and (widened or not narrows(options))  # A filter's own candidates come next.
         if len(found.pages) >= wanted or ended or (widened and passing.sum() < reach // 2):

@@ -126,7 +126,7 @@ class IndexWatcher:
 
     def _scan(self) -> tuple[dict[str, Path], list[str]]:
         """The indexes by name, and what to say of those whose name is taken."""
-        candidates = []
+        candidates: list[Path] = []
         for path in self._paths:
             if path in self._named or is_index(path):
                 candidates += filter(is_index, [path])

@@ -10,7 +10,8 @@ def test_events_go_in_and_lists_come_out(tmp_path):
     build_index(shop_site.pages(), tmp_path / "shop", language="en")
     camping = shop_site.KITS["Camping"]
     orders = [{"user": e.user, "item": e.item, "time": e.time} for e in shop_site.orders()]
-    with serving(tmp_path / "shop") as server, Client(server.address) as client:
+    # A fit in the background would hold a snapshot, for which erasing has to wait.
+    with serving(tmp_path / "shop", auto_rebuild=False) as server, Client(server.address) as client:
         assert client.add_events([*orders, {"session": 7, "item": "Teapot"}]).unknown == 1
         assert client.add_events(orders).repeated == 270
         with pytest.raises(errors.BadInput, match="kind"):
