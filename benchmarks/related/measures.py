@@ -36,14 +36,14 @@ def within(seconds: float, titles: Iterable[Any]) -> Iterator[Any]:
 
 
 def served_rows(
-    system: str, connect: Callable[[Kind], Ask], workload: Workload
+    system: str, connect: Callable[[Kind], Ask], workload: Workload, jit: bool = False
 ) -> dict[str, Figures]:
-    """A row for each kind of request to a server, after a long warm-up for the sake of a JIT."""
+    """A row for each kind of request to a server. One with a JIT gets a long warm-up."""
     rows = {}
     for kind in get_args(Kind):
         # Connections are dealt to a server's workers by chance, so it takes many to warm all.
         askers = cycle([connect(kind) for _ in range(CLIENTS)])
-        seconds = workload.seconds * (3 if kind == "distinct" else 0.5)
+        seconds = workload.seconds * ((6 if kind == "distinct" else 1) if jit else 0.5)
         for asked in within(seconds, cycle(workload.titles("warm_up", kind))):
             next(askers)(asked, K)
         figures = latency(connect(kind), workload, kind)

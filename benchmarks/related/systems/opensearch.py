@@ -140,7 +140,7 @@ def _seconds_for_all_lists(port: int, workload: Workload) -> float:
 
 def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
     with running_node(_prefix(workload), folder) as (port, pid):
-        rows = served_rows("OpenSearch, HTTP", partial(connect, port), workload)
+        rows = served_rows("OpenSearch, HTTP", partial(connect, port), workload, jit=True)
         rows["OpenSearch, HTTP"] |= {
             "listing_seconds": _seconds_for_all_lists(port, workload),
             "server_mb": memory_mb(pid),
