@@ -122,6 +122,15 @@ class Site:
         (self.home / "ratings.csv").write_text("\n".join(ratings))
         run("ratings", "fit", self.folder, self.home / "ratings.csv")
 
+    def visit(self):
+        events = ["session,item"] + [
+            f"{visit},{word}"
+            for visit in self.random.sample(range(10**6), 30)
+            for word in self.random.sample(WORDS, 4)
+        ]
+        (self.home / "events.csv").write_text("\n".join(events))
+        run("events", "add", self.folder, self.home / "events.csv")
+
     def back_up(self):
         shutil.rmtree(self.home / "saved", ignore_errors=True)
         run("backup", self.folder, "--out", self.home / "saved")
@@ -154,7 +163,12 @@ def requests_about(word, model):
     """A request for each reading call. A new call has to be added here."""
     listed = {"title": word, "reasons": True, "min_score": 0, "model": model, "scope": "any"}
     return {
-        "RelatedTitles": [listed, {"text": SHARED, "reasons": True}, listed | {"where": ["x=1"]}],
+        "RelatedTitles": [
+            listed,
+            {"text": SHARED, "reasons": True},
+            listed | {"model": "together"},
+            listed | {"where": ["x=1"]},
+        ],
         "BatchRelatedTitles": [{"requests": [listed, {"title": "Otter"}]}],
         "SimilarItems": [{"item": word}],
         "PairSimilarity": [{"pairs": [{"a": word, "b": "River"}]}],
@@ -168,6 +182,10 @@ def requests_about(word, model):
         "GetRatingsStatus": [{}],
         "Recommend": [{"user": "user1", "because": 3}, {"ratings": {word: 5}, "because": 3}],
         "PredictRatings": [{"pairs": [{"user": "user2", "item": word}], "because": 3}],
+        "Trending": [{}],
+        "RecommendFromEvents": [{"recent": [word]}],
+        "GetClickThrough": [{}],
+        "GetEventsStatus": [{}],
         "ListRatings": [],  # A user's own ratings, in the words in which they were sent.
         "ListChoices": [],  # For editors.
     }
@@ -184,7 +202,7 @@ def everything_shown(site, http, word, model):
     yield "starting points", http.get("/web/starting-points").text
     with Index(site.folder) as index:
         yield "export", repr(list(index.export(model=model, reasons=True)))
-    for command in ("related", "suggest-links", "export"):
+    for command in ("related", "suggest-links", "export", "trending"):
         asked = {"related": ["Otter"], "export": ["--out", "-"]}.get(command, [])
         yield command, CliRunner().invoke(main, [command, str(site.folder), *asked]).output
     built = site.home / "built"
@@ -212,7 +230,7 @@ def test_no_reader_sees_a_trace_of_a_hidden_page(tmp_path, seed):
     ):
         seen = set()
         writes = site.writes()
-        for write in [site.rate, site.back_up, *random.sample(writes, len(writes))]:
+        for write in [site.rate, site.visit, site.back_up, *random.sample(writes, len(writes))]:
             secret = (write() or set()) | site.secret()
             word = random.choice(sorted(set(WORDS) - secret))
             for place, answer in everything_shown(site, http, word, random.choice(MODELS)):
@@ -220,4 +238,12 @@ def test_no_reader_sees_a_trace_of_a_hidden_page(tmp_path, seed):
                 assert not found & secret, (place, answer)
                 seen |= {place} if found - {word} else set()
     # The readers do show the pages that are not hidden.
-    assert seen >= {"RelatedTitles", "SearchTitles", "Recommend", "box", "export", "injected HTML"}
+    assert seen >= {
+        "RelatedTitles",
+        "SearchTitles",
+        "Recommend",
+        "Trending",
+        "box",
+        "export",
+        "injected HTML",
+    }
