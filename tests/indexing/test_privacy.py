@@ -199,7 +199,8 @@ def everything_shown(site, http, word, model):
             assert reply.status_code in (200, 400, 404, 409, 412), (name, reply.text)
             yield name, reply.text
     yield "box", http.get("/box.json", params={"title": word}, headers={"origin": ORIGIN}).text
-    yield "starting points", http.get("/web/starting-points").text
+    for view in ("starting-points", "map"):
+        yield view, http.get(f"/web/{view}").text
     with Index(site.folder) as index:
         yield "export", repr(list(index.export(model=model, reasons=True)))
     for command in ("related", "suggest-links", "export", "trending"):
