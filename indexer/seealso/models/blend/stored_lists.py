@@ -39,6 +39,8 @@ class StoredLists(Part):
             stale |= (changed & (candidates >= 0)).any(axis=1)
         if neighbours.arrivals:
             stale |= [bool(neighbours.arrivals.get(page)) for page in pages.tolist()]
+        if not len(self.logits):  # The site was empty at the build, so every list is stale.
+            return candidates, np.zeros(candidates.shape, self.logits.dtype), ~stale
         return candidates, self.logits.take(pages, axis=0, mode="clip"), ~stale
 
     def ranked(self, query: Query) -> tuple[Array, Array]:
