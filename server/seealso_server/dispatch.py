@@ -29,6 +29,9 @@ Result = TypeVar("Result")
 
 _SMALL_BYTES = 2 << 10  # Such a request is parsed on the port's thread, and its reply may be kept.
 _BULK_BYTES = 64 << 10
+# Further reads wait without a thread: starting one stalls the port, and each has working arrays.
+# A write gets a thread in any case, so that an index which is locked holds up no other.
+_READS, _READING_THREADS = ("plain", "lists", "ratings"), 8
 
 
 class Call(NamedTuple):
@@ -46,7 +49,10 @@ class Dispatcher:
         self.bulk = BulkProcess(options, shared)
         self.queues = {name: Queue(options.queue) for name in AT_ONCE}
         self._replies = ReplyCache()
-        self._threads = ThreadPoolExecutor(len(self.queues) * options.queue)
+        self._threads = {
+            name: ThreadPoolExecutor(_READING_THREADS if name in _READS else options.queue)
+            for name in AT_ONCE
+        }
 
     def site_for(self, authorization: str | None, index: str | None, scope: Scope) -> Site:
         """The key is checked first, so that only its holder learns which indexes there are."""
@@ -138,7 +144,7 @@ class Dispatcher:
                 self.queues[queue].leave()
 
         self.queues[queue].enter()
-        return self._threads.submit(admitted)
+        return self._threads[queue].submit(admitted)
 
     def _answer(self, call: Call, deadline: Deadline) -> bytes:
         endpoint, site, encoding, data = call
