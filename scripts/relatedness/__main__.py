@@ -10,12 +10,14 @@ ranker trained without that site makes them. It needs PyTorch.
 
 import argparse
 import json
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.pooled_site import Site
 from scripts.relatedness.examples import Examples, read_judgements, site_examples
 from scripts.relatedness.fit import fit
+from scripts.relatedness.small_sites import small_sites
 from seealso import Index, Settings, build_index
 from seealso.models.blend import ranker
 from seealso.text.encoder import STATIC, default_encoder
@@ -53,6 +55,13 @@ def main() -> None:
                 build_index(source, folder, language=site.language, settings=settings)
             with Index(folder) as index, index.reading() as reader:
                 examples += site_examples(reader, site.name, name, read_judgements(site.folder))
+            for pages, judged in small_sites(site.folder, read_judgements(site.folder)):
+                small, settings = args.work / "small", Settings(encoder=encoder)
+                shutil.rmtree(small, ignore_errors=True)
+                build_index(pages, small, language=site.language, settings=settings)
+                with Index(small) as index, index.reading() as reader:
+                    found = site_examples(reader, site.name, name, judged)
+                examples += [each._replace(kind="small") for each in found]
     for left_out in args.sites if args.leave_out else ():
         write_weights([each for each in examples if each.site != left_out.name])
         for name in ("none", "static", "full"):

@@ -29,7 +29,7 @@ class Judgements(NamedTuple):
 class Examples(NamedTuple):
     site: str
     encoder: str
-    kind: str  # "editors", "pools" or "drafts"
+    kind: str  # "editors", "pools", "drafts" or "small"
     names: list[str]
     inputs: np.ndarray  # [list, place, name]
     pages: np.ndarray  # [list, place]; -1 is an empty place.

@@ -31,8 +31,9 @@ def test_a_page_that_holds_all_others_is_first_for_none(
     index_of, group_size, shared, own, with_titles
 ):
     pages = fifty_pages(group_size, shared, own)
-    everything = " ".join(f"{each.title * with_titles} {each.entries[0].text}" for each in pages)
-    index = index_of([*pages, page("everything", everything)])
+    words = " ".join(f"{p.title * with_titles} {p.entries[0].text}" for p in pages).split()
+    random.Random(0).shuffle(words)  # A page that opens with another's very text is its like.
+    index = index_of([*pages, page("everything", " ".join(words))])
     firsts = [ids(index.related(each.id))[0] for each in pages]
     assert firsts.count("everything") == 0
 
@@ -82,10 +83,10 @@ def test_near_copies_take_one_slot(index_of, kind, others):
             *unrelated_pages(others),
         ]
     )
-    found = ids(index.related("Wildlife"))
+    found = ids(index.related("Wildlife", min_score=0.05))
     assert len(set(found) & set(names)) == 1
     assert "Heron" in found
-    assert set(names) <= set(ids(index.related("Wildlife", keep_copies=True)))
+    assert set(names) <= set(ids(index.related("Wildlife", min_score=0.05, keep_copies=True)))
 
 
 @pytest.mark.parametrize(

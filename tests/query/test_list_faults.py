@@ -148,8 +148,8 @@ def test_awkward_ids_stay_apart_everywhere(index_of, as_titles):
     for later, earlier in before.items():
         assert index.page(later).id == index.related(later).id == later
         assert ids(index.back_links(earlier)) == [later]
-        assert later in ids(index.related(earlier))
-        assert later not in ids(index.related(earlier, exclude=[later]))
+        assert later in ids(index.related(earlier, min_score=0.05))
+        assert later not in ids(index.related(earlier, min_score=0.05, exclude=[later]))
     assert index.similarity([("007", "7")], "trm")[0] < 1
 
 

@@ -148,14 +148,14 @@ class Con(Model):
         """For each term, its idf times the length that its column of C loses; then a 0."""
         concepts = self.generation[Concepts]
         whole = rows.norms(concepts.postings, concepts.postings.cells["value"]) ** 2
-        kept = np.square(concepts.basis * concepts.strengths).sum(axis=1)
+        kept = np.square(concepts.basis * concepts.strengths).sum(axis=1) * concepts.scales**2
         lost = np.sqrt(np.maximum(whole - kept, 0))
         return np.append(lost * self.generation[PlainTerms].idf[: len(lost)], 0).astype(np.float32)
 
     def _floors(self, pages: Array) -> Array:
         """No more than each page's ‖Cp‖: its projection's length, less the masked concepts."""
         concepts = self.generation[Concepts]
-        squares = concepts.floors[pages] ** 2 * 0.999
+        squares = concepts.floors[pages] ** 2 * 0.98
         masked = np.flatnonzero(~self.generation[PageTable].shown[concepts.pages]).astype(np.int32)
         if len(masked):
             # No weight is negative, so the square of the sum is no less than the sum of squares.

@@ -11,6 +11,7 @@ from seealso.signals.sections import Sections
 from seealso.signals.shared_links import SharedLinks
 from seealso.signals.terms import Terms
 from seealso.signals.titles import TitleEnds, TitleLetters, TitleStarts
+from seealso.signals.word_pairs import WordPairs
 
 SIGNALS: tuple[type[Signal], ...] = (
     Links,
@@ -23,6 +24,7 @@ SIGNALS: tuple[type[Signal], ...] = (
     TitleLetters,
     TitleStarts,
     TitleEnds,
+    WordPairs,
     Concepts,
     Meaning,
 )

@@ -33,10 +33,11 @@ class Concepts(Signal):
     pages: Array  # The page of each concept.
     vectors: Rows  # C
     postings: Rows  # Cᵀ
-    basis: Array  # V, [term, dimension], up to the last term that a concept has.
+    basis: Array  # V, [term, dimension], up to the last term that a concept has. As int8,
+    scales: Array  # and what to multiply each term's row by.
     strengths: Array  # Σ
     projections: PageArray  # p·V, quantised.
-    floors: PageArray  # No more than the length of each page's concept vector.
+    floors: PageArray  # But for rounding, no more than the length of each page's concept vector.
     by_terms: FaissIndex
     by_concepts: FaissIndex
 
@@ -59,7 +60,9 @@ class Concepts(Signal):
             basis[:, :rank] = matrix.T @ left[:, :rank] / singular[:rank]
         postings = rows.inverted(vectors, width)
         self.store(pages=pages, vectors=vectors, postings=postings)
-        self.store(basis=basis, strengths=strengths)
+        scales = np.maximum(np.abs(basis).max(axis=1, initial=0), 1e-12) / np.float32(127)
+        self.store(basis=np.rint(basis / scales[:, None]).astype(np.int8), scales=scales)
+        self.store(strengths=strengths)
 
     def _chosen(self) -> Array:
         """The most linked of the long pages; where few are long, the longest count as long."""
@@ -76,7 +79,7 @@ class Concepts(Signal):
         return {"projections": quantised(projected), "floors": floors}
 
     def project(self, query: Query) -> Array:
-        return _project(self.generation[PlainTerms].vectors(query), self.basis)
+        return _project(self.generation[PlainTerms].vectors(query), self.basis, self.scales)
 
     def index(self, batch: Batch) -> None:
         batch.progress("Filling the indices", 0, None)
@@ -116,13 +119,14 @@ class Concepts(Signal):
 
 
 @kernel
-def _project(vectors: Rows, basis: Array) -> Array:
+def _project(vectors: Rows, basis: Array, scales: Array) -> Array:
     bounds, cells = vectors
     projected = np.zeros((len(bounds), _DIMENSIONS), np.float32)
     for page in range(len(bounds)):
         for cell in range(bounds[page, 0], bounds[page, 1]):
             term, weight = cells[cell]["id"], cells[cell]["value"]
             if term < len(basis):
+                weight *= scales[term]
                 for dimension in range(_DIMENSIONS):
-                    projected[page, dimension] += weight * basis[term, dimension]
+                    projected[page, dimension] += weight * np.float32(basis[term, dimension])
     return projected

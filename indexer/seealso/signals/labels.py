@@ -17,12 +17,14 @@ from seealso.sparse.postings import nearest, unchanging
 from seealso.sparse.rows import Rows
 
 _MEMBERS_A_CANDIDATE = 100
+_TEMPLATE_SHARE = 0.9  # A label that so many of the pages have tells nothing of any.
 
 
 class Labels(Signal):
     """Rare labels weigh more. A subclass says which labels a page has."""
 
     NAME: ClassVar[str]  # Of its features.
+    FEWEST_PAGES: ClassVar[int] = 1  # Rarer labels are left out, and new ones until a rebuild.
     CANDIDATES: ClassVar[float] = 0.5  # As a share of those that a signal is asked for.
 
     hashes: Array  # Of the labels at the build, sorted. A label's number is its place here.
@@ -46,9 +48,14 @@ class Labels(Signal):
 
     def fit(self, batch: Batch) -> None:
         hashes, sizes = np.unique(self.labels(batch).cells, return_counts=True)
-        self.store(hashes=hashes, sizes=np.minimum(sizes, len(batch.pages)).astype(np.int32))
+        kept = sizes >= self.FEWEST_PAGES
+        self.store(
+            hashes=hashes[kept], sizes=sizes[kept].clip(0, len(batch.pages)).astype(np.int32)
+        )
 
     def extend(self, batch: Batch) -> None:
+        if self.FEWEST_PAGES > 1:
+            return
         hashes = self.labels(batch).cells
         for new in np.unique(hashes[self._numbers(hashes) < 0]).tolist():
             self._later[new] = self.width
@@ -67,7 +74,8 @@ class Labels(Signal):
         numbers = self._numbers(labels.cells)
         own = rows.tally(rows.owners(labels)[numbers >= 0], numbers[numbers >= 0], len(batch.rows))
         pages = max(self.generation.facts.pages, 1)
-        weights = rarity(self.sizes[own.cells["id"]], pages)
+        sizes = self.sizes[own.cells["id"]]
+        weights = rarity(sizes, pages) * (sizes < max(_TEMPLATE_SHARE * pages, 3))
         norms = rows.norms(own, weights) / rarity(np.zeros(1), pages)
         return {"vectors": rows.unit_vectors(own, weights), "norms": norms.astype(np.float32)}
 

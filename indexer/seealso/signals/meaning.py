@@ -70,9 +70,10 @@ class Meaning(Signal):
         own = query.source[Meaning].vectors
         return {"meaning": cosines(own, query.rows, self.vectors, others, weights)}
 
-    def traits(self, query: Query) -> Features:
-        starts = query.source[Meaning].vectors[query.rows, :16]
-        return {"encoded": np.asarray(starts.any(axis=1))}
+    def covers(self, pairs: Pairs) -> Array:
+        """Whether both pages have a vector, so that a cosine of 0 means something."""
+        own = pairs.asking.source[Meaning].vectors[pairs.asking.rows, :16]
+        return np.logical_and(own.any(axis=1), self.vectors[pairs.others, :16].any(axis=1))
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         if self.features(Pairs(asked.query, np.array([other], np.int32)))["meaning"] >= _SIMILAR:

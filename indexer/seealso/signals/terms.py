@@ -6,7 +6,7 @@ import numpy as np
 
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Tokens, Words
-from seealso.generation.parts import Batch, Described, PageRows, Query
+from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
 from seealso.queries import Reason
 from seealso.signals.base import Features, Pairs, Signal, naming
 from seealso.sparse import rows
@@ -31,6 +31,10 @@ def rarity(page_counts: Array, pages: int) -> Array:
     return np.log((pages + 1) / (page_counts + 0.5)).astype(np.float32)
 
 
+def _cell_keys(table: Rows) -> Array:
+    return rows.owners(table).astype(np.int64) << 32 | table.cells["id"]
+
+
 class Terms(Signal):
     STEP = "Weighing terms"
 
@@ -38,6 +42,8 @@ class Terms(Signal):
     name_idf: Array  # The same where the term stands in a title or alias.
     vectors: PageRows  # (term, weight), by term, of length 1.
     titles: PageRows  # Likewise.
+    named: PageRows  # The cells of `vectors` whose terms are in the title.
+    body_norms: PageArray  # The length of the rest.
     leads: PageRows  # Likewise, of the first words, where a page tends to say what it is about.
     postings: Postings  # Of `vectors`.
 
@@ -62,17 +68,21 @@ class Terms(Signal):
         leads = count_terms(rows.packed(sizes, tokens.cells[rows.positions(starts, sizes)]))
         titles = count_terms(up_to(names, BREAK))
         words = rows.take(batch.source[Words].counts, batch.rows)
+        vectors = self._weighed(words, count_terms(names))
+        named = rows.where(vectors, np.isin(_cell_keys(vectors), _cell_keys(titles)))
+        rest = (1 - rows.norms(named, named.cells["value"]) ** 2).clip(0)
         return {
-            "vectors": self._weighed(words, count_terms(names)),
+            "vectors": vectors,
+            "named": named,
+            "body_norms": np.sqrt(rest).astype(np.float32),
             "titles": rows.unit_vectors(titles, self.name_idf[titles.cells["id"]]),
             "leads": rows.unit_vectors(leads, self.idf[leads.cells["id"]], _LEAD_TERMS_KEPT),
         }
 
     def _weighed(self, words: Rows, names: Rows) -> Rows:
         frequency = words.cells["value"].copy()
-        keys = [rows.owners(r).astype(np.int64) << 32 | r.cells["id"] for r in (words, names)]
         telling = self.name_idf[names.cells["id"]] > 0
-        frequency[np.searchsorted(keys[0], keys[1])] += np.where(
+        frequency[np.searchsorted(_cell_keys(words), _cell_keys(names))] += np.where(
             telling, _NAME_WEIGHT - 1, -names.cells["value"]
         )
         weights = (1 + np.log(np.maximum(frequency, 1))) * (frequency > 0)
@@ -96,13 +106,18 @@ class Terms(Signal):
             return products(mine, query.rows, theirs, others, len(self.idf))
 
         text, top_term = shared(own.vectors, self.vectors)
+        mine, its = shared(own.named, self.vectors)[0], shared(own.vectors, self.named)[0]
+        # Two films with "night" in their titles share it in their texts too, and nothing else.
+        body = np.maximum(text - mine - its + shared(own.named, self.named)[0], 0)
         return {
             "text": text,
             "top_term": top_term,
+            "body": body,
+            "body_cosine": body / (own.body_norms[query.rows] * self.body_norms[others] + 0.02),
             "lead": shared(own.leads, self.leads)[0],
             "title_words": shared(own.titles, self.titles)[0],
-            "title_in_its_text": shared(own.titles, self.vectors)[0],
-            "its_title_in_text": shared(own.vectors, self.titles)[0],
+            "title_in_its_text": mine,
+            "its_title_in_text": its,
         }
 
     def traits(self, query: Query) -> Features:

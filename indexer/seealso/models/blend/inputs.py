@@ -3,13 +3,14 @@
 import numpy as np
 
 from seealso.generation.parts import Generation
-from seealso.models.blend.neighbours import NEAREST, PROMISE, Neighbours, promise_weights
-from seealso.signals import SIGNALS
+from seealso.models.blend.neighbours import NEAREST, PROMISE, Neighbours, promise_weights, traits_of
 from seealso.signals.base import Features, Pairs
+from seealso.signals.meaning import Meaning
 from seealso.sparse.kernels import Array, kernel, scratch
 
 _NEARNESS = 1 / np.sqrt(np.arange(NEAREST, dtype=np.float32) + 2)
 _NEARNESS /= np.linalg.norm(_NEARNESS)
+_FARTHEST_TRAIT = 2.0  # A page that is far longer or more linked than that is no better for it.
 _SLACK = np.float32(0.02)  # So that a share of almost nothing is small.
 _SHARES = [
     f"{strength} by {side} {level}"
@@ -17,7 +18,6 @@ _SHARES = [
     for level in ("best", "typical")
     for strength in PROMISE
 ]
-_LEVELS = [f"{side} typical {strength}" for side in ("own", "its") for strength in PROMISE]
 
 
 def inputs_of(generation: Generation, pairs: Pairs, features: Features) -> Features:
@@ -30,8 +30,6 @@ def inputs_of(generation: Generation, pairs: Pairs, features: Features) -> Featu
     levels = np.hstack(sides).astype(np.float32)
     shares = strengths[:, None] / (strengths[:, None] + levels + _SLACK)
     inputs.update(zip(_SHARES, shares.reshape(len(others), len(_SHARES)).T, strict=True))
-    typical = np.sqrt(levels[:, 1::2]).reshape(len(others), len(_LEVELS))
-    inputs.update(zip(_LEVELS, typical.T, strict=True))
 
     ends = (("own", query, own), ("its", generation.query(others), site))
     for (side, pages, neighbours), level in zip(ends, sides, strict=True):
@@ -40,9 +38,10 @@ def inputs_of(generation: Generation, pairs: Pairs, features: Features) -> Featu
         ahead = neighbours.promises[pages.rows].astype(np.float32) > 1.002 * promise[:, None]
         inputs[f"{side} promise"] = promise
         inputs[f"{side} place"] = 1 / np.sqrt(1 + ahead.sum(axis=1, dtype=np.float32))
-        for kind in SIGNALS:
-            for name, values in generation[kind].traits(pages).items():
-                inputs[f"{side} {name}"] = values
+        traits = traits_of(generation, pages).items()
+        for (name, values), usual in zip(traits, site.usual_traits, strict=True):
+            inputs[f"{side} trait {name}"] = np.minimum(values - usual, _FARTHEST_TRAIT)
+    inputs["trait encoded"] = generation[Meaning].covers(pairs)
     inputs["same_neighbours"] = shared_nearest(generation, pairs)
     return inputs
 

@@ -25,7 +25,7 @@ from seealso.sparse.kernels import Array
 
 _EXACT_PAGES_AT_ONCE = 20_000
 _REACH_A_CANDIDATE = 8  # Each of a dozen sources proposes, so each is asked for a share.
-_WEAKEST_REASON = 0.04  # What it has to add to the logit.
+_WEAKEST_REASON = 0.25  # What it has to add to the logit, as a share of what the strongest adds.
 
 
 def _as_scores(logits: Array) -> Array:
@@ -94,7 +94,7 @@ class Blend(Model):
         def reasons(page: int, gain: Array) -> list[Reason]:
             found: dict[str, Reason] = {}
             for at in np.argsort(-gain, kind="stable"):
-                if gain[at] < _WEAKEST_REASON and found:
+                if gain[at] <= _WEAKEST_REASON * gain.max() and found:
                     break
                 found |= {reason.kind: reason for reason in tellers[at](asked, page)}
             return list(found.values())

@@ -16,12 +16,14 @@ from seealso.sparse.kernels import Array
 
 # What each strength counts for in the rough order, as a share of the page's best.
 PROMISE = {
-    "text": 3.0,
+    "text": 2.0,
+    "body": 1.0,
     "meaning": 2.0,
     "topics": 1.0,
     "concepts": 0.5,
     "lead": 0.5,
-    "letters": 1.5,
+    "word_pairs": 1.0,
+    "letters": 1.0,
     "start": 0.5,
     "same_targets": 0.7,
     "same_sources": 0.7,
@@ -45,6 +47,7 @@ class Neighbours(Part):
     pools: PageArray
     promises: PageArray  # Of the nearest.
     levels: PageArray  # [page, (best, typical), strength]
+    usual_traits: Array  # The site's means, in the order of `traits_of`.
 
     @cached_property
     def arrivals(self) -> dict[int, set[int]]:
@@ -85,6 +88,8 @@ class Neighbours(Part):
         return found
 
     def index(self, batch: Batch) -> None:
+        traits = np.array(list(traits_of(self.generation, batch).values()), np.float32)
+        self.store(usual_traits=traits.sum(axis=1) / np.float32(max(len(batch.pages), 1)))
         pools = self.pools
         admirers = np.tile(batch.pages + 1, _ADMIRED)  # Those that have a page first come first.
         admired = pools[:, :_ADMIRED].T.ravel() - 1
@@ -132,3 +137,8 @@ def features_of(generation: Generation, pairs: Pairs) -> Features:
         for name, values in generation[kind].features(pairs).items():
             found[name] = np.maximum(found[name], values) if name in found else values
     return found
+
+
+def traits_of(generation: Generation, query: Query) -> Features:
+    found = (generation[kind].traits(query) for kind in SIGNALS)
+    return {name: values for traits in found for name, values in traits.items()}

@@ -19,8 +19,11 @@ from seealso.signals.base import Features, Pairs
 from seealso.sparse.kernels import Array
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-LOWEST_LOGIT = -1.9
+LOWEST_LOGIT = -1.5
 
+# The network adds up many signals, and so underrates a pair on a site that has only one. This much
+# of either is enough for a list, and the least logit rises from there with this slope.
+_SUFFICIENT = {"body_cosine": (0.2, 2.0), "meaning": (0.65, 6.0)}
 # With less than this of each, a pair has nothing in common, however little else a page has. The
 # other strengths can come from a template alone, or from chance on a small site.
 _EVIDENCE = {"text": 0.01, "meaning": 0.25, "linked": 0.01, "named": 0.01, "rarest_group": 0.02}
@@ -33,7 +36,11 @@ class Ranker:
 
     def __call__(self, inputs: Features) -> Array:
         columns = np.array([inputs[name] for name in self.names], np.float32)
-        return logits(self.network, np.ascontiguousarray(columns.T))
+        found = logits(self.network, np.ascontiguousarray(columns.T))
+        for name, (enough, slope) in _SUFFICIENT.items():
+            excess = inputs[name] ** 2 - enough
+            found = np.where(excess > 0, np.maximum(found, LOWEST_LOGIT + slope * excess), found)
+        return found
 
 
 @cache

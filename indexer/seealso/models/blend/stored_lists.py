@@ -10,7 +10,7 @@ from seealso.models.blend.ranker import LOWEST_LOGIT, relatedness
 from seealso.models.copies import Copies
 from seealso.sparse.kernels import Array
 
-_MOST_LIFT = 2.0
+_MOST_LIFT = 1.25
 
 
 class StoredLists(Part):

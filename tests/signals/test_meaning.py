@@ -1,0 +1,66 @@
+"""The encoder's part in an index: synonyms, its cache, users' own vectors, and its absence."""
+
+import shutil
+
+import pytest
+
+from seealso import Index, Settings
+from seealso.changes import DeletePage
+from seealso.signals import page_vectors
+from seealso.text.encoder.transformer import Transformer
+from support.invented_sites import ids, page, unrelated_pages
+from support.tiny_encoder import write_tiny_encoder
+
+
+@pytest.fixture
+def shop(index_of, tmp_path):
+    settings = Settings(encoder=str(write_tiny_encoder(tmp_path / "encoder")))
+    return index_of([page("sneakers", "sneakers"), *unrelated_pages(40)], settings=settings)
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The texts that the real encoder is given."""
+    texts, encode = [], Transformer.encode
+    monkeypatch.setattr(Transformer, "encode", lambda it, new: texts.extend(new) or encode(it, new))
+    return texts
+
+
+def test_a_synonym_finds_the_page_and_says_why(shop):
+    first = shop.related(text="trainers. trainers", reasons=True).related[0]
+    assert (first.id, first.reasons[0].text) == ("sneakers", "similar in meaning")
+
+
+def test_pages_added_live_find_each_other_by_meaning(shop):
+    shop.apply([DeletePage("sneakers")])
+    shop.apply([page("sneakers 1", "sneakers"), page("trainers 2", "trainers")])
+    assert ids(shop.related("trainers 2"))[0] == "sneakers 1"
+
+
+def test_only_changed_text_is_encoded_and_only_once(shop, encoded):
+    shop.apply([page("trainers", "trainers")])
+    with Index(shop.folder) as other:
+        assert ids(other.related("trainers"))[0] == "sneakers"
+    shop.rebuild()
+    assert encoded == ["trainers. trainers"]
+
+
+def test_an_index_still_answers_when_its_encoder_is_gone(shop, tmp_path, caplog):
+    shutil.rmtree(tmp_path / "encoder")
+    page_vectors.reopened.cache_clear()
+    shop.apply([page("old sneakers", "sneakers")])
+    assert ids(shop.related("old sneakers"))[0] == "sneakers"
+    assert "without their meaning" in caplog.text
+
+
+def test_users_own_vectors_relate_pages_that_share_no_word(index_of):
+    def axis(number):
+        return tuple(float(at == number) for at in range(24))
+
+    others = [page(f"x{n}", f"y{n}", vector=axis(n)) for n in range(1, 24)]
+    index = index_of(
+        [page("kiln", "hot", vector=axis(0)), page("oven", "bake", vector=axis(0)), *others]
+    )
+    assert ids(index.related("kiln")) == ["oven"]
+    index.apply([page("furnace", "melt", vector=axis(0))])
+    assert sorted(ids(index.related("kiln"))) == ["furnace", "oven"]
