@@ -29,8 +29,8 @@ def calibrate(counts: Sequence[tuple[int, int, int, int, int]]) -> str:
     rates = (np.bincount(positions, clicked) + 1) / (np.bincount(positions, shown) + 1 / overall)
     _, first, pair = np.unique(pages << 32 | others, return_index=True, return_inverse=True)
     page, clicks = pages[first], np.bincount(pair, clicked)
-    shares = np.bincount(pair, shown * rates[positions])
-    shares = shares / np.bincount(page, shares)[page]
+    expected = np.bincount(pair, shown * rates[positions])
+    shares = expected / np.bincount(page, expected)[page]
     totals = np.bincount(page, clicks)[page]
     # Two clicks under a page fall on one answer with a chance that its share foretells. A single
     # visitor makes no such pair, and the excess of pairs is the variance of the answers' ratios.

@@ -55,8 +55,10 @@ class PersonalLists:
             snapshot = reader.snapshot
             state, behaviour, catalogue, places = self._material(reader)
             fit = self._current_fit(reader, state, behaviour)
-            if self._chooser[1] is None or self._chooser[0] != (self._fit_of, catalogue):
-                self._chooser = (self._fit_of, catalogue), Chooser(fit, places, catalogue)
+            made_of, chooser = self._chooser
+            if chooser is None or made_of != (self._fit_of, catalogue):
+                chooser = Chooser(fit, places, catalogue)
+                self._chooser = (self._fit_of, catalogue), chooser
             own = behaviour.baskets.events(visitor_hashes(state.secret, [user or "\0"])[0])
             own = own.where(np.argsort(-own.times))
             own, sent = own.where(places[own.items] >= 0), catalogue.find_all(snapshot, recent)
@@ -67,7 +69,7 @@ class PersonalLists:
             if missing := len(recent) - len(sent):
                 warn(f"{missing:,} of the recent items are unknown")
             walk = _live_walk(behaviour, places, len(catalogue))
-            chances = self._chooser[1].chances(taken[latest], times[latest], walk)  # type: ignore[union-attr]
+            chances = chooser.chances(taken[latest], times[latest], walk)
             items = catalogue.offered(snapshot, taken, exclude, genres)
         return [
             ListedItem(row.id, row.title, float(f"{chances[at]:.6g}"), row.page, row.url)
@@ -86,7 +88,9 @@ class PersonalLists:
         if self._places[0] != made_of:
             found = [catalogue.place_of(*ids) for ids in subjects.all_ids(snapshot)]
             self._places = made_of, np.array([-1, *found], np.int32)
-        return EventState.read(snapshot), behaviour, catalogue, self._places[1]
+        # Another thread may have taken in events that are newer than this snapshot.
+        places = np.append(self._places[1], np.full(len(behaviour.pages), -1, np.int32))
+        return EventState.read(snapshot), behaviour, catalogue, places
 
     def _current_fit(
         self, reader: Reader, state: EventState, behaviour: Behaviour
@@ -96,14 +100,14 @@ class PersonalLists:
             self._fit = load_fit(snapshot, state)
             self._fit_of = (snapshot.epoch, state.resets, state.fit)
         size = len(behaviour.baskets.settled.items)
-        if self._fit is None or QUICK_FIT_EVENTS >= size < 10 * (state.last - self._fit["last"]):
+        quick = size <= QUICK_FIT_EVENTS
+        if self._fit is None or (quick and state.last - self._fit["last"] > size / 10):
             return self._make_fit(reader)
         return self._fit
 
     def _make_fit(self, reader: Reader) -> dict[str, Array]:
         then, behaviour, catalogue, places = self._material(reader)
         events = behaviour.baskets.latest_events(FIT_EVENTS)
-        events = events.where(events.items < len(places))
         if not (places[events.items] >= 0).any():
             raise NotReady("the index has no events yet; give it some with `seealso events add`")
         self._fit = fit(events, places, catalogue) | {"last": np.array(then.last)}

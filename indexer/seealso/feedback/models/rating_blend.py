@@ -76,7 +76,7 @@ class Blend:
 
     def likeness(self, item: int) -> Array:
         """Of every item to this one, from -1 to 1: by who rated them, and by who liked them."""
-        return sum(spectrum.cosines(item) for spectrum in (self.rated, self.liked)) / np.float32(2)
+        return (self.rated.cosines(item) + self.liked.cosines(item)) / 2
 
     def for_user(self, history: History) -> "Viewer":
         return Viewer(self, history)
