@@ -14,7 +14,7 @@ import numpy as np
 
 from seealso.generation.parts import Generation
 from seealso.models.links import training
-from seealso.models.links.features import GROUPS
+from seealso.models.links.features import DATE, STRENGTHS
 from seealso.models.links.hidden_links import Hidden, hide_links
 from seealso.signals.links import Links
 from seealso.storage.store import Store
@@ -44,7 +44,7 @@ def main() -> None:
     args = parser.parse_args()
 
     examples = training.joined([query for index in args.indexes for query in examples_of(index)])
-    examples.features[:, GROUPS["dates"]] = 0  # What a date means differs too much between sites.
+    examples.features[:, [DATE, STRENGTHS + DATE]] = 0  # What a date means differs between sites.
     network = training.fit(examples)
     stored = [layer.astype(float).round(4).tolist() for layer in network]
     args.out.write_text(json.dumps(stored, separators=(",", ":")) + "\n")

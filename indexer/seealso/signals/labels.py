@@ -88,14 +88,18 @@ class Labels(Signal):
         super().update(pages, described)
 
     def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+        if not query.source[type(self)].norms[query.rows].any():
+            return super().candidates(query, count, allowed)
         own, members = query.source[type(self)].vectors, unchanging(self.members, len(allowed))
         count = int(count * self.CANDIDATES)
         return nearest(members, own, query.rows, _MEMBERS_A_CANDIDATE * count, count, allowed)
 
     def features(self, pairs: Pairs) -> Features:
         (query, others), own = pairs, pairs.asking.source[type(self)]
-        cosine, top = products(own.vectors, query.rows, self.vectors, others, self.width)
         mine, its = own.norms[query.rows], self.norms[others]
+        cosine = top = np.zeros(len(others), np.float32)
+        if mine.any():  # A free text has no title or category.
+            cosine, top = products(own.vectors, query.rows, self.vectors, others, self.width)
         ratio = (its + 1e-6) / (mine + 1e-6)
         return {
             self.NAME: cosine,

@@ -145,7 +145,8 @@ def nearest(
 ) -> Array:
     """[number, place]: what `search` proposes for each of these rows, and then -1."""
     found = np.full((len(numbers), min(k, len(allowed))), -1, np.int32)
-    _nearest(postings, vectors, numbers, budget, allowed, tally_for(len(allowed)), found)
+    if rows.lengths(vectors, numbers).any():
+        _nearest(postings, vectors, numbers, budget, allowed, tally_for(len(allowed)), found)
     return found
 
 

@@ -10,7 +10,9 @@ from seealso.sparse.kernels import Array, kernel, scratch
 
 _NEARNESS = 1 / np.sqrt(np.arange(NEAREST, dtype=np.float32) + 2)
 _NEARNESS /= np.linalg.norm(_NEARNESS)
-_FARTHEST_TRAIT = 2.0  # A page that is far longer or more linked than that is no better for it.
+# A long or much linked page tends to be a better answer, up to e² times the usual. Beyond that it
+# tends to be a digest or an index, so the advantage fades again.
+_FARTHEST_TRAIT = 2.0
 _SLACK = np.float32(0.02)  # So that a share of almost nothing is small.
 _SHARES = [
     f"{strength} by {side} {level}"
@@ -40,7 +42,11 @@ def inputs_of(generation: Generation, pairs: Pairs, features: Features) -> Featu
         inputs[f"{side} place"] = 1 / np.sqrt(1 + ahead.sum(axis=1, dtype=np.float32))
         traits = traits_of(generation, pages).items()
         for (name, values), usual in zip(traits, site.usual_traits, strict=True):
-            inputs[f"{side} trait {name}"] = np.minimum(values - usual, _FARTHEST_TRAIT)
+            beyond = np.clip(values - usual - _FARTHEST_TRAIT, 0, None)
+            turned = np.minimum(values - usual, _FARTHEST_TRAIT) - np.minimum(
+                beyond, _FARTHEST_TRAIT
+            )
+            inputs[f"{side} trait {name}"] = turned
     inputs["trait encoded"] = generation[Meaning].covers(pairs)
     inputs["same_neighbours"] = shared_nearest(generation, pairs)
     return inputs

@@ -78,17 +78,18 @@ class Blend(Model):
 
     def reasons(self, asked: PageText, pages: Array) -> list[list[Reason]]:
         """Those of the signals without which the page would score lower, the strongest first."""
-        generation, ranker = self.generation, shipped_ranker()
-        pairs = pairs_in(asked.query, pages[None])
-        features = features_of(generation, pairs)
-        inputs = inputs_of(generation, pairs, features)
-        signals = [generation[kind] for kind in SIGNALS]
-        without = [
-            inputs_of(generation, pairs, features | {name: 0 * features[name] for name in names})
-            for names in (signal.features(pairs) for signal in signals)
-        ]
-        without.append(inputs | {"same_neighbours": np.zeros(len(pages))})
-        gains = ranker(inputs) - np.array([ranker(each) for each in without])
+        generation, pairs = self.generation, pairs_in(asked.query, pages[None])
+        signals, features = [generation[kind] for kind in SIGNALS], features_of(generation, pairs)
+        # The pairs stand once without each signal, once without shared neighbours, and once whole.
+        trials = {name: np.tile(values, (len(signals) + 2, 1)) for name, values in features.items()}
+        for at, signal in enumerate(signals):
+            for name in signal.features(pairs):
+                trials[name][at] = 0
+        repeated = pairs_in(asked.query, np.tile(pages, len(signals) + 2)[None])
+        inputs = inputs_of(generation, repeated, {name: v.ravel() for name, v in trials.items()})
+        inputs["same_neighbours"][-2 * len(pages) : -len(pages)] = 0
+        *without, whole = shipped_ranker()(inputs).reshape(-1, len(pages))
+        gains = whole - np.array(without)
         tellers = [*(signal.reasons for signal in signals), self._shared_neighbours]
 
         def reasons(page: int, gain: Array) -> list[Reason]:

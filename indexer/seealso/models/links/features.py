@@ -43,25 +43,6 @@ _LOGS = np.log1p(np.arange(512)).astype(np.float32)
 FEATURES = 2 * STRENGTHS + 2 * _TRAITS + 1
 
 
-def _columns(*strengths: int) -> list[int]:
-    return [*strengths, *(STRENGTHS + strength for strength in strengths)]
-
-
-GROUPS = {
-    "text": [*_columns(walk.TEXT, TOP_TERM), FEATURES - 1],
-    "title words": _columns(TITLE_IN_TEXT, TITLES, TEXT_HAS_TITLE),
-    "mentions": _columns(walk.MENTIONED, walk.MENTIONS),
-    "common neighbours": _columns(walk.LINKED_OUT, walk.LINKED_IN),
-    "links of peers": _columns(walk.PEERS_OUT, walk.PEERS_IN),
-    "links of near pages": _columns(walk.NEAR_OUT, walk.NEAR_IN),
-    "mentions of near pages": _columns(walk.NEAR_MENTION),
-    "text of linked pages": _columns(walk.LINKED_TEXT),
-    "categories": _columns(CATEGORY),
-    "dates": _columns(DATE),
-    "sizes and degrees": list(range(2 * STRENGTHS, FEATURES - 1)),
-}
-
-
 class Wanted(NamedTuple):
     """The candidates to add to a query's own, which no filter changes."""
 
