@@ -17,6 +17,13 @@ def together(events, *titles, **options):
     return [each.title for each in found]
 
 
+def is_taken_with_the_vase(events):
+    """The kite, which may also be listed for its content."""
+    found = events.index.related("Glass vase", model="together", reasons=True).related
+    kinds = [reason.kind for each in found if each.title == "Paper kite" for reason in each.reasons]
+    return "taken_together" in kinds
+
+
 def titles(found):
     return [each.title for each in found]
 
@@ -46,9 +53,9 @@ def test_content_serves_an_item_without_events(empty_shop):
 
 def test_new_events_count_in_another_open_index(shop):
     with Index(shop.store.folder) as other:
-        assert "Paper kite" not in together(Events(other), "Glass vase", k=1)
+        assert not is_taken_with_the_vase(Events(other))
         shop.add(Event(f"v{n}", title) for n in range(3) for title in ("Glass vase", "Paper kite"))
-        assert together(Events(other), "Glass vase", k=1) == ["Paper kite"]
+        assert is_taken_with_the_vase(Events(other))
 
 
 def test_one_visitor_moves_no_list_and_shows_in_none(shop):
@@ -142,10 +149,10 @@ def test_no_id_is_stored_and_a_user_can_be_erased(shop):
     shop.add(
         Event(user, title) for user in ("ada", "8.8.4.4") for title in ("Glass vase", "Paper kite")
     )
-    assert together(shop, "Glass vase", k=1) == ["Paper kite"]
+    assert is_taken_with_the_vase(shop)
     assert not any(name in files_of(shop) for name in (b"customer-", b"order-1", b"8.8.4.4"))
     assert [shop.erase_user(name) for name in ("ada", "ada", "order-3")] == [2, 0, 3]
-    assert "Paper kite" not in together(shop, "Glass vase", k=1)
+    assert not is_taken_with_the_vase(shop)
     assert shop.status().visitors == 90
 
 
