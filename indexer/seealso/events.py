@@ -27,7 +27,7 @@ from seealso.feedback.records import (
     ListedItem,
     Source,
 )
-from seealso.index import Index
+from seealso.index import Index, retried_after_repair
 from seealso.models.together import Together
 from seealso.progress import Progress, silent
 from seealso.queries import ListOptions, Model, RelatedList, check_page_size
@@ -190,6 +190,7 @@ class Events:
             return session
         return visitors.without_address(self._state().secret, address) or "unknown"
 
+    @retried_after_repair
     def list_for(
         self, visitor: str, title: str, options: ListOptions | None = None
     ) -> tuple[RelatedList, Model]:

@@ -30,7 +30,7 @@ from seealso.feedback.records import (
     SimilarItem,
     Source,
 )
-from seealso.index import Index
+from seealso.index import Index, retried_after_repair
 from seealso.progress import Progress, silent
 from seealso.queries import check_page_size
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
@@ -174,6 +174,7 @@ class Ratings:
                 name, sent, left_out, kinds, slice(offset, offset + k), because
             )
 
+    @retried_after_repair
     def similar_items(
         self, item: Id, *, k: int = 10, offset: int = 0, mix: Mix | None = None
     ) -> list[SimilarItem]:
@@ -215,6 +216,7 @@ class Ratings:
             rating_import.take_in(self.store, None, None, matches, {"kind": kind})
         return matches
 
+    @retried_after_repair
     def fill(
         self, mix: Mix | None = None, threshold: float | None = None
     ) -> Iterator[tuple[str, str, float, bool]]:
@@ -268,6 +270,7 @@ class Ratings:
         with self.store.read() as snapshot:
             return [Rating(name, *row) for row in rating_rows.ratings_of(snapshot, name)]
 
+    @retried_after_repair
     def search_items(self, text: str, k: int = 10) -> list[tuple[str, str]]:
         """The id and title of up to `k` items, whose id is `text` or whose title holds it."""
         with self._catalogue() as (reader, catalogue):
