@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from seealso.storage.reads.corpus import Corpus
     from seealso.workers import Workers
 
-LAYOUT = 4  # Of the files. An index with another is rebuilt from its store.
+LAYOUT = 5  # Of the files. An index with another is rebuilt from its store.
 FACTS = "facts.json"
 
 # Fields of these types have a row for each page, and grow when pages are added.
