@@ -1,11 +1,11 @@
 """Train the ranker that the default model ships, and measure it on sites that it has not seen.
 
-    python -m scripts.relatedness SITE... --work FOLDER [--leave-out]
+    python -m scripts.relatedness SITE... --work FOLDER [--leave-out NAME,NAME...]...
 
 A site is a folder with pages.jsonl.gz. Its labels are benchmarks/pools/SITE.tsv or, failing that,
 the editors' pairs.csv in the folder. Each site is indexed without an encoder, with the static one
-and with the full one. With --leave-out, each site's lists are also written to the work folder as a
-ranker trained without that site makes them. It needs PyTorch.
+and with the full one. For each --leave-out, the lists of those sites are also written to the work
+folder, as a ranker trained without them makes them. It needs PyTorch.
 """
 
 import argparse
@@ -42,7 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("sites", nargs="+", type=Path)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--leave-out", action="store_true")
+    parser.add_argument("--leave-out", action="append", default=[], type=lambda names: names.split(","))
     args = parser.parse_args()
 
     examples, indexes = [], {}
@@ -62,10 +62,11 @@ def main() -> None:
                 with Index(small) as index, index.reading() as reader:
                     found = site_examples(reader, site.name, name, judged)
                 examples += [each._replace(kind="small") for each in found]
-    for left_out in args.sites if args.leave_out else ():
-        write_weights([each for each in examples if each.site != left_out.name])
-        for name in ("none", "static", "full"):
-            export(indexes[left_out.name, name])
+    for left_out in args.leave_out:
+        write_weights([each for each in examples if each.site not in left_out])
+        for (site_name, _), folder in indexes.items():
+            if site_name in left_out:
+                export(folder)
     write_weights(examples)
 
 
