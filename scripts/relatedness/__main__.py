@@ -42,7 +42,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("sites", nargs="+", type=Path)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--leave-out", action="append", default=[], type=lambda names: names.split(","))
+    parser.add_argument(
+        "--leave-out", action="append", default=[], type=lambda names: names.split(",")
+    )
     args = parser.parse_args()
 
     examples, indexes = [], {}

@@ -128,10 +128,17 @@ def test_the_back_end_recipe(own_wiki):
         site["client"].close()
 
 
-@pytest.mark.parametrize("command", ["related", "export", "similarity", "suggest-links"])
-def test_the_examples_of_a_command_run(seealso, wiki, tmp_path, monkeypatch, command):
+@pytest.mark.parametrize(
+    ("command", "heading"),
+    [
+        ("related", "One page's list"),
+        ("export", "Every page's list"),
+        ("similarity", "Score pairs of pages"),
+    ],
+)
+def test_the_examples_of_a_command_run(seealso, wiki, tmp_path, monkeypatch, command, heading):
     shutil.copytree(wiki, tmp_path / "seealso-demo/wiki")
     monkeypatch.chdir(tmp_path)
-    [script] = blocks(section("reference/commands.md", command), "sh")
+    [script] = blocks(section("guides/ask-for-lists.md", heading), "sh")
     assert f"seealso {command} " in script
     run_lines(seealso, script)

@@ -87,7 +87,7 @@ def _show_films(folder: Path) -> None:
     _heading("Films and their ratings")
     films = _index(folder, "films", "en")
     with Index(films) as index:
-        fitted = Ratings(index).fit(folder / "ratings.csv", replace=True)
+        fitted = Ratings(index).fit(folder / "ratings.csv", replace=True, allow_deletes=True)
     say(f"Fitted {fitted.ratings} ratings by {fitted.users} viewers.")
     with _served(films) as client:
         rated = " and ".join(f"{title} {stars:.0f}" for title, stars in NEW_VIEWER.items())
@@ -132,7 +132,7 @@ def _index(folder: Path, name: str, language: str) -> Path:
     from seealso.indexing import build_index
 
     source, index = folder / f"{name}.jsonl", folder / name
-    summary = build_index([source], index, language=language, replace=True)
+    summary = build_index([source], index, language=language, replace=True, allow_deletes=True)
     links = f" and {summary.links_resolved} links" if summary.links_resolved else ""
     say(f"Indexed {summary.pages} pages{links} from {source} in {summary.seconds:.1f} s.")
     return index

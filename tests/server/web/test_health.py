@@ -34,7 +34,7 @@ def test_the_view_shows_what_evaluate_measures(keyed, http, visit):
     expect(tab.locator(".notice")).to_contain_text("These are the earlier figures")
     report = evaluate(keyed.folder)
     expect(tab.locator(".notice")).to_have_count(0, timeout=300_000)
-    expect(tab.locator(".chart polyline")).to_have_count(6)
+    expect(tab.locator(".chart polyline")).to_have_count(len(report.all_pages.models))
     assert measured(http)["time"] > earlier
     assert measured(http)["report"] == json.loads(msgspec.json.encode(report))
     row = tab.locator(".charted tr", has_text="trm")
@@ -107,5 +107,5 @@ def test_a_users_predictions_and_what_they_rest_on(keyed, index, visit):
     assert not any(title in shown for title in hidden)
 
     tab.goto(f"{keyed.url}/ratings?user=nobody&item=nothing")
-    expect(tab.locator(".related").first).to_contain_text("the mean of all ratings")
+    expect(tab.locator("main")).to_contain_text("No item is called “nothing”")
     expect(tab.locator("main")).to_contain_text("“nobody” has rated nothing")
