@@ -47,7 +47,7 @@ _RULES: dict[type, _Rule] = {
         pb.ERROR_KIND_BUSY,
         Code.ABORTED,
         409,
-        "another process holds the index; nothing was changed, so try again",
+        "another process holds the index, so the call did not complete; try again",
     ),
     errors.DamagedIndex: _Rule(
         pb.ERROR_KIND_DAMAGED_INDEX,

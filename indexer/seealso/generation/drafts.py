@@ -50,7 +50,7 @@ class Draft(Generation):
 
     def _open(self, kind: type[SomePart]) -> SomePart:
         shared, part = self.site[kind], kind(self)
-        described = shared.describe(self._batch)
+        described = shared.describe(self._batch) if kind.IN_DRAFTS else {}
         part.__dict__ = shared.__dict__ | described
         for name in set(page_fields(kind)) - set(described):
             like = getattr(shared, name)

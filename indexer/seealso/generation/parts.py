@@ -123,6 +123,7 @@ class Part:
 
     STEP: ClassVar[str] = ""  # If set, a build describes pages in parallel under this name,
     # and `describe` gets no more than a `Query`.
+    IN_DRAFTS: ClassVar[bool] = True  # False for what a free text never has, such as a title.
 
     def __init__(self, generation: Generation) -> None:
         self.generation = generation
@@ -178,5 +179,6 @@ def _fields(kind: type) -> dict[str, Any]:
     return get_type_hints(kind, include_extras=True)
 
 
+@cache
 def page_fields(kind: type) -> list[str]:
     return [name for name, hint in _fields(kind).items() if "page" in get_args(hint)]

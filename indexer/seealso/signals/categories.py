@@ -14,6 +14,7 @@ from seealso.storage.reads.page_facts import shared_categories
 
 class Categories(Labels):
     NAME = "group"
+    IN_DRAFTS = False
 
     def labels(self, batch: Batch) -> Rows:
         return hashed(batch.corpus.categories)

@@ -16,6 +16,7 @@ from seealso.sparse.rows import Rows
 
 class Sections(Labels):
     NAME = Categories.NAME  # A folder does a category's job, so the ranker gets the stronger.
+    IN_DRAFTS = False
 
     def labels(self, batch: Batch) -> Rows:
         corpus = batch.corpus

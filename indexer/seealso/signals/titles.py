@@ -19,6 +19,8 @@ _SIMILAR = 0.25
 
 
 class _TitleShape(Labels):
+    IN_DRAFTS = False
+
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         if self.features(Pairs(asked.query, np.array([other], np.int32)))[self.NAME] >= _SIMILAR:
             yield Reason("similar_title", "similar title")
