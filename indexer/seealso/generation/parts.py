@@ -179,6 +179,5 @@ def _fields(kind: type) -> dict[str, Any]:
     return get_type_hints(kind, include_extras=True)
 
 
-@cache
 def page_fields(kind: type) -> list[str]:
     return [name for name, hint in _fields(kind).items() if "page" in get_args(hint)]
