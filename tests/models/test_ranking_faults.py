@@ -35,7 +35,7 @@ def test_a_page_that_holds_all_others_is_hardly_ever_first(
     random.Random(0).shuffle(words)  # A page that opens with another's very text is its like.
     index = index_of([*pages, page("everything", " ".join(words))])
     firsts = [ids(index.related(each.id))[0] for each in pages]
-    assert firsts.count("everything") <= with_titles  # It mentions each of them then.
+    assert firsts.count("everything") <= 1
 
 
 @pytest.mark.parametrize("titles", ["words", "numbered"])

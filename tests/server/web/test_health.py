@@ -37,7 +37,7 @@ def test_the_view_shows_what_evaluate_measures(keyed, http, visit):
     expect(tab.locator(".chart polyline")).to_have_count(len(report.all_pages.models))
     assert measured(http)["time"] > earlier
     assert measured(http)["report"] == json.loads(msgspec.json.encode(report))
-    row = tab.locator(".charted tr", has_text="trm")
+    row = tab.locator(".charted tbody tr").nth(list(report.all_pages.models).index("trm"))
     expect(row.locator("td").first).to_contain_text(
         f"{report.all_pages.models['trm'].auc.value:.3f}"
     )
