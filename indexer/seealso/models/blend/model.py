@@ -37,7 +37,7 @@ class Blend(Model):
     reranks = ends_at_floor = True
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
-        if exact or np.count_nonzero(allowed) <= count > NEAREST:
+        if exact or (count > NEAREST and np.count_nonzero(allowed) <= count):
             pages = np.flatnonzero(allowed).astype(np.int32)
         elif count <= NEAREST:
             pages, logits = self.generation[StoredLists].ranked(query)
@@ -62,16 +62,14 @@ class Blend(Model):
         return _as_scores(self._logits(query, others).astype(np.float32))
 
     def similarities(self, pages: Array, others: Array) -> Array:
-        pieces = np.array_split(np.arange(len(pages)), 1 + len(pages) // _EXACT_PAGES_AT_ONCE)
-        pairs = (pairs_in(self.generation.query(pages[at]), others[at, None]) for at in pieces)
-        logits = np.concatenate([relatedness(self.generation, each) for each in pairs])
-        return _as_scores(logits.astype(np.float32))
+        return _as_scores(self._logits(self.generation.query(pages), others).astype(np.float32))
 
     def _logits(self, query: Query, others: Array) -> Array:
-        pieces = np.array_split(others.astype(np.int32), 1 + len(others) // _EXACT_PAGES_AT_ONCE)
-        return np.concatenate(
-            [relatedness(self.generation, pairs_in(query, p[None])) for p in pieces]
-        )
+        """Of one page with each of the others, or of each page with the other at its place."""
+        asking = query.some(np.arange(len(others)) % max(len(query.rows), 1))
+        pieces = np.array_split(np.arange(len(others)), 1 + len(others) // _EXACT_PAGES_AT_ONCE)
+        pairs = (pairs_in(asking.some(at), others[at, None].astype(np.int32)) for at in pieces)
+        return np.concatenate([relatedness(self.generation, each) for each in pairs])
 
     def _scores(self, pages: Array, logits: Array) -> Array:
         return _as_scores(logits + self.generation[StoredLists].exposure[pages])

@@ -31,7 +31,7 @@ class StoredLists(Part):
         self.changed[pages] = True
 
     def as_built(self, pages: Array) -> tuple[Array, Array, Array]:
-        """For many pages at once: candidates (-1 for none), logits, and whether `ranked` agrees."""
+        """For many pages at once: candidates (-1 for none), logits, and whether those hold."""
         neighbours = self.generation[Neighbours]
         candidates = np.subtract(neighbours.pools.take(pages, axis=0), 1, dtype=np.intp)
         stale = self.changed[pages]
@@ -47,12 +47,12 @@ class StoredLists(Part):
         """A page's own candidates and their logits. Only what a change has touched is computed."""
         pool = query.source[Neighbours].pools[query.row]
         pages = pool[pool > 0] - 1
-        arrivals = self.generation[Neighbours].arrivals.get(query.page)
-        if query.page >= 0 and not (
-            arrivals or self.changed[query.page] or self.changed[pages].any()
-        ):
-            return pages, self.logits[query.page][pool > 0]
-        pages = np.union1d(pages, np.array(list(arrivals or ()), np.int32))
+        if query.page >= 0:
+            _, (logits,), (current,) = self.as_built(query.pages)
+            if current:
+                return pages, logits[pool > 0]
+        arrivals = self.generation[Neighbours].arrivals.get(query.page, ())
+        pages = np.union1d(pages, np.array(list(arrivals), np.int32))
         return pages, relatedness(self.generation, pairs_in(query, pages[None]))
 
 

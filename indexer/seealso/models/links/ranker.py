@@ -56,15 +56,13 @@ def stored_ranker(folder: Path) -> Ranker | None:
 
 
 def ranker_of(generation: Generation, snapshot: Snapshot, progress: Progress = silent) -> Ranker:
-    if Ranker not in generation.lasting:
-        found = stored_ranker(generation.folder)
-        if found is None:
-            with _learning:
-                found = stored_ranker(generation.folder) or _learn(
-                    generation.folder, snapshot, progress
-                )
-        generation.lasting[Ranker] = found
-    return generation.lasting[Ranker]
+    folder = generation.folder
+
+    def learned() -> Ranker:
+        with _learning:  # Other mappings of the folder may be asking too.
+            return stored_ranker(folder) or _learn(folder, snapshot, progress)
+
+    return generation.once(Ranker, lambda: stored_ranker(folder) or learned())
 
 
 def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> Ranker:
