@@ -20,14 +20,15 @@ from scripts.relatedness.fit import fit
 from scripts.relatedness.small_sites import small_sites
 from seealso import Index, Settings, build_index
 from seealso.models.blend import ranker
+from seealso.models.blend.inputs import INPUTS
 from seealso.text.encoder import STATIC, default_encoder
 
 
 def write_weights(examples: Sequence[Examples]) -> None:
     layers = [layer.astype(float).round(4).tolist() for layer in fit(examples)]
-    stored = {"names": examples[0].names, "layers": layers}
+    stored = {"names": INPUTS, "layers": layers}
     ranker.WEIGHTS.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
-    ranker.shipped_ranker.cache_clear()
+    ranker.shipped_network.cache_clear()
 
 
 def export(folder: Path) -> None:

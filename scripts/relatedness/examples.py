@@ -9,8 +9,9 @@ import numpy as np
 
 from benchmarks.pooled_labels import read_labels
 from seealso.generation.parts import Query
-from seealso.models.blend.inputs import inputs_of
-from seealso.models.blend.neighbours import Neighbours, features_of, pairs_in
+from seealso.models.blend.features import features_of, pairs_in
+from seealso.models.blend.inputs import INPUTS, inputs_of
+from seealso.models.blend.neighbours import Neighbours
 from seealso.query.reader import Reader
 from seealso.storage.reads.page_facts import opening, visible_ids
 
@@ -30,8 +31,7 @@ class Examples(NamedTuple):
     site: str
     encoder: str
     kind: str  # "editors", "pools", "drafts" or "small"
-    names: list[str]
-    inputs: np.ndarray  # [list, place, name]
+    inputs: np.ndarray  # [list, place, input]
     pages: np.ndarray  # [list, place]; -1 is an empty place.
     proposed: np.ndarray  # Whether the candidate is one that a query would rank.
     gains: np.ndarray
@@ -62,8 +62,7 @@ def site_examples(reader: Reader, site: str, encoder: str, judged: Judgements) -
 
     def examples(kind: str, queries: list[tuple[Query, dict[int, float]]]) -> Examples:
         lists = [_list(reader, query, known, judged.graded, rng) for query, known in queries]
-        names, *columns = zip(*lists, strict=True)
-        return Examples(site, encoder, kind, names[0], *map(np.array, columns))
+        return Examples(site, encoder, kind, *map(np.array, zip(*lists, strict=True)))
 
     pages = [(reader.generation.query(page), gains[page]) for page in asked]
     if not judged.graded:
@@ -96,8 +95,9 @@ def _list(
     pages = np.full(_PLACES if graded else len(pool), -1, np.int32)
     pages[: len(chosen)] = chosen
     pairs = pairs_in(query, pages[None])
-    named = inputs_of(reader.generation, pairs, features_of(reader.generation, pairs))
-    inputs = np.zeros((len(pages), len(named)), np.float16)
-    inputs[: len(chosen)] = np.column_stack(list(named.values()))
+    inputs = np.zeros((len(pages), len(INPUTS)), np.float16)
+    inputs[: len(chosen)] = inputs_of(
+        reader.generation, pairs, features_of(reader.generation, pairs)
+    )
     gains = np.array([known.get(page, UNJUDGED) for page in pages.tolist()], np.float32)
-    return list(named), inputs, pages, np.arange(len(pages)) < len(own), gains, np.array(ideal)
+    return inputs, pages, np.arange(len(pages)) < len(own), gains, np.array(ideal)

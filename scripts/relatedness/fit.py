@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from scripts.relatedness.examples import UNJUDGED, Examples
+from seealso.models.blend.inputs import INPUTS
 from seealso.models.network import Network
 
 _UNITS, _STEPS, _LEARNING_RATE, _WEIGHT_DECAY, _DROPOUT, _NOISE = 24, 500, 0.006, 0.05, 0.1, 0.15
@@ -40,7 +41,7 @@ def _member(examples: Sequence[Examples], seed: int) -> Network:
     sample = np.vstack([each.inputs[:100][each.pages[:100] >= 0] for each in examples], dtype="f4")
     mean, scale = sample.mean(axis=0), 1 / (sample.std(axis=0) + np.float32(0.05))
     first, last = torch.nn.Linear(len(mean), _UNITS), torch.nn.Linear(_UNITS, 1)
-    rising = torch.tensor(["trait" not in name for name in examples[0].names])
+    rising = torch.tensor(["trait" not in name for name in INPUTS])
     signs = (-1.0) ** torch.arange(_UNITS)
     first.weight.data[:, rising] = 0.3 * first.weight.data[:, rising].abs() * signs[:, None]
     last.weight.data = last.weight.data.abs() * signs

@@ -8,7 +8,7 @@ import pytest
 from seealso import Index
 from seealso.changes import DeletePage, Hide, Rename
 from seealso.models.links.site import site_of
-from seealso.sparse import rows
+from seealso.sparse import tables
 from support.invented_sites import WORDS, ids, page, topic_site
 
 
@@ -21,7 +21,7 @@ def structure(index):
 
         def named(table, number):
             return sorted(
-                (id_of[n], round(value, 4)) for n, value in rows.row(table, number).tolist()
+                (id_of[n], round(value, 4)) for n, value in tables.row(table, number).tolist()
             )
 
         return {
@@ -31,9 +31,9 @@ def structure(index):
                 "mentioned by": named(site.mentioned_by, number),
                 "fellow members": sorted(
                     [member for member, _ in named(site.members, category)]
-                    for category in rows.row(site.categories, number)["id"]
+                    for category in tables.row(site.categories, number)["id"]
                 ),
-                "counts": sorted(rows.row(site.words, number)["value"].tolist()),
+                "counts": sorted(tables.row(site.words, number)["value"].tolist()),
                 "length and in-links": (site.lengths[number], site.in_links[number]),
             }
             for number in shown

@@ -9,7 +9,7 @@ import pytest
 from seealso import Index, Settings, build_index
 from seealso.changes import DeletePage
 from seealso.generation.page_text import PageText
-from seealso.models.blend.neighbours import pairs_in
+from seealso.models.blend.features import pairs_in
 from seealso.signals import SIGNALS
 from support.invented_sites import WORDS, page, topic_site
 from support.tiny_encoder import write_tiny_encoder
@@ -51,9 +51,17 @@ def features(reader, kind, query):
     return reader.generation[kind].features(pairs_in(query, others))
 
 
+def candidates(reader, kind, query, allowed):
+    found = reader.generation[kind].candidates(query, 8, allowed)
+    return np.hstack([np.empty((len(query.rows), 0), int), *found])
+
+
 def test_features_are_finite_not_negative_and_tell_pairs_apart(sites, kind):
     with sites["built"].reading() as reader:
-        for values in features(reader, kind, reader.generation.query(ASKED)).values():
+        found = features(reader, kind, reader.generation.query(ASKED))
+        assert set(found) == set(kind.FEATURES)
+        assert set(reader.generation[kind].traits(reader.generation.query(0))) == set(kind.TRAITS)
+        for values in found.values():
             assert np.isfinite(values).all()
             assert 0 <= values.min() < values.max()
 
@@ -62,20 +70,19 @@ def test_one_page_gets_what_it_gets_among_many(sites, kind):
     with sites["built"].reading() as reader:
         site, allowed = reader.generation, reader.table.recommendable
         together = features(reader, kind, site.query(ASKED))
-        candidates = site[kind].candidates(site.query(ASKED), 8, allowed)
+        proposed = candidates(reader, kind, site.query(ASKED), allowed)
         for at, asked in enumerate(ASKED):
             for name, values in features(reader, kind, site.query(asked)).items():
                 assert values.tolist() == together[name].reshape(len(ASKED), -1)[at].tolist()
-            assert set(site[kind].candidates(site.query(asked), 8, allowed)[0]) == set(
-                candidates[at]
-            )
+            assert set(candidates(reader, kind, site.query(asked), allowed)[0]) == set(proposed[at])
 
 
-def test_candidates_are_allowed_pages(sites, kind):
+@pytest.mark.parametrize("passing", [EVERYONE % 3 != 1, EVERYONE % 40 == 2], ids=["most", "few"])
+def test_candidates_are_allowed_pages(sites, kind, passing):
     for index in sites.values():
         with index.reading() as reader:
-            allowed = reader.table.recommendable & (EVERYONE % 3 != 1)
-            found = reader.generation[kind].candidates(reader.generation.query(ASKED), 8, allowed)
+            allowed = reader.table.recommendable & passing
+            found = candidates(reader, kind, reader.generation.query(ASKED), allowed)
             assert allowed[found[found >= 0]].all()
 
 
@@ -97,7 +104,7 @@ def test_a_draft_can_ask_and_changes_nothing(sites, kind, text):
     with sites["built"].reading() as reader:
         signal, asked = reader.generation[kind], reader.generation.query(ASKED)
         before, draft = features(reader, kind, asked), reader.draft(text)
-        assert len(signal.candidates(draft, 8, reader.table.recommendable)) == 1
+        assert len(candidates(reader, kind, draft, reader.table.recommendable)) == 1
         assert all(np.isfinite(values).all() for values in features(reader, kind, draft).values())
         assert all(reason.text for reason in signal.reasons(PageText(reader.snapshot, draft), 3))
         for name, values in features(reader, kind, asked).items():

@@ -5,21 +5,25 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from seealso.generation import array_files
 from seealso.signals import phrases
-from seealso.sparse import in_place, rows
-from seealso.sparse.kernels import kernel
-from seealso.sparse.postings import EXHAUSTIVE, Postings, Tally, add_rows, dots, search
+from seealso.signals.concept_matrix import by_concept, by_term, concept_matrix
+from seealso.sparse import in_place, pairs, rows, tables
+from seealso.sparse.dense import dots
+from seealso.sparse.kernels import allocating_kernel
+from seealso.sparse.postings import EXHAUSTIVE, Postings, heaviest_ids, nearest
+from seealso.sparse.svd import left_vectors
 from seealso.sparse.top_k import best
 from seealso.text.tokens import BODY, BREAK
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
 
 
-def random_matrix(rng, height=30, width=20):
-    """Eighths, so that sums are exact and ties are many. Some rows and columns are empty."""
+def random_matrix(rng, height=30, width=20, most=8):
+    """Small counts, so that sums are exact and ties are many. Some rows and columns are empty."""
     filled = rng.random((height, width)) < rng.random((height, 1)) - 0.2
     filled[:, rng.integers(width)] = False
-    return (rng.integers(1, 9, (height, width)) / 8 * filled).astype(np.float32)
+    return (rng.integers(1, most + 1, (height, width)) * filled).astype(np.float32)
 
 
 def as_rows(matrix):
@@ -27,17 +31,22 @@ def as_rows(matrix):
     return rows.tally(numbers, columns, len(matrix), matrix[numbers, columns])
 
 
-def as_dense(table, width):
-    matrix = np.zeros((len(table.bounds), width), np.float32)
+def as_table(matrix):
+    return tables.of(as_rows(matrix), tables.COUNTS)
+
+
+def as_dense(given, width):
+    given = tables.take(given) if isinstance(given, tables.Table) else given
+    matrix = np.zeros((len(given.starts), width), np.float32)
     for number in range(len(matrix)):
-        for column, value in rows.row(table, number).tolist():
+        for column, value in rows.row(given, number).tolist():
             assert matrix[number, column] == 0, "an id stands twice in a row"
             matrix[number, column] = value
     return matrix
 
 
 def is_heaviest_first(table):
-    values = (rows.row(table, number)["value"].tolist() for number in range(len(table.bounds)))
+    values = (tables.row(table, number)["value"].tolist() for number in range(len(table.starts)))
     return all(row == sorted(row, reverse=True) for row in values)
 
 
@@ -51,25 +60,57 @@ def test_rows_are_a_matrix(seed):
     rng = np.random.default_rng(seed)
     matrix = random_matrix(rng)
     table, chosen = as_rows(matrix), rng.integers(30, size=12)
-    scales = rng.integers(1, 4, 30).astype(np.float32)
 
     assert (rows.as_matrix(table, 20).toarray() == matrix).all()
     assert (as_dense(rows.take(table, chosen), 20) == matrix[chosen]).all()
     assert (as_dense(rows.joined([table, table]), 20) == np.vstack([matrix, matrix])).all()
-    heavy = rows.where(table, table.cells["value"] > 0.5)
-    assert (as_dense(heavy, 20) == matrix * (matrix > 0.5)).all()
-    inverted = rows.inverted(table, 20, scales)
-    assert (as_dense(inverted, 30) == matrix.T * scales).all()
-    assert is_heaviest_first(inverted)
+    assert (as_dense(rows.between(table, 4, 9), 20) == matrix[4:9]).all()
+    heavy = rows.where(table, table.cells["value"] > 4)
+    assert (as_dense(heavy, 20) == matrix * (matrix > 4)).all()
     top = rows.heaviest(table, 3, table.cells["value"])
     for number, values in enumerate(matrix):
         assert rows.row(top, number)["id"].tolist() == sorted(
             plain_best(dict(enumerate(values)), 3)
         )
-    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-    assert as_dense(rows.unit_vectors(table, table.cells["value"]), 20) * lengths == pytest.approx(
-        matrix, abs=1e-6
-    )
+    vectors, lengths = rows.unit_vectors(table, table.cells["value"])
+    assert lengths == pytest.approx(np.linalg.norm(matrix, axis=1))
+    assert as_dense(vectors, 20) * lengths[:, None] == pytest.approx(matrix, abs=1e-5)
+
+
+@pytest.mark.parametrize(("width", "most"), [(2, 1), (20, 8), (70_000, 3_000_000)])
+def test_a_table_keeps_counts_of_any_size(seed, width, most):
+    rng = np.random.default_rng(seed)
+    matrix, small, chosen = random_matrix(rng, 9, width, most), random_matrix(rng, 9, 2), [7, 0, 7]
+    table, small = as_table(matrix), np.pad(small, ((0, 0), (0, width - 2)))
+    assert (rows.as_matrix(tables.take(table, chosen), width).toarray() == matrix[chosen]).all()
+    both = tables.take(tables.joined([as_table(small), table]))
+    assert (rows.as_matrix(both, width).toarray() == np.vstack([small, matrix])).all()
+    assert (tables.rows_with_each(table, width) == np.count_nonzero(matrix, axis=0)).all()
+    assert (
+        rows.as_matrix(tables.take(tables.inverted(table, width)), 9).toarray() == matrix.T
+    ).all()
+
+
+def test_a_table_keeps_weights_nearly_and_rounds_them_once(seed):
+    weights = np.random.default_rng(seed).random((30, 20), np.float32) ** 4
+    kept = tables.take(tables.of(as_rows(weights)))
+    assert np.sqrt(as_dense(kept, 20)) == pytest.approx(np.sqrt(weights), abs=1 / 63)
+    assert kept.cells["value"].all()
+    assert (tables.take(tables.of(kept)).cells == kept.cells).all()
+
+
+def test_inverted_rows_keep_the_heaviest_first(seed):
+    matrix = random_matrix(np.random.default_rng(seed))
+    heads = tables.inverted(as_table(matrix), 20, most=4)
+    for number, column in enumerate(matrix.T):
+        assert tables.row(heads, number)["id"].tolist() == plain_best(dict(enumerate(column)), 4)
+
+
+def test_ids_are_counted_as_they_first_come(seed):
+    ids = np.random.default_rng(seed).integers(-2, 9, (6, 15), np.int32)
+    counted = rows.counted(rows.packed(np.full(6, 15), ids.ravel()), 9)
+    for number, row in enumerate(ids):
+        assert rows.row(counted, number).tolist() == [*Counter(row[row >= 0].tolist()).items()]
 
 
 def test_tally_counts_repeats(seed):
@@ -81,28 +122,69 @@ def test_tally_counts_repeats(seed):
 def test_products_are_a_matrix_s(seed):
     rng = np.random.default_rng(seed)
     matrix, chosen = random_matrix(rng), rng.integers(30, size=12).astype(np.int32)
-    vector, weights = (rng.integers(5, size=size).astype(np.float32) for size in (20, 12))
-    assert (dots(as_rows(matrix), chosen, vector) == matrix[chosen] @ vector).all()
-    total = vector.copy()
-    add_rows(as_rows(matrix), chosen, weights, total)
-    assert (total == vector + weights @ matrix[chosen]).all()
+    table, vector = as_table(matrix), rng.integers(5, size=20).astype(np.float32)
+    terms = matrix[chosen] * vector
+    assert (dots(table, chosen, vector) == [terms.sum(axis=1), (terms**2).sum(axis=1)]).all()
+
+    second, own = random_matrix(rng), np.sort(rng.integers(5, size=12))
+    terms, also = matrix[own] * matrix[chosen], (second[own] * matrix[chosen]).sum(axis=1)
+    found = pairs.products(table, own, table, chosen, 20, as_table(second))
+    assert (found == [terms.sum(axis=1), terms.max(axis=1), also]).all()
+    found = pairs.values_at(table, own, chosen % 20, 20, as_table(second))
+    assert (found == [matrix[own, chosen % 20], second[own, chosen % 20]]).all()
 
 
-def test_edited_rows_and_their_mirror_follow_a_matrix(seed):
+def test_cosines_are_those_of_dense_rows(seed):
     rng = np.random.default_rng(seed)
-    matrix = random_matrix(rng)
-    table, mirror = as_rows(matrix), rows.inverted(as_rows(matrix), 20)
-    for _ in range(25):
-        matrix = np.vstack([matrix, np.zeros((rng.integers(3), 20), np.float32)])
+    dense, weights = rng.integers(-20, 40, (9, 70), np.int8), rng.random(70, np.float32)
+    own, others = np.sort(rng.integers(9, size=25)), rng.integers(9, size=25, dtype=np.int32)
+    for found, scales in zip(
+        pairs.cosines(dense, own, dense, others, weights), (1, weights**0.5), strict=True
+    ):
+        unit = dense * scales / np.linalg.norm(dense * scales, axis=1, keepdims=True)
+        assert found == pytest.approx((unit[own] * unit[others]).sum(axis=1).clip(0), abs=1e-5)
+
+
+def test_the_concept_matrix_multiplies_either_way(seed):
+    rng = np.random.default_rng(seed)
+    concepts = random_matrix(rng, 20, 200, most=400) * (
+        rng.random((20, 200)) < rng.random((20, 1)) ** 3
+    )
+    matrix, pages = concept_matrix(as_table(concepts), 200), random_matrix(rng, width=24)
+    assert len(matrix.dense) and len(matrix.sparse.cells)
+    weights = rng.integers(4, size=200).astype(np.float32)
+    assert (by_term(matrix, weights, 20) == concepts @ weights).all()
+    for row, page in enumerate(pages[:, :20] * weights[:20]):
+        assert (by_concept(matrix, as_table(pages), row, weights) == page @ concepts).all()
+
+
+def test_left_vectors_are_those_of_a_full_decomposition(seed):
+    matrix = random_matrix(np.random.default_rng(seed))
+    left, strengths = left_vectors(rows.as_matrix(as_rows(matrix), 20), 25)
+    assert strengths == pytest.approx(np.pad(np.linalg.svd(matrix)[1], (0, 5)), abs=0.02)
+    assert left @ left.T @ matrix == pytest.approx(matrix, abs=0.02)
+
+
+def test_edited_rows_and_their_mirror_follow_a_matrix(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    matrix = built = random_matrix(rng)
+    array_files.save(tmp_path, "built", as_table(built))
+    table, mirror = (
+        array_files.load(tmp_path, "built", tables.Table),
+        tables.inverted(as_table(built), 20),
+    )
+    for step in range(25):  # Both the ids and the counts outgrow their bits.
+        matrix = np.vstack([matrix, np.zeros((rng.integers(5), 20), np.float32)])
         table = in_place.with_rows(table, len(matrix))
         changed = rng.permutation(len(matrix))[: rng.integers(1, 6)]
-        matrix[changed] = random_matrix(rng, len(changed))
-        new = as_rows(matrix[changed])
-        mirror = in_place.mirrored(mirror, changed, rows.take(table, changed), new)
-        table = in_place.assigned(table, changed, new)
+        matrix[changed] = random_matrix(rng, len(changed), most=8 + step * 2)
+        old, new = tables.take(table, changed).cells["id"], matrix[changed]
+        mirror = in_place.mirrored(mirror, changed, old, as_rows(new))
+        table = in_place.assigned(table, changed, as_table(new))
         assert (as_dense(table, 20) == matrix).all()
         assert (as_dense(mirror, len(matrix)) == matrix.T).all()
         assert is_heaviest_first(mirror)
+    assert (as_dense(array_files.load(tmp_path, "built", tables.Table), 20) == built).all()
 
 
 def test_a_grown_array_keeps_its_values_and_adds_zeros(seed):
@@ -115,7 +197,7 @@ def test_a_grown_array_keeps_its_values_and_adds_zeros(seed):
         expected = array.tolist()
 
 
-@kernel
+@allocating_kernel
 def _best(pages, values, k):
     return best(pages, values, k)
 
@@ -138,18 +220,28 @@ def test_search_is_a_product_and_a_sort(seed, changed_share):
     built, fresh = random_matrix(rng, 400), random_matrix(rng, 400)
     changed, allowed = rng.random(400) < changed_share, rng.random(400) < 0.7
     fresh *= changed[:, None]
-    postings = Postings(*(rows.inverted(as_rows(part), 20) for part in (built, fresh)), changed)
-    tally = Tally(np.zeros(400, np.float32), np.zeros(401, np.int32))
-    for query in random_matrix(rng, 12):
-        terms = np.flatnonzero(query).astype(np.int32)
-        exact = np.where(changed, fresh @ query, built @ query) * allowed
-        for k in (1, 10, 500):
-            found = search(postings, terms, query[terms], EXHAUSTIVE, k, allowed, tally)
-            assert found.tolist() == plain_best(dict(enumerate(exact)), k)
-        hurried = search(postings, terms, query[terms], 100, 10, allowed, tally)
-        assert len(set(hurried.tolist())) == len(hurried) == min(10, np.count_nonzero(exact))
-        assert exact[hurried].all()
-        assert not tally.sums.any()
+    postings = Postings(*(tables.inverted(as_table(part), 20) for part in (built, fresh)), changed)
+    queries = random_matrix(rng, 12)
+
+    def search(budget, k):
+        found = nearest(postings, as_table(queries), np.arange(12), budget, k, allowed)
+        return [row[row >= 0].tolist() for row in found]
+
+    exact = np.where(changed, queries @ fresh.T, queries @ built.T) * allowed
+    for hurried, scores in zip(search(100, 10), exact, strict=True):
+        assert len(set(hurried)) == len(hurried) == min(10, np.count_nonzero(scores))
+        assert scores[hurried].all()
+    for k in (1, 10, 500):
+        assert search(EXHAUSTIVE, k) == [plain_best(dict(enumerate(row)), k) for row in exact]
+
+
+def test_heaviest_ids_are_a_sort(seed):
+    rng = np.random.default_rng(seed)
+    matrix, allowed = random_matrix(rng), rng.random(20) < 0.7
+    for found, row in zip(
+        heaviest_ids(as_table(matrix), np.arange(30), 4, allowed), matrix, strict=True
+    ):
+        assert found[found >= 0].tolist() == plain_best(dict(enumerate(row * allowed)), 4)
 
 
 def test_mentions_are_names_found_term_for_term(seed):
@@ -172,7 +264,7 @@ def test_mentions_are_names_found_term_for_term(seed):
     for part in np.array_split(everyone, 4):  # In parts, so that the table has to grow.
         table = phrases.with_names(table, packed([ended(names[at]) for at in part]), part, idf)
     tokens = packed([[BREAK, BODY, *ended(own)] for own in entries])
-    found = phrases.find_mentions(table, tokens, everyone, everyone, 40)
+    found = phrases.find_mentions(table, tokens, np.arange(40), idf, 40)
 
     for page in range(40):
         runs = [e[at : at + n] for e in entries[page] for at in range(len(e)) for n in (1, 2, 3)]

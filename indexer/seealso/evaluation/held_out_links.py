@@ -10,12 +10,11 @@ from seealso.evaluation.sampler import Sampler
 from seealso.generation.build import build_generation
 from seealso.generation.parts import Generation
 from seealso.models import PARTS
-from seealso.models.links.hidden_links import Hidden, is_among, without_words
+from seealso.models.links.hidden_links import is_among, without_words
 from seealso.models.links.ranker import ranker_of
 from seealso.progress import Progress
 from seealso.query.reader import Reader
 from seealso.signals.links import Links
-from seealso.sparse import in_place, rows
 from seealso.sparse.kernels import Array
 from seealso.storage.reads.corpus import Corpus, read_corpus
 from seealso.storage.snapshot import Snapshot
@@ -44,11 +43,6 @@ def hold_out_links(live: Reader, folder: Path, sampler: Sampler, progress: Progr
 
 
 def _without(hidden: Array, snapshot: Snapshot) -> Corpus:
-    corpus = read_corpus(snapshot)
-    by_key = np.argsort(corpus.keys)
-    pairs = by_key[np.searchsorted(corpus.keys, hidden, sorter=by_key)]
-    erased = Hidden(pairs, np.ones(pairs.shape, bool))
-    pages, texts = without_words(snapshot, erased, corpus.keys, corpus.tokens, lambda ids: ids)
-    corpus.lengths[pages] -= rows.lengths(corpus.tokens, pages) - rows.lengths(texts)
-    tokens = rows.take(in_place.assigned(corpus.tokens, pages, texts), np.arange(len(corpus.keys)))
-    return corpus._replace(tokens=tokens, links=corpus.links[~is_among(corpus.links, hidden)])
+    both_ways = np.concatenate([hidden, hidden[:, ::-1]])
+    corpus = without_words(snapshot, read_corpus(snapshot), both_ways, lambda ids: ids)
+    return corpus._replace(links=corpus.links[~is_among(corpus.links, hidden)])

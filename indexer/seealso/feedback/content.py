@@ -12,7 +12,7 @@ from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Generation
 from seealso.signals.meaning import Meaning
 from seealso.signals.terms import Terms
-from seealso.sparse import rows
+from seealso.sparse import rows, tables
 from seealso.sparse.kernels import Array
 from seealso.storage.feedback import item_pages
 from seealso.storage.snapshot import Snapshot
@@ -40,8 +40,8 @@ def vectors_of(generation: Generation, pages: Sequence[int | None]) -> PageVecto
     numbers = generation[PageTable].numbers_of(np.array([page or -1 for page in pages], int))
     known, stop = numbers >= 0, generation[Tokens].stop
 
-    def matrix(own: rows.Rows) -> sparse.csr_array:
-        found, sizes = rows.take(own, numbers[known]), np.zeros(len(known), int)
+    def matrix(own: tables.Table) -> sparse.csr_array:
+        found, sizes = tables.take(own, numbers[known]), np.zeros(len(known), int)
         sizes[known] = rows.lengths(found)
         found = rows.packed(sizes, found.cells)
         return rows.as_matrix(rows.where(found, ~stop[found.cells["id"]]), len(stop))

@@ -1,4 +1,4 @@
-"""Named tuples of arrays, as one .npy file an array."""
+"""Arrays, tables and named tuples of them, as .npy files."""
 
 import io
 import math
@@ -9,14 +9,21 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numpy as np
 
 from seealso.sparse.kernels import Array
+from seealso.sparse.tables import Table
 from seealso.storage.generations import read_verified
 
 Stored = TypeVar("Stored")
-_SPARE_SHARE = 16  # A file ends in a sixteenth of spare room, for `sparse.in_place`.
+_SPARE_SHARE = 64  # A file ends in this part of spare room, for `sparse.in_place`.
+_FORM = np.dtype([("id_bits", "<i4"), ("code_bits", "<i4"), ("step", "<f8")])
 _LONGEST_HEADER = 4_096
 
 
 def save(folder: Path, name: str, value: Any) -> None:
+    if isinstance(value, Table):  # Its rows are packed, so each ends where the next starts.
+        form = np.array([(value.id_bits, value.code_bits, value.step)], _FORM).view(np.uint32)
+        save(folder, f"{name}.offsets", np.concatenate([form, np.zeros(1, "u4"), value.ends]))
+        save(folder, f"{name}.cells", value.data)
+        return
     if isinstance(value, tuple):
         for field, part in value._asdict().items():  # type: ignore[attr-defined]
             save(folder, f"{name}.{field}", part)
@@ -30,6 +37,8 @@ def save(folder: Path, name: str, value: Any) -> None:
 
 def load(folder: Path, name: str, kind: type[Stored]) -> Stored:
     """Map what was saved. Changes stay in this process, and in this mapping."""
+    if kind is Table:
+        return _load_table(folder, name)  # type: ignore[return-value]
     if not hasattr(kind, "_fields"):
         return load_array(folder, name)  # type: ignore[return-value]
     return kind(
@@ -37,12 +46,22 @@ def load(folder: Path, name: str, kind: type[Stored]) -> Stored:
     )
 
 
-def load_array(folder: Path, name: str) -> Array:
+def _load_table(folder: Path, name: str) -> Table:
+    """The offsets are mapped twice, so that a change can move a row's start and end apart."""
+    offsets, first = f"{name}.offsets", _FORM.itemsize // 4
+    id_bits, code_bits, step = load_array(folder, offsets)[:first].view(_FORM).item()
+    starts, ends = (load_array(folder, offsets, first + later) for later in range(2))
+    data, size = load_array(folder, f"{name}.cells"), int(starts[-1])
+    return Table(starts[:-1], ends, data, id_bits, code_bits, step, size, size)
+
+
+def load_array(folder: Path, name: str, skipped: int = 0) -> Array:
     data = read_verified(folder / f"{name}.npy")
     header = io.BytesIO(data[:_LONGEST_HEADER])
     np.lib.format.read_magic(header)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(header)
-    return np.frombuffer(data, dtype, offset=header.tell())[: math.prod(shape)].reshape(shape)
+    (length, *shape), _, dtype = np.lib.format.read_array_header_1_0(header)
+    room = np.frombuffer(data, dtype, offset=header.tell() + skipped * dtype.itemsize)
+    return room[: (length - skipped) * math.prod(shape)].reshape(length - skipped, *shape)
 
 
 @cache

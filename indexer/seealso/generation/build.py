@@ -10,6 +10,7 @@ import numpy as np
 from seealso.generation.partitions import over_partitions
 from seealso.generation.parts import FACTS, Batch, Described, Facts, Generation, Part, Query
 from seealso.progress import Progress
+from seealso.sparse import rows
 from seealso.storage.reads.corpus import Corpus, read_corpus
 from seealso.storage.snapshot import Snapshot
 from seealso.workers import Workers
@@ -27,11 +28,15 @@ def build_generation(
     progress("Reading terms", 0, None)
     batch = _whole_site(read(snapshot), snapshot, folder)
     batch.workers, batch.progress = workers, progress
-    for kind in parts:
+    for at, kind in enumerate(parts):
+        if not any(later.READS_TEXT for later in parts[at:]):
+            batch.corpus = _without_text(batch.corpus)
         part = batch.source[kind]
         part.fit(batch)
         if kind.STEP:
-            part.store(**over_partitions(batch, kind.STEP, partial(_describe, kind)))
+            part.store(
+                **over_partitions(batch, kind.STEP, partial(_describe, kind), kind.READS_TEXT)
+            )
         else:
             part.store(**part.describe(batch))
         part.index(batch)
@@ -43,6 +48,11 @@ def _whole_site(corpus: Corpus, snapshot: Snapshot, folder: Path) -> Batch:
     facts = Facts(snapshot.settings, snapshot.language, len(pages))
     (folder / FACTS).write_bytes(msgspec.json.encode(facts))
     return Batch(Generation(folder), pages, pages, corpus, snapshot, np.ones(len(pages), bool))
+
+
+def _without_text(corpus: Corpus) -> Corpus:
+    nothing = rows.take(corpus.tokens, slice(0))
+    return corpus._replace(tokens=nothing, titles=[], paths=[], scopes=[], categories=[])
 
 
 def _describe(kind: type[Part], partition: Query) -> Described:

@@ -3,9 +3,16 @@
 import numpy as np
 
 from seealso.generation.pages import Tokens
-from seealso.generation.parts import Batch, Generation, Query, SomePart, page_fields
-from seealso.sparse import rows
-from seealso.sparse.rows import Rows
+from seealso.generation.parts import (
+    Batch,
+    Described,
+    Generation,
+    Part,
+    Query,
+    SomePart,
+    page_fields,
+)
+from seealso.sparse import rows, tables
 from seealso.storage.reads.corpus import Corpus
 from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
@@ -13,6 +20,7 @@ from seealso.text.tokens import BODY, BREAK
 from seealso.text.words import forms
 
 _NO_KEY = 0  # The store's keys start at 1.
+_WORDS_KEPT = 30_000
 
 
 class Draft(Generation):
@@ -24,9 +32,8 @@ class Draft(Generation):
         self.site = site
         language = self.language = snapshot.language_of_text(text)
         self.text, links = parse_links(text, language)
-        ids = np.array(snapshot.term_ids(forms(self.text, language), language=language), np.int64)
-        # A word that no page has is -1, which is BREAK: no name runs across it.
-        tokens = np.concatenate([[BREAK, BODY], site[Tokens].numbers_of(ids), [BREAK]])
+        terms = _terms_of(site, snapshot, forms(self.text, language), language)
+        tokens = np.array([BREAK, BODY, *terms, BREAK], np.int32)
         linked = {snapshot.find(target) for target in {link.target for link in links}} - {None}
         corpus = Corpus(
             keys=np.array([_NO_KEY]),
@@ -34,30 +41,57 @@ class Draft(Generation):
             paths=[""],
             scopes=[""],
             languages=[language],
-            tokens=rows.packed(np.array([len(tokens)]), tokens.astype(np.int32)),
-            lengths=np.array([len(ids)], np.int32),
+            tokens=rows.packed(np.array([len(tokens)]), tokens),
+            lengths=np.array([len(terms)], np.int32),
             days=np.full((1, 2), np.nan, np.float32),
             recommendable=np.zeros(1, bool),
             categories=[[]],
             links=np.array([(_NO_KEY, key) for key in linked], np.int64).reshape(-1, 2),
         )
         row, page = np.zeros(1, np.int64), np.full(1, -1)
-        self._batch = Batch(self, row, page, corpus, snapshot, np.ones(1, bool))
+        self.batch = Batch(self, row, page, corpus, snapshot, np.ones(1, bool))
 
     @property
     def asking(self) -> Query:
-        return self._batch.some(slice(1))
+        return Query(self, self.batch.rows, self.batch.pages)
 
     def _open(self, kind: type[SomePart]) -> SomePart:
-        shared, part = self.site[kind], kind(self)
-        described = shared.describe(self._batch) if kind.IN_DRAFTS else {}
-        part.__dict__ = shared.__dict__ | described
-        for name in set(page_fields(kind)) - set(described):
-            like = getattr(shared, name)
-            blank = (
-                rows.empty(1)
-                if isinstance(like, Rows)
-                else np.zeros((1, *like.shape[1:]), like.dtype)
-            )
-            setattr(part, name, blank)
-        return part
+        shared, memo = self.site[kind], self.site.memo
+        described = shared.describe(self.batch) if kind.IN_DRAFTS else {}
+        if (blank := memo.get(("blank", kind))) is None:
+            blank = memo["blank", kind] = _with(shared, _blanks(shared) | {"blank": True})
+        return _with(blank, described | {"blank": False}) if described else blank
+
+
+def _terms_of(site: Generation, snapshot: Snapshot, words: list[str], language: str) -> list[int]:
+    """A word that no page has is -1, which is BREAK: no name runs across it."""
+    known = site.memo.get(("terms", language), {})
+    known = site.memo["terms", language] = known if len(known) < _WORDS_KEPT else {}
+
+    def looked_up(new: list[str], analyse: bool) -> dict[str, int]:
+        ids = np.array(snapshot.term_ids(new, analyse, language), np.int64)
+        return dict(zip(new, site[Tokens].numbers_of(ids).tolist(), strict=True))
+
+    unseen: dict[str, int] = {}  # Their terms depend on each other, so they are not kept.
+    if new := [word for word in words if word not in known]:
+        known.update(each for each in looked_up(new, False).items() if each[1] >= 0)
+        if new := [word for word in new if word not in known]:
+            unseen = looked_up(new, True)
+    return [unseen[word] if word in unseen else known[word] for word in words]
+
+
+def _with(part: SomePart, arrays: Described) -> SomePart:
+    changed = type(part)(part.generation)
+    changed.__dict__ = part.__dict__ | arrays
+    return changed
+
+
+def _blanks(shared: Part) -> Described:
+    """One empty row of each kind."""
+    fields = {name: getattr(shared, name) for name in page_fields(type(shared))}
+    return {
+        name: tables.empty(1)
+        if isinstance(like, tuple)
+        else np.zeros((1, *like.shape[1:]), like.dtype)
+        for name, like in fields.items()
+    }

@@ -1,14 +1,15 @@
 """From a page's terms back to its words as they are written."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from seealso.generation.drafts import Draft
 from seealso.generation.pages import PageTable, Tokens
 from seealso.generation.parts import Query
-from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
@@ -24,22 +25,34 @@ class PageText:
 
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         source = query.source
-        draft = self._draft = source.text if isinstance(source, Draft) else None
+        self._draft = source if isinstance(source, Draft) else None
         self.site = source.site if isinstance(source, Draft) else source
         self.snapshot, self.query = snapshot, query
+        self.memo: dict[object, Any] = {}  # What signals derive from the page, for all its answers.
         self.key = int(source[PageTable].keys[query.row])
-        self._language = (
-            source.language if isinstance(source, Draft) else snapshot.language_of(self.key)
-        )
-        tokens = rows.row(source[Tokens].tokens, query.row)
-        self._tokens = tokens[tokens != QUALIFIER]
-        self._body = int(np.argmax(self._tokens == BODY)) + 1
-        ends = np.flatnonzero(self._tokens[: self._body if draft is not None else None] < 0)
-        self._starts = np.append(0, ends + 1)
-        self._names = int(np.searchsorted(self._starts, self._body)) - 1
+        self._language = self._draft.language if self._draft else snapshot.language_of(self.key)
         self._read: dict[int, tuple[str, list[tuple[int, int, str]]]] = {}
         # Turkish has true lemmas, and other languages too many endings for so simple a check.
         self._stems_mislead = self._language == "en"
+
+    @cached_property
+    def _tokens(self) -> Array:
+        draft = self._draft
+        tokens = draft.batch.corpus.tokens.cells if draft else self._tokens_of(self.query.page)
+        return tokens[tokens != QUALIFIER]
+
+    @cached_property
+    def _body(self) -> int:
+        return int(np.argmax(self._tokens == BODY)) + 1
+
+    @cached_property
+    def _starts(self) -> Array:
+        """Of the names, of BODY and of the entries."""
+        ends = np.flatnonzero(self._tokens[: self._body if self._draft else None] < 0)
+        return np.append(0, ends + 1)
+
+    def _tokens_of(self, page: int) -> Array:
+        return self.site[Tokens].read(self.snapshot, np.array([page])).corpus.tokens.cells
 
     def titles(self, pages: Array) -> list[str]:
         keys = self.site[PageTable].keys[pages].tolist()
@@ -66,7 +79,7 @@ class PageText:
 
     def _places(self, other: int) -> Iterator[tuple[int, int]]:
         """The start and length of each run of terms that is a name of the other, longest first."""
-        tokens = rows.row(self.site[Tokens].tokens, other)
+        tokens = self._tokens_of(other)
         stop, body = self.site[Tokens].stop, self._tokens[self._body :]
         for name in sorted(split_names(tokens[: np.argmax(tokens == BODY)]), key=len, reverse=True):
             if not stop[name].all():
@@ -94,11 +107,11 @@ class PageText:
         return text, words[first : first + count]
 
     def _text(self, part: int) -> str:
-        if self._draft is not None:
-            return self._draft
-        if part < self._names:
+        if self._draft:
+            return self._draft.text
+        if part < (names := int(np.searchsorted(self._starts, self._body)) - 1):
             return self._title_and_aliases(self.key)[part]
-        return page_facts.entry_text(self.snapshot, self.key, part - self._names - 1)
+        return page_facts.entry_text(self.snapshot, self.key, part - names - 1)
 
 
 def _is_among(form: str, name_forms: set[str]) -> bool:

@@ -1,15 +1,18 @@
-"""The parts that every signal reads: the pages, their tokens and their counts of terms."""
+"""The parts that every signal reads: the pages, the terms and the counts of those."""
 
 import zlib
 
 import numpy as np
 
-from seealso.generation.parts import Batch, Described, PageArray, PageRows, Part, Query
-from seealso.sparse import rows
+from seealso.generation.parts import Batch, Described, PageArray, PageRows, Part
+from seealso.sparse import rows, tables
 from seealso.sparse.in_place import grown
 from seealso.sparse.kernels import Array
-from seealso.storage.reads.corpus import stop_marks, terms_by_text
-from seealso.text.tokens import count_terms, renumber
+from seealso.storage.reads.corpus import read_corpus, stop_marks, terms_by_text
+from seealso.storage.snapshot import Snapshot
+from seealso.text.tokens import renumber
+
+_MASKS_KEPT = 16
 
 
 class PageTable(Part):
@@ -26,6 +29,15 @@ class PageTable(Part):
     def numbers_of(self, keys: Array) -> Array:
         """-1 where a key has none."""
         return _looked_up(self.numbers, keys, 0) - 1
+
+    def offered_in(self, scope: int) -> Array:
+        """Mark the pages that may be recommended in the scope with this number."""
+        masks = self.generation.memo.setdefault("scopes", {})
+        if (mask := masks.get(scope)) is None:
+            if len(masks) >= _MASKS_KEPT:
+                masks.clear()
+            mask = masks[scope] = self.recommendable & (self.scopes == scope)
+        return mask
 
     def fit(self, batch: Batch) -> None:
         numbers = np.zeros(batch.corpus.keys.max(initial=0) + 1, np.int32)
@@ -53,14 +65,26 @@ def scope_number(name: str) -> int:
 
 
 class Tokens(Part):
-    """Terms are numbered by falling frequency, then by text. Later ones follow as they come."""
+    """Terms are numbered by falling frequency, then by text. Later ones follow as they come.
+
+    The tokens themselves stay in the store. This turns those of each batch into these numbers.
+    """
 
     numbers: Array  # The number of each of the store's term ids; -1 if no page has the term.
     stop: Array  # By number: whether the term is a stop word.
-    tokens: PageRows
 
     def numbers_of(self, ids: Array) -> Array:
+        """-1, which is BREAK, where a term has none."""
         return _looked_up(self.numbers, ids, -1)
+
+    def read(self, snapshot: Snapshot, pages: Array) -> Batch:
+        """Those of these pages that the store shows, as it has them now."""
+        table = self.generation[PageTable]
+        corpus = read_corpus(snapshot, table.keys[pages].tolist())
+        cells = corpus.tokens.cells
+        cells[cells >= 0] = self.numbers_of(cells[cells >= 0])
+        pages = table.numbers_of(corpus.keys).astype(np.int64)
+        return Batch(self.generation, pages, pages, corpus, snapshot, np.ones(len(pages), bool))
 
     def fit(self, batch: Batch) -> None:
         ids, stop = terms_by_text(batch.snapshot)
@@ -84,24 +108,24 @@ class Tokens(Part):
             self.stop[first:] = stop_marks(batch.snapshot, ids)
         renumber(cells, self.numbers)
 
-    def describe(self, batch: Batch) -> Described:
-        return {"tokens": batch.corpus.tokens}
-
-    def index(self, batch: Batch) -> None:
-        batch.corpus = batch.corpus._replace(tokens=self.tokens)  # Frees the copy in memory.
-
 
 class Words(Part):
     STEP = "Counting terms"
+    READS_TEXT = True
 
-    counts: PageRows  # (term, count), by term.
+    counts: PageRows  # (term, count), without the commonest stop words, which no model reads.
+    holders: Array  # By term: the pages that had it at the build.
 
-    def describe(self, batch: Query) -> Described:
-        return {"counts": count_terms(rows.take(batch.source[Tokens].tokens, batch.rows))}
+    def describe(self, batch: Batch) -> Described:
+        stop = self.generation[Tokens].stop
+        counts = rows.counted(batch.corpus.tokens, len(stop))
+        terms = counts.cells["id"]
+        read = (terms >= self.generation.facts.settings.skip_terms) | ~stop[terms]
+        return {"counts": tables.of(rows.where(counts, read), tables.COUNTS)}
 
-    def pages_with_each(self) -> Array:
-        """Of the packed rows of a build."""
-        return rows.counts(self.counts.cells["id"], len(self.generation[Tokens].stop))
+    def index(self, batch: Batch) -> None:
+        terms = len(self.generation[Tokens].stop)
+        self.store(holders=tables.rows_with_each(self.counts, terms).astype(np.int32))
 
 
 def _looked_up(table: Array, places: Array, missing: int) -> Array:

@@ -15,7 +15,7 @@ from seealso.progress import Progress, silent
 from seealso.settings import Settings
 from seealso.sparse import in_place
 from seealso.sparse.kernels import Array
-from seealso.sparse.rows import Rows
+from seealso.sparse.tables import Table
 from seealso.storage.generations import read_verified
 from seealso.storage.snapshot import Snapshot
 
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from seealso.storage.reads.corpus import Corpus
     from seealso.workers import Workers
 
-LAYOUT = 5  # Of the files. An index with another is rebuilt from its store.
+LAYOUT = 6  # Of the files. An index with another is rebuilt from its store.
 FACTS = "facts.json"
 
 # Fields of these types have a row for each page, and grow when pages are added.
 PageArray = Annotated[Array, "page"]
-PageRows = Annotated[Rows, "page"]
+PageRows = Annotated[Table, "page"]
 Described = dict[str, Any]  # Packed rows of some pages, by the name of their field.
 Made = TypeVar("Made")
 SomePart = TypeVar("SomePart", bound="Part")
@@ -99,6 +99,10 @@ class Query:
     def page(self) -> int:
         return int(self.pages[0])
 
+    @property
+    def is_draft(self) -> bool:
+        return type(self.source) is not Generation
+
     def some(self, chosen: Array | slice) -> "Query":
         return Query(self.source, self.rows[chosen], self.pages[chosen])
 
@@ -121,9 +125,12 @@ class Part:
     A draft is only described. Nothing else alters a part, so any number of threads can read it.
     """
 
-    STEP: ClassVar[str] = ""  # If set, a build describes pages in parallel under this name,
-    # and `describe` gets no more than a `Query`.
+    STEP: ClassVar[str] = ""  # If set, a build describes pages in parallel under this name.
+    # Then `describe` gets no more than a `Query`, or with this a `Batch` without links or snapshot.
+    READS_TEXT: ClassVar[bool] = False
     IN_DRAFTS: ClassVar[bool] = True  # False for what a free text never has, such as a title.
+
+    blank = False  # Whether all its rows are known to be empty.
 
     def __init__(self, generation: Generation) -> None:
         self.generation = generation
@@ -135,7 +142,7 @@ class Part:
         """Add to that what changed pages bring. No part's rows have changed yet."""
 
     def describe(self, batch: Batch) -> Described:
-        """The pages' own rows."""
+        """The pages' own rows. Those that a draft leaves out are empty."""
         return {}
 
     def index(self, batch: Batch) -> None:
@@ -144,7 +151,7 @@ class Part:
     def update(self, pages: Array, described: Described) -> None:
         """Give pages new rows, in this process's memory alone."""
         for name, new in described.items():
-            if isinstance(new, Rows):
+            if isinstance(new, Table):
                 setattr(self, name, in_place.assigned(getattr(self, name), pages, new))
             else:
                 getattr(self, name)[pages] = new
@@ -157,7 +164,7 @@ class Part:
     def grow(self, pages: int) -> None:
         for name in page_fields(type(self)):
             old = getattr(self, name)
-            grow: Any = in_place.with_rows if isinstance(old, Rows) else in_place.grown
+            grow: Any = in_place.with_rows if isinstance(old, Table) else in_place.grown
             setattr(self, name, grow(old, pages))
 
     def _file_name(self, name: str) -> str:
@@ -169,7 +176,7 @@ class Part:
             if name not in _fields(type(self)):
                 raise AttributeError(f"{type(self).__name__} has no array {name!r}")
             kind = _fields(type(self))[name]
-            kind = Rows if kind == PageRows else kind
+            kind = Table if kind == PageRows else kind
             loaded = load(self.generation.folder, self._file_name(name), kind)
             return self.__dict__.setdefault(name, loaded)
 

@@ -11,6 +11,7 @@ from seealso.models.copies import Copies
 from seealso.models.links.model import LinkPredictor
 from seealso.models.together import Together
 from seealso.signals import SIGNALS
+from seealso.signals.plain_terms import PlainTerms
 
 MODELS: dict[str, type[Model]] = {
     "blend": Blend,
@@ -26,6 +27,7 @@ PARTS: tuple[type[Part], ...] = (
     PageTable,
     Tokens,
     Words,
+    PlainTerms,
     *SIGNALS,
     Neighbours,
     Copies,

@@ -6,8 +6,9 @@ from seealso.generation.pages import Words
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
 from seealso.models.blend.neighbours import Neighbours
 from seealso.signals.terms import Terms
-from seealso.sparse.kernels import Array, kernel, leaf
-from seealso.sparse.rows import Rows
+from seealso.sparse.dense import scatter
+from seealso.sparse.kernels import Array, kernel, leaf, scratch, variable
+from seealso.sparse.tables import Table, cell, span
 
 _NEIGHBOURS_COMPARED = 8
 _COPY_COSINE = 0.85
@@ -29,7 +30,9 @@ class Copies(Part):
     def describe(self, batch: Query) -> Described:
         terms, words = self.generation[Terms], self.generation[Words].counts
         nearest = self.generation[Neighbours].pools[batch.pages, :_NEIGHBOURS_COMPARED] - 1
-        return {"originals": _first_copies(words, terms.titles, terms.idf, batch.pages, nearest)}
+        found, dense = batch.pages.astype(np.int32), scratch("copies", 4 * len(terms.idf))
+        _first_copies(words, terms.titles, terms.idf, nearest, dense.reshape(4, -1), found)
+        return {"originals": found}
 
     def index(self, batch: Batch) -> None:
         self.update(batch.pages, {})
@@ -42,52 +45,50 @@ class Copies(Part):
 
     def firsts(self, pages: Array) -> Array:
         """The places of the pages that are no copy of an earlier one."""
-        return np.sort(np.unique(self.originals[pages], return_index=True)[1])
+        originals = self.originals[pages].tolist()
+        return np.array(
+            sorted(dict(zip(originals[::-1], range(len(pages))[::-1], strict=True)).values()), int
+        )
 
 
 @kernel
-def _first_copies(words: Rows, titles: Rows, idf: Array, pages: Array, nearest: Array) -> Array:
-    found = pages.astype(np.int32)
-    for at in range(len(pages)):
-        for other in nearest[at]:
-            if 0 <= other < found[at] and _are_copies(words, titles, idf, pages[at], other):
-                found[at] = other
-    return found
+def _first_copies(
+    words: Table, titles: Table, idf: Array, nearest: Array, dense: Array, found: Array
+) -> None:
+    for at in range(len(found)):
+        page = variable(found[at])
+        start, end = span(words, page)
+        for place in range(nearest.shape[1]):
+            other = variable(nearest[at, place])
+            if 0 <= other < found[at]:
+                first, last = span(words, other)
+                if abs(end - start - last + first) <= 8 + max(end - start, last - first) // 10:
+                    for weight in (1.0, 0.0):
+                        for side in range(2):
+                            scatter(words, other if side else page, weight, dense[side])
+                            scatter(titles, other if side else page, weight, dense[2 + side])
+                        if weight and _are_copies(words, idf, page, other, dense):
+                            found[at] = other
 
 
 @leaf
-def _are_copies(words: Rows, titles: Rows, idf: Array, a: int, b: int) -> bool:
+def _are_copies(words: Table, idf: Array, page: int, other: int, dense: Array) -> bool:
     """Compare the texts without the titles, which copies do not share."""
-    bounds, cells = words
-    i, j = bounds[a, 0], bounds[b, 0]
-    sizes = bounds[a, 1] - i, bounds[b, 1] - j
-    if abs(sizes[0] - sizes[1]) > 8 + max(sizes) // 10:
-        return False
     product = left_square = right_square = 0.0
     shared = 0
-    while i < bounds[a, 1] or j < bounds[b, 1]:
-        left = cells[i]["id"] if i < bounds[a, 1] else len(idf)
-        right = cells[j]["id"] if j < bounds[b, 1] else len(idf)
-        term = min(left, right)
-        x = cells[i]["value"] - _holds(titles, a, term) if left == term else 0.0
-        y = cells[j]["value"] - _holds(titles, b, term) if right == term else 0.0
-        # Pages made from one template differ in that each speaks of its own title.
-        if (x > 0) != (y > 0) and (_holds(titles, a, term) or _holds(titles, b, term)):
-            return False
-        # The root, so that one changed word does not outweigh a text that several pages have.
-        weight = idf[term] ** 0.5
-        product += weight * x * y
-        left_square += weight * x * x
-        right_square += weight * y * y
-        shared += weight * x * y > 0
-        i += left == term
-        j += right == term
+    for side in range(2):
+        for at in range(*span(words, other if side else page)):
+            term = cell(words, at)[0]
+            if side and dense[0, term]:
+                continue
+            x, y = dense[0, term] - (dense[2, term] > 0), dense[1, term] - (dense[3, term] > 0)
+            # Pages made from one template differ in that each speaks of its own title.
+            if (x > 0) != (y > 0) and dense[2, term] + dense[3, term] > 0:
+                return False
+            # The root, so that one changed word does not outweigh a text that several pages have.
+            weight = np.sqrt(idf[term])
+            product += weight * x * y
+            left_square += weight * x * x
+            right_square += weight * y * y
+            shared += weight * x * y > 0
     return shared >= _FEWEST_TERMS and product >= _COPY_COSINE * np.sqrt(left_square * right_square)
-
-
-@leaf
-def _holds(table: Rows, number: int, term: int) -> bool:
-    for cell in range(table.bounds[number, 0], table.bounds[number, 1]):
-        if table.cells[cell]["id"] == term:
-            return True
-    return False

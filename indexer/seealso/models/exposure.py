@@ -7,7 +7,7 @@ share, or that brings an unseen page into the list where it came closest.
 
 import numpy as np
 
-from seealso.sparse.kernels import Array
+from seealso.sparse.kernels import Array, kernel
 
 _SLOTS = 10
 _HUB_SHARE, _FEWEST_HUB_LISTS = 0.045, 20
@@ -22,21 +22,46 @@ def balance(pages: Array, logits: Array, floor: float, most_lift: float) -> Arra
     count = len(pages)
     exposure = np.zeros(count, np.float32)
     most_lists = max(int(_HUB_SHARE * count), _FEWEST_HUB_LISTS)
+    margins = np.empty_like(logits)
     for _ in range(_ROUNDS if count else 0):
-        margins = _margins(logits + exposure[pages], floor)
-        times_shown = np.bincount(pages[margins > 0], minlength=count)
-        for hub in np.flatnonzero(times_shown > most_lists):
-            exposure[hub] -= np.sort(margins[pages == hub])[-most_lists - 1]
-        unseen = (times_shown == 0)[pages]
-        closest = np.full(count, -np.inf, np.float32)
-        np.maximum.at(closest, pages[unseen], margins[unseen])
+        times_shown, closest = np.zeros(count, np.int32), np.full(count, -np.inf, np.float32)
+        top = np.empty(_SLOTS + 1, np.float32)
+        _margins(pages, logits, exposure, np.float32(floor), top, margins, times_shown, closest)
+        before, hubs = exposure.copy(), times_shown > most_lists
+        if hubs.any():
+            places = hubs[pages]
+            of_hubs, their_margins = pages[places], margins[places]
+            for hub in np.flatnonzero(hubs):
+                exposure[hub] -= np.sort(their_margins[of_hubs == hub])[-most_lists - 1]
         lifted = exposure - closest + np.float32(0.05)
-        exposure = np.where(lifted <= most_lift, lifted, exposure)
+        exposure = np.where((times_shown == 0) & (lifted <= most_lift), lifted, exposure)
+        if np.array_equal(exposure, before):
+            break
     return exposure
 
 
-def _margins(scores: Array, floor: float) -> Array:
+@kernel
+def _margins(
+    pages: Array,
+    logits: Array,
+    exposure: Array,
+    floor: np.float32,
+    top: Array,
+    margins: Array,
+    times_shown: Array,
+    closest: Array,
+) -> None:
     """How far each page could fall and stay in its list; if negative, how far it has to rise."""
-    ordered = np.maximum(np.sort(scores, axis=1), floor)
-    last_in, first_out = ordered[:, [-_SLOTS]], ordered[:, [-_SLOTS - 1]]
-    return scores - np.where(scores >= last_in, first_out, last_in)
+    for row in range(len(pages)):
+        for slot in range(_SLOTS + 1):
+            top[slot] = floor
+        for place in range(pages.shape[1]):
+            score = margins[row, place] = logits[row, place] + exposure[pages[row, place]]
+            if score > top[_SLOTS]:
+                for slot in range(_SLOTS + 1):
+                    top[slot], score = max(top[slot], score), min(top[slot], score)
+        for place in range(pages.shape[1]):
+            score, page = margins[row, place], pages[row, place]
+            margins[row, place] = margin = score - top[_SLOTS - (score < top[_SLOTS - 1])]
+            times_shown[page] += margin > 0
+            closest[page] = max(closest[page], margin)

@@ -5,32 +5,38 @@ import numpy as np
 from seealso.sparse.kernels import Array, kernel
 
 Network = list[Array]  # For each layer [input, unit], and then a row of biases.
+_AT_ONCE = 4
 
 
 def logits(network: Network, inputs: Array) -> Array:
-    for layer in network:
-        inputs = _layer(inputs, layer, np.float32(-np.inf if layer is network[-1] else 0))
-    return inputs[:, 0]
+    """Of a network with one hidden layer."""
+    (weights, outputs), found = network, np.empty(len(inputs), np.float32)
+    used = np.zeros(len(weights) + _AT_ONCE, np.uint32)
+    _forward(inputs, weights, outputs, used, np.empty(weights.shape[1], np.float32), found)
+    return found
 
 
 @kernel
-def _layer(inputs: Array, weights: Array, lowest: np.float32) -> Array:
+def _forward(
+    inputs: Array, weights: Array, outputs: Array, used: Array, hidden: Array, found: Array
+) -> None:
     """Unlike BLAS, this gives a row the same sums whatever other rows there are."""
-    count, width = inputs.shape
-    units = weights.shape[1]
-    found = np.empty((count, units), np.float32)
-    for row in range(count):
+    width, units = inputs.shape[1], len(hidden)
+    for row in range(len(inputs)):
+        count = 0
+        for at in range(width):  # Half of the inputs are 0.
+            used[np.uint32(count)] = at
+            count += inputs[row, at] != 0
         for unit in range(units):
-            found[row, unit] = weights[width, unit]
-        for at in range(0, width - 3, 4):  # Four at once, since the stores are what costs.
-            a, b = inputs[row, at], inputs[row, at + 1]
-            c, d = inputs[row, at + 2], inputs[row, at + 3]
+            hidden[unit] = weights[width, unit]
+        for at in range(0, count, _AT_ONCE):  # Several at once, since the stores are what costs.
+            i, j, k, m = used[at], used[at + 1], used[at + 2], used[at + 3]
+            a, b = inputs[row, i], inputs[row, j] * (at + 1 < count)
+            c, d = inputs[row, k] * (at + 2 < count), inputs[row, m] * (at + 3 < count)
             for unit in range(units):
-                pair = a * weights[at, unit] + b * weights[at + 1, unit]
-                found[row, unit] += pair + c * weights[at + 2, unit] + d * weights[at + 3, unit]
-        for at in range(width - width % 4, width):
-            for unit in range(units):
-                found[row, unit] += inputs[row, at] * weights[at, unit]
+                pair = a * weights[i, unit] + b * weights[j, unit]
+                hidden[unit] += pair + c * weights[k, unit] + d * weights[m, unit]
+        total = outputs[units, 0]
         for unit in range(units):
-            found[row, unit] = max(found[row, unit], lowest)
-    return found
+            total += max(hidden[unit], np.float32(0)) * outputs[unit, 0]
+        found[row] = total

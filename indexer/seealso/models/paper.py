@@ -1,170 +1,163 @@
 """The five models of Aygün and Herdağdelen, "The hitchhiker's guide to recommendations" (2009)."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import heapq
 
 import numpy as np
 
 from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Generation, Query
-from seealso.models.base import NOTHING, Model, Scored
+from seealso.models.base import Model, Scored
 from seealso.signals.concepts import Concepts
+from seealso.signals.faiss_index import few
 from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.plain_terms import PlainTerms
-from seealso.sparse import rows
+from seealso.sparse import tables
+from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array, scratch
-from seealso.sparse.postings import EXHAUSTIVE, add_rows, dots, search, tally_for
+from seealso.sparse.postings import nearest
+from seealso.sparse.rows import Rows
 
 
 class Trm(Model):
     """The cosine of TF-IDF vectors."""
 
     POSTINGS_A_PAGE = 1_000  # Read for each page asked for.
-    SMALL_SITE_FACTOR = 8
-    LONG_PAGE = 400  # Terms. On a large site, FAISS is worth its time for such pages only.
-    RESCORED = 5  # Pages scored in full for each page asked for.
+    SMALL_SITE_FACTOR = 4
+    RESCORED = 10  # Pages scored in full for each page asked for.
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
-        postings, large = self.generation[PlainTerms].postings, self.generation.facts.large
-        budget = self.POSTINGS_A_PAGE * (1 if large else self.SMALL_SITE_FACTOR) * count
-        with self._spread(query) as (terms, weights, dense):
+        vector = self.generation[PlainTerms].heaviest(query, 0)
+        effort = count * (1 if self.generation.facts.large else self.SMALL_SITE_FACTOR)
+        found = None if exact else few(allowed)
+        if found is None and not exact:
+            found = self.proposed(vector, effort, allowed)
+        if found is None or len(found) < count:  # Perhaps a filter has taken the heads.
+            found = allowed.nonzero()[0].astype(np.int32)
+        return _best(Scored(found, self._cosines(vector, found)), count)
 
-            def searched(budget: int) -> Array:
-                tally = tally_for(len(allowed))
-                return search(
-                    postings, terms, weights, budget, self.RESCORED * count, allowed, tally
-                )
-
-            found = searched(EXHAUSTIVE if exact else budget)
-            if not exact and rows.lengths(postings.built, terms).sum() > budget:
-                if len(found) < count:  # A filter has taken the heads of the posting lists.
-                    found = searched(EXHAUSTIVE)
-                if not large or len(terms) > self.LONG_PAGE:
-                    concepts = self.generation[Concepts]
-                    near = concepts.by_terms.nearest(concepts.project(query), 2 * count, allowed)
-                    found = np.union1d(found, near[near >= 0])
-            scores = np.minimum(_products(self.generation, found, dense), 1)
-        return Scored(found, scores).best_first().where(slice(count))
+    def proposed(self, vector: Rows, count: int, allowed: Array) -> Array:
+        postings, budget = self.generation[PlainTerms].postings, self.POSTINGS_A_PAGE * count
+        own = tables.of(vector), np.zeros(1, np.int64)
+        (found,) = nearest(postings, *own, budget, self.RESCORED * count, allowed)
+        return found[found >= 0]
 
     def score(self, query: Query, others: Array) -> Array:
-        with self._spread(query) as (_, _, dense):
-            return np.minimum(_products(self.generation, others, dense), 1)
+        return self._cosines(self.generation[PlainTerms].heaviest(query, 0), others)
 
-    @contextmanager
-    def _spread(self, query: Query) -> Iterator[tuple[Array, Array, Array]]:
-        """Spread the page over all terms. Rows hold bare counts, so it carries their idf too."""
-        plain = self.generation[PlainTerms]
-        terms, weights = plain.vector(query)
-        weights *= plain.idf[terms]
-        dense = scratch("dense", len(plain.idf))
+    def _cosines(self, vector: Rows, pages: Array) -> Array:
+        """Rows hold bare counts, so the dense vector carries their idf too."""
+        idf, terms = self.generation[PlainTerms].idf, vector.cells["id"]
+        dense = scratch("dense", len(idf))
         try:
-            dense[terms] = weights
-            yield terms, weights, dense
+            dense[terms] = vector.cells["value"] * idf[terms]
+            return np.minimum(_products(self.generation, pages, dense), 1)
         finally:
             dense[terms] = 0
 
 
 def _products(generation: Generation, pages: Array, dense: Array) -> Array:
     """Of the pages' vectors with a dense one that is multiplied by the idf already."""
-    return dots(generation[Words].counts, pages, dense) * generation[PlainTerms].scales[pages]
+    return dots(generation[Words].counts, pages, dense)[0] * generation[PlainTerms].scales[pages]
+
+
+def _best(found: Scored, count: int) -> Scored:
+    """Of those that score above 0."""
+    lowest = np.partition(found.scores, -count)[-count] if len(found.scores) > count else 0
+    return (
+        found.where((found.scores >= lowest) & (found.scores > 0)).best_first().where(slice(count))
+    )
 
 
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
-    PROPOSED = 3_000  # At least this many by FAISS.
-    PROPOSED_BY_TERMS = 50
+    PROPOSED = 600  # At least this many by FAISS.
+    PROPOSED_BY_TERMS = 5
+    ESTIMATED = 6  # For each page asked for.
+    MARGIN = 0.99  # A norm is seldom below this share of its estimate.
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
-        concepts = self.generation[Concepts]
-        if exact:
-            found = np.flatnonzero(allowed).astype(np.int32)
-        else:
-            vector = concepts.project(query) * concepts.strengths
-            near = concepts.by_concepts.nearest(vector, max(self.PROPOSED, 4 * count), allowed)
-            if not (near >= 0).any():  # Its concepts lie outside the projection, if it has any.
-                return self.propose(query, count, allowed, exact=True)
-            # Rare terms vanish in the projection, and FAISS knows nothing of later changes.
-            trm = Trm(self.generation, self.snapshot)
-            by_terms = trm.propose(query, self.PROPOSED_BY_TERMS, allowed, exact=False).pages
-            changed = np.flatnonzero(self.generation[PlainTerms].postings.changed & allowed)
-            found = np.unique(np.concatenate([near[near >= 0], by_terms, changed], dtype=np.int32))
-        products = self._products(query, found)
-        found, products = found[products > 0], products[products > 0]
-
-        if self.generation.facts.large and not exact:
-            likeliest = np.argsort(-products / self._estimates(found), kind="stable")[: 3 * count]
-            found, products = found[likeliest], products[likeliest]
+        hurried = self.generation.facts.large and not exact
+        pages = self._proposed(query, count, allowed) if hurried else allowed.nonzero()[0]
+        products = self._products(query, pages)
+        pages, products = pages[products > 0], products[products > 0]
+        least = self._floors(pages)
+        if hurried:
+            likeliest = np.argsort(-products / least, kind="stable")[: self.ESTIMATED * count]
+            pages, products = pages[likeliest], products[likeliest]
+            least = np.maximum(least[likeliest], self.MARGIN * self._estimates(pages))
 
         # A norm is dear, so they are computed only while a page could still enter the list.
-        ceilings = products / np.maximum(self._floors(found), 1e-12)
-        order = np.argsort(-ceilings, kind="stable")
-        best = NOTHING
-        for start in range(0, len(order), count):
-            batch = order[start : start + count]
-            if len(best.pages) == count and ceilings[batch[0]] < best.scores[-1]:
+        norms = self._norms()
+        ceilings = products / np.where(norms[pages] > 0, norms[pages], least)
+        order, best = np.argsort(-ceilings, kind="stable"), [0.0] * count
+        for done, at in enumerate(order):
+            if ceilings[at] < best[0]:
+                order = order[:done]
                 break
-            scores = self._cosines(products[batch], found[batch])
-            both = Scored(np.append(best.pages, found[batch]), np.append(best.scores, scores))
-            best = both.best_first().where(slice(count))
-        return best
+            heapq.heappushpop(best, products[at] / self._norm(norms, pages[at]))
+        pages = pages[order].astype(np.int32)
+        return _best(Scored(pages, np.minimum(products[order] / norms[pages], 1)), count)
+
+    def _proposed(self, query: Query, count: int, allowed: Array) -> Array:
+        concepts, plain = self.generation[Concepts], self.generation[PlainTerms]
+        if (found := few(allowed)) is not None:
+            return found
+        vector = query.source[Concepts].projections[query.rows] * concepts.strengths
+        near = concepts.by_concepts.nearest(vector, max(self.PROPOSED, 4 * count), allowed)
+        if not (near >= 0).any():  # Its concepts lie outside the projection, if it has any.
+            return allowed.nonzero()[0]
+        # Rare terms vanish in the projection, and FAISS knows nothing of later changes.
+        trm = Trm(self.generation, self.snapshot)
+        by_terms = trm.proposed(plain.heaviest(query, 0), self.PROPOSED_BY_TERMS, allowed)
+        changed = np.flatnonzero(plain.postings.changed & allowed)
+        return np.unique(np.concatenate([near[near >= 0], by_terms, changed]))
 
     def score(self, query: Query, others: Array) -> Array:
-        return self._cosines(self._products(query, others), others)
+        norms = self._norms()
+        lengths = np.array([self._norm(norms, page) for page in others], np.float32)
+        return np.minimum(self._products(query, others) / lengths, 1)
 
     def _products(self, query: Query, others: Array) -> Array:
         """w·p / ‖Cq‖"""
-        vector = self.generation[Concepts].vector(query)
-        used = np.flatnonzero(vector).astype(np.int32)
-        return self._with_sum(used, vector[used] / np.float32(_length(vector) or 1), others)
+        concepts = self.generation[Concepts]
+        vector = concepts.vector(query)
+        return _products(self.generation, others, concepts.summed(vector / _length(vector)))
 
-    def _with_sum(self, concepts: Array, weights: Array, pages: Array) -> Array:
-        """The product of each page with a weighted sum of concepts."""
-        idf = self.generation[PlainTerms].idf
-        summed = np.zeros(len(idf), np.float32)
-        add_rows(self.generation[Concepts].vectors, concepts, weights, summed)
-        return _products(self.generation, pages, summed * idf)
+    def _norms(self) -> Array:
+        """Each page's ‖Cp‖, or 0 while it is not known."""
+        memo = self.generation.memo
+        if Con not in memo:
+            memo[Con] = np.zeros(len(self.generation[PageTable].keys), np.float32)
+        return memo[Con]
 
-    def _cosines(self, products: Array, pages: Array) -> Array:
-        known = self.generation.memo.setdefault("concept norms", {})
-        for page in pages.tolist():
-            if page not in known:
-                vector = self.generation[Concepts].vector(self.generation.query(page))
-                known[page] = _length(vector) or 1
-        return np.minimum(products / np.array([known[page] for page in pages.tolist()], "f4"), 1)
+    def _norm(self, known: Array, page: int) -> np.float32:
+        if not known[page]:
+            known[page] = _length(self.generation[Concepts].vector(self.generation.query(page)))
+        return known[page]
 
     def _estimates(self, pages: Array) -> Array:
         """Nearly each page's ‖Cp‖, taking its terms as unrelated outside the projection."""
-        generation = self.generation
-        if "outside the projection" not in generation.lasting:
-            generation.lasting["outside the projection"] = self._outside_projection()
-        outside = generation.lasting["outside the projection"]
-        words = rows.take(generation[Words].counts, pages)
-        values = words.cells["value"] * outside[np.minimum(words.cells["id"], len(outside) - 1)]
-        rest = rows.norms(words, values) * generation[PlainTerms].scales[pages]
-        return np.maximum(np.hypot(generation[Concepts].floors[pages], rest), 1e-12)
-
-    def _outside_projection(self) -> Array:
-        """For each term, its idf times the length that its column of C loses; then a 0."""
-        concepts = self.generation[Concepts]
-        whole = rows.norms(concepts.postings, concepts.postings.cells["value"]) ** 2
-        kept = np.square(concepts.basis * concepts.strengths).sum(axis=1) * concepts.scales**2
-        lost = np.sqrt(np.maximum(whole - kept, 0))
-        return np.append(lost * self.generation[PlainTerms].idf[: len(lost)], 0).astype(np.float32)
+        generation, plain = self.generation, self.generation[PlainTerms]
+        lost = generation[Concepts].lost
+        squares = dots(
+            generation[Words].counts, pages, np.pad(lost, (0, len(plain.idf) - len(lost)))
+        )[1]
+        return np.hypot(generation[Concepts].floors[pages], np.sqrt(squares) * plain.scales[pages])
 
     def _floors(self, pages: Array) -> Array:
         """No more than each page's ‖Cp‖: its projection's length, less the masked concepts."""
         concepts = self.generation[Concepts]
         squares = concepts.floors[pages] ** 2 * 0.98
-        masked = np.flatnonzero(~self.generation[PageTable].shown[concepts.pages]).astype(np.int32)
-        if len(masked):
+        if (masked := ~self.generation[PageTable].shown[concepts.pages]).any():
             # No weight is negative, so the square of the sum is no less than the sum of squares.
-            squares -= self._with_sum(masked, np.ones(len(masked), np.float32), pages) ** 2
-        return np.sqrt(np.maximum(squares, 0))
+            squares -= _products(self.generation, pages, concepts.summed(masked)) ** 2
+        return np.sqrt(np.maximum(squares, 1e-24))
 
 
-def _length(vector: Array) -> float:
-    return float(np.sqrt(np.square(vector, dtype=np.float64).sum()))
+def _length(vector: Array) -> np.float32:
+    """Or 1 for a vector of zeros."""
+    return np.sqrt(np.square(vector).sum()) or np.float32(1)
 
 
 class Bck(Trm):

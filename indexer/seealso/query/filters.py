@@ -78,8 +78,7 @@ class Filters:
             return self._table.recommendable
 
         def marked() -> Array:
-            wanted = [self._table.scopes == scope_number(name) for name in scopes]
-            return self._table.recommendable & np.logical_or.reduce(wanted)
+            return np.logical_or.reduce([self._table.offered_in(scope_number(n)) for n in scopes])
 
         return self._kept(scopes, marked)
 

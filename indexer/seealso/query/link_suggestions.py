@@ -11,7 +11,7 @@ from seealso.queries import LinkSuggestion, Title
 from seealso.query.reader import SCORE_DIGITS, Reader
 from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.mentions import Mentions
-from seealso.sparse import rows
+from seealso.sparse import tables
 from seealso.sparse.kernels import Array
 
 Scored = tuple[float, Place | None]
@@ -35,7 +35,7 @@ def links_to(reader: Reader, query: Query, k: int) -> list[LinkSuggestion]:
     settled = reader.choices(target.id, "from accepted", "from rejected", "block", "from block")
     allowed = _allowed(reader, query, [*settled, *linked(query, IN)])
     found = _wordless(reader, query, allowed)
-    sources = rows.row(query.source[Mentions].mentioned_by, query.row)["id"]
+    sources = tables.row(query.source[Mentions].mentioned_by, query.row)["id"]
     sources = sources[allowed[sources]][: 10 * (k + _SOURCES_READ)].astype(np.int32)
     closest = np.argsort(-reader.model("links").similarity(query, sources), kind="stable")
     for source in sources[closest[: k + _SOURCES_READ]].tolist():
@@ -96,7 +96,7 @@ def _wordless(reader: Reader, query: Query, allowed: Array) -> Found:
 def _worded(reader: Reader, query: Query, document: Document, only: int | None = None) -> Found:
     """The pages that the document names. With `only`, that page and its namesakes."""
     table = reader.table
-    likely = table.keys[rows.row(query.source[Mentions].mentioned, query.row)["id"]].tolist()
+    likely = table.keys[tables.row(query.source[Mentions].mentioned, query.row)["id"]].tolist()
     places = finder_of(reader).places(reader.snapshot, document, likely)
     if only is not None:
         spots = {(place.text, place.start) for place in places if place.target == table.keys[only]}

@@ -18,7 +18,7 @@ from seealso.query.plain_lists import is_plain, plain_lists
 from seealso.query.reasons import explain
 from seealso.signals.links import IN, linked
 from seealso.signals.terms import Terms
-from seealso.sparse import rows
+from seealso.sparse import tables
 from seealso.sparse.kernels import Array
 from seealso.storage.reads.choices import pair_choices
 from seealso.storage.reads.facets import Card, cards
@@ -172,7 +172,7 @@ def _why_empty(examples: list[Query], options: ListOptions) -> str:
     if options.model in ("bck", "ref"):
         if not any(len(linked(example, IN)) for example in examples):
             return "no page links to it"
-    elif not any(len(rows.row(each.source[Terms].vectors, each.row)) for each in examples):
+    elif not any(tables.lengths(each.source[Terms].vectors, each.rows).any() for each in examples):
         return "it has no words to compare, other than very common or unknown ones"
     if narrows(options) or options.exclude or options.exclude_linked != "none" or options.min_score:
         return "no related page passes the filters"

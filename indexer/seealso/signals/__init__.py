@@ -6,7 +6,6 @@ from seealso.signals.concepts import Concepts
 from seealso.signals.links import Links
 from seealso.signals.meaning import Meaning
 from seealso.signals.mentions import Mentions
-from seealso.signals.plain_terms import PlainTerms
 from seealso.signals.sections import Sections
 from seealso.signals.shared_links import SharedLinks
 from seealso.signals.terms import Terms
@@ -17,7 +16,6 @@ SIGNALS: tuple[type[Signal], ...] = (
     Links,
     SharedLinks,
     Terms,
-    PlainTerms,
     Mentions,
     Categories,
     Sections,

@@ -1,9 +1,7 @@
 """What every signal can do, besides building and changing its arrays as a `Part`."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
-
-import numpy as np
+from typing import ClassVar, NamedTuple
 
 from seealso.generation.page_text import PageText
 from seealso.generation.parts import Part, Query
@@ -23,12 +21,17 @@ class Pairs(NamedTuple):
 
 
 class Signal(Part):
-    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
-        """[asking page, place]: about `count` allowed pages that may be related, or -1."""
-        return np.empty((len(query.rows), 0), np.int32)
+    """It is asked for nothing if it is `blank` for the pages that ask."""
+
+    FEATURES: ClassVar[tuple[str, ...]] = ()
+    TRAITS: ClassVar[tuple[str, ...]] = ()
+
+    def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
+        """Each is [asking page, place]: about `count` allowed pages that may be related, or -1."""
+        return []
 
     def features(self, pairs: Pairs) -> Features:
-        """Named numbers for the ranker, which are 0 where a pair has nothing in common.
+        """The `FEATURES` for the ranker, which are 0 where a pair has nothing in common.
 
         They may depend on the two pages' own rows alone. A stored score then holds until one of
         the two pages changes.
@@ -36,7 +39,7 @@ class Signal(Part):
         return {}
 
     def traits(self, query: Query) -> Features:
-        """Named numbers that tell the ranker what kind of page each is."""
+        """The `TRAITS`: counts that tell the ranker what kind of page each is."""
         return {}
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:

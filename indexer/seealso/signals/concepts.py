@@ -1,26 +1,30 @@
-"""Explicit Semantic Analysis, and the projection that stands in for it in searches.
+"""Explicit Semantic Analysis, and the projection that stands in for it.
 
 C holds the plain TF-IDF vectors of the concept pages, and a page p has the concept vector Cp. With
 C ≈ UΣVᵀ, one product p·V gives both projections: itself for TF-IDF, and times Σ for concepts.
+They propose no candidates to the blend: more pages by `Terms` serve as well, and cost less.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from seealso.generation.page_text import PageText
-from seealso.generation.pages import PageTable
+from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Batch, Described, PageArray, Query
 from seealso.queries import Reason
 from seealso.signals.base import NAMES_IN_A_REASON, Features, Pairs, Signal, naming
+from seealso.signals.concept_matrix import ConceptMatrix, by_concept, by_term, concept_matrix
 from seealso.signals.faiss_index import FaissIndex, new_index, quantised
 from seealso.signals.links import Links
 from seealso.signals.plain_terms import PlainTerms
-from seealso.sparse import rows
+from seealso.sparse import rows, tables
+from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.pairs import cosines
-from seealso.sparse.postings import add_rows
-from seealso.sparse.rows import Rows
+from seealso.sparse.svd import left_vectors
+from seealso.sparse.tables import Table, cell, span
 
 _DIMENSIONS = 256
 _FEWEST_CONCEPTS = 200
@@ -29,40 +33,43 @@ _WEAKEST_CONCEPT = 0.06  # The cosine that both pages must have with a concept t
 
 class Concepts(Signal):
     STEP = "Projecting terms"
+    FEATURES = ("topics", "concepts")
 
-    pages: Array  # The page of each concept.
-    vectors: Rows  # C
-    postings: Rows  # Cᵀ
-    basis: Array  # V, [term, dimension], up to the last term that a concept has. As int8,
-    scales: Array  # and what to multiply each term's row by.
+    pages: Array  # The page of each concept,
+    scales: Array  # and its scale in `PlainTerms` at the build.
+    postings: Table  # Cᵀ as bare counts, up to the last term that a concept has.
     strengths: Array  # Σ
+    left: Array  # U/Σ as [concept, dimension] where concepts are few, since V follows from it.
+    right: Array  # Otherwise V as [term, dimension]. Each is int8,
+    steps: Array  # with what to multiply each of its rows by.
     projections: PageArray  # p·V, quantised.
     floors: PageArray  # But for rounding, no more than the length of each page's concept vector.
-    by_terms: FaissIndex
-    by_concepts: FaissIndex
+    by_concepts: FaissIndex  # For `con` on a large site. A small one compares all pages.
 
     def fit(self, batch: Batch) -> None:
         batch.progress("Finding concepts", 0, None)
-        pages = self._chosen()
-        vectors = self.generation[PlainTerms].vectors(self.generation.query(pages))
-        width = int(vectors.cells["id"].max(initial=-1)) + 1
-        basis = np.zeros((width, _DIMENSIONS), np.float32)
-        strengths = np.zeros(_DIMENSIONS, np.float32)
-        if width:
-            from sklearn.utils.extmath import randomized_svd
+        plain, pages = self.generation[PlainTerms], self._chosen()
+        counts = plain.counts(self.generation.query(pages))
+        terms, scales = counts.cells["id"], plain.scales[pages]
+        width = int(terms.max(initial=-1)) + 1
+        postings = tables.inverted(tables.of(counts, tables.COUNTS), width)
+        counts.cells["value"] *= plain.idf[terms] * scales[rows.owners(counts)]
+        left, strengths = left_vectors(rows.as_matrix(counts, width), _DIMENSIONS)
+        left, steps = _in_steps(left * scales[:, None] / np.where(strengths, strengths, 1))
+        self.store(pages=pages, scales=scales, postings=postings, strengths=strengths)
+        self.store(left=left, right=left[:0], steps=steps)
+        if 2 * len(pages) > width:
+            right, steps = self._basis
+            self.store(left=left[:0], right=right, steps=steps)
 
-            matrix = rows.as_matrix(vectors, width)
-            rank = min(_DIMENSIONS, *matrix.shape)
-            left, singular, _ = randomized_svd(matrix, rank, n_iter=2, random_state=0)
-            rank = int(np.count_nonzero(singular > 1e-3 * singular[0]))
-            strengths[:rank] = singular[:rank]
-            # From U, which is orthonormal, so that a projection is never longer than its vector.
-            basis[:, :rank] = matrix.T @ left[:, :rank] / singular[:rank]
-        postings = rows.inverted(vectors, width)
-        self.store(pages=pages, vectors=vectors, postings=postings)
-        scales = np.maximum(np.abs(basis).max(axis=1, initial=0), 1e-12) / np.float32(127)
-        self.store(basis=np.rint(basis / scales[:, None]).astype(np.int8), scales=scales)
-        self.store(strengths=strengths)
+    @cached_property
+    def _basis(self) -> tuple[Array, Array]:
+        """V with each row times its term's idf, and the steps of its rows."""
+        if not len(self.left):
+            return self.right, self.steps
+        terms = np.arange(len(self.postings.starts))
+        right, steps = _in_steps(_summed(self.postings, terms, self.left, self.steps))
+        return right, steps * self.generation[PlainTerms].idf[terms] ** 2
 
     def _chosen(self) -> Array:
         """The most linked of the long pages; where few are long, the longest count as long."""
@@ -74,43 +81,56 @@ class Concepts(Signal):
         return np.sort(by_links[: settings.concepts]).astype(np.int32)
 
     def describe(self, batch: Query) -> Described:
-        projected = self.project(batch)
-        floors = np.linalg.norm(projected * self.strengths, axis=1)
-        return {"projections": quantised(projected), "floors": floors}
-
-    def project(self, query: Query) -> Array:
-        return _project(self.generation[PlainTerms].vectors(query), self.basis, self.scales)
+        summed = _summed(batch.source[Words].counts, batch.rows, *self._basis)
+        if batch.is_draft:
+            return {"projections": quantised(summed)}
+        lengths = np.sqrt(np.einsum("pd,pd,d->p", summed, summed, np.square(self.strengths)))
+        floors = lengths * self.generation[PlainTerms].scales[batch.rows]
+        return {"projections": quantised(summed), "floors": floors}
 
     def index(self, batch: Batch) -> None:
-        batch.progress("Filling the indices", 0, None)
-        self.store(by_terms=new_index(self.projections))
-        self.store(by_concepts=new_index(self.projections, self.strengths))
-
-    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
-        own = query.source[Concepts].projections[query.rows].astype(np.float32)
-        by_concepts = self.by_concepts.nearest(own * self.strengths, count // 2, allowed)
-        return np.hstack([self.by_terms.nearest(own, count, allowed), by_concepts])
+        if self.generation.facts.large:
+            batch.progress("Filling the index", 0, None)
+            self.store(by_concepts=new_index(self.projections, self.strengths))
 
     def features(self, pairs: Pairs) -> Features:
         own = pairs.asking.source[Concepts].projections, pairs.asking.rows
-        return {
-            name: cosines(*own, self.projections, pairs.others, weights)
-            for name, weights in (
-                ("topics", np.sign(self.strengths)),
-                ("concepts", self.strengths**2),
-            )
-        }
+        topics, concepts = cosines(*own, self.projections, pairs.others, self.strengths**2)
+        return {"topics": topics, "concepts": concepts}
 
     def vector(self, query: Query) -> Array:
         """One page's Cp. A concept whose page is no longer shown counts for nothing."""
-        terms, weights = self.generation[PlainTerms].vector(query)
-        known = terms < len(self.postings.bounds)
-        vector = np.zeros(len(self.pages), np.float32)
-        add_rows(self.postings, terms[known], weights[known], vector)
-        return vector * self.generation[PageTable].shown[self.pages]
+        memo = self.generation.memo
+        if (weights := memo.get(Concepts)) is None:
+            shown = self.generation[PageTable].shown[self.pages]
+            weights = memo[Concepts] = self.generation[PlainTerms].idf ** 2, self.scales * shown
+        vector = by_concept(self._matrix(), query.source[Words].counts, query.row, weights[0])
+        vector *= weights[1]
+        vector *= query.source[PlainTerms].scales[query.row]
+        return vector
+
+    def summed(self, weights: Array) -> Array:
+        """Cᵀ times the weights, and times the idf once more, as bare counts will meet it."""
+        idf = self.generation[PlainTerms].idf
+        return by_term(self._matrix(), weights * self.scales, len(idf)) * idf * idf
+
+    def _matrix(self) -> ConceptMatrix:
+        return self.generation.once(
+            ConceptMatrix, lambda: concept_matrix(self.postings, len(self.pages))
+        )
+
+    @cached_property
+    def lost(self) -> Array:
+        """For each term, its idf times the length that its column of C loses in the projection."""
+        idf, (right, steps) = self.generation[PlainTerms].idf, self._basis
+        whole = dots(self.postings, np.arange(len(right)), self.scales)[1] * idf[: len(right)] ** 4
+        kept = np.square(right, dtype=np.float32) @ np.square(self.strengths) * steps**2
+        return np.sqrt(np.maximum(whole - kept, 0))
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        weaker = np.minimum(self.vector(asked.query), self.vector(self.generation.query(other)))
+        if Concepts not in asked.memo:
+            asked.memo[Concepts] = self.vector(asked.query)
+        weaker = np.minimum(asked.memo[Concepts], self.vector(self.generation.query(other)))
         weaker[(self.pages == asked.query.page) | (self.pages == other)] = 0
         weaker[~self.generation[PageTable].recommendable[self.pages]] = 0
         strong = np.flatnonzero(weaker >= _WEAKEST_CONCEPT)
@@ -118,15 +138,24 @@ class Concepts(Signal):
         return naming("shared_concepts", "shared concepts", asked.titles(self.pages[best]))
 
 
+def _in_steps(matrix: Array) -> tuple[Array, Array]:
+    steps = np.maximum(np.abs(matrix).max(axis=1, initial=0), 1e-12) / np.float32(127)
+    return np.rint(matrix / steps[:, None]).astype(np.int8), steps
+
+
+def _summed(counts: Table, numbers: Array, matrix: Array, steps: Array) -> Array:
+    """These rows times the matrix."""
+    found = np.zeros((len(numbers), _DIMENSIONS), np.float32)
+    _multiply(counts, numbers, matrix, steps, found)
+    return found
+
+
 @kernel
-def _project(vectors: Rows, basis: Array, scales: Array) -> Array:
-    bounds, cells = vectors
-    projected = np.zeros((len(bounds), _DIMENSIONS), np.float32)
-    for page in range(len(bounds)):
-        for cell in range(bounds[page, 0], bounds[page, 1]):
-            term, weight = cells[cell]["id"], cells[cell]["value"]
-            if term < len(basis):
-                weight *= scales[term]
+def _multiply(counts: Table, numbers: Array, matrix: Array, steps: Array, found: Array) -> None:
+    for row in range(len(numbers)):
+        for at in range(*span(counts, numbers[row])):
+            place, count = cell(counts, at)
+            if place < len(matrix):
+                weight = count * steps[place]
                 for dimension in range(_DIMENSIONS):
-                    projected[page, dimension] += weight * np.float32(basis[term, dimension])
-    return projected
+                    found[row, dimension] += weight * np.float32(matrix[place, dimension])

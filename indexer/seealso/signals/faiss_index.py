@@ -3,22 +3,26 @@
 A built index is never changed: FAISS does not survive changes beside searches.
 """
 
+import math
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from seealso.sparse.kernels import Array
+from seealso.sparse.pairs import cosines
 
 _ROWS_AT_ONCE = 1 << 15
 _FEWEST_TO_COMPRESS, _FEWEST_TO_CLUSTER = 2_000, 16_000
 _MOST_DIMENSIONS = 384
 _PAGES_SCANNED = 6_000  # For a short list, in the nearest clusters.
 _SCANNED_A_PAGE = 40  # For each page of a long list.
+_PAGES_COMPARED, _SKIPPED_A_PAGE = 40_000, 25
 
 
 def unit(vectors: Array) -> Array:
     """Scale dense vectors to length 1; zero vectors stay zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors, dtype="f4")), 1e-12)[..., None]
 
 
 def quantised(vectors: Array) -> Array:
@@ -26,35 +30,56 @@ def quantised(vectors: Array) -> Array:
     return np.rint(127 * unit(vectors)).astype(np.int8)
 
 
-class FaissIndex(NamedTuple):
+def few(allowed: Array) -> Array | None:
+    """The allowed pages, if it is quicker to compare each than to have FAISS skip the others."""
+    most = min(_PAGES_COMPARED, len(allowed) // _SKIPPED_A_PAGE)
+    return allowed.nonzero()[0].astype(np.int32) if np.count_nonzero(allowed) <= most else None
+
+
+def closest(own: Array, numbers: Array, theirs: Array, among: Array, k: int) -> Array:
+    """[number, place]: the k of some pages that have the highest cosine with each row, or -1."""
+    found = np.full((len(numbers), k := min(k, len(among))), -1, np.int32)
+    for at in range(len(numbers) if k else 0):
+        near = cosines(own, numbers[at].repeat(len(among)), theirs, among)[0]
+        places = near.argpartition(-k)[-k:]
+        found[at] = np.where(near[places] > 0, among[places], -1)
+    return found
+
+
+class _Serialised(NamedTuple):
     serialised: Array
 
+
+class FaissIndex(_Serialised):
     def nearest(self, vectors: Array, k: int, allowed: Array) -> Array:
         """[vector, place]: up to k allowed pages, as they were at the build, and then -1."""
-        if not len(self.serialised) or not vectors.any():
+        asking = vectors.any(axis=1)
+        if not len(self.serialised) or not asking.any():
             return np.empty((len(vectors), 0), np.int32)
         import faiss
 
-        index = self._read()
+        index, clusters = self._opened
         faiss.omp_set_num_threads(1)
         bitmap = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
-        parameters = faiss.SearchParameters(sel=selector)
-        if clustered := faiss.try_extract_index_ivf(index):
+        parameters = faiss.SearchParametersIVF() if clusters else faiss.SearchParameters()
+        parameters.sel = selector
+        if clusters:
             # The fewer pages a filter lets through, the more clusters it takes to find them.
             share = max(_PAGES_SCANNED, _SCANNED_A_PAGE * k) / (1 + int(np.count_nonzero(allowed)))
-            probed = int(np.ceil(min(share, 1) * clustered.nlist))
-            parameters = faiss.SearchParametersIVF(sel=selector, nprobe=probed)
-        asked = unit(vectors).astype(np.float32)
-        _, found = index.search(asked, min(k, index.ntotal), params=parameters)
-        found[~vectors.any(axis=1)] = -1  # FAISS answers these with arbitrary pages.
+            parameters.nprobe = math.ceil(min(share, 1) * clusters)
+        _, found = index.search(unit(vectors), min(k, index.ntotal), params=parameters)
+        found[~asking] = -1  # FAISS answers these with arbitrary pages.
         return found.astype(np.int32)
 
-    def _read(self) -> Any:
+    @cached_property
+    def _opened(self) -> tuple[Any, int]:
         import faiss
 
         mapped = faiss.ZeroCopyIOReader(faiss.swig_ptr(self.serialised), len(self.serialised))
-        return faiss.read_index(mapped)
+        index = faiss.read_index(mapped)
+        clustered = faiss.try_extract_index_ivf(index)
+        return index, clustered.nlist if clustered else 0
 
 
 def new_index(dense: Array, scales: Array | float = 1.0) -> FaissIndex:

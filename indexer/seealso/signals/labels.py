@@ -2,39 +2,50 @@
 
 import hashlib
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
 
+from seealso.generation.partitions import pieces_of
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
 from seealso.signals.base import Features, Pairs, Signal
 from seealso.signals.terms import rarity
-from seealso.sparse import in_place, rows
-from seealso.sparse.kernels import Array
+from seealso.sparse import in_place, rows, tables
+from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.pairs import products
 from seealso.sparse.postings import nearest, unchanging
 from seealso.sparse.rows import Rows
+from seealso.sparse.tables import Table
 
 _MEMBERS_A_CANDIDATE = 100
 _TEMPLATE_SHARE = 0.9  # A label that so many of the pages have tells nothing of any.
+_HASHES_AT_ONCE = 1 << 22
+_MIXER = np.uint64(0x9E3779B97F4A7C15).view(np.int64)
 
 
 class Labels(Signal):
     """Rare labels weigh more. A subclass says which labels a page has."""
 
+    STEP = "Weighing labels"
+    READS_TEXT = True
     NAME: ClassVar[str]  # Of its features.
     FEWEST_PAGES: ClassVar[int] = 1  # Rarer labels are left out, and new ones until a rebuild.
+    MOST_MEMBERS: ClassVar[int | None] = None  # Kept of each label on a large site.
     CANDIDATES: ClassVar[float] = 0.5  # As a share of those that a signal is asked for.
 
     hashes: Array  # Of the labels at the build, sorted. A label's number is its place here.
-    sizes: Array  # The pages that had each then.
+    weights: Array  # Of each label, as a share of the greatest that there can be.
     vectors: PageRows  # (label, weight), of length 1.
-    norms: PageArray  # The length that each vector had before, over a label's greatest weight.
-    members: Rows  # Of each label: (page, weight), heaviest first.
+    norms: PageArray  # The length that each vector had before.
+    members: Table  # Of each label: (page, weight), heaviest first.
+
+    def __init_subclass__(cls) -> None:
+        if name := vars(cls).get("NAME"):
+            cls.FEATURES = (name, f"rarest_{name}", f"{name}_of_own", f"{name}_of_its")
 
     def labels(self, batch: Batch) -> Rows:
-        """Each page's labels, as packed rows of 64-bit hashes."""
+        """Each page's labels, as packed rows of int64."""
         raise NotImplementedError
 
     @cached_property
@@ -42,71 +53,110 @@ class Labels(Signal):
         """The numbers of the labels that came after the build."""
         return {}
 
-    @property
-    def width(self) -> int:
-        return len(self.hashes) + len(self._later)
+    def _hashes(self, batch: Batch) -> Rows:
+        """Spread evenly, so that a label's place can be guessed from its hash."""
+        starts, ends, labels = self.labels(batch)
+        mixed = labels * _MIXER
+        return Rows(starts, ends, (mixed ^ mixed >> 32 & 0xFFFFFFFF) * _MIXER)
 
     def fit(self, batch: Batch) -> None:
-        hashes, sizes = np.unique(self.labels(batch).cells, return_counts=True)
-        kept = sizes >= self.FEWEST_PAGES
-        self.store(
-            hashes=hashes[kept], sizes=sizes[kept].clip(0, len(batch.pages)).astype(np.int32)
-        )
+        pieces = list(pieces_of(batch, self.STEP, partial(_sorted_hashes, type(self)), True))
+        hashes, sizes = _counted(pieces, self.FEWEST_PAGES)
+        pages = max(len(batch.pages), 1)
+        weights = rarity(sizes.clip(0, pages), pages) / rarity(np.zeros(1), pages)
+        weights *= sizes < max(_TEMPLATE_SHARE * pages, 3)
+        self.store(hashes=hashes, weights=weights.astype(np.float16))
 
     def extend(self, batch: Batch) -> None:
         if self.FEWEST_PAGES > 1:
             return
-        hashes = self.labels(batch).cells
-        for new in np.unique(hashes[self._numbers(hashes) < 0]).tolist():
-            self._later[new] = self.width
-        self.members = in_place.with_rows(self.members, self.width)
-        self.sizes = in_place.grown(self.sizes, self.width)
+        hashes, first = self._hashes(batch).cells, len(self.weights)
+        new = np.unique(hashes[self._numbers(hashes) < 0]).tolist()
+        self._later.update(zip(new, range(first, first + len(new)), strict=True))
+        self.members = in_place.with_rows(self.members, first + len(new))
+        self.weights = in_place.grown(self.weights, first + len(new))
+        self.weights[first:] = 1
 
     def _numbers(self, hashes: Array) -> Array:
-        numbers = np.searchsorted(self.hashes, hashes)
-        known = numbers < len(self.hashes)
-        known[known] = self.hashes[numbers[known]] == hashes[known]
-        numbers[~known] = [self._later.get(each, -1) for each in hashes[~known].tolist()]
+        numbers = np.full(len(hashes), -1, np.int32)
+        _find(self.hashes, hashes, numbers)
+        if self._later:
+            numbers[numbers < 0] = [
+                self._later.get(each, -1) for each in hashes[numbers < 0].tolist()
+            ]
         return numbers
 
     def describe(self, batch: Batch) -> Described:
-        labels = self.labels(batch)
-        numbers = self._numbers(labels.cells)
-        own = rows.tally(rows.owners(labels)[numbers >= 0], numbers[numbers >= 0], len(batch.rows))
-        pages = max(self.generation.facts.pages, 1)
-        sizes = self.sizes[own.cells["id"]]
-        weights = rarity(sizes, pages) * (sizes < max(_TEMPLATE_SHARE * pages, 3))
-        norms = rows.norms(own, weights) / rarity(np.zeros(1), pages)
-        return {"vectors": rows.unit_vectors(own, weights), "norms": norms.astype(np.float32)}
+        starts, ends, hashes = self._hashes(batch)
+        own = rows.counted(Rows(starts, ends, self._numbers(hashes)), len(self.weights))
+        if batch.is_draft and not len(own.cells):
+            return {}
+        vectors, norms = rows.unit_vectors(own, self.weights[own.cells["id"]])
+        return {"vectors": tables.of(vectors), "norms": norms}
 
     def index(self, batch: Batch) -> None:
-        self.store(members=rows.inverted(self.vectors, self.width))
+        most = self.MOST_MEMBERS if self.generation.facts.large else None
+        self.store(members=tables.inverted(self.vectors, len(self.weights), most))
 
     def update(self, pages: Array, described: Described) -> None:
-        old, new = rows.take(self.vectors, pages), described["vectors"]
-        self.members = in_place.mirrored(self.members, pages, old, new)
+        old, new = tables.take(self.vectors, pages), tables.take(described["vectors"])
+        self.members = in_place.mirrored(self.members, pages, old.cells["id"], new)
         super().update(pages, described)
 
-    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
-        if not query.source[type(self)].norms[query.rows].any():
-            return super().candidates(query, count, allowed)
-        own, members = query.source[type(self)].vectors, unchanging(self.members, len(allowed))
-        count = int(count * self.CANDIDATES)
-        return nearest(members, own, query.rows, _MEMBERS_A_CANDIDATE * count, count, allowed)
+    def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
+        own, count = query.source[type(self)].vectors, int(count * self.CANDIDATES)
+        if not own.size:
+            return []
+        budget = _MEMBERS_A_CANDIDATE * count
+        return [nearest(unchanging(self.members), own, query.rows, budget, count, allowed)]
 
     def features(self, pairs: Pairs) -> Features:
         (query, others), own = pairs, pairs.asking.source[type(self)]
+        if not own.vectors.size:
+            return {}
+        cosine, top, _ = products(own.vectors, query.rows, self.vectors, others, len(self.weights))
         mine, its = own.norms[query.rows], self.norms[others]
-        cosine = top = np.zeros(len(others), np.float32)
-        if mine.any():  # A free text has no title or category.
-            cosine, top = products(own.vectors, query.rows, self.vectors, others, self.width)
         ratio = (its + 1e-6) / (mine + 1e-6)
-        return {
-            self.NAME: cosine,
-            f"rarest_{self.NAME}": top * mine * its,
-            f"{self.NAME}_of_own": np.minimum(cosine * ratio, 1),
-            f"{self.NAME}_of_its": np.minimum(cosine / ratio, 1),
-        }
+        shares = np.minimum(cosine * ratio, 1), np.minimum(cosine / ratio, 1)
+        return dict(zip(self.FEATURES, (cosine, top * mine * its, *shares), strict=True))
+
+    def likeness(self, query: Query, other: int) -> float:
+        features = self.features(Pairs(query, np.array([other], np.int32)))
+        return float(features[self.NAME][0]) if features else 0.0
+
+
+def _sorted_hashes(kind: type[Labels], partition: Batch) -> Array:
+    return np.sort(partition.source[kind]._hashes(partition).cells)
+
+
+def _counted(pieces: list[Array], fewest: int) -> tuple[Array, Array]:
+    """The hashes that these sorted pieces hold so many times, and how often; a range at a time."""
+    ranges = 1 + sum(map(len, pieces)) // _HASHES_AT_ONCE
+    cuts = np.array([2**64 * at // ranges - 2**63 for at in range(1, ranges)], np.int64)
+    found = []
+    for shares in zip(
+        *(np.split(piece, piece.searchsorted(cuts)) for piece in pieces), strict=True
+    ):
+        hashes, sizes = np.unique(np.concatenate(shares), return_counts=True)
+        found.append((hashes[sizes >= fewest], sizes[sizes >= fewest]))
+    hashes, sizes = map(np.concatenate, zip(*found, strict=True))
+    return hashes, sizes
+
+
+@kernel
+def _find(hashes: Array, wanted: Array, numbers: Array) -> None:
+    """Interpolation search, which misses the cache far less often than bisection."""
+    last, density = len(hashes) - 1, len(hashes) / 2.0**64
+    for number in range(len(wanted) * (last >= 0)):
+        at = min(int((wanted[number] + 2.0**63) * density), last)
+        for _ in range(3):
+            at = max(min(at + int((float(wanted[number]) - float(hashes[at])) * density), last), 0)
+        while at < last and hashes[at] < wanted[number]:
+            at += 1
+        while at > 0 and hashes[at] > wanted[number]:
+            at -= 1
+        if hashes[at] == wanted[number]:
+            numbers[number] = at
 
 
 def hashed(labels: Iterable[Iterable[str]]) -> Rows:

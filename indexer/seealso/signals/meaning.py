@@ -10,7 +10,7 @@ from seealso.generation.parts import Batch, Described, Generation, PageArray, Qu
 from seealso.progress import Progress, silent
 from seealso.queries import Reason
 from seealso.signals.base import Features, Pairs, Signal
-from seealso.signals.faiss_index import FaissIndex, new_index, quantised
+from seealso.signals.faiss_index import FaissIndex, closest, few, new_index, quantised
 from seealso.signals.page_vectors import choose_encoder, encoded, reopened, vectors_of
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import cosines
@@ -26,6 +26,8 @@ _SIMILAR = 0.2
 
 
 class Meaning(Signal):
+    FEATURES = ("meaning",)
+
     encoded_by: Array  # The encoder's name and version; empty if the site has none.
     mean: Array
     vectors: PageArray  # Without the mean, quantised. They have no columns on a site without any.
@@ -46,6 +48,8 @@ class Meaning(Signal):
     def describe(self, batch: Batch) -> Described:
         if batch.workers:  # A build, whose vectors `fit` has needed already.
             return {}
+        if batch.is_draft and not len(self.encoded_by):
+            return {}
         found = vectors_of(batch, self.encoder())
         if found.shape[1] != len(self.mean):  # As for a site's first vectors, until a rebuild.
             found = np.zeros((len(found), len(self.mean)), np.int8)
@@ -58,25 +62,32 @@ class Meaning(Signal):
     def index(self, batch: Batch) -> None:
         self.store(by_meaning=new_index(self.vectors))
 
-    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
-        own = query.source[Meaning].vectors[query.rows].astype(np.float32)
-        built = self.by_meaning.nearest(own, count + count // 2, allowed)
-        later = np.flatnonzero(self.changed & allowed).astype(np.int32)
-        closest = np.argsort(-own @ self.vectors[later].T, axis=1, kind="stable")
-        return np.hstack([built, later[closest[:, : count // 2]]])
+    def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
+        if not len(self.mean):
+            return []
+        own, most = query.source[Meaning].vectors, count + count // 2
+        if (pages := few(allowed)) is not None:
+            return [closest(own, query.rows, self.vectors, pages, most)]
+        later = (self.changed & allowed).nonzero()[0].astype(np.int32)
+        built = self.by_meaning.nearest(own[query.rows], most, allowed)
+        return [built, closest(own, query.rows, self.vectors, later, count // 2)]
 
     def features(self, pairs: Pairs) -> Features:
-        (query, others), weights = pairs, np.ones(len(self.mean), np.float32)
-        own = query.source[Meaning].vectors
-        return {"meaning": cosines(own, query.rows, self.vectors, others, weights)}
+        (query, others), own = pairs, pairs.asking.source[Meaning].vectors
+        return {"meaning": cosines(own, query.rows, self.vectors, others)[0]} if own.size else {}
 
     def covers(self, pairs: Pairs) -> Array:
         """Whether both pages have a vector, so that a cosine of 0 means something."""
+        if not len(self.mean):
+            return np.zeros(len(pairs.others), bool)
         own = pairs.asking.source[Meaning].vectors[pairs.asking.rows, :16]
         return np.logical_and(own.any(axis=1), self.vectors[pairs.others, :16].any(axis=1))
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        if self.features(Pairs(asked.query, np.array([other], np.int32)))["meaning"] >= _SIMILAR:
+        if (
+            self.features(Pairs(asked.query, np.array([other], np.int32))).get("meaning", 0)
+            >= _SIMILAR
+        ):
             yield Reason("similar_meaning", "similar in meaning")
 
 

@@ -1,19 +1,20 @@
 """Where one page's text holds another's title or alias, term for term."""
 
+import zlib
 from collections.abc import Iterator
 
 import numpy as np
 
 from seealso.generation.page_text import PageText
-from seealso.generation.pages import PageTable, Tokens
+from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
 from seealso.queries import Reason
 from seealso.signals.base import Features, Pairs, Signal
 from seealso.signals.links import IN, OUT, linked
-from seealso.signals.phrases import Phrases, find_mentions, forget_names, new_phrases, with_names
-from seealso.signals.plain_terms import PlainTerms
+from seealso.signals.phrases import Phrases, find_mentions, forget_names, phrases_of, with_names
 from seealso.signals.terms import Terms
-from seealso.sparse import in_place, rows
+from seealso.sparse import in_place, rows, tables
+from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import values_at
 from seealso.sparse.postings import heaviest_ids
@@ -21,110 +22,130 @@ from seealso.sparse.rows import Rows
 from seealso.text.tokens import BODY, split_names, up_to
 
 # Until the next build, a new title's mentions are sought in this many pages that hold its terms.
-_PAGES_SEARCHED_FOR_A_NAME = 1_000
+_PAGES_FOR_A_NAME, _PAGES_FOR_ALL_NAMES, _FEWEST_PAGES = 1_000, 10_000, 20
+_STEP = 1 / 64**2
 
 
 class Mentions(Signal):
     STEP = "Finding mentions"
+    READS_TEXT = True
+    FEATURES = ("names", "named_by", "named")
+    TRAITS = ("mentions", "mentioners")
 
     phrases: Phrases
+    names: PageArray  # A checksum of the page's names; 0 for a new page.
     mentioned: PageRows  # (page that this one mentions, how much)
     mentioned_by: PageRows  # (page that mentions this one, how much), heaviest first.
-    degrees: PageArray  # [page, (mentioned, mentioned by)], as when the page last changed.
 
     def fit(self, batch: Batch) -> None:
-        names, idf = up_to(batch.corpus.tokens, BODY), self.generation[Terms].idf
-        self.store(phrases=with_names(new_phrases(0), names, batch.pages, idf))
+        names = up_to(batch.corpus.tokens, BODY)
+        self.store(phrases=phrases_of(names, batch.pages, self.generation[Terms].idf))
 
     def extend(self, batch: Batch) -> None:
-        old = rows.take(self.generation[Tokens].tokens, batch.pages)
         names = up_to(batch.corpus.tokens, BODY)
-        differs = [
-            not _begins_with(rows.row(old, at), rows.row(names, at))
-            for at in range(len(batch.pages))
-        ]
-        pages, names = batch.pages[differs], rows.take(names, np.flatnonzero(differs))
-        if rows.lengths(old)[differs].any():
+        differs = _checksums(names) != self.names[batch.pages]
+        pages, names = batch.pages[differs], rows.take(names, differs)
+        if self.names[pages].any():
             forget_names(self.phrases, pages)
-            in_place.remove(self.mentioned, rows.take(self.mentioned_by, pages).cells["id"], pages)
-            self.mentioned_by.bounds[pages, 1] = self.mentioned_by.bounds[pages, 0]
+            mentioners = tables.take(self.mentioned_by, pages).cells["id"]
+            in_place.remove(self.mentioned, mentioners, pages)
+            self.mentioned_by.ends[pages] = self.mentioned_by.starts[pages]
         if len(pages):
             self.phrases = with_names(self.phrases, names, pages, self.generation[Terms].idf)
-            self._find_in_others(pages, names, batch.pages)
+            self._find_in_others(pages, names, batch)
 
-    def _find_in_others(self, pages: Array, names: Rows, changed: Array) -> None:
+    def _find_in_others(self, pages: Array, names: Rows, changed: Batch) -> None:
         """Find these pages' new names in the pages that did not change."""
-        each = (name for at in range(len(pages)) for name in split_names(rows.row(names, at)))
-        sources = np.setdiff1d(np.concatenate([changed, *map(self._holders, each)]), changed)
-        sources = sources[self.generation[PageTable].shown[sources]]
-        found = self.describe(self.generation.query(sources))["mentioned"]
+        each = [name for at in range(len(pages)) for name in split_names(rows.row(names, at))]
+        if not len(sources := np.setdiff1d(self._holders(each), changed.pages)):
+            return
+        others = self.generation[Tokens].read(changed.snapshot, sources)
+        found = self._found_in(others)
         found = rows.where(found, np.isin(found.cells["id"], pages))
-        mentioners = sources[rows.owners(found)]
+        mentioners = others.pages[rows.owners(found)]
         mirror = rows.cells_of(mentioners, found.cells["value"])
         self.mentioned = in_place.inserted(self.mentioned, mentioners, found.cells)
         self.mentioned_by = in_place.inserted(self.mentioned_by, found.cells["id"], mirror)
 
-    def _holders(self, name: list[int]) -> Array:
-        """Pages that hold the name's two rarest terms."""
-        if not self.generation[Terms].idf[name].any():
-            return np.empty(0, np.int32)
-        postings = self.generation[PlainTerms].postings
-        rarest, *next_rarest = map(postings.holders, sorted(set(name), reverse=True)[:2])
-        if next_rarest:
-            rarest = rarest[np.isin(rarest, next_rarest[0])]
-        return rarest[:_PAGES_SEARCHED_FOR_A_NAME]
+    def _holders(self, names: list[list[int]]) -> Array:
+        """Pages that hold the two rarest terms of a name."""
+        terms, counts = self.generation[Terms], self.generation[Words].counts
+        telling = (sorted({term for term in name if terms.idf[term]}) for name in names)
+        rarest = sorted({(name[-1], name[-2:][0]) for name in telling if name})
+        most = np.clip(_PAGES_FOR_ALL_NAMES // (len(rarest) or 1), _FEWEST_PAGES, _PAGES_FOR_A_NAME)
+        marked = np.zeros(len(terms.idf), np.float32)
+        marked[[term for term, _ in rarest]] = 1
+        if self.generation.facts.large:  # Only where the rarest is among a page's heaviest terms.
+            indexed = np.flatnonzero(marked[: len(terms.postings.built.starts)])
+            heads = (terms.postings.holders(term)[: 4 * most] for term in indexed.tolist())
+            pages = np.unique(np.concatenate([np.empty(0, np.int32), *heads]))
+        else:
+            pages = np.flatnonzero(dots(counts, np.arange(len(counts.starts)), marked)[0])
+        marked[[term for _, term in rarest]] = 1
+        held = tables.take(counts, pages)
+        wanted = tables.of(rows.where(held, marked[held.cells["id"]] > 0), tables.COUNTS)
+        by_term, found = tables.inverted(wanted, len(marked)), np.zeros(len(pages), bool)
+        for both in rarest:
+            first, second = (tables.row(by_term, term)["id"] for term in both)
+            found[first[np.isin(first, second)][:most]] = True
+        return pages[found]
 
-    def describe(self, batch: Query) -> Described:
-        tokens, width = batch.source[Tokens].tokens, len(self.generation[PageTable].keys)
-        return {"mentioned": find_mentions(self.phrases, tokens, batch.rows, batch.pages, width)}
+    def describe(self, batch: Batch) -> Described:
+        described = {"mentioned": tables.of(self._found_in(batch), _STEP)}
+        if batch.is_draft:
+            return described
+        return described | {"names": _checksums(up_to(batch.corpus.tokens, BODY))}
+
+    def _found_in(self, batch: Batch) -> Rows:
+        idf, width = self.generation[Terms].idf, len(self.generation[PageTable].keys)
+        return find_mentions(self.phrases, batch.corpus.tokens, batch.pages, idf, width)
 
     def index(self, batch: Batch) -> None:
-        self.store(mentioned_by=rows.inverted(self.mentioned, len(batch.pages)))
-        self.store(degrees=self._degrees(batch.pages))
-
-    def _degrees(self, pages: Array) -> Array:
-        both_ways = self.mentioned, self.mentioned_by
-        return np.column_stack([rows.lengths(way, pages) for way in both_ways]).astype(np.int32)
+        self.store(mentioned_by=tables.inverted(self.mentioned, len(batch.pages)))
 
     def update(self, pages: Array, described: Described) -> None:
-        old, new = rows.take(self.mentioned, pages), described["mentioned"]
-        self.mentioned_by = in_place.mirrored(self.mentioned_by, pages, old, new)
+        old, new = tables.take(self.mentioned, pages), tables.take(described["mentioned"])
+        self.mentioned_by = in_place.mirrored(self.mentioned_by, pages, old.cells["id"], new)
         super().update(pages, described)
-        self.degrees[pages] = self._degrees(pages)
 
-    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+    def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
         own = query.source[Mentions]
         both_ways = own.mentioned, own.mentioned_by
-        return np.hstack([heaviest_ids(way, query.rows, count, allowed) for way in both_ways])
+        return [heaviest_ids(way, query.rows, count, allowed) for way in both_ways if way.size]
 
     def features(self, pairs: Pairs) -> Features:
-        (query, others), width = pairs, len(self.mentioned.bounds)
-        own = query.source[Mentions]
-        names, named_by = (
-            values_at(way, query.rows, others, width) for way in (own.mentioned, own.mentioned_by)
+        (query, others), own = pairs, pairs.asking.source[Mentions]
+        names, named_by = values_at(
+            own.mentioned, query.rows, others, len(self.names), own.mentioned_by
         )
         return {"names": names, "named_by": named_by, "named": np.tanh((names + named_by) / 3)}
 
     def traits(self, query: Query) -> Features:
-        mentions, mentioners = np.log1p(query.source[Mentions].degrees[query.rows]).T
-        return {"mentions": mentions, "mentioners": mentioners}
+        own = query.source[Mentions]
+        return {
+            "mentions": tables.lengths(own.mentioned, query.rows),
+            "mentioners": tables.lengths(own.mentioned_by, query.rows),
+        }
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         """A link says more than its words, so those are not told again."""
         query = asked.query
         if (
-            query.page in rows.row(self.mentioned, other)["id"]
+            query.page in tables.row(self.mentioned, other)["id"]
             and other not in linked(query, IN)
             and PageText(asked.snapshot, self.generation.query(other)).names(query.page)
         ):
             yield Reason("mentions_this", "mentions this title")
         if (
-            other in rows.row(query.source[Mentions].mentioned, query.row)["id"]
+            other in tables.row(query.source[Mentions].mentioned, query.row)["id"]
             and other not in linked(query, OUT)
             and asked.names(other)
         ):
             yield Reason("mentioned_here", "mentioned here")
 
 
-def _begins_with(tokens: Array, names: Array) -> bool:
-    return np.array_equal(tokens[: len(names) + 1], np.append(names, BODY))
+def _checksums(names: Rows) -> Array:
+    bounds = zip(names.starts.tolist(), names.ends.tolist(), strict=True)
+    return np.array(
+        [zlib.crc32(names.cells[start:end].data) or 1 for start, end in bounds], np.uint32
+    )

@@ -3,27 +3,30 @@
 import numpy as np
 
 from seealso.generation.pages import Tokens, Words
-from seealso.generation.parts import Batch, Described, PageArray, Query
-from seealso.signals.base import Signal
-from seealso.sparse import rows
+from seealso.generation.partitions import pieces_of
+from seealso.generation.parts import Batch, Described, PageArray, Part, Query
+from seealso.sparse import rows, tables
+from seealso.sparse.dense import dots
 from seealso.sparse.in_place import grown
 from seealso.sparse.kernels import Array
 from seealso.sparse.postings import Postings, new_postings, reposted
 from seealso.sparse.rows import Rows
 
+_TERMS_POSTED = 32
 
-class PlainTerms(Signal):
+
+class PlainTerms(Part):
     STEP = "Scaling terms"
 
     idf: Array  # By term; 0 for one that is left out.
     scales: PageArray  # What brings a page's counts times idf to length 1; 0 without such terms.
-    postings: Postings  # Of every term: (page, count times the page's scale).
+    postings: Postings  # Of each page's heaviest terms. The others add too little to propose it.
 
     def fit(self, batch: Batch) -> None:
         settings, stop = self.generation.facts.settings, self.generation[Tokens].stop
         # A small site's most frequent terms are its subject, so there the stop list does their job.
         skipped = min(settings.skip_terms, len(stop) // 50, len(batch.pages) // 10)
-        idf = _smoothed_idf(self.generation[Words].pages_with_each(), len(batch.pages))
+        idf = _smoothed_idf(self.generation[Words].holders, len(batch.pages))
         idf[:skipped] = idf[skipped + settings.terms :] = 0
         if skipped < settings.skip_terms:
             idf[stop] = 0
@@ -36,32 +39,36 @@ class PlainTerms(Signal):
             self.idf[first:] = _smoothed_idf(np.ones(1), max(facts.pages, 2)) * ~stop[first:]
 
     def describe(self, batch: Query) -> Described:
-        norms = rows.norms(*self._weighed(batch))
-        scales = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
-        return {"scales": scales.astype(np.float32)}
+        norms = np.sqrt(dots(batch.source[Words].counts, batch.rows, self.idf)[1])
+        return {"scales": (norms > 0) / np.maximum(norms, 1)}  # No idf is between 0 and 1.
 
-    def vectors(self, query: Query) -> Rows:
-        return rows.unit_vectors(*self._weighed(query))
+    def counts(self, query: Query) -> Rows:
+        """Of the terms that are not left out."""
+        words = tables.take(query.source[Words].counts, query.rows)
+        return rows.where(words, self.idf[words.cells["id"]] > 0)
 
-    def _weighed(self, query: Query) -> tuple[Rows, Array]:
-        words = rows.take(query.source[Words].counts, query.rows)
-        return words, words.cells["value"] * self.idf[words.cells["id"]]
-
-    def vector(self, query: Query) -> tuple[Array, Array]:
-        """One page's terms and their weights, of length 1."""
-        words = rows.row(query.source[Words].counts, query.row)
-        scale = query.source[PlainTerms].scales[query.row]
-        weights = words["value"] * self.idf[words["id"]] * scale
-        return words["id"][weights > 0], weights[weights > 0]
+    def heaviest(self, query: Query, most: int) -> Rows:
+        """Of the pages' vectors, which have length 1 with all their terms."""
+        words = tables.take(query.source[Words].counts, query.rows)
+        words.cells["value"] *= self.idf[words.cells["id"]]
+        kept = rows.heaviest(words, most, words.cells["value"])
+        kept.cells["value"] *= (
+            query.source[PlainTerms].scales[query.rows].repeat(rows.lengths(kept))
+        )
+        return kept
 
     def index(self, batch: Batch) -> None:
-        self.store(postings=new_postings(self.generation[Words].counts, len(self.idf), self.scales))
+        posted = tables.joined(list(pieces_of(batch, "Posting terms", _posted)))
+        self.store(postings=new_postings(posted, len(self.idf)))
 
     def update(self, pages: Array, described: Described) -> None:
         super().update(pages, described)
-        words = rows.take(self.generation[Words].counts, pages)
-        words.cells["value"] *= np.repeat(self.scales[pages], rows.lengths(words))
-        self.postings = reposted(self.postings, pages, words, len(self.idf))
+        posted = self.heaviest(self.generation.query(pages), _TERMS_POSTED)
+        self.postings = reposted(self.postings, pages, posted, len(self.idf))
+
+
+def _posted(partition: Query) -> tables.Table:
+    return tables.of(partition.source[PlainTerms].heaviest(partition, _TERMS_POSTED))
 
 
 def _smoothed_idf(page_counts: Array, pages: int) -> Array:

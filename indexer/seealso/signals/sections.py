@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-import numpy as np
-
 from seealso.generation.page_text import PageText
 from seealso.generation.parts import Batch
 from seealso.queries import Reason
-from seealso.signals.base import Pairs
 from seealso.signals.categories import Categories
 from seealso.signals.labels import Labels, hashed
 from seealso.sparse.rows import Rows
@@ -23,7 +20,7 @@ class Sections(Labels):
         return hashed(map(_sections, corpus.paths, corpus.titles, corpus.categories))
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        if self.features(Pairs(asked.query, np.array([other], np.int32)))[self.NAME] > 0.3:
+        if self.likeness(asked.query, other) > 0.3:
             yield Reason("same_section", "in the same section")
 
 

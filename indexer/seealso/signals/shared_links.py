@@ -8,16 +8,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from seealso.generation.page_text import PageText
-from seealso.generation.parts import Described, PageArray, PageRows, Query
+from seealso.generation.parts import Described, PageRows, Query
 from seealso.queries import Reason, ReasonKind
 from seealso.signals.base import NAMES_IN_A_REASON, Features, Pairs, Signal
 from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.terms import rarity
-from seealso.sparse import rows
+from seealso.sparse import rows, tables
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import products
 from seealso.sparse.postings import heaviest_ids, nearest, unchanging
 from seealso.sparse.rows import Rows
+from seealso.sparse.tables import Table
 
 _NEIGHBOURS_KEPT = 48
 _LINKS_FOLLOWED_A_CANDIDATE = 60
@@ -29,47 +30,47 @@ _REASONS: tuple[tuple[ReasonKind, int, str], ...] = (
 
 class SharedLinks(Signal):
     STEP = "Weighing links"
+    FEATURES = ("same_targets", "same_sources", "links_to_source", "linked_by_target")
 
     targets: PageRows  # (page that this one links to, weight), of length 1.
     sources: PageRows  # (page that links to this one, weight), of length 1.
-    degrees: PageArray  # [page, (out, in)], as they were when the page last changed.
 
     def describe(self, batch: Query) -> Described:
+        if batch.source[Links].blank:
+            return {}
         links = self.generation[Links]
-        own = rows.take(batch.source[Links].adjacency, batch.rows)
+        own = tables.take(batch.source[Links].adjacency, batch.rows)
         targets, sources = (rows.where(own, own.cells["value"] != other) for other in (IN, OUT))
         return {
             "targets": self._weighed(targets, links.in_links[targets.cells["id"]]),
-            "sources": self._weighed(sources, rows.lengths(links.adjacency, sources.cells["id"])),
-            "degrees": np.column_stack([rows.lengths(targets), rows.lengths(sources)]).astype("i4"),
+            "sources": self._weighed(sources, tables.lengths(links.adjacency, sources.cells["id"])),
         }
 
-    def _weighed(self, neighbours: Rows, degrees: Array) -> Rows:
+    def _weighed(self, neighbours: Rows, degrees: Array) -> Table:
         weights = rarity(degrees, len(self.generation[Links].in_links))
-        return rows.unit_vectors(neighbours, weights, _NEIGHBOURS_KEPT)
+        return tables.of(rows.unit_vectors(neighbours, weights, _NEIGHBOURS_KEPT)[0])
 
-    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+    def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
         own, budget = query.source[SharedLinks], _LINKS_FOLLOWED_A_CANDIDATE * count
-        onward = unchanging(self.generation[Links].adjacency, len(allowed))
+        onward = unchanging(self.generation[Links].adjacency)
         found = []
         for neighbours in (own.targets, own.sources):
             found.append(heaviest_ids(neighbours, query.rows, count, allowed))
             found.append(nearest(onward, neighbours, query.rows, budget, count // 2, allowed))
-        return np.hstack(found)
+        return found
 
     def features(self, pairs: Pairs) -> Features:
-        (query, others), width = pairs, len(self.degrees)
-        own = query.source[SharedLinks]
+        (query, others), own = pairs, pairs.asking.source[SharedLinks]
+        with_targets, with_sources = (
+            products(own.targets, query.rows, theirs, others, len(theirs.starts), own.sources)
+            for theirs in (self.targets, self.sources)
+        )
         return {
-            "same_targets": products(own.targets, query.rows, self.targets, others, width)[0],
-            "same_sources": products(own.sources, query.rows, self.sources, others, width)[0],
-            "links_to_source": products(own.targets, query.rows, self.sources, others, width)[0],
-            "linked_by_target": products(own.sources, query.rows, self.targets, others, width)[0],
+            "same_targets": with_targets[0],
+            "same_sources": with_sources[2],
+            "links_to_source": with_sources[0],
+            "linked_by_target": with_targets[2],
         }
-
-    def traits(self, query: Query) -> Features:
-        out_links, in_links = np.log1p(query.source[SharedLinks].degrees[query.rows]).T
-        return {"out_links": out_links, "in_links": in_links}
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         adjacency = self.generation[Links].adjacency
@@ -77,6 +78,6 @@ class SharedLinks(Signal):
             its = linked(self.generation.query(other), direction)
             shared = np.intersect1d(linked(asked.query, direction), its)
             if count := len(shared):
-                rarest = shared[np.argsort(rows.lengths(adjacency, shared), kind="stable")]
+                rarest = shared[np.argsort(tables.lengths(adjacency, shared), kind="stable")]
                 text = f"{words} page" if count == 1 else f"{words} {count} pages"
                 yield Reason(kind, text, tuple(asked.titles(rarest[:NAMES_IN_A_REASON])), count)

@@ -9,13 +9,14 @@ from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
 from seealso.queries import Reason
 from seealso.signals.base import Features, Pairs, Signal, naming
-from seealso.sparse import rows
+from seealso.sparse import rows, tables
 from seealso.sparse.in_place import grown
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import products
 from seealso.sparse.postings import Postings, nearest, new_postings, reposted
 from seealso.sparse.rows import Rows
-from seealso.text.tokens import BODY, BREAK, count_terms, up_to
+from seealso.sparse.tables import Table
+from seealso.text.tokens import BODY, BREAK, up_to
 
 _TERMS_KEPT = 128
 _LEAD_WORDS, _LEAD_TERMS_KEPT = 30, 12
@@ -37,10 +38,16 @@ def _cell_keys(table: Rows) -> Array:
 
 class Terms(Signal):
     STEP = "Weighing terms"
+    READS_TEXT = True
+    FEATURES = (
+        *("text", "top_term", "body", "body_cosine", "lead"),
+        *("title_words", "title_in_its_text", "its_title_in_text"),
+    )
+    TRAITS = ("length", "title_length")
 
     idf: Array  # By term; 0 for a stop word.
     name_idf: Array  # The same where the term stands in a title or alias.
-    vectors: PageRows  # (term, weight), by term, of length 1.
+    vectors: PageRows  # (term, weight), of length 1.
     titles: PageRows  # Likewise.
     named: PageRows  # The cells of `vectors` whose terms are in the title.
     body_norms: PageArray  # The length of the rest.
@@ -49,8 +56,10 @@ class Terms(Signal):
 
     def fit(self, batch: Batch) -> None:
         tokens, pages = self.generation[Tokens], len(batch.pages)
-        idf = rarity(self.generation[Words].pages_with_each(), pages) * ~tokens.stop
-        in_titles = rows.counts(count_terms(up_to(tokens.tokens, BREAK)).cells["id"], len(idf))
+        idf = rarity(self.generation[Words].holders, pages) * ~tokens.stop
+        in_titles = rows.counts(
+            rows.counted(up_to(batch.corpus.tokens, BREAK), len(idf)).cells["id"], len(idf)
+        )
         self.store(idf=idf, name_idf=idf * (in_titles < max(_TEMPLATE_SHARE * pages, 3)))
 
     def extend(self, batch: Batch) -> None:
@@ -60,55 +69,64 @@ class Terms(Signal):
         once = rarity(np.ones(1), max(self.generation.facts.pages, 2))
         self.idf[first:] = self.name_idf[first:] = once * ~stop[first:]
 
-    def describe(self, batch: Query) -> Described:
-        tokens = batch.source[Tokens].tokens
-        names = up_to(rows.take(tokens, batch.rows), BODY)
-        starts = tokens.bounds[batch.rows, 0]
-        sizes = np.minimum(rows.lengths(names) + _LEAD_WORDS, rows.lengths(tokens, batch.rows))
-        leads = count_terms(rows.packed(sizes, tokens.cells[rows.positions(starts, sizes)]))
-        titles = count_terms(up_to(names, BREAK))
-        words = rows.take(batch.source[Words].counts, batch.rows)
-        vectors = self._weighed(words, count_terms(names))
-        named = rows.where(vectors, np.isin(_cell_keys(vectors), _cell_keys(titles)))
+    def describe(self, batch: Batch) -> Described:
+        tokens, width = batch.corpus.tokens, len(self.idf)
+        names, words = up_to(tokens, BODY), rows.counted(tokens, width)
+        first_words = names._replace(ends=np.minimum(names.ends + _LEAD_WORDS, tokens.ends))
+        leads = rows.counted(first_words, width)
+        leads, _ = rows.unit_vectors(leads, self.idf[leads.cells["id"]], _LEAD_TERMS_KEPT)
+        if batch.is_draft:  # A draft has no names.
+            vectors, titled = self._weighed(words), {"body_norms": np.ones(1, np.float32)}
+        else:
+            self._stress(words, rows.counted(names, width))
+            vectors = self._weighed(words)
+            titled = self._titled(vectors, rows.counted(up_to(tokens, BREAK), width))
+        return {"vectors": tables.of(vectors), "leads": tables.of(leads), **titled}
+
+    def _stress(self, words: Rows, names: Rows) -> None:
+        """A page's words begin with those of its names, in the same order."""
+        telling = self.name_idf[names.cells["id"]] > 0
+        places = rows.positions(words.starts, rows.lengths(names))
+        words.cells["value"][places] += np.where(telling, _NAME_WEIGHT - 1, -names.cells["value"])
+
+    def _weighed(self, words: Rows) -> Rows:
+        counts = words.cells["value"]
+        weights = (np.log(np.maximum(counts, 1)) + (counts > 0)) * self.idf[words.cells["id"]]
+        return rows.unit_vectors(words, weights, _TERMS_KEPT)[0]
+
+    def _titled(self, vectors: Rows, titles: Rows) -> Described:
+        ends = np.minimum(vectors.starts + rows.lengths(titles), vectors.ends)
+        first = rows.take(vectors._replace(ends=ends))
+        named = rows.where(first, np.isin(_cell_keys(first), _cell_keys(titles)))
         rest = (1 - rows.norms(named, named.cells["value"]) ** 2).clip(0)
         return {
-            "vectors": vectors,
-            "named": named,
+            "named": tables.of(named),
             "body_norms": np.sqrt(rest).astype(np.float32),
-            "titles": rows.unit_vectors(titles, self.name_idf[titles.cells["id"]]),
-            "leads": rows.unit_vectors(leads, self.idf[leads.cells["id"]], _LEAD_TERMS_KEPT),
+            "titles": tables.of(rows.unit_vectors(titles, self.name_idf[titles.cells["id"]])[0]),
         }
-
-    def _weighed(self, words: Rows, names: Rows) -> Rows:
-        frequency = words.cells["value"].copy()
-        telling = self.name_idf[names.cells["id"]] > 0
-        frequency[np.searchsorted(_cell_keys(words), _cell_keys(names))] += np.where(
-            telling, _NAME_WEIGHT - 1, -names.cells["value"]
-        )
-        weights = (1 + np.log(np.maximum(frequency, 1))) * (frequency > 0)
-        return rows.unit_vectors(words, weights * self.idf[words.cells["id"]], _TERMS_KEPT)
 
     def index(self, batch: Batch) -> None:
         self.store(postings=new_postings(self.vectors, len(self.idf)))
 
     def update(self, pages: Array, described: Described) -> None:
-        self.postings = reposted(self.postings, pages, described["vectors"], len(self.idf))
+        new = tables.take(described["vectors"])
+        self.postings = reposted(self.postings, pages, new, len(self.idf))
         super().update(pages, described)
 
-    def candidates(self, query: Query, count: int, allowed: Array) -> Array:
+    def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
         own, budget = query.source[Terms].vectors, _POSTINGS_A_CANDIDATE * count
-        return nearest(self.postings, own, query.rows, budget, 2 * count, allowed)
+        return [nearest(self.postings, own, query.rows, budget, 4 * count, allowed)]
 
     def features(self, pairs: Pairs) -> Features:
         (query, others), own = pairs, pairs.asking.source[Terms]
 
-        def shared(mine: Rows, theirs: Rows) -> Array:
-            return products(mine, query.rows, theirs, others, len(self.idf))
+        def shared(mine: Table, theirs: Table, also: Table | None = None) -> Array:
+            return products(mine, query.rows, theirs, others, len(self.idf), also)
 
-        text, top_term = shared(own.vectors, self.vectors)
-        mine, its = shared(own.named, self.vectors)[0], shared(own.vectors, self.named)[0]
+        text, top_term, mine = shared(own.vectors, self.vectors, own.named)
+        its, _, both = shared(own.vectors, self.named, own.named)
         # Two films with "night" in their titles share it in their texts too, and nothing else.
-        body = np.maximum(text - mine - its + shared(own.named, self.named)[0], 0)
+        body = np.maximum(text - mine - its + both, 0)
         return {
             "text": text,
             "top_term": top_term,
@@ -122,13 +140,13 @@ class Terms(Signal):
 
     def traits(self, query: Query) -> Features:
         return {
-            "length": np.log1p(query.source[PageTable].lengths[query.rows]),
-            "title_length": np.log1p(rows.lengths(query.source[Terms].titles, query.rows)),
+            "length": query.source[PageTable].lengths[query.rows],
+            "title_length": tables.lengths(query.source[Terms].titles, query.rows),
         }
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        mine = rows.row(asked.query.source[Terms].vectors, asked.query.row)
-        its = rows.row(self.vectors, other)
+        mine = tables.row(asked.query.source[Terms].vectors, asked.query.row)
+        its = tables.row(self.vectors, other)
         terms, here, there = np.intersect1d(mine["id"], its["id"], return_indices=True)
         shares = mine["value"][here] * its["value"][there]
         order = np.argsort(-shares, kind="stable")[:_WORDS_IN_A_REASON]

@@ -7,7 +7,6 @@ import numpy as np
 from seealso.generation.page_text import PageText
 from seealso.generation.parts import Batch
 from seealso.queries import Reason
-from seealso.signals.base import Pairs
 from seealso.signals.labels import Labels
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
@@ -22,7 +21,7 @@ class _TitleShape(Labels):
     IN_DRAFTS = False
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        if self.features(Pairs(asked.query, np.array([other], np.int32)))[self.NAME] >= _SIMILAR:
+        if self.likeness(asked.query, other) >= _SIMILAR:
             yield Reason("similar_title", "similar title")
 
 
@@ -30,6 +29,7 @@ class TitleLetters(_TitleShape):
     """Each run of three letters."""
 
     NAME = "letters"
+    MOST_MEMBERS = 512
     CANDIDATES = 1
 
     def labels(self, batch: Batch) -> Rows:
@@ -37,7 +37,7 @@ class TitleLetters(_TitleShape):
         first, second, third = (np.roll(titles.cells, -step).astype(np.int64) for step in range(3))
         whole = _places(titles) + 2 < np.repeat(rows.lengths(titles), rows.lengths(titles))
         runs = first << 42 | second << 21 | third
-        return rows.where(Rows(titles.bounds, runs), whole & _is_letter(second))
+        return rows.where(titles._replace(cells=runs), whole & _is_letter(second))
 
 
 class TitleStarts(_TitleShape):
@@ -66,7 +66,7 @@ def _spelled(titles: list[str]) -> Rows:
 
 
 def _places(titles: Rows) -> Array:
-    return np.arange(len(titles.cells)) - np.repeat(titles.bounds[:, 0], rows.lengths(titles))
+    return np.arange(len(titles.cells)) - np.repeat(titles.starts, rows.lengths(titles))
 
 
 def _is_letter(points: Array) -> Array:
@@ -75,6 +75,6 @@ def _is_letter(points: Array) -> Array:
 
 def _up_to_each_word(titles: Rows) -> Rows:
     sums = np.cumsum(titles.cells * _POWERS[_places(titles)])
-    hashes = sums - np.repeat(sums[titles.bounds[:, 0]], rows.lengths(titles))
+    hashes = sums - np.repeat(sums[titles.starts], rows.lengths(titles))
     letter = _is_letter(titles.cells)
-    return rows.where(Rows(titles.bounds, hashes.view(np.int64)), letter & ~np.roll(letter, -1))
+    return rows.where(titles._replace(cells=hashes.view(np.int64)), letter & ~np.roll(letter, -1))

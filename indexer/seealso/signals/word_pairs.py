@@ -18,10 +18,12 @@ class WordPairs(Labels):
 
     def labels(self, batch: Batch) -> Rows:
         tokens = batch.corpus.tokens
-        starts = tokens.bounds[:, 0] + rows.lengths(up_to(tokens, BODY))
-        sizes = np.minimum(tokens.bounds[:, 1] - starts, _WORDS_READ)
-        terms = tokens.cells[rows.positions(starts, sizes)].astype(np.int64)
+        starts = up_to(tokens, BODY).ends
+        first = rows.take(Rows(starts, np.minimum(starts + _WORDS_READ, tokens.ends), tokens.cells))
+        terms = first.cells.astype(np.int64)
         # Each row starts with BODY, so no pair runs from one page into the next.
-        telling = (terms >= 0) & ~np.append(self.generation[Tokens].stop, True)[terms.clip(-1)]
-        pairs = rows.packed(sizes, terms << 32 | np.roll(terms, -1))
-        return rows.where(pairs, telling & np.roll(telling, -1))
+        telling = terms >= 0
+        telling[telling] = ~self.generation[Tokens].stop[terms[telling]]
+        telling[1:] &= telling[:-1]
+        terms[1:] |= terms[:-1] << 32
+        return rows.where(first._replace(cells=terms), telling)

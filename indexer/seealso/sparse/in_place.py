@@ -1,4 +1,4 @@
-"""Changes to arrays and rows in place.
+"""Changes to arrays and tables in place.
 
 A generation is mapped copy-on-write with spare room after each array, so a change costs a process
 only the memory pages that it touches.
@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
-from seealso.sparse import rows
+from seealso.sparse import rows, tables
 from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.rows import Rows
+from seealso.sparse.tables import Table, coded, copy_rows, put, span
 
 
 def grown(array: Array, size: int) -> Array:
@@ -21,51 +22,72 @@ def grown(array: Array, size: int) -> Array:
     needed = math.prod(shape)
     room = array.base
     if not isinstance(room, np.ndarray) or room.size < needed:
-        room = np.zeros(needed + needed // 2, array.dtype)
+        room = np.zeros(needed + needed // 4, array.dtype)
         room[: array.size] = array.reshape(-1)
+    room[array.size : needed] = 0
     return room[:needed].reshape(shape)
 
 
-def with_rows(table: Rows, count: int) -> Rows:
-    return Rows(grown(table.bounds, count), table.cells)
-
-
-def _with_room(table: Rows, numbers: Array, sizes: Array) -> Rows:
-    """Move those of the distinct rows that cannot grow to these sizes to the end of the cells."""
-    bounds = table.bounds
-    tight = bounds[numbers, 0] + sizes > bounds[numbers, 2]
-    if not tight.any():
+def with_rows(table: Table, count: int) -> Table:
+    if count <= len(table.starts):
         return table
-    numbers, held = numbers[tight], rows.lengths(table, numbers[tight])
-    room = sizes[tight] + held // 2
-    starts = len(table.cells) + np.cumsum(room) - room
-    cells = grown(table.cells, len(table.cells) + int(room.sum()))
-    cells[rows.positions(starts, held)] = cells[rows.positions(bounds[numbers, 0], held)]
-    bounds[numbers] = np.column_stack([starts, starts + held, starts + room])
-    return Rows(bounds, cells)
+    return table._replace(starts=grown(table.starts, count), ends=grown(table.ends, count))
 
 
-def assigned(table: Rows, numbers: Array, new: Rows) -> Rows:
-    """Replace distinct rows by packed ones."""
-    sizes = rows.lengths(new)
-    table = _with_room(table, numbers, sizes)
-    starts = table.bounds[numbers, 0]
-    table.cells[rows.positions(starts, sizes)] = new.cells
-    table.bounds[numbers, 1] = starts + sizes
+def _fit_for(table: Table, new: Table) -> Table:
+    """Pack the table anew if its cells are too narrow for the new ones."""
+    if new.id_bits <= table.id_bits and new.code_bits <= table.code_bits:
+        return table
+    bits = max(table.id_bits, new.id_bits), max(table.code_bits, new.code_bits)
+    wider = tables.blank(tables.lengths(table), *bits, new.step)
+    copy_rows(table, table.starts.astype(np.int64), wider, np.arange(len(table.starts)))
+    return wider
+
+
+def _room_for(sizes: Array) -> Array:
+    """The next power of two, so that a row's room need not be noted."""
+    return (1 << np.frexp(sizes - 1)[1].astype(np.int64)) * (sizes > 0)
+
+
+def _with_room(table: Table, numbers: Array, sizes: Array) -> Table:
+    """Move those of the distinct rows that cannot grow to these sizes to the end of the cells."""
+    starts, held = table.starts[numbers].astype(np.int64), tables.lengths(table, numbers)
+    full = sizes > np.where(starts < table.tight, held, _room_for(held))
+    if not full.any():
+        return table
+    numbers, room = numbers[full], _room_for(sizes[full])
+    size = table.size + int(room.sum())
+    data = grown(table.data, tables.bytes_for(size, table.id_bits, table.code_bits))
+    table.starts[numbers] = moved = table.size + room.cumsum() - room
+    table.ends[numbers] = moved + held[full]
+    table = table._replace(data=data, size=size)
+    copy_rows(table, starts[full], table, numbers.astype(np.int64))
     return table
 
 
-def inserted(table: Rows, numbers: Array, cells: Array) -> Rows:
+def assigned(table: Table, numbers: Array, new: Table) -> Table:
+    """Replace distinct rows."""
+    sizes = tables.lengths(new)
+    table = _with_room(_fit_for(table, new), numbers, sizes)
+    table.ends[numbers] = table.starts[numbers] + sizes
+    copy_rows(new, new.starts.astype(np.int64), table, numbers.astype(np.int64))
+    return table
+
+
+def inserted(table: Table, numbers: Array, cells: Array) -> Table:
     """Add each cell to its row, keeping rows that are heaviest first so."""
-    distinct, counts = np.unique(numbers, return_counts=True)
-    table = _with_room(table, distinct, rows.lengths(table, distinct) + counts)
+    if not len(cells):
+        return table
     # Heaviest first, so that in a new row nothing has to shift.
     order = np.argsort(-cells["value"], kind="stable")
-    _insert(table, numbers[order].astype(np.int64), cells[order])
+    new = tables.of(rows.packed(np.array([len(cells)]), cells[order]), table.step)
+    distinct, counts = np.unique(numbers, return_counts=True)
+    table = _with_room(_fit_for(table, new), distinct, tables.lengths(table, distinct) + counts)
+    _insert(table, numbers[order].astype(np.int64), new)
     return table
 
 
-def remove(table: Rows, numbers: Array, ids: Array) -> None:
+def remove(table: Table, numbers: Array, ids: Array) -> None:
     """Take these ids out of these rows."""
     if len(numbers):
         gone = np.zeros(int(ids.max()) + 1, bool)
@@ -73,33 +95,33 @@ def remove(table: Rows, numbers: Array, ids: Array) -> None:
         _remove(table, np.unique(numbers).astype(np.int64), gone)
 
 
-def mirrored(mirror: Rows, pages: Array, old: Rows, new: Rows) -> Rows:
-    """Keep an inverted index up with pages whose packed rows change from `old` to `new`."""
-    remove(mirror, old.cells["id"], pages)
+def mirrored(mirror: Table, pages: Array, old_ids: Array, new: Rows) -> Table:
+    """Keep an inverted index up with pages that held `old_ids`, and now have these packed rows."""
+    remove(mirror, old_ids, pages)
     cells = rows.cells_of(pages[rows.owners(new)], new.cells["value"])
     return inserted(mirror, new.cells["id"], cells)
 
 
 @kernel
-def _insert(table: Rows, numbers: Array, new: Array) -> None:
-    bounds, cells = table
+def _insert(table: Table, numbers: Array, new: Table) -> None:
     for at in range(len(numbers)):
-        place = bounds[numbers[at], 1]
-        bounds[numbers[at], 1] += 1
-        while place > bounds[numbers[at], 0] and cells[place - 1]["value"] < new[at]["value"]:
-            cells[place] = cells[place - 1]
+        start, place = span(table, numbers[at])
+        table.ends[numbers[at]] += 1
+        number, code = coded(new, at)
+        while place > start and coded(table, place - 1)[1] < code:
+            put(table, place, *coded(table, place - 1))
             place -= 1
-        cells[place] = new[at]
+        put(table, place, number, code)
 
 
 @kernel
-def _remove(table: Rows, numbers: Array, gone: Array) -> None:
-    bounds, cells = table
-    for number in numbers:
-        kept = bounds[number, 0]
-        for at in range(bounds[number, 0], bounds[number, 1]):
-            if cells[at]["id"] >= len(gone) or not gone[cells[at]["id"]]:
+def _remove(table: Table, numbers: Array, gone: Array) -> None:
+    for row in numbers:
+        kept, end = span(table, row)
+        for at in range(kept, end):
+            number, code = coded(table, at)
+            if number >= len(gone) or not gone[number]:
                 if kept != at:
-                    cells[kept] = cells[at]
+                    put(table, kept, number, code)
                 kept += 1
-        bounds[number, 1] = kept
+        table.ends[row] = kept

@@ -17,8 +17,8 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Number = float | np.floating[Any]
 
-# Numba compiles a function anew for each integer constant that it is given, unless wrapped in this.
-variable: Callable[[int], int] = np.int64  # type: ignore[assignment]
+# Numba compiles a function anew for each integer type or constant that it is given, unless in this.
+variable: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 # Sums may be reordered, which lets them vectorise; NaN keeps its meaning.
 _OPTIONS: dict[str, Any] = {
@@ -65,49 +65,34 @@ class _Deferred:
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and run without the GIL."""
-    return cast(Function, _Deferred(function, {"cache": True}))
+    """Compile on first use, keep the result on disk, and run without the GIL.
 
-
-def inner(function: Function) -> Function:
-    """Compile a function that only kernels call. Without a Python entry it compiles faster."""
-    return cast(Function, _Deferred(function, {"no_cpython_wrapper": True}))
+    It is given every array that it fills. Code that makes none compiles several times faster.
+    """
+    return cast(Function, _Deferred(function, {"cache": True, "_nrt": False}))
 
 
 def leaf(function: Function) -> Function:
-    """An `inner` function that makes no array, and so need not count references to any."""
+    """The same for a function that only kernels call."""
     return cast(Function, _Deferred(function, {"no_cpython_wrapper": True, "_nrt": False}))
+
+
+def allocating_kernel(function: Function) -> Function:
+    return cast(Function, _Deferred(function, {"cache": True}))
+
+
+def allocating_leaf(function: Function) -> Function:
+    return cast(Function, _Deferred(function, {"no_cpython_wrapper": True}))
+
+
+def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For kernels to call: the function gives Numba a signature and a writer of LLVM code."""
+    return _Deferred(function, None)
 
 
 def scratch(name: str, size: int, dtype: DTypeLike = np.float32) -> Array:
     """This thread's array of that name: `size` zeros, which the user has to leave zero."""
     held = _threads.__dict__.get(name)
     if held is None or len(held) < size:
-        held = _threads.__dict__[name] = np.zeros(2 * size, dtype)
+        held = _threads.__dict__[name] = np.zeros(size + size // 4, dtype)
     return held[:size]
-
-
-def _prefetch_instruction(typing_context: Any, address: Any) -> Any:
-    import numba
-    from llvmlite import ir
-    from numba.core import cgutils
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, whole = builder.inttoptr(arguments[0], cgutils.voidptr_t), cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, whole, whole, whole])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
-        builder.call(function, [pointer, whole(0), whole(3), whole(1)])  # Read, keep, data.
-
-    return numba.void(address), generate
-
-
-_prefetch = _Deferred(_prefetch_instruction, None)
-
-
-@leaf
-def prefetch(bounds: Array, cells: Array, numbers: Array, most_cells: int) -> None:
-    """Ask for the starts of many rows at once. On a large site each would miss the cache."""
-    for number in numbers:
-        start = bounds[number, 0]
-        for cell in range(start, min(bounds[number, 1], start + most_cells), 8):
-            _prefetch(np.int64(cells.ctypes.data) + 8 * cell)

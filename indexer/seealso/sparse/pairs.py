@@ -1,75 +1,144 @@
-"""What pairs of rows have in common. The pairs of one own row stand together."""
+"""What pairs of rows have in common. The pairs of one own row stand together.
+
+Each function compares two kinds of own row at once, since fetching the other row is what costs.
+"""
 
 import numpy as np
 
-from seealso.sparse.kernels import Array, kernel, leaf, prefetch, scratch, variable
-from seealso.sparse.rows import Rows
+from seealso.sparse.kernels import Array, kernel, leaf, scratch, variable
+from seealso.sparse.memory import address_of, prefetch
+from seealso.sparse.tables import Table, cell, prefetch_row, span
+
+_MARKS = 1 << 14  # The own rows' ids modulo this, which stay in the nearest cache.
+_AHEAD = 6  # Pairs for which memory is asked before they are reached.
 
 
-def products(own: Rows, numbers: Array, theirs: Rows, others: Array, width: int) -> Array:
-    """[(inner product, largest term of it), pair]. Ids are below `width`."""
-    return _products(own, numbers, theirs, others, scratch("dense", width))
+def products(
+    own: Table, numbers: Array, theirs: Table, others: Array, width: int, also: Table | None = None
+) -> Array:
+    """[(inner product, largest term of it, that of `also`), pair]. Ids are below `width`."""
+    found = np.zeros((3, len(others)), np.float32)
+    room = scratch("both", 2 * width), scratch("marks", _MARKS, np.uint8)
+    _products(own, also or own, numbers, theirs, others, *room, found)
+    return found
 
 
 @leaf
-def scatter(rows: Rows, number: int, weight: float, dense: Array) -> None:
-    """Add a row to a dense vector; weight 0 clears its places instead."""
-    for cell in range(np.uint64(rows.bounds[number, 0]), np.uint64(rows.bounds[number, 1])):
-        at = np.uint32(rows.cells[cell]["id"])
-        dense[at] = dense[at] + np.float32(weight) * rows.cells[cell]["value"] if weight else 0
+def _spread(own: Table, also: Table, number: int, mark: int, both: Array, marks: Array) -> int:
+    """Write two rows into the lanes of a dense vector, or with mark 0 clear them. Count cells."""
+    count = 0
+    for lane in range(2):
+        table = also if lane else own
+        for at in range(*span(table, number)):
+            place, value = cell(table, at)
+            both[2 * place + lane], marks[place & _MARKS - 1] = value * mark, mark
+            count += 1
+    return count
 
 
 @kernel
-def _products(own: Rows, numbers: Array, theirs: Rows, others: Array, dense: Array) -> Array:
-    bounds, cells = theirs
-    found = np.empty((2, len(others)), np.float32)
-    start = 0
-    while start < len(others):
-        end = start + 1
-        while end < len(others) and numbers[end] == numbers[start]:
-            end += 1
-        prefetch(bounds, cells, others[start:end], variable(128))
-        scatter(own, numbers[start], 1.0, dense)
-        for at in range(start, end):
-            total = top = np.float32(0)
-            for cell in range(np.uint64(bounds[others[at], 0]), np.uint64(bounds[others[at], 1])):
-                product = cells[cell]["value"] * dense[np.uint32(cells[cell]["id"])]
-                total += product
-                top = product if product > top else top
-            found[0, at], found[1, at] = total, top
-        scatter(own, numbers[start], 0.0, dense)
-        start = end
+def _products(
+    own: Table,
+    also: Table,
+    numbers: Array,
+    theirs: Table,
+    others: Array,
+    both: Array,
+    marks: Array,
+    found: Array,
+) -> None:
+    count, cells = len(others), 0
+    for pair in range(-2 * _AHEAD, count):
+        if pair + 2 * _AHEAD < count:
+            prefetch(address_of(theirs.starts) + 4 * others[pair + 2 * _AHEAD])
+            prefetch(address_of(theirs.ends) + 4 * others[pair + 2 * _AHEAD])
+        if 0 <= pair + _AHEAD < count:
+            prefetch_row(theirs, variable(others[pair + _AHEAD]))
+        if pair < 0:
+            continue
+        if pair == 0 or numbers[pair] != numbers[pair - 1]:
+            cells = _spread(own, also, numbers[pair], variable(1), both, marks)
+        if cells:
+            total = top = second = np.float32(0)
+            for at in range(*span(theirs, variable(others[pair]))):
+                place, value = cell(theirs, at)
+                if marks[np.uint64(place & _MARKS - 1)]:
+                    product = value * both[np.uint64(2 * place)]
+                    total, top = total + product, max(top, product)
+                    second += value * both[np.uint64(2 * place + 1)]
+            found[0, pair], found[1, pair], found[2, pair] = total, top, second
+        if pair + 1 == count or numbers[pair] != numbers[pair + 1]:
+            _spread(own, also, numbers[pair], variable(0), both, marks)
+
+
+def values_at(
+    own: Table, numbers: Array, ids: Array, width: int, also: Table | None = None
+) -> Array:
+    """[(own, also), pair]: the value that each own row has under an id, or 0."""
+    found = np.zeros((2, len(ids)), np.float32)
+    room = scratch("both", 2 * width), scratch("marks", _MARKS, np.uint8)
+    _values_at(own, also or own, numbers, ids, *room, found)
     return found
-
-
-def values_at(own: Rows, numbers: Array, ids: Array, width: int) -> Array:
-    """The value that each own row has under an id, or 0."""
-    return _values_at(own, numbers, ids, scratch("dense", width))
 
 
 @kernel
-def _values_at(own: Rows, numbers: Array, ids: Array, dense: Array) -> Array:
-    found = np.empty(len(ids), np.float32)
-    for at in range(len(ids)):
-        if at == 0 or numbers[at] != numbers[at - 1]:
-            scatter(own, numbers[at], 1.0, dense)
-        found[at] = dense[ids[at]]
-        if at + 1 == len(ids) or numbers[at] != numbers[at + 1]:
-            scatter(own, numbers[at], 0.0, dense)
+def _values_at(
+    own: Table, also: Table, numbers: Array, ids: Array, both: Array, marks: Array, found: Array
+) -> None:
+    for pair in range(len(ids)):
+        if pair == 0 or numbers[pair] != numbers[pair - 1]:
+            _spread(own, also, numbers[pair], variable(1), both, marks)
+        if marks[ids[pair] & _MARKS - 1]:
+            found[0, pair], found[1, pair] = both[2 * ids[pair]], both[2 * ids[pair] + 1]
+        if pair + 1 == len(ids) or numbers[pair] != numbers[pair + 1]:
+            _spread(own, also, numbers[pair], variable(0), both, marks)
+
+
+def cosines(
+    own: Array, numbers: Array, theirs: Array, others: Array, weights: Array | None = None
+) -> Array:
+    """[(plain, weighted), pair], of dense rows of int8. A negative cosine is given as 0."""
+    found = np.zeros((2, len(others)), np.float32)
+    weights = np.zeros(own.shape[1], np.float32) if weights is None else weights
+    _cosines(own, numbers, theirs, others, weights, np.empty_like(weights), found)
     return found
 
 
 @kernel
-def cosines(own: Array, numbers: Array, theirs: Array, others: Array, weights: Array) -> Array:
-    """Of dense rows, whose products count by these weights. A negative cosine is given as 0."""
-    found = np.empty(len(others), np.float32)
-    for at in range(len(others)):
-        mine, its = own[numbers[at]], theirs[others[at]]
-        product = left = right = np.float32(0)
-        for place in range(len(weights)):
-            a, b = np.float32(mine[place]), np.float32(its[place])
-            product += weights[place] * a * b
-            left += weights[place] * a * a
-            right += weights[place] * b * b
-        found[at] = product / np.sqrt(left * right) if product > 0 else 0
-    return found
+def _cosines(
+    own: Array,
+    numbers: Array,
+    theirs: Array,
+    others: Array,
+    weights: Array,
+    mine: Array,
+    found: Array,
+) -> None:
+    count, width = len(others), len(weights)
+    left = weighted_left = np.float32(0)
+    for pair in range(-_AHEAD, count):
+        if pair + _AHEAD < count:
+            first = address_of(theirs) + width * others[pair + _AHEAD]
+            for line in range(first & -64, first + width, 64):
+                prefetch(line)
+        if pair < 0:
+            continue
+        if pair == 0 or numbers[pair] != numbers[pair - 1]:
+            left = weighted_left = np.float32(0)
+            for place in range(width):
+                mine[place] = own[numbers[pair], place]
+                left += mine[place] * mine[place]
+                weighted_left += weights[place] * mine[place] * mine[place]
+        product = right = weighted = weighted_right = np.float32(0)
+        other = np.uint32(others[pair])
+        for place in range(width):
+            its = np.float32(theirs[other, place])
+            product += its * mine[place]
+            right += its * its
+            its_weighted = its * weights[place]
+            weighted += its_weighted * mine[place]
+            weighted_right += its_weighted * its
+        if product > 0:
+            found[0, pair] = product / np.sqrt(left * right)
+        if weighted > 0:
+            found[1, pair] = weighted / np.sqrt(weighted_left * weighted_right)

@@ -1,10 +1,11 @@
-"""Sparse rows in the layout that kernels read, and that can change in place."""
+"""Sparse rows as NumPy can work on them. `tables` packs them for keeping."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from seealso.sparse.kernels import Array
+from seealso.sparse.kernels import Array, kernel, scratch
+from seealso.sparse.top_k import clear_heap, key_of, sift_down
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -13,30 +14,24 @@ CELL = np.dtype([("id", "<i4"), ("value", "<f4")])
 
 
 class Rows(NamedTuple):
-    """Row i is cells[bounds[i, 0]:bounds[i, 1]], and may grow in place up to bounds[i, 2]."""
+    """Row i is cells[starts[i]:ends[i]]. Packed rows lie end to end, and fill `cells`."""
 
-    bounds: Array
+    starts: Array
+    ends: Array
     cells: Array
 
 
 def row(rows: Rows, number: int) -> Array:
-    return rows.cells[rows.bounds[number, 0] : rows.bounds[number, 1]]
+    return rows.cells[rows.starts[number] : rows.ends[number]]
 
 
 def lengths(rows: Rows, numbers: Array | slice = slice(None)) -> Array:
-    return rows.bounds[numbers, 1] - rows.bounds[numbers, 0]
+    return rows.ends[numbers] - rows.starts[numbers]
 
 
 def packed(sizes: Array, cells: Array) -> Rows:
-    """Rows of these sizes that lie end to end in `cells`."""
-    bounds = np.empty((len(sizes), 3), np.int64)
-    bounds[:, 1] = bounds[:, 2] = np.cumsum(sizes)
-    bounds[:, 0] = bounds[:, 1] - sizes
-    return Rows(bounds, cells)
-
-
-def empty(count: int) -> Rows:
-    return Rows(np.zeros((count, 3), np.int64), np.empty(0, CELL))
+    ends = sizes.cumsum(dtype=np.int64)
+    return Rows(ends - sizes, ends, cells)
 
 
 def cells_of(ids: Array, values: Array | float) -> Array:
@@ -47,24 +42,32 @@ def cells_of(ids: Array, values: Array | float) -> Array:
 
 def positions(starts: Array, sizes: Array) -> Array:
     """Join the ranges that begin at `starts`."""
-    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    shifts = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    return shifts + np.arange(len(shifts))
 
 
-def take(rows: Rows, numbers: Array) -> Rows:
+def take(rows: Rows, numbers: Array | slice = slice(None)) -> Rows:
     """A packed copy of some rows."""
     sizes = lengths(rows, numbers)
-    return packed(sizes, rows.cells[positions(rows.bounds[numbers, 0], sizes)])
+    return packed(sizes, rows.cells[positions(rows.starts[numbers], sizes)])
+
+
+def between(rows: Rows, first: int, last: int) -> Rows:
+    """Packed rows from the first up to the last, without a copy of their cells."""
+    sizes = lengths(rows, slice(first, last))
+    start = rows.starts[first] if len(sizes) else 0
+    return packed(sizes, rows.cells[start : start + sizes.sum()])
 
 
 def owners(rows: Rows) -> Array:
     """The row of each cell of packed rows."""
-    return np.repeat(np.arange(len(rows.bounds), dtype=np.int32), lengths(rows))
+    return np.arange(len(rows.starts), dtype=np.int32).repeat(rows.ends - rows.starts)
 
 
 def where(rows: Rows, keep: Array) -> Rows:
     """Packed rows with only the cells marked in `keep`."""
-    sizes = np.bincount(owners(rows)[keep], minlength=len(rows.bounds))
-    return packed(sizes, rows.cells[keep])
+    kept = keep.nonzero()[0]
+    return Rows(kept.searchsorted(rows.starts), kept.searchsorted(rows.ends), rows.cells[kept])
 
 
 def joined(parts: list[Rows]) -> Rows:
@@ -85,32 +88,90 @@ def tally(numbers: Array, ids: Array, count: int, values: Array | None = None) -
     return packed(sizes, cells_of(distinct & 0xFFFFFFFF, sums))
 
 
+def room(like: Rows, cells: int) -> Rows:
+    """As many rows, for a kernel to fill."""
+    return Rows(np.empty_like(like.ends), np.empty_like(like.ends), np.empty(cells, CELL))
+
+
+def counted(rows: Rows, width: int) -> Rows:
+    """From rows of int32 ids: each that is not negative with its count, as they first come."""
+    found = room(rows, (rows.ends - rows.starts).sum())
+    size = _count(rows, scratch("places", width, np.int64), found)
+    return Rows(found.starts, found.ends, found.cells[:size])
+
+
+@kernel
+def _count(rows: Rows, places: Array, found: Rows) -> int:
+    cells, size = found.cells, 0
+    for number in range(len(rows.starts)):
+        found.starts[number] = size
+        for at in range(rows.starts[number], rows.ends[number]):
+            each = rows.cells[at]
+            if each >= 0:
+                if not places[each]:
+                    cells[size]["id"], cells[size]["value"] = each, 0
+                    size += 1
+                    places[each] = size
+                cells[places[each] - 1]["value"] += 1
+        for at in range(found.starts[number], size):
+            places[cells[at]["id"]] = 0
+        found.ends[number] = size
+    return size
+
+
 def heaviest(rows: Rows, most: int, weights: Array) -> Rows:
     """Keep, in their order, the cells of highest positive weight of each packed row."""
-    keep = weights > 0
-    for start, end, _ in rows.bounds[lengths(rows) > most].tolist():
-        keep[start + np.argsort(-weights[start:end], kind="stable")[most:]] = False
-    return where(rows, keep)
+    return _kept(rows, weights, most, np.empty(0, np.float32))
+
+
+def unit_vectors(rows: Rows, weights: Array, most: int = 0) -> tuple[Rows, Array]:
+    """The same, with the weights as values, scaled to length 1; and their lengths before."""
+    norms = np.empty(len(rows.starts), np.float32)
+    return _kept(rows, weights, most, norms), norms
+
+
+def _kept(rows: Rows, weights: Array, most: int, norms: Array) -> Rows:
+    found = room(rows, len(rows.cells))
+    size = _keep(rows, weights.astype(np.float32), np.empty(most + 1, np.int64), found, norms)
+    return Rows(found.starts, found.ends, found.cells[:size])
+
+
+@kernel
+def _keep(rows: Rows, weights: Array, heap: Array, found: Rows, norms: Array) -> int:
+    cells, most, size = found.cells, len(heap) - 1, 0
+    for number in range(len(rows.starts)):
+        start, end = rows.starts[number], rows.ends[number]
+        heap[0] = 0
+        if 0 < most < end - start:
+            clear_heap(heap, most)
+            for at in range(start, end):
+                key = key_of(weights[at], at - start)
+                if key > heap[0]:
+                    sift_down(heap, most, key)
+        found.starts[number], squares = size, 0.0
+        for at in range(start, end):
+            if weights[at] > 0 and key_of(weights[at], at - start) >= heap[0]:
+                cells[size]["id"] = rows.cells[at]["id"]
+                cells[size]["value"] = weights[at] if len(norms) else rows.cells[at]["value"]
+                squares += weights[at] * weights[at]
+                size += 1
+        found.ends[number] = size
+        if len(norms):
+            norms[number] = np.sqrt(squares)
+            for at in range(found.starts[number], size):
+                cells[at]["value"] /= norms[number]
+    return size
 
 
 def norms(rows: Rows, values: Array) -> Array:
-    return np.sqrt(np.bincount(owners(rows), values * values, len(rows.bounds)))
-
-
-def unit_vectors(rows: Rows, weights: Array, most: int | None = None) -> Rows:
-    """Packed rows with these weights in their cells, the `most` heaviest kept, of length 1."""
-    weighted = Rows(rows.bounds, cells_of(rows.cells["id"], weights))
-    kept = where(weighted, weights > 0) if most is None else heaviest(weighted, most, weights)
-    values = kept.cells["value"]
-    values /= np.repeat(norms(kept, values), lengths(kept))
-    return kept
+    return np.sqrt(np.bincount(owners(rows), values * values, len(rows.starts)))
 
 
 def counts(ids: Array, size: int) -> Array:
     """Count the ids from 0 up, a piece at a time, since NumPy widens what it counts."""
     found = np.zeros(size, np.int64)
-    for piece in np.array_split(ids, 1 + len(ids) // (1 << 23)):
-        found += np.bincount(piece[piece >= 0], minlength=size)
+    for piece in np.array_split(ids, 1 + len(ids) // (1 << 22)):
+        found += np.bincount(piece.clip(-1) + 1, minlength=size + 1)[1:]
     return found
 
 
@@ -118,21 +179,6 @@ def as_matrix(rows: Rows, width: int) -> "csr_array":
     """Packed rows as SciPy's matrix."""
     from scipy.sparse import csr_array
 
-    ends = rows.bounds[:, 1]
-    size = int(ends[-1]) if len(ends) else 0
-    starts = np.concatenate([[0], ends]).astype(np.int32 if size < 2**31 else np.int64)
-    values, ids = (np.ascontiguousarray(rows.cells[field][:size]) for field in ("value", "id"))
-    return csr_array((values, ids, starts), shape=(len(ends), width))
-
-
-def inverted(rows: Rows, width: int, scales: Array | None = None) -> Rows:
-    """For each id, the packed rows that hold it, heaviest first; values times their row's scale."""
-    columns = as_matrix(rows, width).tocsc()
-    if scales is not None:
-        columns.data *= scales[columns.indices]
-    result = packed(np.diff(columns.indptr), cells_of(columns.indices, columns.data))
-    # A cell with a value of 0 or more sorts as the integer that its bytes spell.
-    as_integers = result.cells.view("<i8")
-    for start, end, _ in result.bounds[lengths(result) > 1].tolist():
-        as_integers[start:end] = np.sort(as_integers[start:end])[::-1]
-    return result
+    starts = np.append(0, rows.ends).astype(np.int32 if len(rows.cells) < 2**31 else np.int64)
+    values, ids = (np.ascontiguousarray(rows.cells[field]) for field in ("value", "id"))
+    return csr_array((values, ids, starts), shape=(len(rows.ends), width))

@@ -5,9 +5,9 @@ A value and its id make one integer key, so that a heap compares them without a 
 
 import numpy as np
 
-from seealso.sparse.kernels import Array, Number, inner, leaf
+from seealso.sparse.kernels import Array, Number, allocating_leaf, leaf
 
-_LAST_ID = 2**31 - 1
+_LAST_ID, _HIGHEST_KEY = 2**31 - 1, 2**63 - 1
 
 
 @leaf
@@ -35,35 +35,37 @@ def sift_down(heap: Array, size: int, key: int) -> None:
     heap[at] = key
 
 
-@inner
-def new_heap(size: int) -> Array:
-    """For the highest keys of positive values. Offer those above the root to `sift_down`."""
-    heap = np.empty(size + 1, np.int64)
+@leaf
+def clear_heap(heap: Array, size: int) -> None:
+    """For the `size` highest keys of positive values. Offer those above the root to `sift_down`."""
     for at in range(size + 1):
-        heap[at] = _LAST_ID if size else np.iinfo(np.int64).max
-    return heap
+        heap[at] = _LAST_ID if size else _HIGHEST_KEY
 
 
-@inner
-def emptied(heap: Array) -> tuple[Array, Array]:
-    """The ids and values in a heap, best first."""
-    size = len(heap) - 1
-    ids, bits = np.empty(size, np.int32), np.empty(size, np.int32)
+@leaf
+def sort_heap(heap: Array, size: int) -> int:
+    """Put the highest key first, and count those that were offered."""
     found = 0
     for last in range(size - 1, -1, -1):
-        ids[last], bits[last] = id_of(heap[0]), heap[0] >> 32
-        found += bits[last] > 0
+        lowest = heap[0]
         sift_down(heap, last, heap[last])
-    return ids[:found], bits.view(np.float32)[:found]
+        heap[last] = lowest
+        found += lowest > _LAST_ID
+    return found
 
 
-@inner
+@allocating_leaf
 def best(ids: Array, values: Array, k: int) -> tuple[Array, Array]:
     """Return the k highest positive values with their ids, best first, ties by lower id."""
     size = min(k, len(ids))
-    heap = new_heap(size)
+    heap = np.empty(size + 1, np.int64)
+    clear_heap(heap, size)
     for at in range(len(ids)):
         key = key_of(values[at], ids[at])
         if key > heap[0] and values[at] > 0:  # Not NaN.
             sift_down(heap, size, key)
-    return emptied(heap)
+    count = sort_heap(heap, size)
+    found, bits = np.empty(count, np.int32), np.empty(count, np.int32)
+    for at in range(count):
+        found[at], bits[at] = id_of(heap[at]), heap[at] >> 32
+    return found, bits.view(np.float32)

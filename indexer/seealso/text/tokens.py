@@ -6,25 +6,16 @@ every entry.
 
 import numpy as np
 
-from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 
 BREAK, BODY, QUALIFIER = -1, -2, -3  # QUALIFIER stands before the bracket of "Mercury (planet)".
 
 
-def count_terms(tokens: Rows) -> Rows:
-    """Each term of packed tokens, with its count."""
-    real = tokens.cells >= 0
-    return rows.tally(rows.owners(tokens)[real], tokens.cells[real], len(tokens.bounds))
-
-
 def up_to(tokens: Rows, mark: int) -> Rows:
-    """Packed pages up to a mark: BREAK gives their titles, BODY all their names."""
-    starts = tokens.bounds[:, 0]
-    marks = np.flatnonzero(tokens.cells == mark)
-    sizes = marks[np.searchsorted(marks, starts)] - starts
-    return rows.packed(sizes, tokens.cells[rows.positions(starts, sizes)])
+    """Packed pages up to a mark, and so no longer packed: BREAK gives titles, BODY all names."""
+    marks = (tokens.cells == mark).nonzero()[0]
+    return Rows(tokens.starts, marks[marks.searchsorted(tokens.starts)], tokens.cells)
 
 
 def split_names(names: Array) -> list[list[int]]:

@@ -40,7 +40,7 @@ def weighted(bag: sparse.csr_array) -> sparse.csr_array:
     holders = np.bincount(bag.indices, minlength=bag.shape[1])
     weights = np.sqrt(rarity(holders, bag.shape[0]) + 1)[bag.indices]
     sets = rows.packed(np.diff(bag.indptr), rows.cells_of(bag.indices, 1))
-    return rows.as_matrix(rows.unit_vectors(sets, weights, MOST_FEATURES), bag.shape[1])
+    return rows.as_matrix(rows.unit_vectors(sets, weights, MOST_FEATURES)[0], bag.shape[1])
 
 
 def principal_parts(vectors: Array) -> sparse.csr_array:

@@ -3,71 +3,104 @@
 import numpy as np
 
 from seealso.generation.parts import Generation
-from seealso.models.blend.neighbours import NEAREST, PROMISE, Neighbours, promise_weights, traits_of
-from seealso.signals.base import Features, Pairs
+from seealso.models.blend.features import FEATURES, TRAITS
+from seealso.models.blend.neighbours import (
+    LEVELS,
+    NEAREST,
+    PROMISE,
+    PROMISE_STEP,
+    STRENGTHS,
+    TRAIT_STEP,
+    Contexts,
+    Neighbours,
+    promise_of,
+)
+from seealso.signals.base import Pairs
 from seealso.signals.meaning import Meaning
-from seealso.sparse.kernels import Array, kernel, scratch
+from seealso.sparse.kernels import Array, kernel, variable
+from seealso.sparse.memory import address_of, prefetch
 
 _NEARNESS = 1 / np.sqrt(np.arange(NEAREST, dtype=np.float32) + 2)
 _NEARNESS /= np.linalg.norm(_NEARNESS)
 # A long or much linked page tends to be a better answer, up to e² times the usual. Beyond that it
 # tends to be a digest or an index, so the advantage fades again.
-_FARTHEST_TRAIT = 2.0
+_FARTHEST_TRAIT = np.float32(2)
 _SLACK = np.float32(0.02)  # So that a share of almost nothing is small.
-_SHARES = [
-    f"{strength} by {side} {level}"
-    for side in ("own", "its")
-    for level in ("best", "typical")
-    for strength in PROMISE
-]
+_AHEAD = 4
 
 
-def inputs_of(generation: Generation, pairs: Pairs, features: Features) -> Features:
-    """By name, so that weights that do not know a new feature simply leave it out."""
+def _of_side(side: str) -> list[str]:
+    shares = [f"{name} by {side} {level}" for level in ("best", "typical") for name in PROMISE]
+    return [*shares, f"{side} promise", f"{side} place", *(f"{side} trait {t}" for t in TRAITS)]
+
+
+INPUTS = [*FEATURES, *_of_side("own"), *_of_side("its"), "same_neighbours", "trait encoded"]
+
+
+def inputs_of(generation: Generation, pairs: Pairs, features: Array) -> Array:
+    """[pair, input]"""
     (query, others), site = pairs, generation[Neighbours]
-    own = query.source[Neighbours]
-    inputs = dict(zip(features, np.sqrt(np.array(list(features.values()), "f4")), strict=True))
-    strengths = np.column_stack([features[name] for name in PROMISE]).astype(np.float32)
-    sides = own.levels[query.rows], site.levels[others]
-    levels = np.hstack(sides).astype(np.float32)
-    shares = strengths[:, None] / (strengths[:, None] + levels + _SLACK)
-    inputs.update(zip(_SHARES, shares.reshape(len(others), len(_SHARES)).T, strict=True))
-
-    ends = (("own", query, own), ("its", generation.query(others), site))
-    for (side, pages, neighbours), level in zip(ends, sides, strict=True):
-        # The place that the pair would have among this page's nearest, whether or not it is there.
-        promise = (strengths * promise_weights(level)).sum(axis=1)
-        ahead = neighbours.promises[pages.rows].astype(np.float32) > 1.002 * promise[:, None]
-        inputs[f"{side} promise"] = promise
-        inputs[f"{side} place"] = 1 / np.sqrt(1 + ahead.sum(axis=1, dtype=np.float32))
-        traits = traits_of(generation, pages).items()
-        for (name, values), usual in zip(traits, site.usual_traits, strict=True):
-            beyond = np.clip(values - usual - _FARTHEST_TRAIT, 0, None)
-            turned = np.minimum(values - usual, _FARTHEST_TRAIT) - np.minimum(
-                beyond, _FARTHEST_TRAIT
-            )
-            inputs[f"{side} trait {name}"] = turned
-    inputs["trait encoded"] = generation[Meaning].covers(pairs)
-    inputs["same_neighbours"] = shared_nearest(generation, pairs)
+    inputs = np.empty((len(others), len(INPUTS)), np.float32)
+    own = query.source[Neighbours].contexts()
+    _fill(features, own, query.rows, site.contexts(), others, site.usual_traits, inputs)
+    inputs[:, -1] = generation[Meaning].covers(pairs)
     return inputs
 
 
-def shared_nearest(generation: Generation, pairs: Pairs) -> Array:
-    """The cosine of the two pages' nearest, of which the first count most."""
-    (query, others), pools = pairs, generation[Neighbours].pools
-    dense = scratch("nearness", len(pools) + 1)
-    return _shared(query.source[Neighbours].pools, query.rows, pools, others, dense)
-
-
 @kernel
-def _shared(own: Array, numbers: Array, pools: Array, others: Array, dense: Array) -> Array:
-    found = np.zeros(len(others), np.float32)
-    for at in range(len(others)):
-        for place in range(NEAREST):
-            dense[own[numbers[at], place]] = _NEARNESS[place]
-        dense[0] = 0
-        for place in range(NEAREST):
-            found[at] += _NEARNESS[place] * dense[pools[others[at], place]]
-        for place in range(NEAREST):
-            dense[own[numbers[at], place]] = 0
-    return found
+def _fill(
+    features: Array,
+    own: Contexts,
+    numbers: Array,
+    site: Contexts,
+    others: Array,
+    usual: Array,
+    inputs: Array,
+) -> None:
+    for pair in range(len(others)):
+        ahead = others[min(pair + _AHEAD, len(others) - 1)]
+        prefetch(address_of(site.pools) + site.pools.strides[0] * ahead)
+        prefetch(address_of(site.pools) + site.pools.strides[0] * ahead + 4 * NEAREST - 1)
+        prefetch(address_of(site.promises) + site.promises.strides[0] * ahead)
+        prefetch(address_of(site.levels) + site.levels.strides[0] * ahead)
+        prefetch(address_of(site.traits) + site.traits.strides[0] * ahead)
+        at = np.uint32(len(features))
+        for feature in range(at):
+            inputs[pair, feature] = np.sqrt(features[feature, pair])
+
+        for side in range(2):
+            _, promises, levels, traits = site if side else own
+            row = variable(others[pair]) if side else numbers[pair]
+            for level in range(2):
+                for strength in range(len(STRENGTHS)):
+                    value = features[STRENGTHS[strength], pair]
+                    inputs[pair, at] = value / (
+                        value + LEVELS[levels[row, level, strength]] + _SLACK
+                    )
+                    at += 1
+            # The place that the pair has among the page's nearest, or would have.
+            promise, place = promise_of(features, pair, levels, row), np.float32(1)
+            for nearer in range(NEAREST):
+                place += promises[row, nearer] * PROMISE_STEP > np.float32(1.002) * promise
+            inputs[pair, at], inputs[pair, at + 1] = promise, 1 / np.sqrt(place)
+            at += 2
+            for trait in range(len(usual)):
+                above = traits[row, trait] * TRAIT_STEP - usual[trait]
+                beyond = min(max(above - _FARTHEST_TRAIT, np.float32(0)), _FARTHEST_TRAIT)
+                inputs[pair, at] = min(above, _FARTHEST_TRAIT) - beyond
+                at += 1
+
+        shared = np.float32(
+            0
+        )  # The cosine of the two pages' nearest, of which the first count most.
+        row, other = np.uint32(numbers[pair]), np.uint32(others[pair])
+        for first in range(NEAREST):
+            mine = own.pools[row, first]
+            if mine:
+                near = np.float32(0)
+                for second in range(NEAREST):
+                    near += (
+                        _NEARNESS[second] if site.pools[other, second] == mine else np.float32(0)
+                    )
+                shared += _NEARNESS[first] * near
+        inputs[pair, at] = shared

@@ -8,22 +8,15 @@ from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Query
 from seealso.models.base import Model, Scored
-from seealso.models.blend.inputs import inputs_of
-from seealso.models.blend.neighbours import (
-    NEAREST,
-    Neighbours,
-    candidates_of,
-    features_of,
-    pairs_in,
-)
-from seealso.models.blend.ranker import LOWEST_LOGIT, relatedness, shipped_ranker
+from seealso.models.blend.features import candidates_of, joined, pairs_in, signals_for
+from seealso.models.blend.inputs import INPUTS, inputs_of
+from seealso.models.blend.neighbours import NEAREST, Neighbours
+from seealso.models.blend.ranker import LOWEST_LOGIT, ranked, relatedness
 from seealso.models.blend.stored_lists import StoredLists
 from seealso.queries import Reason
-from seealso.signals import SIGNALS
-from seealso.signals.base import NAMES_IN_A_REASON
+from seealso.signals.base import NAMES_IN_A_REASON, Pairs
 from seealso.sparse.kernels import Array
 
-_EXACT_PAGES_AT_ONCE = 20_000
 _REACH_A_CANDIDATE = 8  # Each of a dozen sources proposes, so each is asked for a share.
 _WEAKEST_REASON = 0.25  # What it has to add to the logit, as a share of what the strongest adds.
 
@@ -67,9 +60,7 @@ class Blend(Model):
     def _logits(self, query: Query, others: Array) -> Array:
         """Of one page with each of the others, or of each page with the other at its place."""
         asking = query.some(np.arange(len(others)) % max(len(query.rows), 1))
-        pieces = np.array_split(np.arange(len(others)), 1 + len(others) // _EXACT_PAGES_AT_ONCE)
-        pairs = (pairs_in(asking.some(at), others[at, None].astype(np.int32)) for at in pieces)
-        return np.concatenate([relatedness(self.generation, each) for each in pairs])
+        return relatedness(self.generation, Pairs(asking, others.astype(np.int32)))
 
     def _scores(self, pages: Array, logits: Array) -> Array:
         return _as_scores(logits + self.generation[StoredLists].exposure[pages])
@@ -77,16 +68,15 @@ class Blend(Model):
     def reasons(self, asked: PageText, pages: Array) -> list[list[Reason]]:
         """Those of the signals without which the page would score lower, the strongest first."""
         generation, pairs = self.generation, pairs_in(asked.query, pages[None])
-        signals, features = [generation[kind] for kind in SIGNALS], features_of(generation, pairs)
+        signals = list(signals_for(generation, asked.query))
+        named = [signal.features(pairs) for signal in signals]
         # The pairs stand once without each signal, once without shared neighbours, and once whole.
-        trials = {name: np.tile(values, (len(signals) + 2, 1)) for name, values in features.items()}
-        for at, signal in enumerate(signals):
-            for name in signal.features(pairs):
-                trials[name][at] = 0
+        kept = (named[:at] + named[at + 1 :] for at in range(len(signals) + 2))
+        trials = np.hstack([joined(features, len(pages)) for features in kept])
         repeated = pairs_in(asked.query, np.tile(pages, len(signals) + 2)[None])
-        inputs = inputs_of(generation, repeated, {name: v.ravel() for name, v in trials.items()})
-        inputs["same_neighbours"][-2 * len(pages) : -len(pages)] = 0
-        *without, whole = shipped_ranker()(inputs).reshape(-1, len(pages))
+        inputs = inputs_of(generation, repeated, trials)
+        inputs[-2 * len(pages) : -len(pages), INPUTS.index("same_neighbours")] = 0
+        *without, whole = ranked(trials, inputs).reshape(-1, len(pages))
         gains = whole - np.array(without)
         tellers = [*(signal.reasons for signal in signals), self._shared_neighbours]
 

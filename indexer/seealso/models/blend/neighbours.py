@@ -5,14 +5,16 @@ beside those of both pages' own neighbours, which also tames hubs.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from seealso.generation.pages import PageTable
-from seealso.generation.parts import Batch, Described, Generation, PageArray, Part, Query
-from seealso.signals import SIGNALS
-from seealso.signals.base import Features, Pairs
-from seealso.sparse.kernels import Array
+from seealso.generation.parts import Batch, Described, PageArray, Part, Query
+from seealso.models.blend.features import candidates_of, features_of, rows_of, traits_of
+from seealso.signals.base import Pairs
+from seealso.sparse.kernels import Array, kernel, leaf
+from seealso.sparse.top_k import clear_heap, id_of, key_of, sift_down, sort_heap
 
 # What each strength counts for in the rough order, as a share of the page's best.
 PROMISE = {
@@ -33,10 +35,23 @@ PROMISE = {
 }
 NEAREST = 16
 _KEPT, _ADMIRERS, _ADMIRED = 40, 8, 3
-_CANDIDATES, _LARGE_SITE_CANDIDATES = 16, 8  # From each signal, roughly.
+_CANDIDATES, _LARGE_SITE_CANDIDATES = 12, 8  # From each signal, roughly.
 _TYPICAL_PLACES = 10
 _WEAKEST_BEST = 0.1  # Where nothing is close, being the closest says little.
 _WEIGHTS = np.array(list(PROMISE.values()), np.float32) / np.float32(sum(PROMISE.values()))
+STRENGTHS = rows_of(list(PROMISE))
+# What a stored number stands for.
+LEVELS = np.square(np.arange(256, dtype=np.float32) / 255)
+PROMISE_STEP, TRAIT_STEP = np.float32(1 / 65_535), np.float32(1 / 2_048)
+
+
+class Contexts(NamedTuple):
+    """The arrays of `Neighbours`, for kernels."""
+
+    pools: Array
+    promises: Array
+    levels: Array
+    traits: Array
 
 
 class Neighbours(Part):
@@ -47,49 +62,52 @@ class Neighbours(Part):
     pools: PageArray
     promises: PageArray  # Of the nearest.
     levels: PageArray  # [page, (best, typical), strength]
-    usual_traits: Array  # The site's means, in the order of `traits_of`.
+    traits: PageArray
+    usual_traits: Array  # The site's means.
 
     @cached_property
     def arrivals(self) -> dict[int, set[int]]:
         """For a page, the changed pages that have it among their nearest."""
         return {}
 
-    def describe(self, batch: Query) -> Described:
-        found = self._candidates(batch)
-        real = found >= 0
-        strengths = np.zeros((len(PROMISE), *found.shape), np.float32)
-        features = features_of(self.generation, pairs_in(batch, found))
-        for strength, name in zip(strengths, PROMISE, strict=True):
-            strength[real] = features[name]
-        top = np.sort(strengths, axis=2)[:, :, -_TYPICAL_PLACES:]
-        levels = np.stack([top[:, :, -1].T, top.mean(axis=2).T], axis=1).astype(np.float16)
-        promises = np.einsum("spc,ps->pc", strengths, promise_weights(levels))
-        order = np.argsort(-promises, axis=1, kind="stable")[:, :_KEPT]
-        promises = np.take_along_axis(promises, order, axis=1)
-        pools = (np.take_along_axis(found, order, axis=1) + 1) * (promises > 0)
-        return {
-            "pools": np.pad(pools, ((0, 0), (0, _ADMIRERS))),
-            "promises": promises[:, :NEAREST].astype(np.float16),
-            "levels": levels,
-        }
+    def contexts(self) -> Contexts:
+        return Contexts(self.pools, self.promises, self.levels, self.traits)
 
-    def _candidates(self, query: Query) -> Array:
+    def describe(self, batch: Query) -> Described:
+        count, (asking, others) = len(batch.rows), self._candidates(batch)
+        features = features_of(self.generation, Pairs(batch.some(asking), others))
+        found = Contexts(
+            np.zeros((count, _KEPT + _ADMIRERS), np.int32),
+            np.zeros((count, NEAREST), np.uint16),
+            np.zeros((count, 2, len(PROMISE)), np.uint8),
+            (traits_of(self.generation, batch) / TRAIT_STEP + 0.5).astype(np.uint16),
+        )
+        room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(_KEPT + 1, np.int64)
+        _choose(features, asking, others, *room, found)
+        if batch.is_draft:  # A draft's pool is about to be ranked.
+            batch.source.memo[Neighbours] = others, features
+        return found._asdict()
+
+    def _candidates(self, query: Query) -> tuple[Array, Array]:
+        """For each pair, the place of its page in the query, and the other page."""
         table = self.generation[PageTable]
         count = _LARGE_SITE_CANDIDATES if self.generation.facts.large else _CANDIDATES
         scopes, pieces = query.source[PageTable].scopes[query.rows], []
-        for scope in np.unique(scopes):
-            allowed = table.recommendable & ((table.scopes == scope) | (query.page < 0))
-            pieces.append(
-                candidates_of(self.generation, query.some(scopes == scope), count, allowed)
-            )
-        found = np.full((len(scopes), max([_KEPT, *(p.shape[1] for p in pieces)])), -1, np.int32)
-        for scope, piece in zip(np.unique(scopes), pieces, strict=True):
-            found[scopes == scope, : piece.shape[1]] = piece
-        return found
+        for scope in set(scopes.tolist()) or [0]:
+            places = (scopes == scope).nonzero()[0]
+            allowed = table.offered_in(scope) if not query.is_draft else table.recommendable
+            found = candidates_of(self.generation, query.some(places), count, allowed)
+            real = found >= 0
+            pieces.append((places[real.nonzero()[0]], found[real]))
+        if len(pieces) == 1:
+            return pieces[0]
+        asking, others = map(np.concatenate, zip(*pieces, strict=True))
+        order = np.argsort(asking, kind="stable")
+        return asking[order], others[order]
 
     def index(self, batch: Batch) -> None:
-        traits = np.array(list(traits_of(self.generation, batch).values()), np.float32)
-        self.store(usual_traits=traits.sum(axis=1) / np.float32(max(len(batch.pages), 1)))
+        usual = self.traits.sum(axis=0) * TRAIT_STEP / max(len(batch.pages), 1)
+        self.store(usual_traits=usual.astype(np.float32))
         pools = self.pools
         admirers = np.tile(batch.pages + 1, _ADMIRED)  # Those that have a page first come first.
         admired = pools[:, :_ADMIRED].T.ravel() - 1
@@ -110,35 +128,48 @@ class Neighbours(Part):
                 self.arrivals.setdefault(other - 1, set()).add(page)
 
 
-def promise_weights(levels: Array) -> Array:
-    """[page, strength]: what each strength counts for when that page asks."""
-    return _WEIGHTS / np.maximum(levels[:, 0].astype(np.float32), _WEAKEST_BEST)
+@leaf
+def promise_of(features: Array, pair: int, levels: Array, row: int) -> np.float32:
+    """Each strength counts as a share of the best that the page in this row has."""
+    promise = np.float32(0)
+    for at in range(len(STRENGTHS)):
+        best = max(LEVELS[levels[row, 0, at]], np.float32(_WEAKEST_BEST))
+        promise += features[STRENGTHS[at], pair] * _WEIGHTS[at] / best
+    return promise
 
 
-def candidates_of(generation: Generation, query: Query, count: int, allowed: Array) -> Array:
-    """[asking page, place]: every signal's candidates, each once, and then -1."""
-    found = np.hstack([generation[kind].candidates(query, count, allowed) for kind in SIGNALS])
-    found[found == query.pages[:, None]] = -1
-    found.sort(axis=1)
-    found[:, 1:][found[:, 1:] == found[:, :-1]] = -1
-    found.sort(axis=1)
-    return found[:, ::-1][:, : np.count_nonzero(found.max(axis=0, initial=-1) >= 0)]
+@kernel
+def _choose(
+    features: Array, asking: Array, others: Array, top: Array, heap: Array, found: Contexts
+) -> None:
+    end = 0
+    for row in range(len(found.pools)):
+        start = end
+        while end < len(asking) and asking[end] == row:
+            end += 1
+        for at in range(len(STRENGTHS)):
+            for place in range(_TYPICAL_PLACES):
+                top[place] = 0
+            for pair in range(start, end):
+                strength = features[STRENGTHS[at], pair]
+                if strength > top[_TYPICAL_PLACES - 1]:
+                    for place in range(_TYPICAL_PLACES):
+                        top[place], strength = max(top[place], strength), min(top[place], strength)
+            total = np.float32(0)
+            for place in range(_TYPICAL_PLACES):
+                total += top[place]
+            found.levels[row, 0, at] = min(255 * np.sqrt(top[0]) + 0.5, 255.0)
+            found.levels[row, 1, at] = min(255 * np.sqrt(total / _TYPICAL_PLACES) + 0.5, 255.0)
 
-
-def pairs_in(query: Query, found: Array) -> Pairs:
-    asking, places = np.nonzero(found >= 0)
-    return Pairs(query.some(asking), found[asking, places])
-
-
-def features_of(generation: Generation, pairs: Pairs) -> Features:
-    """Where two signals give a feature of one name, the stronger counts."""
-    found: Features = {}
-    for kind in SIGNALS:
-        for name, values in generation[kind].features(pairs).items():
-            found[name] = np.maximum(found[name], values) if name in found else values
-    return found
-
-
-def traits_of(generation: Generation, query: Query) -> Features:
-    found = (generation[kind].traits(query) for kind in SIGNALS)
-    return {name: values for traits in found for name, values in traits.items()}
+        kept = len(heap) - 1
+        clear_heap(heap, kept)
+        for pair in range(start, end):
+            key = key_of(promise_of(features, pair, found.levels, row), pair)
+            if key > heap[0]:
+                sift_down(heap, kept, key)
+        for place in range(sort_heap(heap, kept)):
+            pair = id_of(heap[place])
+            found.pools[row, place] = others[pair] + 1
+            if place < NEAREST:
+                promise = promise_of(features, pair, found.levels, row)
+                found.promises[row, place] = min(promise, np.float32(1)) / PROMISE_STEP

@@ -4,7 +4,6 @@
 the same subject gains 1, a good suggestion 0.6, a loosely related page 0.15 and another nothing.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -12,10 +11,10 @@ import msgspec
 import numpy as np
 
 from seealso.generation.parts import Generation
-from seealso.models.blend.inputs import inputs_of
-from seealso.models.blend.neighbours import features_of
+from seealso.models.blend.features import features_of, rows_of
+from seealso.models.blend.inputs import INPUTS, inputs_of
 from seealso.models.network import Network, logits
-from seealso.signals.base import Features, Pairs
+from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -27,31 +26,37 @@ _SUFFICIENT = {"body_cosine": (0.2, 2.0), "meaning": (0.65, 6.0)}
 # With less than this of each, a pair has nothing in common, however little else a page has. The
 # other strengths can come from a template alone, or from chance on a small site.
 _EVIDENCE = {"text": 0.01, "meaning": 0.25, "linked": 0.01, "named": 0.01, "rarest_group": 0.02}
-
-
-@dataclass
-class Ranker:
-    names: list[str]  # Of the network's inputs.
-    network: Network
-
-    def __call__(self, inputs: Features) -> Array:
-        columns = np.array([inputs[name] for name in self.names], np.float32)
-        found = logits(self.network, np.ascontiguousarray(columns.T))
-        for name, (enough, slope) in _SUFFICIENT.items():
-            excess = inputs[name] ** 2 - enough
-            found = np.where(excess > 0, np.maximum(found, LOWEST_LOGIT + slope * excess), found)
-        return found
+_SUFFICIENT_ROWS, _EVIDENCE_ROWS = rows_of(list(_SUFFICIENT)), rows_of(list(_EVIDENCE))
+_ENOUGH, _SLOPES = np.array(list(_SUFFICIENT.values()), np.float32).T[:, :, None]
+_LEAST = np.array(list(_EVIDENCE.values()), np.float32)[:, None]
+_PAIRS_AT_ONCE = 6_000  # Their inputs stay in the processor's cache.
 
 
 @cache
-def shipped_ranker() -> Ranker:
+def shipped_network() -> Network:
+    """Inputs are matched by name, so that weights that do not know a new one leave it out."""
     stored = msgspec.json.decode(WEIGHTS.read_bytes())
-    return Ranker(stored["names"], [np.array(layer, np.float32) for layer in stored["layers"]])
+    known, outputs = (np.array(layer, np.float32) for layer in stored["layers"])
+    weights = np.zeros((len(INPUTS) + 1, known.shape[1]), np.float32)
+    weights[[*map(INPUTS.index, stored["names"]), -1]] = known
+    return [weights, outputs]
 
 
-def relatedness(generation: Generation, pairs: Pairs) -> Array:
+def ranked(features: Array, inputs: Array) -> Array:
+    excess = features[_SUFFICIENT_ROWS] - _ENOUGH
+    least = np.where(excess > 0, LOWEST_LOGIT + _SLOPES * excess, -np.inf).max(axis=0)
+    return np.maximum(logits(shipped_network(), inputs), least)
+
+
+def relatedness(generation: Generation, pairs: Pairs, features: Array | None = None) -> Array:
     """Each pair's logit, rounded as it is stored; -inf for one with nothing in common."""
-    features = features_of(generation, pairs)
-    found = shipped_ranker()(inputs_of(generation, pairs, features))
-    in_common = np.any([features[name] >= least for name, least in _EVIDENCE.items()], axis=0)
+    if features is None and len(pairs.others) > _PAIRS_AT_ONCE:
+        cuts = (
+            slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(pairs.others), _PAIRS_AT_ONCE)
+        )
+        pieces = (Pairs(pairs.asking.some(cut), pairs.others[cut]) for cut in cuts)
+        return np.concatenate([relatedness(generation, piece) for piece in pieces])
+    features = features_of(generation, pairs) if features is None else features
+    found = ranked(features, inputs_of(generation, pairs, features))
+    in_common = (features[_EVIDENCE_ROWS] >= _LEAST).any(axis=0)
     return np.where(in_common, found, -np.inf).astype(np.float16)

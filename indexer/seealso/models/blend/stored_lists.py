@@ -5,7 +5,8 @@ import numpy as np
 from seealso.generation.partitions import over_partitions
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
 from seealso.models import exposure
-from seealso.models.blend.neighbours import Neighbours, pairs_in
+from seealso.models.blend.features import pairs_in
+from seealso.models.blend.neighbours import Neighbours
 from seealso.models.blend.ranker import LOWEST_LOGIT, relatedness
 from seealso.models.copies import Copies
 from seealso.sparse.kernels import Array
@@ -23,8 +24,9 @@ class StoredLists(Part):
         pages = self.generation[Neighbours].pools - 1
         originals = self.generation[Copies].originals
         # A copy is seldom shown, and lifting it would only push its original out.
-        counted = np.where((pages >= 0) & (originals[pages] == pages), self.logits, -np.inf)
-        lifts = exposure.balance(pages, counted.astype(np.float32), LOWEST_LOGIT, _MOST_LIFT)
+        counted = self.logits.astype(np.float32)
+        counted[(pages < 0) | (originals != np.arange(len(originals)))[pages]] = -np.inf
+        lifts = exposure.balance(pages, counted, LOWEST_LOGIT, _MOST_LIFT)
         self.store(exposure=lifts[originals], changed=np.zeros(len(pages), bool))
 
     def update(self, pages: Array, described: Described) -> None:
@@ -47,10 +49,13 @@ class StoredLists(Part):
         """A page's own candidates and their logits. Only what a change has touched is computed."""
         pool = query.source[Neighbours].pools[query.row]
         pages = pool[pool > 0] - 1
-        if query.page >= 0:
-            _, (logits,), (current,) = self.as_built(query.pages)
-            if current:
-                return pages, logits[pool > 0]
+        if query.page < 0:
+            examined, features = query.source.memo[Neighbours]
+            features = features.take(examined.searchsorted(pages), axis=1)
+            return pages, relatedness(self.generation, pairs_in(query, pages[None]), features)
+        _, (logits,), (current,) = self.as_built(query.pages)
+        if current:
+            return pages, logits[pool > 0]
         arrivals = self.generation[Neighbours].arrivals.get(query.page, ())
         pages = np.union1d(pages, np.array(list(arrivals), np.int32))
         return pages, relatedness(self.generation, pairs_in(query, pages[None]))

@@ -12,11 +12,13 @@ from seealso.models.links.walk import (
     TEXT,
     Asker,
     Scratch,
+    by_text,
     slot,
+    split,
 )
 from seealso.signals.links import IN, OUT
-from seealso.sparse.kernels import Array, inner, variable
-from seealso.sparse.postings import EXHAUSTIVE, search, split
+from seealso.sparse.kernels import Array, allocating_leaf, variable
+from seealso.sparse.postings import EXHAUSTIVE
 from seealso.sparse.top_k import best
 
 LINKED_CANDIDATES = 12  # In each direction.
@@ -30,7 +32,7 @@ _PROMISE[[walk.LINKED_OUT, walk.LINKED_IN]] = 0.2
 _PROMISE[[walk.NEAR_MENTION, walk.CATEGORY]] = 0.05
 
 
-@inner
+@allocating_leaf
 def most_promising(page: int, count: int, allowed: Array, scratch: Scratch) -> Array:
     """Among the unlinked pages."""
     reached, found = scratch.page_at[1 : scratch.page_at[0] + 1], scratch.signals
@@ -51,7 +53,7 @@ def most_promising(page: int, count: int, allowed: Array, scratch: Scratch) -> A
     return best(reached, promise, count)[0]
 
 
-@inner
+@allocating_leaf
 def closest_linked(
     asker: Asker, direction: int, count: int, allowed: Array, scratch: Scratch
 ) -> Array:
@@ -65,17 +67,15 @@ def closest_linked(
     return best(linked, values, count)[0]
 
 
-@inner
+@allocating_leaf
 def nearest_allowed(
     site: Site, asker: Asker, count: int, allowed: Array, scratch: Scratch
 ) -> Array:
     terms, weights = split(asker.site.vectors, asker.row, variable(ALL))
-    return search(
-        site.postings, terms, weights, variable(EXHAUSTIVE), count, allowed, scratch.tally
-    )
+    return by_text(site, terms, weights, variable(EXHAUSTIVE), count, allowed, scratch)
 
 
-@inner
+@allocating_leaf
 def take(found: Array, candidates: Array, count: int, scratch: Scratch) -> int:
     """Append the pages that are not candidates yet, and return the new count."""
     for page in found:

@@ -25,8 +25,9 @@ from seealso.models.links.walk import (
     walk_from,
 )
 from seealso.signals.links import IN, OUT
-from seealso.sparse.kernels import Array, inner, kernel, leaf, prefetch, variable
+from seealso.sparse.kernels import Array, allocating_kernel, allocating_leaf, leaf, variable
 from seealso.sparse.postings import EXHAUSTIVE
+from seealso.sparse.tables import cell, prefetch_row, span
 
 EFFORT = Effort(postings=8_000, nearest=64, seeds=40, fan_out=300, candidates=128)
 _LARGE_SITE_EFFORT = Effort(postings=4_000, nearest=48, seeds=24, fan_out=200, candidates=120)
@@ -72,7 +73,7 @@ def examine_page(
     return _examine(site, asker, effort, wanted, scratch_for(site))
 
 
-@kernel
+@allocating_kernel
 def _examine(
     site: Site, asker: Asker, effort: Effort, wanted: Wanted, scratch: Scratch
 ) -> Examined:
@@ -117,21 +118,21 @@ def _examine(
 def _strengths(
     site: Site, asker: Asker, pages: Array, scratch: Scratch, out: Array, directions: Array
 ) -> None:
-    bounds, cells = site.vectors
     own_text, linked_text, title = scratch.own_text, scratch.linked_text, scratch.title
-    prefetch(bounds, cells, pages, variable(128))
-    prefetch(site.titles.bounds, site.titles.cells, pages, variable(8))
+    for page in pages:
+        prefetch_row(site.vectors, variable(page))
+        prefetch_row(site.titles, variable(page))
     first, last = asker.site.days[asker.row, 0], asker.site.days[asker.row, 1]
     for at in range(len(pages)):
-        other = pages[at]
+        other = variable(pages[at])
         place = scratch.slot_of[other]
         for column in range(CATEGORY):
             out[at, column] = scratch.signals[place, column]
         directions[at] = scratch.signals[place, DIRECTION]
 
         text = linked = titled = top = np.float32(0)
-        for cell in range(np.uint64(bounds[other, 0]), np.uint64(bounds[other, 1])):
-            term, weight = np.uint32(cells[cell]["id"]), cells[cell]["value"]
+        for held in range(*span(site.vectors, other)):
+            term, weight = cell(site.vectors, held)
             product = weight * own_text[term]
             text += product
             top = product if product > top else top
@@ -140,13 +141,13 @@ def _strengths(
         out[at, walk.TEXT], out[at, walk.LINKED_TEXT] = text, linked
         out[at, TOP_TERM], out[at, TITLE_IN_TEXT] = top, titled
 
-        for cell in range(site.titles.bounds[other, 0], site.titles.bounds[other, 1]):
-            name, weight = site.titles.cells[cell]["id"], site.titles.cells[cell]["value"]
+        for held in range(*span(site.titles, other)):
+            name, weight = cell(site.titles, held)
             out[at, TITLES] += weight * title[name]
             out[at, TEXT_HAS_TITLE] += weight**2 * scratch.counts[name] / (scratch.counts[name] + 1)
-        for cell in range(site.categories.bounds[other, 0], site.categories.bounds[other, 1]):
-            category = site.categories.cells[cell]
-            out[at, CATEGORY] += category["value"] * scratch.categories[category["id"]]
+        for held in range(*span(site.categories, other)):
+            category, weight = cell(site.categories, held)
+            out[at, CATEGORY] += weight * scratch.categories[category]
 
         its_first, its_last = site.days[other, 0], site.days[other, 1]
         gap = min(
@@ -157,7 +158,7 @@ def _strengths(
             out[at, DATE] = 1 / (1 + gap)
 
 
-@inner
+@allocating_leaf
 def _finish(
     site: Site, asker: Asker, pages: Array, directions: Array, unlinked: int, out: Array
 ) -> None:

@@ -12,10 +12,10 @@ from seealso.models.links.site import Site, site_of
 from seealso.signals.links import Links, in_link_counts
 from seealso.signals.mentions import Mentions
 from seealso.signals.terms import Terms
-from seealso.sparse import rows
+from seealso.sparse import rows, tables
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
-from seealso.storage.reads.corpus import anchor_words
+from seealso.storage.reads.corpus import Corpus, anchor_words
 from seealso.storage.snapshot import Snapshot
 from seealso.text.tokens import BODY
 from seealso.text.words import forms
@@ -36,17 +36,22 @@ def partners(pairs: Array, pages: int) -> Rows:
 def hide_links(snapshot: Snapshot, folder: Path, hidden: Hidden) -> Site:
     """Open the generation in `folder` anew, without these links in either direction."""
     generation = Generation(folder)
-    links, tokens = generation[Links], generation[Tokens]
-    ends = np.column_stack([rows.owners(links.adjacency), links.adjacency.cells["id"]])
-    links.adjacency = rows.where(links.adjacency, ~is_among(ends, hidden.pairs))
-    links.in_links = in_link_counts(links.adjacency)
+    links, tokens, table = generation[Links], generation[Tokens], generation[PageTable]
+    built, adjacency = table.keys[links.pairs()], tables.take(links.adjacency)
+    ends = np.column_stack([rows.owners(adjacency), adjacency.cells["id"]])
+    adjacency = rows.where(adjacency, ~is_among(ends, hidden.pairs))
+    links.adjacency, links.in_links = tables.of(adjacency, tables.COUNTS), in_link_counts(adjacency)
 
-    keys = generation[PageTable].keys
-    pages, texts = without_words(snapshot, hidden, keys, tokens.tokens, tokens.numbers_of)
-    if len(pages):
-        tokens.update(pages, {"tokens": texts})
+    pairs, goes = hidden
+    erased = np.concatenate([pairs[goes[:, 0]], pairs[goes[:, 1], ::-1]])
+    batch = tokens.read(snapshot, np.unique(erased[:, 0]))
+    if len(batch.pages):
+        # The store may have links that the generation lacks, and their words must not come back.
+        unknown = batch.corpus.links[~is_among(batch.corpus.links, built)]
+        erased = np.concatenate([table.keys[erased], unknown])
+        batch.corpus = without_words(snapshot, batch.corpus, erased, tokens.numbers_of)
         for part in (generation[Words], generation[Terms], generation[Mentions]):
-            part.update(pages, part.describe(generation.query(pages)))
+            part.update(batch.pages, part.describe(batch))
     site = site_of(generation)
     generation.close()
     return site
@@ -59,33 +64,28 @@ def is_among(ends: Array, pairs: Array) -> Array:
 
 
 def without_words(
-    snapshot: Snapshot,
-    hidden: Hidden,
-    keys: Array,
-    tokens: Rows,
-    renumber: Callable[[Array], Array],
-) -> tuple[Array, Rows]:
-    """The pages that lose words with these links, and their tokens then."""
-    pairs, goes = hidden
-    erased = np.concatenate([pairs[goes[:, 0]], pairs[goes[:, 1], ::-1]])
+    snapshot: Snapshot, corpus: Corpus, links: Array, renumber: Callable[[Array], Array]
+) -> Corpus:
+    """Take the words of these links, given as (source key, target key), out of its pages."""
+    place_of = {key: place for place, key in enumerate(corpus.keys.tolist())}
     anchors = [
-        (source, forms(words, snapshot.language))
-        for source, ends in zip(erased[:, 0].tolist(), keys[erased].tolist(), strict=True)
-        for words in anchor_words(snapshot, *ends)
+        (place_of[source], forms(words, snapshot.language))
+        for source, target in links.tolist()
+        if source in place_of
+        for words in anchor_words(snapshot, source, target)
     ]
     every_form = [form for _, anchor in anchors for form in anchor]
     terms = renumber(np.array(snapshot.term_ids(every_form, analyse=False), np.int64))
-    edited: dict[int, bytearray] = {}
+    texts = [bytearray(rows.row(corpus.tokens, place)) for place in range(len(place_of))]
     start = 0
     for source, anchor in anchors:
         phrase, start = terms[start : start + len(anchor)], start + len(anchor)
         if len(phrase) and phrase.min() >= 0:
-            if source not in edited:
-                edited[source] = bytearray(rows.row(tokens, source))
-            _erase(edited[source], phrase.astype("<i4").tobytes())
-    pages = np.array(sorted(edited), np.int64)
-    sizes = np.array([len(edited[page]) // 4 for page in pages], np.int64)
-    return pages, rows.packed(sizes, np.frombuffer(bytearray().join(map(edited.get, pages)), "<i4"))  # type: ignore[arg-type]
+            _erase(texts[source], phrase.astype("<i4").tobytes())
+    sizes = np.array([len(text) // 4 for text in texts], np.int64)
+    lengths = corpus.lengths - (rows.lengths(corpus.tokens) - sizes).astype(np.int32)
+    tokens = rows.packed(sizes, np.frombuffer(bytearray().join(texts), "<i4"))
+    return corpus._replace(tokens=tokens, lengths=lengths)
 
 
 def _erase(text: bytearray, phrase: bytes) -> None:

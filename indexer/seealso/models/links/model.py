@@ -11,7 +11,7 @@ from seealso.models.links.site import Site, site_of
 from seealso.models.links.walk import DIRECTION, TEXT, Asker
 from seealso.models.network import logits
 from seealso.signals.links import IN, OUT
-from seealso.sparse.kernels import Array, kernel
+from seealso.sparse.kernels import Array, allocating_kernel
 from seealso.storage.snapshot import Snapshot
 
 _MIDPOINT, _TEMPERATURE = -4.0, 1.5
@@ -74,7 +74,7 @@ class LinkPredictor(Model):
         return as_scores(logit)
 
 
-@kernel
+@allocating_kernel
 def _adjust(logit: Array, found: Examined, exposure: Array) -> None:
     """Compare with the query's own candidates only, so that no filter changes a score."""
     directions = found.directions

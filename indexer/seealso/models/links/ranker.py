@@ -21,7 +21,7 @@ from seealso.models.links.features import examine_page
 from seealso.models.links.site import Site, site_of
 from seealso.models.network import Network, logits
 from seealso.progress import Progress, silent
-from seealso.sparse.kernels import Array, kernel, variable
+from seealso.sparse.kernels import Array, allocating_kernel, variable
 from seealso.sparse.top_k import best
 from seealso.storage.snapshot import Snapshot
 
@@ -101,7 +101,7 @@ def _best(built: Generation, site: Site, network: Network, asking: Array) -> tup
     return pages, scores
 
 
-@kernel
+@allocating_kernel
 def _keep(found: Array, logit: Array, recommendable: Array, pages: Array, scores: Array) -> None:
     lowest = np.float32(LOWEST_LOGIT - _MOST_LIFT)
     for place in range(len(found)):

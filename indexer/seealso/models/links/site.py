@@ -10,10 +10,10 @@ from seealso.signals.categories import Categories
 from seealso.signals.links import Links
 from seealso.signals.mentions import Mentions
 from seealso.signals.terms import Terms
-from seealso.sparse import rows
+from seealso.sparse import tables
 from seealso.sparse.kernels import Array
 from seealso.sparse.postings import Postings
-from seealso.sparse.rows import Rows
+from seealso.sparse.tables import Table
 
 
 class Site(NamedTuple):
@@ -22,16 +22,16 @@ class Site(NamedTuple):
     shown: Array
     lengths: Array
     days: Array
-    words: Rows
-    vectors: Rows
-    titles: Rows
+    words: Table
+    vectors: Table
+    titles: Table
     postings: Postings
-    categories: Rows
-    members: Rows
-    links: Rows
+    categories: Table
+    members: Table
+    links: Table
     in_links: Array
-    mentions: Rows
-    mentioned_by: Rows
+    mentions: Table
+    mentioned_by: Table
     typical: Array  # The mean over pages of log(1 + x): length, mentions, mentioned by.
 
 
@@ -39,7 +39,11 @@ def site_of(generation: Generation, typical: Array | None = None) -> Site:
     table, terms, links = generation[PageTable], generation[Terms], generation[Links]
     categories, mentions = generation[Categories], generation[Mentions]
     if typical is None:
-        sizes = table.lengths, rows.lengths(mentions.mentioned), rows.lengths(mentions.mentioned_by)
+        sizes = (
+            table.lengths,
+            tables.lengths(mentions.mentioned),
+            tables.lengths(mentions.mentioned_by),
+        )
         typical = np.array([np.log1p(size).sum() / max(len(size), 1) for size in sizes], np.float32)
     return Site(
         table.shown,

@@ -7,11 +7,11 @@ import numpy as np
 from seealso.models.links.site import Site
 from seealso.signals.links import IN, OUT
 from seealso.sparse import kernels
-from seealso.sparse.kernels import Array, inner, leaf, prefetch, variable
-from seealso.sparse.pairs import scatter
-from seealso.sparse.postings import Tally, dots, search, split, tally_for
-from seealso.sparse.rows import Rows
-from seealso.sparse.top_k import best
+from seealso.sparse.dense import fill_dots, scatter
+from seealso.sparse.kernels import Array, allocating_leaf, leaf, variable
+from seealso.sparse.postings import Tally, search
+from seealso.sparse.tables import Table, cell, prefetch_row, span
+from seealso.sparse.top_k import best, id_of
 
 # Columns of `Scratch.signals`. Each _OUT is followed by its twin for links in the other direction.
 (
@@ -48,7 +48,8 @@ class Effort(NamedTuple):
 class Scratch(NamedTuple):
     """One thread's working memory, all zero between queries."""
 
-    tally: Tally
+    sums: Array  # By page, for searches.
+    touched: Array
     slot_of: Array  # Each page's row of `signals`; 0, which stays empty, while it has none.
     page_at: Array  # The reverse; page_at[0] counts the rows in use.
     signals: Array
@@ -68,9 +69,10 @@ class Asker(NamedTuple):
 
 
 def scratch_for(site: Site) -> Scratch:
-    pages, terms = len(site.shown), len(site.postings.built.bounds)
+    pages, terms = len(site.shown), len(site.postings.built.starts)
     return Scratch(
-        tally_for(pages),
+        kernels.scratch("sums", pages),
+        kernels.scratch("touched", pages + 1, np.int32),
         kernels.scratch("slots", pages, np.int32),
         kernels.scratch("pages", pages + 1, np.int32),
         kernels.scratch("signals", (pages + 1) * SIGNALS).reshape(-1, SIGNALS),
@@ -78,13 +80,48 @@ def scratch_for(site: Site) -> Scratch:
         kernels.scratch("linked text", terms),
         kernels.scratch("title", terms),
         kernels.scratch("counts", terms),
-        kernels.scratch("categories", len(site.members.bounds)),
+        kernels.scratch("categories", len(site.members.starts)),
     )
 
 
 @leaf
-def size_of(rows: Rows, number: int) -> int:
-    return rows.bounds[number, 1] - rows.bounds[number, 0]
+def size_of(rows: Table, number: int) -> int:
+    return variable(rows.ends[number] - rows.starts[number])
+
+
+@allocating_leaf
+def split(table: Table, number: int, most: int) -> tuple[Array, Array]:
+    """The ids and the values of a row's first cells."""
+    start, end = span(table, number)
+    ids, values = (
+        np.empty(min(most, end - start), np.int32),
+        np.empty(min(most, end - start), np.float32),
+    )
+    for at in range(len(ids)):
+        ids[at], values[at] = cell(table, start + at)
+    return ids, values
+
+
+@allocating_leaf
+def _dots(table: Table, pages: Array, dense: Array) -> Array:
+    found = np.empty((2, len(pages)), np.float32)
+    fill_dots(table, pages, dense, found)
+    return found[0]
+
+
+@allocating_leaf
+def by_text(
+    site: Site, terms: Array, weights: Array, budget: int, k: int, allowed: Array, scratch: Scratch
+) -> Array:
+    asked, turns = np.empty((len(terms), 2), np.int64), np.empty(len(terms), np.int64)
+    for at in range(len(terms)):
+        asked[at, 0] = terms[at]
+    heap = np.empty(min(k, len(allowed)) + 1, np.int64)
+    tally = Tally(scratch.sums, scratch.touched, asked, weights, turns, heap)
+    found = np.empty(search(site.postings, len(terms), budget, k, allowed, tally), np.int32)
+    for at in range(len(found)):
+        found[at] = id_of(heap[at])
+    return found
 
 
 @leaf
@@ -105,27 +142,28 @@ def _note(scratch: Scratch, pages: Array, values: Array, column: int) -> None:
 
 @leaf
 def _follow(
-    rows: Rows, seeds: Array, weights: Array, most: int, column: int, scratch: Scratch
+    rows: Table, seeds: Array, weights: Array, most: int, column: int, scratch: Scratch
 ) -> None:
     """Pass each seed's weight on along its row. A seed with a long row passes less to each."""
-    bounds, cells = rows
     slot_of, page_at, signals = scratch.slot_of, scratch.page_at, scratch.signals
-    prefetch(bounds, cells, seeds, variable(32))
+    for seed in seeds:
+        prefetch_row(rows, variable(seed))
     for at in range(len(seeds)):
-        start, end = bounds[seeds[at], 0], bounds[seeds[at], 1]
+        start, end = span(rows, variable(seeds[at]))
         weight = np.float32(weights[at] / np.sqrt(1 + end - start))
         if column in (NEAR_MENTION, CATEGORY):
-            for cell in range(start, min(end, start + most)):
-                place = slot(slot_of, page_at, cells[cell]["id"])
-                signals[place, column] += weight * cells[cell]["value"]
+            for held in range(start, min(end, start + most)):
+                page, value = cell(rows, held)
+                signals[slot(slot_of, page_at, variable(page)), column] += weight * value
         elif end - start <= most:
-            for cell in range(start, end):
-                place = slot(slot_of, page_at, cells[cell]["id"])
-                signals[place, column] += weight * (cells[cell]["value"] != IN)
-                signals[place, column + 1] += weight * (cells[cell]["value"] != OUT)
+            for held in range(start, end):
+                page, direction = cell(rows, held)
+                place = slot(slot_of, page_at, variable(page))
+                signals[place, column] += weight * (direction != IN)
+                signals[place, column + 1] += weight * (direction != OUT)
 
 
-@inner
+@allocating_leaf
 def _as_shares(weights: Array) -> Array:
     total = np.float32(1e-12)
     for at in range(len(weights)):
@@ -135,13 +173,11 @@ def _as_shares(weights: Array) -> Array:
     return weights
 
 
-@inner
+@allocating_leaf
 def _walk_from_text(site: Site, asker: Asker, effort: Effort, scratch: Scratch) -> None:
     terms, weights = split(asker.site.vectors, asker.row, variable(ALL))
-    near = search(
-        site.postings, terms, weights, effort.postings, effort.nearest, site.shown, scratch.tally
-    )
-    cosines = dots(site.vectors, near, scratch.own_text)
+    near = by_text(site, terms, weights, effort.postings, effort.nearest, site.shown, scratch)
+    cosines = _dots(site.vectors, near, scratch.own_text)
     _note(scratch, near, cosines, variable(TEXT))
     for at in range(len(near)):
         cosines[at] *= cosines[at] * (near[at] != asker.page)
@@ -151,13 +187,13 @@ def _walk_from_text(site: Site, asker: Asker, effort: Effort, scratch: Scratch) 
     _follow(site.mentions, nearest, weights, effort.fan_out, variable(NEAR_MENTION), scratch)
 
 
-@inner
+@allocating_leaf
 def _walk_from_links(
     site: Site, asker: Asker, effort: Effort, scratch: Scratch
 ) -> tuple[Array, Array]:
     linked, directions = split(asker.site.links, asker.row, variable(ALL))
     _note(scratch, linked, directions, variable(DIRECTION))
-    telling = dots(site.vectors, linked, scratch.own_text)
+    telling = _dots(site.vectors, linked, scratch.own_text)
     _note(scratch, linked, telling, variable(TEXT))
     for at in range(len(linked)):
         telling[at] = (telling[at] + 0.03) / np.log(2 + size_of(site.links, linked[at]))
@@ -176,39 +212,33 @@ def _walk_from_links(
     return linked[:MIXED_PAGES], weights[:MIXED_PAGES]
 
 
-@inner
+@allocating_leaf
 def _walk_from_linked_text(
     site: Site, linked: Array, weights: Array, effort: Effort, scratch: Scratch
 ) -> None:
-    bounds, cells = site.vectors
     text = scratch.linked_text
     count = 0
     for other in linked:
-        count += bounds[other, 1] - bounds[other, 0]
+        count += size_of(site.vectors, other)
     terms = np.empty(count + 1, np.int32)
     count = 0
     for at in range(len(linked)):
-        for cell in range(bounds[linked[at], 0], bounds[linked[at], 1]):
-            term = terms[count] = cells[cell]["id"]
+        for held in range(*span(site.vectors, variable(linked[at]))):
+            term, weight = cell(site.vectors, held)
+            terms[count] = term
             count += text[term] == 0
-            text[term] += weights[at] * cells[cell]["value"]
+            text[term] += weights[at] * weight
     sums = np.empty(count, np.float32)
     for at in range(count):
         sums[at] = text[terms[at]]
     terms, sums = best(terms[:count], sums, effort.seeds)
-    found = search(
-        site.postings,
-        terms,
-        sums,
-        effort.postings // 4,
-        effort.nearest // 3,
-        site.shown,
-        scratch.tally,
+    found = by_text(
+        site, terms, sums, effort.postings // 4, effort.nearest // 3, site.shown, scratch
     )
-    _note(scratch, found, dots(site.vectors, found, text), variable(LINKED_TEXT))
+    _note(scratch, found, _dots(site.vectors, found, text), variable(LINKED_TEXT))
 
 
-@inner
+@allocating_leaf
 def walk_from(site: Site, asker: Asker, effort: Effort, scratch: Scratch) -> tuple[Array, Array]:
     """Fill the scratch. Return the pages summed in `linked_text`, and their weights."""
     scatter(asker.site.vectors, asker.row, 1.0, scratch.own_text)

@@ -1,0 +1,95 @@
+"""The concepts' counts of terms, laid out for products. `con` spends its time in these."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seealso.sparse import rows, tables
+from seealso.sparse.kernels import Array, kernel
+from seealso.sparse.rows import Rows
+from seealso.sparse.tables import Table, cell, span
+
+_DENSE_SHARE = 1 / 16  # A term that so many concepts have is quicker to read with its zeros.
+_MOST_DENSE, _AT_ONCE = 255, 4
+
+
+class ConceptMatrix(NamedTuple):
+    """The sum of a dense part and a sparse one."""
+
+    dense_row: Array  # By term, or -1.
+    dense: Array  # [row, concept]
+    sparse: Rows  # By term: (concept, count).
+
+
+def concept_matrix(postings: Table, concepts: int) -> ConceptMatrix:
+    common = tables.lengths(postings) > _DENSE_SHARE * concepts
+    dense_row = np.where(common, common.cumsum() - 1, -1)
+    dense, parts = np.zeros((np.count_nonzero(common), concepts), np.uint8), []
+    for terms in np.array_split(np.arange(len(common)), 16):
+        part = tables.take(postings, terms)
+        row, counts = dense_row[terms].repeat(rows.lengths(part)), part.cells["value"]
+        moved = np.minimum(counts, _MOST_DENSE) * (row >= 0)
+        dense[row[row >= 0], part.cells["id"][row >= 0]] = moved[row >= 0]
+        counts -= moved
+        parts.append(rows.where(part, counts > 0))
+    return ConceptMatrix(dense_row, dense, rows.joined(parts))
+
+
+def by_concept(matrix: ConceptMatrix, counts: Table, row: int, weights: Array) -> Array:
+    """The product of each concept with a page's counts times these weights."""
+    found = np.zeros(matrix.dense.shape[1], np.float32)
+    terms = int(counts.ends[row] - counts.starts[row]) + _AT_ONCE
+    lines, factors = np.zeros(terms, np.uint32), np.zeros(terms, np.float32)
+    _by_concept(matrix, counts, row, weights, lines, factors, found)
+    return found
+
+
+@kernel
+def _by_concept(
+    matrix: ConceptMatrix,
+    counts: Table,
+    row: int,
+    weights: Array,
+    lines: Array,
+    factors: Array,
+    found: Array,
+) -> None:
+    (dense_row, dense, (starts, ends, cells)), size = matrix, 0
+    for at in range(*span(counts, row)):
+        term, count = cell(counts, at)
+        if term < len(dense_row):
+            weight = count * weights[term]
+            for place in range(np.uint64(starts[term]), np.uint64(ends[term])):
+                found[np.uint32(cells[place]["id"])] += weight * cells[place]["value"]
+            if dense_row[term] >= 0:
+                lines[size], factors[size] = dense_row[term], weight
+                size += 1
+    for at in range(0, size, _AT_ONCE):  # Several at once, since the stores are what costs.
+        i, j, k, m = lines[at], lines[at + 1], lines[at + 2], lines[at + 3]
+        a, b, c, d = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
+        for concept in range(len(found)):
+            pair = a * np.float32(dense[i, concept]) + b * np.float32(dense[j, concept])
+            found[concept] += (
+                pair + c * np.float32(dense[k, concept]) + d * np.float32(dense[m, concept])
+            )
+
+
+def by_term(matrix: ConceptMatrix, weights: Array, terms: int) -> Array:
+    """The sum of the concepts' counts, each times its weight."""
+    found = np.zeros(terms, np.float32)
+    _by_term(matrix, weights, found)
+    return found
+
+
+@kernel
+def _by_term(matrix: ConceptMatrix, weights: Array, found: Array) -> None:
+    dense_row, dense, (starts, ends, cells) = matrix
+    for term in range(len(dense_row)):
+        total = np.float32(0)
+        for place in range(np.uint64(starts[term]), np.uint64(ends[term])):
+            total += weights[np.uint32(cells[place]["id"])] * cells[place]["value"]
+        if dense_row[term] >= 0:
+            line = np.uint64(dense_row[term])
+            for concept in range(len(weights)):
+                total += weights[concept] * np.float32(dense[line, concept])
+        found[term] = total
