@@ -29,7 +29,10 @@ _PROMISE = np.zeros(SIGNALS, np.float32)
 _PROMISE[[walk.MENTIONED, walk.MENTIONS, walk.NEAR_OUT, TEXT]] = 1
 _PROMISE[[walk.NEAR_IN, walk.PEERS_OUT, walk.PEERS_IN, walk.LINKED_TEXT]] = 0.45
 _PROMISE[[walk.LINKED_OUT, walk.LINKED_IN]] = 0.2
-_PROMISE[[walk.NEAR_MENTION, walk.CATEGORY]] = 0.05
+_PROMISE[walk.NEAR_MENTION] = 0.05
+_PROMISE[walk.CATEGORY] = (
+    0.45  # More than those sites ask, for others whose links follow categories.
+)
 
 
 @allocating_leaf
