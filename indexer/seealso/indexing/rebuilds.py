@@ -39,7 +39,9 @@ def make_generation(
     """Build from one snapshot of the store, and publish there."""
     from seealso.generation.build import build_generation
     from seealso.models import PARTS
+    from seealso.models.compile_ahead import compile_ahead
 
+    compile_ahead(workers)
     built = scratch / "generation"
     built.mkdir()
     with store.read() as snapshot:

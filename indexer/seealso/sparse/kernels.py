@@ -29,6 +29,7 @@ _OPTIONS: dict[str, Any] = {
 }
 _declaring = threading.RLock()
 _threads = threading.local()
+_cached: list[Any] = []
 
 
 class _Deferred:
@@ -59,6 +60,7 @@ class _Deferred:
                 compiled = numba.extending.intrinsic(function)
             else:
                 compiled = numba.njit(**_OPTIONS, **self._options)(function)
+                _cached.extend([compiled] * ("cache" in self._options))
             compiled.sources = checksum.encode()
             self._compiled = compiled
             return compiled
@@ -88,6 +90,11 @@ def allocating_leaf(function: Function) -> Function:
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     """For kernels to call: the function gives Numba a signature and a writer of LLVM code."""
     return _Deferred(function, None)
+
+
+def compiled_anew() -> int:
+    """How many kernels this process has not found on disk, as after an install."""
+    return sum(len(compiled.stats.cache_misses) for compiled in _cached)
 
 
 def scratch(name: str, size: int, dtype: DTypeLike = np.float32) -> Array:
