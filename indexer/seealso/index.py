@@ -28,7 +28,9 @@ from seealso.queries import (
     check_page_size,
 )
 from seealso.query import link_suggestions, page_facts
-from seealso.query.reader import SCORE_DIGITS, Cards, Reader
+from seealso.query.listings import SCORE_DIGITS, Listing
+from seealso.query.packed_cards import PackedCards
+from seealso.query.reader import Cards, Reader
 from seealso.query.replicas import Replicas
 from seealso.signals.meaning import encode_changes
 from seealso.storage.reads.page_facts import keys_of
@@ -74,12 +76,12 @@ class Index:
         self._repair = repair
         self.store = Store.open(folder)
         self._replicas = Replicas(self.store)
+        self._packed: PackedCards | None = None
 
     @property
     def folder(self) -> Path:
         return self.store.folder
 
-    @retried_after_repair
     def related(
         self,
         *titles: str,
@@ -97,8 +99,14 @@ class Index:
             options: How to rank and filter the list.
             fields: Fields of `ListOptions`, such as `k=5`. They override those of `options`.
         """
-        options = _options(options, fields)
         unlike = [unlike] if isinstance(unlike, str) else unlike
+        return self.listing(titles, _options(options, fields), text, unlike).related_list()
+
+    @retried_after_repair
+    def listing(
+        self, titles: Sequence[str], options: ListOptions, text: str | None, unlike: Sequence[str]
+    ) -> Listing:
+        """What `related` gives, before it has a form."""
         if not titles and text is None:
             raise BadInput("give a title or a text")
         if len(titles) + len(unlike) > MAX_EXAMPLES:
@@ -106,13 +114,12 @@ class Index:
         _check_text(text)
         with self.reading() as reader:
             if len(titles) == 1 and text is None and not unlike:
-                key = reader.snapshot.require(titles[0], options.scope)
-                return reader.lists_of([key], options)[0]
+                return reader.lists_of([reader.require(titles[0], options.scope)], options)[0]
             keys, unwanted = (
-                [reader.snapshot.require(name, options.scope) for name in names]
+                [reader.require(name, options.scope) for name in names]
                 for names in (titles, unlike)
             )
-            return reader.related(keys, options, text, unwanted)
+            return reader.listing(keys, options, text, unwanted)
 
     def export(
         self,
@@ -152,7 +159,7 @@ class Index:
         ListOptions(model=model)
         with self.reading() as reader:
             ends = [
-                [reader.number(reader.snapshot.require(name)) for name in pair] for pair in pairs
+                [reader.number(reader.require(name)) for name in pair] for pair in pairs
             ]
             if not ends:
                 return []
@@ -168,7 +175,7 @@ class Index:
         """The pages that link to `title`, the closest in text first: `k` of them after `offset`."""
         check_page_size(k, offset)
         with self.reading() as reader:
-            return reader.back_links(reader.snapshot.require(title), k, offset)
+            return reader.back_links(reader.require(title), k, offset).related_list()
 
     def search(self, prefix: str, k: int = 10, offset: int = 0) -> list[TitleMatch]:
         """Pages with a title or alias that starts with `prefix`, then those that hold its words.
@@ -249,13 +256,15 @@ class Index:
 
     @retried_after_repair
     def warm_up(self) -> None:
-        """Load what the first queries and writes would otherwise wait for."""
+        """Load what the first queries and writes would otherwise wait for, and pages' cards."""
         from seealso.query.warm_up import load_kernels
         from seealso.text.terms import warm_up
 
         with self.reading() as reader:
             load_kernels(reader.snapshot)
             warm_up(reader.snapshot.language)
+            if not self._packed or self._packed.generation != reader.snapshot.state().generation:
+                self._packed = PackedCards(reader.snapshot, len(reader.table.numbers) - 1)
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
@@ -268,7 +277,7 @@ class Index:
                     if not self._repaired():
                         raise
                     leased = stack.enter_context(self._replicas.lease())
-                yield Reader(*leased)
+                yield Reader(*leased, self._packed)
         except DamagedIndex as error:
             if self._repaired():
                 raise _RepairedError(f"{error}; it has been rebuilt, so ask again") from error
@@ -320,4 +329,4 @@ def _lists_of(
     """One partition of an export. A page that has gone since it began is left out."""
     with Index(folder) as index, index.reading() as reader:
         known = cards.setdefault(reader.snapshot.state(), {})
-        return reader.lists_of(keys_of(reader.snapshot, ids), options, known)
+        return [each.related_list() for each in reader.lists_of(keys_of(reader.snapshot, ids), options, known)]

@@ -83,7 +83,7 @@ class Dispatcher:
             plain = endpoint.cost(request) == "plain"
 
             def answer(source: Site) -> bytes:
-                return ENCODINGS[encoding].write(endpoint.answer(source, request, deadline))
+                return _encoded(call, source, request, deadline)
 
             if plain and version == site.loaded_version:
                 self._replies.put(key, version, reply := site.from_current(version, answer))
@@ -95,7 +95,7 @@ class Dispatcher:
             raise
 
         def answer_and_keep() -> bytes:
-            reply = self._answer(call, deadline)
+            reply = self._answer(call, deadline, request)
             if plain:
                 site.loaded_version = version
             if endpoint.repeatable and endpoint.repeatable(request):
@@ -146,17 +146,21 @@ class Dispatcher:
         self.queues[queue].enter()
         return self._threads[queue].submit(admitted)
 
-    def _answer(self, call: Call, deadline: Deadline) -> bytes:
+    def _answer(self, call: Call, deadline: Deadline, request: Message | None = None) -> bytes:
         endpoint, site, encoding, data = call
-        cost, queue = "bulk", endpoint.queue
+        queue = endpoint.queue
         if len(data) <= _BULK_BYTES:
-            request = ENCODINGS[encoding].parse(data, endpoint.method.request)
-            cost = endpoint.cost(request)
-        if cost != "bulk":
-            with deadline.holding(site.turns["plain" if cost == "plain" else queue]):
-                return ENCODINGS[encoding].write(endpoint.answer(site, request, deadline))
+            request = request or ENCODINGS[encoding].parse(data, endpoint.method.request)
+            if (cost := endpoint.cost(request)) != "bulk":
+                with deadline.holding(site.turns["plain" if cost == "plain" else queue]):
+                    return _encoded(call, site, request, deadline)
         job = (site.listing, endpoint.method.name, encoding, data)
         if queue != "writes":
             return self.bulk.answer(job, deadline)
         with deadline.holding(site.turns[queue]):
             return self.bulk.answer(job, deadline)
+
+
+def _encoded(call: Call, site: Site, request: Message, deadline: Deadline) -> bytes:
+    reply = call.endpoint.answer(site, request, deadline)
+    return ENCODINGS[call.encoding].write(reply, call.endpoint.method.reply)

@@ -2,8 +2,9 @@
 
 import logging
 import time
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
-from functools import cache
+from contextlib import suppress
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -34,6 +35,9 @@ _GAUGES = {
 }
 _SLOW_SECONDS = 1.0
 _NOTABLE_CODES = {"UNAUTHENTICATED", "PERMISSION_DENIED"}
+_CALLS_COUNTED_AT_ONCE = 32  # One by one, counting costs a tenth of a plain list.
+
+_uncounted: deque[tuple[tuple[str, str, str], float]] = deque()  # Labels and seconds.
 
 
 class CallRecord:
@@ -55,18 +59,27 @@ class CallRecord:
 
     def _end(self, code: str) -> None:
         seconds = time.monotonic() - self._started
-        calls, times = _series(self._method, self._transport, code)
-        calls.inc()
-        times.observe(seconds)
+        _uncounted.append(((self._method, self._transport, code), seconds))
+        if len(_uncounted) >= _CALLS_COUNTED_AT_ONCE:
+            count_calls()
         notable = seconds >= _SLOW_SECONDS or code in _NOTABLE_CODES
         if logger.isEnabledFor(level := logging.INFO if notable else logging.DEBUG):
             ms = round(1000 * seconds, 2)
             log(level, "call", method=self._method, transport=self._transport, code=code, ms=ms)
 
 
-@cache
-def _series(method: str, transport: str, code: str) -> tuple[Counter, Histogram]:
-    return _CALLS.labels(method, transport, code), _SECONDS.labels(method)
+def count_calls() -> None:
+    """Call this often, so that a scrape of another worker sees this one's last calls."""
+    ended = defaultdict(list)
+    with suppress(IndexError):
+        while True:
+            labels, seconds = _uncounted.popleft()
+            ended[labels].append(seconds)
+    for labels, times in ended.items():
+        _CALLS.labels(*labels).inc(len(times))
+        observe = _SECONDS.labels(labels[0]).observe
+        for seconds in times:
+            observe(seconds)
 
 
 class _IndexGauges(Collector):
@@ -88,6 +101,7 @@ class _IndexGauges(Collector):
 
 def scrape(statuses: Mapping[str, Status | None]) -> bytes:
     """`statuses` is by the index's name, with None for an index that does not answer."""
+    count_calls()
     registry = CollectorRegistry()
     MultiProcessCollector(registry)
     registry.register(_IndexGauges(statuses, labelled=len(statuses) > 1))

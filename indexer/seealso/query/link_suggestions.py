@@ -8,7 +8,8 @@ from seealso.generation.parts import Query
 from seealso.linking.finder import Document, MentionFinder, Place, draft_document, stored_document
 from seealso.linking.scores import LEAST_SCORE, UNPROVEN, best_places, quotation
 from seealso.queries import LinkSuggestion, Title
-from seealso.query.reader import SCORE_DIGITS, Reader
+from seealso.query.listings import SCORE_DIGITS
+from seealso.query.reader import Reader
 from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.mentions import Mentions
 from seealso.sparse import rows

@@ -14,6 +14,7 @@ from seealso.storage.snapshot import Snapshot
 
 _EXCERPT_CHARACTERS = 300
 _ROWS_AT_ONCE = 1_000
+_FROM_THE_CARD = ("id", "title", "url", "scope", "date", "image", "summary")
 
 
 def page_ids(reader: Reader, only_targets: bool = False) -> list[str]:
@@ -27,7 +28,8 @@ def page_info(reader: Reader, key: int) -> PageInfo:
     snapshot, query = reader.snapshot, reader.page(key)
     (card,) = reader.cards(query.pages)
     return PageInfo(
-        **card._replace(fields={**card.fields})._asdict(),
+        **{name: getattr(card, name) for name in _FROM_THE_CARD},
+        fields={**card.fields},
         language=snapshot.language_of(key),
         aliases=tuple(page_facts.aliases(snapshot, key)),
         categories=tuple(page_facts.categories(snapshot, key)),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import repeat
+from functools import cached_property
 
 import numpy as np
 
@@ -11,23 +11,27 @@ from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
 from seealso.models import MODELS
 from seealso.models.base import Model, Scored
-from seealso.queries import ANY_SCOPE, ListOptions, Reason, Related, RelatedList, Title
+from seealso.queries import ANY_SCOPE, ListOptions, RelatedList, Title
 from seealso.query.filters import Filters, narrows
+from seealso.query.listings import NO_PAGE, Listing, rounded
 from seealso.query.lists import Question, make_list
-from seealso.query.plain_lists import is_plain, plain_lists
+from seealso.query.packed_cards import PackedCards
+from seealso.query.plain_lists import PlainLists, is_plain
 from seealso.query.reasons import explain
 from seealso.signals.links import IN, linked
 from seealso.signals.terms import Terms
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
-from seealso.storage.reads.choices import pair_choices
+from seealso.storage.reads.choices import (
+    any_choices_or_clicks,
+    pair_choices,
+    with_choices_or_clicks,
+)
 from seealso.storage.reads.facets import Card, cards
 from seealso.storage.snapshot import Snapshot
 
 Cards = dict[int, Card]
 
-SCORE_DIGITS = 6
-_SCORE_STEPS = 10**SCORE_DIGITS
 _CARDS_KEPT = 20_000
 _NO_PAGE = Title("", "")
 
@@ -35,12 +39,21 @@ _NO_PAGE = Title("", "")
 class Reader:
     """It changes nothing that another reader sees, so each thread can have one."""
 
-    def __init__(self, snapshot: Snapshot, generation: Generation) -> None:
+    def __init__(self, snapshot: Snapshot, generation: Generation, packed: PackedCards | None = None) -> None:
         self.snapshot, self.generation = snapshot, generation
+        self._packed = packed if packed and packed.hold_for(snapshot) else None
         self.table = generation[PageTable]
 
     def model(self, name: str) -> Model:
         return MODELS[name](self.generation, self.snapshot)
+
+    def require(self, name: str, scope: str = "") -> int:
+        """The key of the visible page that has this name."""
+        if self._packed and (key := self._packed.likely_key(name)):
+            card = self._cards_with([key]).get(key)
+            if card and card.id == name and card.scope == scope:  # No other name beats that.
+                return key
+        return self.snapshot.require(name, scope)
 
     def number(self, key: int) -> int:
         return int(self.table.numbers[key]) - 1
@@ -76,41 +89,59 @@ class Reader:
     def _cards_with(self, keys: Iterable[int], known: Cards | None = None) -> Cards:
         """The cards that were read lately, and these among them."""
         if known is None:
-            known = self.generation.memo.get("cards", {})
-            known = self.generation.memo["cards"] = known if len(known) < _CARDS_KEPT else {}
-        if missing := [key for key in keys if key not in known]:
+            known = self.generation.memo.get("cards")
+            if known is None or len(known) >= _CARDS_KEPT:
+                known = self.generation.memo["cards"] = {}
+        missing = [key for key in keys if key not in known]
+        if missing and self._packed:
+            known.update(self._packed.cards(missing))
+            missing = [key for key in missing if key not in known]
+        if missing:
             known.update(cards(self.snapshot, missing))
         return known
+
+    @cached_property
+    def _plain_lists(self) -> PlainLists:
+        return PlainLists(self.generation, self.snapshot)
+
+    @cached_property
+    def _any_choices(self) -> bool:
+        return any_choices_or_clicks(self.snapshot)
 
     def allowed(self, options: ListOptions, asked: Sequence[Card] = ()) -> Array:
         return Filters(self.generation, self.snapshot).allowed(options, asked)
 
     def lists_of(
         self, keys: list[int], options: ListOptions, known: Cards | None = None
-    ) -> list[RelatedList]:
+    ) -> list[Listing]:
         """A list for each of these pages. `known` keeps cards between calls on one state."""
         plain = {}
         if keys and is_plain(options):
-            plain = plain_lists(self.generation, self.snapshot, keys, options)
-        known = self._cards_with(set(plain).union(*(each[0] for each in plain.values())), known)
+            plain = self._plain_lists.of(keys, options)
+            for key in with_choices_or_clicks(self.snapshot, keys) if self._any_choices else ():
+                plain.pop(key, None)
+        known = self._cards_with(set(plain).union(*[each[0] for each in plain.values()]), known)
         lists = []
         for key in keys:
             if key in plain:
                 answers, scores, more = plain[key]
-                related = tuple(map(_answer, map(known.__getitem__, answers), scores))
-                own = known[key]
-                lists.append(RelatedList(own.id, own.title, related, own.url, "", more))
+                lists.append(Listing(known[key], [known[at] for at in answers], rounded(scores), more))
             else:
-                lists.append(self.related([key], options))
+                lists.append(self.listing([key], options))
         return lists
 
     def related(
+        self, keys: Sequence[int], options: ListOptions, text: str | None = None
+    ) -> RelatedList:
+        return self.listing(keys, options, text).related_list()
+
+    def listing(
         self,
         keys: Sequence[int],
         options: ListOptions,
         text: str | None = None,
         unlike: Sequence[int] = (),
-    ) -> RelatedList:
+    ) -> Listing:
         """One list for all of these examples."""
         examples = [self.page(key) for key in dict.fromkeys(keys)]
         asked = self.cards([example.page for example in examples])
@@ -136,34 +167,21 @@ class Reader:
         model = self.model(options.model)
         found, more = make_list(model, question, allowed, options)
 
-        why = explain(model, examples, question.pinned, found.pages) if options.reasons else None
-        related = self._named(found, why)
-        first = asked[0] if asked else _NO_PAGE
-        note = "" if related else _why_empty(examples, options)
-        return RelatedList(first.id, first.title, related, first.url, note, more)
+        why = explain(model, examples, question.pinned, found.pages) if options.reasons else ()
+        note = "" if len(found.pages) else _why_empty(examples, options)
+        return Listing(asked[0] if asked else NO_PAGE, *self._shown(found), more, note, why)
 
-    def back_links(self, key: int, k: int, offset: int) -> RelatedList:
+    def back_links(self, key: int, k: int, offset: int) -> Listing:
         """Links are facts, so editors' choices about recommendations do not change them."""
         query = self.page(key)
         found = self.model("bck").propose(query, offset + k, self.table.shown, exact=True)
-        (title,) = self.titles(query.pages)
-        related = self._named(found.where(slice(offset, offset + k)))
-        note = "" if related else _why_empty([query], ListOptions(model="bck", offset=offset))
+        shown, scores = self._shown(found.where(slice(offset, offset + k)))
+        note = "" if shown else _why_empty([query], ListOptions(model="bck", offset=offset))
         more = len(found.pages) > offset + k
-        return RelatedList(title.id, title.title, related, title.url, note, more)
+        return Listing(self.cards(query.pages)[0], shown, scores, more, note)
 
-    def _named(
-        self, found: Scored, why: list[tuple[Reason, ...]] | None = None
-    ) -> tuple[Related, ...]:
-        return tuple(
-            map(_answer, self.cards(found.pages), found.scores.tolist(), why or repeat(()))
-        )
-
-
-def _answer(card: Card, score: float, reasons: tuple[Reason, ...] = ()) -> Related:
-    page_id, title, url, _, date, image, summary, fields = card
-    score = int(score * _SCORE_STEPS + 0.5) / _SCORE_STEPS  # `round` takes five times as long.
-    return Related(page_id, title, score, url, reasons, {**fields}, date, image, summary)
+    def _shown(self, found: Scored) -> tuple[list[Card], list[float]]:
+        return self.cards(found.pages), rounded(found.scores.tolist())
 
 
 def _why_empty(examples: list[Query], options: ListOptions) -> str:

@@ -55,6 +55,7 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
             site.release_current()
         dispatcher.keyring.refresh()
         dispatcher.bulk.stop_if_idle()
+        metrics.count_calls()
 
     def tend() -> None:
         for site in dispatcher.sites.sites():
@@ -77,6 +78,7 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     http.begin_stop()
     grpc.stop(orders.options.grace)
     http.wait(deadline - time.monotonic())
+    metrics.count_calls()
 
 
 def main() -> None:

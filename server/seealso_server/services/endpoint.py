@@ -12,7 +12,7 @@ from seealso_server.admission import Deadline, QueueName
 from seealso_server.auth.keys import Scope
 from seealso_server.site import Site
 
-Answer = Callable[[Site, Any, Deadline], Message]
+Answer = Callable[[Site, Any, Deadline], Message | bytes]  # The reply, perhaps encoded already.
 AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
 Value = TypeVar("Value")
 # A plain call is a look-up, a usual one takes milliseconds, and a bulk one may take seconds.

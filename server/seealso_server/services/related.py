@@ -1,5 +1,6 @@
 """RelatedService."""
 
+from functools import lru_cache
 from typing import Any
 
 from msgspec import to_builtins
@@ -10,7 +11,6 @@ from seealso.queries import (
     MAX_EXAMPLES,
     MAX_K,
     ListOptions,
-    RelatedList,
     check_page_size,
 )
 from seealso.ratings import Mix
@@ -26,6 +26,7 @@ from seealso_server.services.endpoint import (
     enum_name,
     steps,
 )
+from seealso_server.services.list_replies import list_reply
 from seealso_server.site import Site
 
 MAX_BATCH = 1_000
@@ -37,6 +38,12 @@ _PLAIN_FIELDS = {"title", "k", "offset", "exclude_linked"}
 _PLAIN_DEPTH = 50
 _USUAL_WEIGHT = 2_000
 _COSTLY_FACTOR = 5
+_FIELDS = pb.RelatedTitlesRequest.DESCRIPTOR.fields_by_name
+_MOST = {
+    name: DECLARATIONS[name].most if name in DECLARATIONS else MAX_EXAMPLES
+    for name, field in _FIELDS.items()
+    if field.is_repeated
+}
 
 
 def _list_cost(request: pb.RelatedTitlesRequest) -> Cost:
@@ -63,16 +70,22 @@ def _repeatable(request: pb.RelatedTitlesRequest) -> bool:
 
 
 @answers("RelatedTitles", "read", cost=_list_cost, repeatable=_repeatable)
-def related_titles(
-    site: Site, request: pb.RelatedTitlesRequest, deadline: Deadline
-) -> pb.RelatedTitlesResponse:
-    options = _list_options(request)
-    titles = [request.title, *request.titles] if request.title else list(request.titles)
-    text = request.text if request.HasField("text") else None
+def related_titles(site: Site, request: pb.RelatedTitlesRequest, deadline: Deadline) -> bytes:
+    """Only the fields that are set are read, which are few: an unset one costs as much."""
+    given = {}
+    for field, value in request.ListFields():
+        name = field.name
+        if name in _MOST:
+            at_most(_MOST[name], name, value)
+            value = tuple(value)
+        given[name] = value
+    titles, text, unlike = given.pop("titles", ()), given.pop("text", None), given.pop("unlike", ())
+    if title := given.pop("title", ""):
+        titles = (title, *titles)
+    options = _list_options(**given) if given.keys() - _PLAIN_FIELDS else _plain_options(**given)
     if not titles and text is None:
         raise BadInput("give a title, titles or a text")
-    found = site.index.related(*titles, text=text, unlike=tuple(request.unlike), options=options)
-    return _list_message(found)
+    return list_reply(site.index.listing(titles, options, text, unlike))
 
 
 @answers("BatchRelatedTitles", "read", cost=_batch_cost)
@@ -86,9 +99,11 @@ def batch_related_titles(
     for one in request.requests:
         deadline.check()
         try:
-            reply.results.add(list=related_titles(site, one, deadline))
+            found = related_titles(site, one, deadline)
         except (BadInput, UnknownTitle) as error:
             reply.results.add(error=Failure(error).error)
+        else:
+            reply.results.add().list.MergeFromString(found)
     return reply
 
 
@@ -117,11 +132,11 @@ def pair_similarity(
 
 
 @answers("BackLinks", "read")
-def back_links(
-    site: Site, request: pb.BackLinksRequest, deadline: Deadline
-) -> pb.RelatedTitlesResponse:
-    title = _required("title", request.title)
-    return _list_message(site.index.back_links(title, request.k or DEFAULT_K, request.offset))
+def back_links(site: Site, request: pb.BackLinksRequest, deadline: Deadline) -> bytes:
+    title, k = _required("title", request.title), request.k or DEFAULT_K
+    check_page_size(k, request.offset)
+    with site.index.reading() as reader:
+        return list_reply(reader.back_links(reader.require(title), k, request.offset))
 
 
 @answers("SearchTitles", "read")
@@ -176,33 +191,14 @@ def get_status(site: Site, request: pb.GetStatusRequest, deadline: Deadline) -> 
     return pb.IndexStatus(**to_builtins(site.index.status()))
 
 
-def _list_options(request: pb.RelatedTitlesRequest) -> ListOptions:
-    """From the fields that are set, which are few: reading an unset one costs as much."""
-    fields: dict[str, Any] = {}
-    for field, value in request.ListFields():
-        declared = DECLARATIONS.get(field.name)
-        if field.is_repeated:
-            at_most(declared.most if declared else MAX_EXAMPLES, field.name, value)
-        if declared:
-            fields[field.name] = enum_name(field, value) if field.enum_type else value
-    return ListOptions(**fields)
+def _list_options(**given: Any) -> ListOptions:
+    for name, value in given.items():
+        if _FIELDS[name].enum_type:
+            given[name] = enum_name(_FIELDS[name], value)
+    return ListOptions(**given)
 
 
-def _list_message(found: RelatedList) -> pb.RelatedTitlesResponse:
-    """Spelled out, as `to_builtins` would cost more than the rest of the call's handling."""
-    reply = pb.RelatedTitlesResponse(
-        id=found.id, title=found.title, url=found.url, note=found.note, more=found.more
-    )
-    add = reply.related.add
-    for page in found.related:
-        row = add(id=page.id, title=page.title, score=page.score, url=page.url)
-        if page.date or page.image or page.summary:
-            row.date, row.image, row.summary = page.date or "", page.image or "", page.summary or ""
-        if page.fields:
-            row.fields.update(to_builtins(page.fields))
-        for why in page.reasons:
-            row.reasons.add(kind=why.kind, text=why.text, items=why.items, count=why.count)
-    return reply
+_plain_options = lru_cache(256)(_list_options)  # Other options may be too large to keep.
 
 
 def _required(field: str, value: str) -> str:

@@ -87,7 +87,7 @@ def start(server: Any, handlers: dict[str, Callable[[UnaryCall], None]]) -> None
 
         def await_next() -> None:
             with state.lock:
-                if state.stage.name == "STARTED":
+                if state.stage is started:
                     queue = state.completion_queue
                     state.server.request_registered_call(queue, queue, path, arrived)
 
@@ -96,5 +96,6 @@ def start(server: Any, handlers: dict[str, Callable[[UnaryCall], None]]) -> None
     for path in handlers:
         state.server.register_method(path)
     server.start()
+    started = state.stage
     for path, handler in handlers.items():
         listen(path, handler)

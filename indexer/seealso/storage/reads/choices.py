@@ -15,11 +15,13 @@ _CHOICES = """
         SELECT 'from ' || kind, page_id, rowid FROM pair_marks WHERE other_id = ?1
     ) CROSS JOIN pages ON id = partner ORDER BY turn
 """
-_WITH_CHOICES_OR_CLICKS = """
+_CLICKS_COUNT = "EXISTS (SELECT 1 FROM event_state s WHERE name = 'calibration' AND s.value != '')"
+_ANY_CHOICES_OR_CLICKS = f"SELECT EXISTS (SELECT 1 FROM pair_marks) OR {_CLICKS_COUNT}"
+_WITH_CHOICES_OR_CLICKS = f"""
     SELECT pages.key FROM json_each(?) CROSS JOIN pages ON pages.key = value
     WHERE EXISTS (SELECT 1 FROM pair_marks WHERE page_id = pages.id AND kind IN ('pin', 'block'))
        OR EXISTS (SELECT 1 FROM pair_marks WHERE other_id = pages.id AND kind = 'block')
-       OR EXISTS (SELECT 1 FROM event_state s WHERE name = 'calibration' AND s.value != '')
+       OR {_CLICKS_COUNT}
 """
 _ALL_CHOICES = """
     SELECT kind, page_id, coalesce(page.title, ''), page.url,
@@ -55,6 +57,10 @@ class Choice(NamedTuple):
 def pair_choices(snapshot: Snapshot, page_id: str) -> list[tuple[str, int]]:
     """Each choice's kind and other page, oldest first. "from pin" is a pin on that other page."""
     return snapshot._db.execute(_CHOICES, (page_id,)).fetchall()
+
+
+def any_choices_or_clicks(snapshot: Snapshot) -> bool:
+    return bool(snapshot._db.execute(_ANY_CHOICES_OR_CLICKS).fetchone()[0])
 
 
 def with_choices_or_clicks(snapshot: Snapshot, keys: list[int]) -> set[int]:

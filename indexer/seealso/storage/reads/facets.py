@@ -17,7 +17,7 @@ from seealso.storage.page_rows import day_of
 from seealso.storage.snapshot import Snapshot
 
 
-class Card(NamedTuple):
+class Card(msgspec.Struct, array_like=True, gc=False):
     id: str
     title: str
     url: str | None
@@ -26,6 +26,7 @@ class Card(NamedTuple):
     image: str | None
     summary: str | None
     fields: dict[str, Any]  # Of `FieldValue`s.
+    encoded: bytes = b""  # The server's form of it, which is kept here so that both go together.
 
 
 class Facets(NamedTuple):
@@ -35,20 +36,33 @@ class Facets(NamedTuple):
     day: int | None  # The page's date or else its latest entry's, in days since 1970.
 
 
-_CARDS = msgspec.json.Decoder(dict[int, Card])
-_ALL_CARDS = """
-    SELECT json_group_object(CAST(key AS TEXT), json_array(
-        id, title, url, scope, date, image, summary, json(coalesce(fields, '{}'))
-    )) FROM visible_pages
+_PACKED = msgspec.json.Decoder(dict[int, msgspec.Raw])
+_CARDS = msgspec.json.Decoder(list[Card])
+_CARDS_FROM = """
+    SELECT json_group_object(CAST(page.key AS TEXT), json_array(
+        page.id, title, url, scope, date, image, summary, json(coalesce(fields, '{}'))
+    )) FROM
 """
+_ALL_CARDS = f"{_CARDS_FROM} visible_pages page"
+# A join, since IN would first build a table of the keys.
+_SOME_CARDS = f"{_CARDS_FROM} json_each(?) CROSS JOIN visible_pages page ON page.key = value"
 
 
 def cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Card]:
+    found = packed_cards(snapshot, keys)
+    return dict(zip(found, unpacked(found.values()), strict=True))
+
+
+def packed_cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, msgspec.Raw]:
     """One cell of JSON costs half as much as the rows, and gives up the interpreter only once."""
-    query = _ALL_CARDS if keys is None else f"{_ALL_CARDS} WHERE key IN {LISTED}"
+    query = _ALL_CARDS if keys is None else _SOME_CARDS
     listed = () if keys is None else (as_list(list(map(int, keys))),)
-    found = _CARDS.decode(snapshot._db.execute(query, listed).fetchone()[0])
-    for card in found.values():
+    return _PACKED.decode(snapshot._db.execute(query, listed).fetchone()[0])
+
+
+def unpacked(packed: Iterable[msgspec.Raw | bytearray]) -> list[Card]:
+    found = _CARDS.decode(b"[%b]" % b",".join(packed))
+    for card in found:
         if card.fields:
             card.fields.update({name: from_stored(value) for name, value in card.fields.items()})
     return found
