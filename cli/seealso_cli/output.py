@@ -97,10 +97,13 @@ def print_json(value: Any) -> None:
     print(to_json(value))
 
 
-def write_csv(file: TextIO, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_csv(
+    file: TextIO, headers: Sequence[str] | None, rows: Iterable[Sequence[object]]
+) -> None:
     """Write CSV. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     writer = csv.writer(file)
-    writer.writerow(headers)
+    if headers:
+        writer.writerow(headers)
     writer.writerows([_csv_cell(value) for value in row] for row in rows)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from copy import copy
 from dataclasses import replace
-from functools import partial, wraps
+from functools import lru_cache, partial, wraps
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -30,6 +30,7 @@ from seealso.queries import (
 from seealso.query import link_suggestions, page_facts
 from seealso.query.listings import SCORE_DIGITS, Listing
 from seealso.query.packed_cards import PackedCards
+from seealso.query.plain_lists import is_plain
 from seealso.query.reader import Cards, Reader
 from seealso.query.replicas import Replicas
 from seealso.signals.meaning import encode_changes
@@ -39,7 +40,10 @@ from seealso.storage.snapshot import State
 from seealso.storage.store import Store
 
 _PAGES_A_PARTITION = 1_000
+_PAGES_FOR_PROCESSES = 50_000  # Fewer are listed before the processes have paid for their start.
+_MOST_PROCESSES = 4  # Each comes to hold the cards of all pages.
 _DEFAULT_OPTIONS = ListOptions()
+_Made = TypeVar("_Made")
 _Query = TypeVar("_Query", bound=Callable[..., Any])
 
 
@@ -136,17 +140,36 @@ class Index:
             cluster: The address of a Dask scheduler to make the lists on.
             progress: Called with a step's name, the units done and their total.
         """
+        for lists in self.export_as(list, _options(options, fields), cluster, progress):
+            yield from map(Listing.related_list, lists)
+
+    def export_as(
+        self,
+        form: Callable[[list[Listing]], _Made],
+        options: ListOptions,
+        cluster: str | None,
+        progress: Progress,
+        processes: bool = False,
+    ) -> Iterator[_Made]:
+        """What `form` makes of each partition of an export.
+
+        Allow `processes` if that costs little to send from one process to another.
+        """
         from seealso.workers import Workers
 
-        options = _options(options, fields)
         ids = self._page_ids(options.targets)
         size = max(_PAGES_A_PARTITION, min(5 * _PAGES_A_PARTITION, len(ids) // 8))
         partitions = [ids[start : start + size] for start in range(0, len(ids), size)]
-        with Workers(cluster) as workers:
-            step = partial(_lists_of, self.folder, options, {})
-            for done, lists in enumerate(workers.map(workers.threads, step, partitions), 1):
+        step = partial(_lists_of, self.folder, options, form, os.urandom(8))
+        with Workers(cluster) as workers, ExitStack() as stack:
+            stack.callback(_cards_at.cache_clear)
+            executor = workers.threads
+            if processes and len(ids) >= _PAGES_FOR_PROCESSES and is_plain(options) and not cluster:
+                workers.count = min(workers.count, _MOST_PROCESSES)
+                executor = workers.processes if workers.count > 1 else executor
+            for done, made in enumerate(workers.map(executor, step, partitions), 1):
                 progress("Listing", min(done * size, len(ids)), len(ids))
-                yield from lists
+                yield made
 
     @retried_after_repair
     def _page_ids(self, only_targets: bool) -> list[str]:
@@ -158,9 +181,7 @@ class Index:
         """Score each of the `pairs` of pages by `model`, as the mean of its two directions."""
         ListOptions(model=model)
         with self.reading() as reader:
-            ends = [
-                [reader.number(reader.require(name)) for name in pair] for pair in pairs
-            ]
+            ends = [[reader.number(reader.require(name)) for name in pair] for pair in pairs]
             if not ends:
                 return []
             scorer, (a, b) = reader.model(model), np.array(ends, np.int32).T
@@ -324,9 +345,19 @@ def _options(options: ListOptions | None, fields: dict[str, Any]) -> ListOptions
 
 @retried_after_repair
 def _lists_of(
-    folder: Path, options: ListOptions, cards: dict[State, Cards], ids: list[str]
-) -> list[RelatedList]:
+    folder: Path,
+    options: ListOptions,
+    form: Callable[[list[Listing]], _Made],
+    export: bytes,
+    ids: list[str],
+) -> _Made:
     """One partition of an export. A page that has gone since it began is left out."""
     with Index(folder) as index, index.reading() as reader:
-        known = cards.setdefault(reader.snapshot.state(), {})
-        return [each.related_list() for each in reader.lists_of(keys_of(reader.snapshot, ids), options, known)]
+        known = _cards_at(export, reader.snapshot.state())
+        return form(reader.lists_of(keys_of(reader.snapshot, ids), options, known))
+
+
+@lru_cache(1)
+def _cards_at(export: bytes, state: State) -> Cards:
+    """Those that this process has read for the export."""
+    return {}

@@ -80,7 +80,8 @@ class Dispatcher:
             if reply := self._replies.get(key, version):
                 return reply
             request = ENCODINGS[encoding].parse(data, endpoint.method.request)
-            plain = endpoint.cost(request) == "plain"
+            cost = endpoint.cost(request)
+            plain = cost == "plain"
 
             def answer(source: Site) -> bytes:
                 return _encoded(call, source, request, deadline)
@@ -94,15 +95,21 @@ class Dispatcher:
             site.suggest("repair")
             raise
 
+        queue = "plain" if plain else queue
+
         def answer_and_keep() -> bytes:
-            reply = self._answer(call, deadline, request)
+            if cost == "bulk":
+                reply = self._answer(call, deadline)
+            else:
+                with deadline.holding(site.turns[queue]):
+                    reply = site.from_current(version, answer)
             if plain:
                 site.loaded_version = version
             if endpoint.repeatable and endpoint.repeatable(request):
                 self._replies.put(key, version, reply)
             return reply
 
-        return self._submit("plain" if plain else queue, site, answer_and_keep)
+        return self._submit(queue, site, answer_and_keep)
 
     def run(
         self, site: Site, queue: QueueName, work: Callable[[], Result], deadline: Deadline
@@ -110,6 +117,7 @@ class Dispatcher:
         """Do work that is no call of the API, under the same limits."""
 
         def in_turn() -> Result:
+            site.release_current()
             with deadline.holding(site.turns[queue]):
                 return work()
 
@@ -135,7 +143,6 @@ class Dispatcher:
     def _submit(self, queue: QueueName, site: Site, work: Callable[[], Result]) -> Future[Result]:
         def admitted() -> Result:
             try:
-                site.release_current()
                 return work()
             except DamagedIndex:
                 site.suggest("repair")
@@ -146,11 +153,12 @@ class Dispatcher:
         self.queues[queue].enter()
         return self._threads[queue].submit(admitted)
 
-    def _answer(self, call: Call, deadline: Deadline, request: Message | None = None) -> bytes:
+    def _answer(self, call: Call, deadline: Deadline) -> bytes:
         endpoint, site, encoding, data = call
         queue = endpoint.queue
+        site.release_current()  # Or a change would be applied to a second copy of the arrays.
         if len(data) <= _BULK_BYTES:
-            request = request or ENCODINGS[encoding].parse(data, endpoint.method.request)
+            request = ENCODINGS[encoding].parse(data, endpoint.method.request)
             if (cost := endpoint.cost(request)) != "bulk":
                 with deadline.holding(site.turns["plain" if cost == "plain" else queue]):
                     return _encoded(call, site, request, deadline)

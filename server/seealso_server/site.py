@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -40,8 +40,8 @@ class Site:
         # one, a plain list has nothing to load, and so is quick.
         self.loaded_version: int | None = None
         self._held: list[HeldSnapshot] = []
-        self._current: tuple[int, Site] | None = None
-        self._current_lock, self._current_hold = threading.Lock(), ExitStack()
+        # Open snapshots that no call is using: the store's version, the view, and what ends it.
+        self._current: list[tuple[int, Site, ExitStack]] = []
         self._tended = (-1, 0.0)
         self._trouble = ""
 
@@ -78,26 +78,37 @@ class Site:
         for held in list(self._held):
             with held.lock:
                 if not held.released and held.stands_in(version):
-                    return ask(self._with_index(held.frozen))
+                    return ask(self.with_index(held.frozen))
         return None
 
     def from_current(self, version: int, ask: Callable[["Site"], Answer]) -> Answer:
-        """Ask the loaded state. Calls share one snapshot, which costs as much to open as a list."""
-        with self._current_lock:
-            if not self._current or self._current[0] != version:
-                self._current = None
-                self._current_hold.close()
-                frozen = self._current_hold.enter_context(self.index.frozen())
-                self._current = (version, self._with_index(frozen))
-            return ask(self._current[1])
+        """Ask a snapshot of this version or a later one. It stays open for the next call, since it
+        costs as much to open as a list.
+        """
+        try:
+            opened_at, view, hold = current = self._current.pop()
+        except IndexError:
+            opened_at, hold = None, ExitStack()
+        if opened_at != version:
+            hold.close()
+            self.release_current()
+            view = self.with_index(hold.enter_context(self.index.frozen()))
+            current = (version, view, hold)
+        try:
+            answer = ask(view)
+        except BaseException:
+            with hold:  # Which explains the store's errors.
+                raise
+        self._current.append(current)
+        return answer
 
     def release_current(self) -> None:
         """Call this often: an open snapshot keeps the store's log from being emptied."""
-        with self._current_lock:
-            self._current = None
-            self._current_hold.close()
+        with suppress(IndexError):
+            while True:
+                self._current.pop()[2].close()
 
-    def _with_index(self, index: Index) -> "Site":
+    def with_index(self, index: Index) -> "Site":
         view = copy(self)
         view.index = index
         return view

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from seealso import ListOptions
 from seealso.changes import Block, DeletePage, Hide, NeverRecommend, Pin
-from seealso.query.plain_lists import plain_lists
+from seealso.query.plain_lists import PlainLists
 from seealso.storage.reads.page_facts import visible_ids
 
 OPTIONS = (ListOptions(), ListOptions(k=3, offset=2), ListOptions(k=60))
@@ -20,9 +20,9 @@ def test_also_with_scopes_copies_choices_and_changes(index_of, topic_pages):
         with index.reading() as reader:
             ids = visible_ids(reader.snapshot)
             keys = rng.sample(sorted(ids), 40)
-            assert plain_lists(reader.generation, reader.snapshot, list(ids), ListOptions())
+            assert PlainLists(reader.generation, reader.snapshot).of(list(ids), ListOptions())
             for options in OPTIONS:
-                general = [reader.related([key], options) for key in keys]
+                general = [reader.listing([key], options) for key in keys]
                 assert reader.lists_of(keys, options) == general
                 assert [reader.lists_of([key], options)[0] for key in keys] == general
         a, b, c, d = (ids[key] for key in keys[:4])

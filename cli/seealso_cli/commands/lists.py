@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from seealso.errors import UnknownTitle
-from seealso.queries import ListOptions, Model, RelatedList
+from seealso.queries import ListOptions, Model
 from seealso.sources.options import ReadOptions
 from seealso_cli import list_formats
 from seealso_cli.index_access import ask, given_text
@@ -27,7 +27,6 @@ from seealso_cli.options import (
 from seealso_cli.output import (
     format_of,
     output_file,
-    print_json,
     show_progress,
     tell,
     unguarded,
@@ -73,13 +72,11 @@ def related(
     text = given_text(text, text_file, encoding)
     if not titles and text is None:
         raise click.UsageError("give a TITLE, or --text")
-    found = ask(
-        folder, lambda index: index.related(*titles, text=text, unlike=unlike, options=options)
-    )
+    found = ask(folder, lambda index: index.listing(titles, options, text, unlike))
     if as_json:
-        print_json(list_formats.list_record(found))
-    elif found.related:
-        list_formats.print_list(found)
+        print(list_formats.list_json(found))
+    elif found.cards:
+        list_formats.print_list(found.related_list())
     else:
         tell(f"No related pages: {found.note}")
 
@@ -105,24 +102,18 @@ def export(folder: Path, options: ListOptions, cluster: str | None, out: Path) -
     """
     from seealso.storage.reads.facets import field_names
 
-    ending = format_of(out, list(list_formats.WRITERS))
+    ending = format_of(out, list_formats.ENDINGS)
 
-    def run(index: "Index") -> list[int]:
-        lengths, write = [], list_formats.WRITERS[ending]
-        if ending == "csv":
-            with index.store.read() as snapshot:
-                write = partial(list_formats.write_rows, fields=field_names(snapshot))
-
-        def counted(found: RelatedList) -> RelatedList:
-            lengths.append(len(found.related))
-            return found
-
+    def run(index: "Index") -> tuple[int, int]:
+        with index.store.read() as snapshot:
+            fields = field_names(snapshot) if ending == "csv" else []
+        form = partial(list_formats.part_of, ending, fields)
         with output_file(out, index=folder) as file, show_progress() as progress:
-            write(file, map(counted, index.export(options, cluster=cluster, progress=progress)))
-        return lengths
+            parts = index.export_as(form, options, cluster, progress, processes=True)
+            return list_formats.write_parts(file, ending, fields, parts)
 
-    lengths = ask(folder, run)
-    tell(f"Lists written: {len(lengths):,}, of which empty: {lengths.count(0):,}.")
+    lists, empty = ask(folder, run)
+    tell(f"Lists written: {lists:,}, of which empty: {empty:,}.")
 
 
 @click.command()

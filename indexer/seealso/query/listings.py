@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat
+from math import floor
 from typing import NamedTuple
 
 from seealso.queries import Reason, Related, RelatedList
 from seealso.storage.reads.facets import Card
 
 SCORE_DIGITS = 6
-_SCORE_STEPS = 10.0**SCORE_DIGITS
+_SCORE_STEPS = 10**SCORE_DIGITS
 
 NO_PAGE = Card("", "", None, "", None, None, None, {})
 
@@ -37,4 +38,4 @@ class Listing(NamedTuple):
 
 def rounded(scores: Iterable[float]) -> list[float]:
     """`round` takes five times as long."""
-    return [(score * _SCORE_STEPS + 0.5) // 1 / _SCORE_STEPS for score in scores]
+    return [floor(score * _SCORE_STEPS + 0.5) / _SCORE_STEPS for score in scores]

@@ -39,7 +39,9 @@ _NO_PAGE = Title("", "")
 class Reader:
     """It changes nothing that another reader sees, so each thread can have one."""
 
-    def __init__(self, snapshot: Snapshot, generation: Generation, packed: PackedCards | None = None) -> None:
+    def __init__(
+        self, snapshot: Snapshot, generation: Generation, packed: PackedCards | None = None
+    ) -> None:
         self.snapshot, self.generation = snapshot, generation
         self._packed = packed if packed and packed.hold_for(snapshot) else None
         self.table = generation[PageTable]
@@ -125,7 +127,9 @@ class Reader:
         for key in keys:
             if key in plain:
                 answers, scores, more = plain[key]
-                lists.append(Listing(known[key], [known[at] for at in answers], rounded(scores), more))
+                lists.append(
+                    Listing(known[key], [known[at] for at in answers], rounded(scores), more)
+                )
             else:
                 lists.append(self.listing([key], options))
         return lists

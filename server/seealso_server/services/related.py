@@ -96,14 +96,16 @@ def batch_related_titles(
     if sum(min(max(one.k, 0), MAX_K) for one in request.requests) > MAX_BATCH_ANSWERS:
         raise TooLarge(f"the k of a batch's requests may add up to at most {MAX_BATCH_ANSWERS:,}")
     reply = pb.BatchRelatedTitlesResponse()
-    for one in request.requests:
-        deadline.check()
-        try:
-            found = related_titles(site, one, deadline)
-        except (BadInput, UnknownTitle) as error:
-            reply.results.add(error=Failure(error).error)
-        else:
-            reply.results.add().list.MergeFromString(found)
+    with site.index.frozen() as index:  # A snapshot for each list would cost more than the list.
+        view = site.with_index(index)
+        for one in request.requests:
+            deadline.check()
+            try:
+                found = related_titles(view, one, deadline)
+            except (BadInput, UnknownTitle) as error:
+                reply.results.add(error=Failure(error).error)
+            else:
+                reply.results.add().list.MergeFromString(found)
     return reply
 
 

@@ -26,7 +26,7 @@ class Card(msgspec.Struct, array_like=True, gc=False):
     image: str | None
     summary: str | None
     fields: dict[str, Any]  # Of `FieldValue`s.
-    encoded: bytes = b""  # The server's form of it, which is kept here so that both go together.
+    encoded: bytes = b""  # Kept here by the server or export that has read it, to be used again.
 
 
 class Facets(NamedTuple):
