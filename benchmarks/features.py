@@ -5,7 +5,8 @@
 Each figure is the median, in milliseconds, of a few uses on different pages after one that is not
 timed. A web page's time runs from opening its address in a warm tab until its last data has come.
 The web page needs `chromium` on the PATH. The site is copied first, and gets invented prices,
-dates, ratings and events.
+dates, ratings and events. On a large site, `links` takes minutes to learn, so what needs it is left
+out unless the index has been asked for that model before.
 """
 
 import http.client
@@ -13,6 +14,7 @@ import json
 import shutil
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -23,18 +25,23 @@ from urllib.parse import urlencode
 import grpc
 from google.protobuf.json_format import ParseDict
 
+from benchmarks.related.measures import within
 from benchmarks.related.report import machine, markdown
 from benchmarks.related.systems.seealso import COMMAND, seconds_to_run
 from benchmarks.server.served_site import sample_pages, scratch_index, site_parser
 from seealso import Entry, Index, Page
 from seealso.changes import Pin, SetFields
 from seealso.events import Event, Events
+from seealso.models.links.ranker import stored_ranker
 from seealso.ratings import Rating, Ratings
 from seealso_client.protocol import METHODS
 from seealso_server import Server
 
 USES = {"Command": 2, "Python": 15, "gRPC": 15, "HTTP": 15, "Web page": 2}
+SECONDS_A_FIGURE = 1.0  # A slow feature is used fewer times.
 SAMPLE = 1_000
+FEATURES_OF_LINKS = ("`--model links`", "Links to a page", "Links for a draft")
+VIEWS_OF_LINKS = ("compare", "orphans")
 LAST_DATA = "Math.max(...performance.getEntriesByType('resource').map((r) => r.responseEnd))"
 
 
@@ -170,7 +177,9 @@ def uses(ratings: Ratings, events: Events, ids: list[str], text: str) -> dict[st
     }
 
 
-def interfaces(server: Server, stack: ExitStack) -> dict[str, Callable[[Use], float | None]]:
+def interfaces(
+    server: Server, stack: ExitStack, links: bool
+) -> dict[str, Callable[[Use], float | None]]:
     """For each interface, what makes a use and gives its seconds, or None if it has no such use."""
     channel = stack.enter_context(grpc.insecure_channel(server.address))
     web = http.client.HTTPConnection(server.url.removeprefix("http://"))
@@ -192,7 +201,9 @@ def interfaces(server: Server, stack: ExitStack) -> dict[str, Callable[[Use], fl
         web.connect()
         return timed(lambda: by_http(use))
 
-    def by_browser(use: Use) -> float:
+    def by_browser(use: Use) -> float | None:
+        if not (tab and use.view) or (use.view.startswith(VIEWS_OF_LINKS) and not links):
+            return None
         tab.goto(f"{server.url}/{use.view}", wait_until="networkidle")
         return tab.evaluate(LAST_DATA) / 1000
 
@@ -204,7 +215,7 @@ def interfaces(server: Server, stack: ExitStack) -> dict[str, Callable[[Use], fl
         "Python": lambda use: timed(use.python),
         "gRPC": by_grpc,
         "HTTP": by_http_anew,
-        "Web page": lambda use: by_browser(use) if tab and use.view else None,
+        "Web page": by_browser,
     }
 
 
@@ -239,18 +250,29 @@ def rows(folder: Path, only: str, uses_of: dict[str, int]) -> Iterator[list[obje
         events = Events(index)
         events.add(Event(f"user{n % 499}", ids[n * n % len(ids)]) for n in range(5 * SAMPLE))
         events.fit()
+        with index.reading() as reader:
+            site = reader.generation
+            links = not site.facts.large or stored_ranker(site.folder) is not None
+        index.warm_up()  # As the server does.
         options = {"port": 0, "workers": 1, "auto_rebuild": False, "log_level": "error"}
-        ways = interfaces(stack.enter_context(Server(folder, **options)), stack)
-        for feature in (name for name in uses(ratings, events, ids, texts[0]) if only in name):
-            row: list[object] = [feature]
-            for name, count in uses_of.items():
-                seconds = []
-                for _ in range(1 + count):
-                    ids.append(ids.pop(0))
-                    texts.append(texts.pop(0))
-                    seconds.append(ways[name](uses(ratings, events, ids, texts[0])[feature]))
-                row.append(seconds[0] and 1000 * statistics.median(seconds[1:]))
-            yield row
+        ways = interfaces(stack.enter_context(Server(folder, **options)), stack, links)
+
+        def use(feature: str, interface: str) -> float | None:
+            ids.append(ids.pop(0))
+            texts.append(texts.pop(0))
+            return ways[interface](uses(ratings, events, ids, texts[0])[feature])
+
+        def figure(feature: str, interface: str) -> float | None:
+            if not (first := use(feature, interface)):
+                return None
+            turns = within(SECONDS_A_FIGURE, range(uses_of[interface]))
+            median = 1000 * statistics.median(use(feature, interface) for _ in turns)
+            print(f"{feature}, {interface}: {1000 * first:.2f}, then {median:.2f}", file=sys.stderr)
+            return median
+
+        for feature in uses(ratings, events, ids, texts[0]):
+            if only in feature and (links or feature not in FEATURES_OF_LINKS):
+                yield [feature, *(figure(feature, interface) for interface in uses_of)]
 
 
 def main() -> None:

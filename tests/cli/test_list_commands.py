@@ -5,6 +5,10 @@ import json
 import pytest
 
 from seealso.index import Index
+from seealso.query.listings import Listing
+from seealso.storage.reads.facets import Card
+from seealso_cli.list_formats import list_json
+from seealso_cli.output import to_json
 
 
 def ids(record):
@@ -170,3 +174,20 @@ def test_similarity_names_the_line_of_an_unknown_title(seealso, wiki, tmp_path):
     assert "pairs.csv, line 4" in errors and "'Glaze'" in errors
     assert list(tmp_path.iterdir()) == [pairs]
     assert "is an input" in seealso("similarity", wiki, pairs, "--out", pairs, code=1).stderr
+
+
+def test_a_large_export_is_the_same_from_processes(seealso, wiki, monkeypatch):
+    from_threads = seealso("export", wiki, "--out", "-").stdout
+    monkeypatch.setattr("seealso.index._PAGES_A_PARTITION", 7)
+    monkeypatch.setattr("seealso.index._PAGES_FOR_PROCESSES", 0)
+    assert seealso("export", wiki, "--out", "-").stdout == from_threads
+
+
+def test_json_that_is_filled_into_templates_keeps_their_signs():
+    text = '100% %b, "score": %b \u2028'
+    card = Card(text, text, text, "", None, None, text, {text: text})
+    page = {"id": text, "title": text, "url": text}
+    answer = page | {"score": 0.5, "fields": card.fields, "summary": text}
+    for _ in range(2):
+        found = Listing(card, [card], [0.5], False, text)
+        assert list_json(found) == to_json(page | {"related": [answer], "note": text})
