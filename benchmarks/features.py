@@ -39,6 +39,7 @@ from seealso_server import Server
 
 USES = {"Command": 2, "Python": 15, "gRPC": 15, "HTTP": 15, "Web page": 2}
 SECONDS_A_FIGURE = 1.0  # A slow feature is used fewer times.
+SECONDS_FOR_ONE_USE = 10.0  # A command that is so slow is not run again.
 SAMPLE = 1_000
 FEATURES_OF_LINKS = ("`--model links`", "Links to a page", "Links for a draft")
 VIEWS_OF_LINKS = ("compare", "orphans")
@@ -265,6 +266,8 @@ def rows(folder: Path, only: str, uses_of: dict[str, int]) -> Iterator[list[obje
         def figure(feature: str, interface: str) -> float | None:
             if not (first := use(feature, interface)):
                 return None
+            if interface == "Command" and first > SECONDS_FOR_ONE_USE:
+                return 1000 * first
             turns = within(SECONDS_A_FIGURE, range(uses_of[interface]))
             median = 1000 * statistics.median(use(feature, interface) for _ in turns)
             print(f"{feature}, {interface}: {1000 * first:.2f}, then {median:.2f}", file=sys.stderr)

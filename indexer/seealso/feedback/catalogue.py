@@ -208,6 +208,10 @@ class Catalogue:
     def similarities(self) -> Similarities:
         return Similarities(self.bags | {"text": self.vectors.counts})
 
+    def similarities_of(self, items: Array) -> Similarities:
+        bags = self.bags | {"text": self.vectors.counts}
+        return Similarities({kind: bag[items] for kind, bag in bags.items()})
+
     @cached_property
     def _genres(self) -> tuple[sparse.csr_array, Columns]:
         def folded(genres: str) -> list[str]:

@@ -62,14 +62,18 @@ class Columns:
         """1 where a row has a feature."""
         numbers, columns, starts = self.numbers, [], [0]
         for features in sets:
-            columns += sorted({numbers.setdefault(feature, len(numbers)) for feature in features})
+            if features:
+                columns += [numbers.setdefault(feature, len(numbers)) for feature in features]
             starts.append(len(columns))
         parts = (
             np.ones(len(columns), np.float32),
             np.array(columns, np.int32),
             np.array(starts, np.int32),
         )
-        return sparse.csr_array(parts, shape=(len(starts) - 1, max(len(numbers), 1)))
+        bag = sparse.csr_array(parts, shape=(len(starts) - 1, max(len(numbers), 1)))
+        bag.sum_duplicates()
+        bag.data[:] = 1
+        return bag
 
 
 class PageBags:
@@ -100,7 +104,7 @@ class PageBags:
 
     def of(self, snapshot: Snapshot, pages: Sequence[int | None]) -> dict[str, sparse.csr_array]:
         """A row for each page, which must be visible; an empty row for None."""
-        missing = sorted({page for page in pages if page is not None} - self._rows.keys())
+        missing = sorted({page for page in pages if page is not None and page not in self._rows})
         if missing:
             parts = [self._bags] + [
                 self._read(snapshot, missing[at : at + PAGES_AT_ONCE])
@@ -122,17 +126,16 @@ class PageBags:
                 if section and _PLOT_OR_CAST.search(section):
                     plot_links[page].append(target)
         features = {
-            "categories": (categories[page] for page in pages),
-            "category_words": (self._words(categories[page]) for page in pages),
-            "links": (links[page] for page in pages),
-            "plot_links": (plot_links[page] or links[page] for page in pages),
+            "categories": (categories.get(page, ()) for page in pages),
+            "category_words": (self._words(categories.get(page)) for page in pages),
+            "links": (links.get(page, ()) for page in pages),
+            "plot_links": (plot_links.get(page) or links.get(page, ()) for page in pages),
         }
         return {kind: self.columns[kind].bag(sets) for kind, sets in features.items()}
 
-    def _words(self, names: list[str]) -> Iterable[str]:
-        return (
-            word for word in re.findall(r"\w+", " ".join(names)) if word not in self._stop_words
-        )
+    def _words(self, names: list[str] | None) -> list[str]:
+        words = re.findall(r"\w+", " ".join(names)) if names else []
+        return [word for word in words if word not in self._stop_words]
 
 
 def _stacked(bags: list[sparse.csr_array]) -> sparse.csr_array:

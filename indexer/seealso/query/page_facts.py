@@ -1,6 +1,7 @@
 """Facts about pages and the site, as readers may see them."""
 
 from itertools import compress
+from operator import attrgetter
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from seealso.queries import PageInfo, Status, Title
 from seealso.query.reader import Reader
 from seealso.signals.links import OUT, Links, linked
 from seealso.signals.meaning import Meaning
+from seealso.sparse.kernels import Array
 from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 
@@ -50,31 +52,36 @@ def _excerpt(snapshot: Snapshot, key: int) -> str:
 
 def orphans(reader: Reader, k: int, after: str) -> list[Title]:
     """A page that is never recommended needs no links, so it does not count as one."""
+    lonely = _orphaned(reader)
+    count = int(np.count_nonzero(lonely))
+    if count**2 <= k * len(lonely):  # Then they are fewer than the pages that hold k of them.
+        titles = sorted(reader.titles(np.flatnonzero(lonely)), key=attrgetter("id"))
+        return [title for title in titles if title.id > after][:k]
     found: list[Title] = []
-    while len(found) < k and (
-        pages := page_facts.titles_after(reader.snapshot, after, _ROWS_AT_ONCE)
-    ):
-        numbers, titles = (
-            reader.table.numbers_of(np.array(list(pages), np.int64)),
-            list(pages.values()),
-        )
-        unlinked = reader.generation[Links].in_links[numbers] == 0
-        lonely = unlinked & reader.table.recommendable[numbers]
-        found += [titles[at] for at in np.flatnonzero(lonely)]
+    step = min(k * len(lonely) // count + k, _ROWS_AT_ONCE)
+    while len(found) < k and (pages := page_facts.titles_after(reader.snapshot, after, step)):
+        titles = list(pages.values())
+        found += compress(titles, lonely[reader.table.numbers_of(np.array(list(pages), np.int64))])
         after = titles[-1].id
     return found[:k]
 
 
+def _orphaned(reader: Reader) -> Array:
+    return (reader.generation[Links].in_links == 0) & reader.table.recommendable
+
+
 def status(reader: Reader) -> Status:
-    snapshot, ranker = reader.snapshot, stored_ranker(reader.generation.folder)
+    snapshot, lasting = reader.snapshot, reader.generation.lasting
+    if "trained" not in lasting and (ranker := stored_ranker(reader.generation.folder)):
+        lasting["trained"] = bool(ranker.trained)  # Its file grows with the site.
     state, in_links = snapshot.state(), reader.generation[Links].in_links
     return Status(
         language=snapshot.language,
         pages=int(np.count_nonzero(reader.table.shown)),
         links=int(in_links.sum()),
-        orphans=int(np.count_nonzero((in_links == 0) & reader.table.recommendable)),
+        orphans=int(np.count_nonzero(_orphaned(reader))),
         generation=state.generation,
         pending_changes=len(snapshot.changed_since(state.built_at)),
-        ranker="site" if ranker and ranker.trained else "default",
+        ranker="site" if lasting.get("trained") else "default",
         encoder="".join(reader.generation[Meaning].encoded_by[:1].tolist()),
     )

@@ -52,6 +52,9 @@ def _starting_points(site: Site, request: Request) -> dict[str, Any]:
     with site.index.reading() as reader:
         pages = np.flatnonzero(reader.table.recommendable)
         in_links = reader.generation[Links].in_links[pages].astype(np.int64)
+        if len(pages) > _STARTING_POINTS:  # Sorting all would take most of the view's time.
+            rivals = in_links >= np.partition(in_links, -_STARTING_POINTS)[-_STARTING_POINTS]
+            pages, in_links = pages[rivals], in_links[rivals]
         best = pages[np.argsort(-in_links, kind="stable")[:_STARTING_POINTS]]
         return {"pages": reader.titles(best)}
 

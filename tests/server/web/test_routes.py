@@ -21,6 +21,14 @@ def test_unchanged_files_are_not_sent_again(http):
     assert http.get("/static/app.js", headers={"if-none-match": etag}).status_code == 304
 
 
+def test_a_page_names_files_that_are_kept_for_good_but_not_under_another_version(http):
+    page = http.get("/")
+    (script,) = re.findall('src="(.*?)"', page.text)
+    assert page.headers["cache-control"] == "no-cache"
+    assert "immutable" in http.get(f"/{script}").headers["cache-control"]
+    assert http.get("/static/v-0/app.js").headers["cache-control"] == "no-cache"
+
+
 @pytest.mark.parametrize(
     "path", ["nothing", "static/", "static/views", "static/%2e%2e/files.py", "static/%00"]
 )

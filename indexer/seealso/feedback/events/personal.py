@@ -139,8 +139,7 @@ class Chooser:
         recency = _recency(self._clock, times)
         others = _collaborative(self._ease, self._eras, walk)
         signals = self._signals.of([History(items, recency, recency)], *self._counts, others)
-        logits = self._weights @ signals[:, 0]
-        return np.exp(logits - np.logaddexp.reduce(logits))
+        return np.exp(choice.log_chances(self._weights @ signals[:, 0]))
 
 
 def _live_walk(behaviour: Behaviour, places: Array, size: int) -> Walk:
@@ -165,7 +164,7 @@ def fit(events: Entries, places: Array, catalogue: Catalogue) -> dict[str, Array
     def others(kept: Table) -> choice.Others:
         nothing, who = np.zeros(len(kept), np.uint8), kept.users.astype(np.uint64)
         entries = Entries(who, who, kept.items, nothing, kept.values)
-        baskets = Baskets(BasketTable(entries, len(catalogue)))
+        baskets = Baskets(BasketTable(entries, kept.shape[1]))
         matrix = ease.as_matrix(*ease.item_weights(kept))
         return _collaborative(matrix, _by_era(kept), lambda a, b: baskets.walk(a, b, 2)[0])
 

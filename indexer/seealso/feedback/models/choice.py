@@ -41,15 +41,20 @@ Others = Callable[[Sequence[History]], tuple[Array, Array, Array]]
 
 
 class Signals:
-    """The signals for `items`, or for all of them."""
+    """The signals for `items`, or for all of them. The arrays lack `unlisted` unrated items."""
 
     def __init__(
-        self, features: Features, spectrum: Spectrum, counts: Array, items: Array | None = None
+        self,
+        features: Features,
+        spectrum: Spectrum,
+        counts: Array,
+        items: Array | None = None,
+        unlisted: int = 0,
     ) -> None:
         self._items = slice(None) if items is None else items
         self._basis = spectrum.basis
         self._scale = ((counts + 1.0) ** -DAMPING).astype(np.float32)
-        self._share = ((counts + 1.0) / (counts + 1.0).sum()).astype(np.float32)
+        self._share = ((counts + 1.0) / ((counts + 1.0).sum() + unlisted)).astype(np.float32)
         # Ridge regression of each item on the others, as in EASE, but of low rank.
         squares = spectrum.strengths**2
         fine = squares / (squares + squares[COARSE_RANK])
@@ -112,11 +117,19 @@ class Signals:
 
     def _nearness(self, history: History) -> Array:
         latest = history.items[np.argsort(-history.values, kind="stable")[:LATEST_ITEMS]]
-        return (self._text[latest] @ self._postings).power(4).sum(axis=0)[self._items]
+        cosines = self._text[latest] @ self._postings  # Its `power` would sort it first.
+        powers = np.square(np.square(cosines.data))
+        return np.bincount(cosines.indices, powers, cosines.shape[1])[self._items]
 
     @cached_property
     def _postings(self) -> sparse.csr_array:
         return self._text.T.tocsr()
+
+
+def log_chances(logits: Array) -> Array:
+    """The log of the softmax."""
+    logits = logits - logits.max()
+    return logits - np.log(np.exp(logits).sum())
 
 
 def count_likes(table: Table) -> Array:
@@ -144,9 +157,16 @@ def learn_choice_weights(
         return defaults
     seen = kept.matrix(np.ones(len(kept)))[users][:, items].toarray() > 0
 
+    # The other items count only by their number, and may be a hundred times as many.
+    listed = np.union1d(items, kept.items)
+    items, places_of_kept = listed.searchsorted(items), listed.searchsorted(kept.items)
+    kept = Table(
+        kept.users, places_of_kept.astype(np.int32), kept.values, (kept.shape[0], len(listed))
+    )
+    features = Features({kind: rows[listed] for kind, rows in features.blocks.items()})
     spectrum, more = Spectrum.of(kept, np.ones(len(kept)), RANK), others and others(kept)
-    source, likes = Signals(features, spectrum, kept.item_counts, items), count_likes(kept)
-    parts, places = [], []
+    source = Signals(features, spectrum, kept.item_counts, items, table.shape[1] - len(listed))
+    likes, parts, places = count_likes(kept), [], []
     for start in range(0, len(users), USERS_AT_ONCE):
         some = slice(start, start + USERS_AT_ONCE)
         found = source.of([kept.history(u) for u in users[some]], kept.item_counts, likes, more)

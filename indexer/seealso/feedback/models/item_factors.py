@@ -1,6 +1,7 @@
 """Item vectors from the truncated SVD of a users-by-items matrix."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -37,8 +38,16 @@ class Spectrum:
 
     def cosines(self, item: int) -> Array:
         """Of every item's vector with this one's."""
-        lengths = np.sqrt(np.square(self.basis) @ self.strengths**2).clip(1e-9)
-        return self.basis @ (self.basis[item] * self.strengths**2) / lengths / lengths[item]
+        (rated, directions), found = self._directions, np.zeros(len(self.basis), np.float32)
+        own = self.basis[item] * self.strengths
+        found[rated] = directions @ own / max(np.linalg.norm(own), 1e-9)
+        return found
+
+    @cached_property
+    def _directions(self) -> tuple[Array, Array]:
+        """The items that have a vector, which on a large site are few, and theirs at length 1."""
+        vectors = self.vectors(rated := np.flatnonzero(self.basis.any(axis=1)))
+        return rated, vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
 
     def vectors_without(self, items: Array, entries: Array) -> Array:
         """The vectors of a user's items, less what that user's own `entries` put into them.

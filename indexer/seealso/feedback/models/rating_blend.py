@@ -16,6 +16,7 @@ from seealso.feedback.models.user_kernel import Kernel
 
 DIRECT_RATINGS = 400  # For a user with more, the solve is by steps, to this tolerance:
 TOLERANCE = 5e-3
+FEW_RATED = 0.2  # Of the items. It then pays to copy their rows rather than work through all.
 LIKING_POWER = 1.5  # Above 1, a list prefers a better item to a slightly likelier one.
 
 
@@ -116,11 +117,15 @@ class Viewer:
         logits = self._blend.choice_logits(self._history).astype(np.float64)
         margins = self._standard_ratings(None) - choice.LIKED
         liking = log_ndtr(margins / np.sqrt(self._blend.rated_kernel.noise))
-        return logits - np.logaddexp.reduce(logits) + LIKING_POWER * liking
+        return choice.log_chances(logits) + LIKING_POWER * liking
 
     def _standard_ratings(self, items: Array | None) -> Array:
         some = slice(None) if items is None else items
         rated = self._blend.fitted_counts[some] > 0
+        if items is None and rated.mean() < FEW_RATED:
+            own = self._for_unrated.of(None)
+            own[rated] = self._for_rated.of(np.flatnonzero(rated))
+            return self._blend.effects + own
         own = self._for_rated.of(items) if rated.any() else 0
         if not rated.all():
             own = np.where(rated, own, self._for_unrated.of(items))

@@ -38,32 +38,33 @@ def similar_items(
         key = snapshot.require(name)
         (own,), same = item_rows.pages_as_items(snapshot, key), catalogue.with_page(key)
     counts = {"text": vectors_of(reader.generation, [own.page_key]).counts}
-    raw = catalogue.similarities.of_bags(catalogue.pages.of(snapshot, [own.page_key]) | counts)[
-        :, 0
-    ]
-    parts, blocked = stepped(raw).astype(np.float64), item_pages.blocked_with(snapshot, own.page)
+    bags = catalogue.pages.of(snapshot, [own.page_key]) | counts
+    blocked = item_pages.blocked_with(snapshot, own.page)
     items = catalogue.offered(snapshot, np.append(same, catalogue.find_all(snapshot, blocked)))
     if mix:
-        scores, ties = mixed(parts, mix).round(9), closeness(raw, mix).round(6)
+        raw = catalogue.similarities.of_bags(bags)[:, 0]
+        scores = mixed(stepped(raw).astype(np.float64), mix).round(9)
+        ties = closeness(raw, mix).round(6)
     else:
         alike, sure = np.zeros((2, len(catalogue)))
         if isinstance(model, Blend) and place is not None:
             ratings = np.minimum(model.counts, model.counts[place])
             sure = (ratings >= LEAST_RATINGS) * RATINGS_SHARE * ratings / (ratings + HALF_SURE)
             alike = model.likeness(place).clip(0) * (sure > 0)
-        rivals = items[np.argsort(-(sure * alike)[items], kind="stable")[:CANDIDATES]]
-        related = _relatedness(
-            reader, catalogue, own, items, rivals[alike[rivals] > 0], wanted.stop
-        )
+        rivals = items[alike[items] > 0]
+        rivals = rivals[np.argsort(-(sure * alike)[rivals], kind="stable")[:CANDIDATES]]
+        related = _relatedness(reader, catalogue, own, items, rivals, wanted.stop)
         scores = (
             (1 - sure) * related + sure * alike * ((related > 0) | (alike > LEAST_ALIKE))
         ).round(6)
         ties = scores
     items = items[scores[items] > 0]
+    shown = items[catalogue.best(items, scores[items], wanted, ties[items])]
+    parts = stepped(catalogue.similarities_of(shown).of_bags(bags)[:, 0]).T.tolist()
     return [
         SimilarItem(row.id, row.title, float(scores[at]), text, filed, links, row.page, row.url)
-        for at in items[catalogue.best(items, scores[items], wanted, ties[items])]
-        for row, (text, filed, links) in [(catalogue.rows[at], parts[:, at].tolist())]
+        for at, (text, filed, links) in zip(shown, parts, strict=True)
+        for row in [catalogue.rows[at]]
     ]
 
 
