@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from copy import copy
 from dataclasses import replace
-from functools import partial, wraps
+from functools import lru_cache, partial, wraps
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -28,7 +28,10 @@ from seealso.queries import (
     check_page_size,
 )
 from seealso.query import link_suggestions, page_facts
-from seealso.query.reader import SCORE_DIGITS, Cards, Reader
+from seealso.query.listings import SCORE_DIGITS, Listing
+from seealso.query.packed_cards import PackedCards
+from seealso.query.plain_lists import is_plain
+from seealso.query.reader import Cards, Reader
 from seealso.query.replicas import Replicas
 from seealso.signals.meaning import encode_changes
 from seealso.storage.reads.page_facts import keys_of
@@ -37,7 +40,10 @@ from seealso.storage.snapshot import State
 from seealso.storage.store import Store
 
 _PAGES_A_PARTITION = 1_000
+_PAGES_FOR_PROCESSES = 50_000  # Fewer are listed before the processes have paid for their start.
+_MOST_PROCESSES = 4  # Each comes to hold the cards of all pages.
 _DEFAULT_OPTIONS = ListOptions()
+_Made = TypeVar("_Made")
 _Query = TypeVar("_Query", bound=Callable[..., Any])
 
 
@@ -74,12 +80,12 @@ class Index:
         self._repair = repair
         self.store = Store.open(folder)
         self._replicas = Replicas(self.store)
+        self._packed: PackedCards | None = None
 
     @property
     def folder(self) -> Path:
         return self.store.folder
 
-    @retried_after_repair
     def related(
         self,
         *titles: str,
@@ -97,8 +103,14 @@ class Index:
             options: How to rank and filter the list.
             fields: Fields of `ListOptions`, such as `k=5`. They override those of `options`.
         """
-        options = _options(options, fields)
         unlike = [unlike] if isinstance(unlike, str) else unlike
+        return self.listing(titles, _options(options, fields), text, unlike).related_list()
+
+    @retried_after_repair
+    def listing(
+        self, titles: Sequence[str], options: ListOptions, text: str | None, unlike: Sequence[str]
+    ) -> Listing:
+        """What `related` gives, before it has a form."""
         if not titles and text is None:
             raise BadInput("give a title or a text")
         if len(titles) + len(unlike) > MAX_EXAMPLES:
@@ -106,13 +118,12 @@ class Index:
         _check_text(text)
         with self.reading() as reader:
             if len(titles) == 1 and text is None and not unlike:
-                key = reader.snapshot.require(titles[0], options.scope)
-                return reader.lists_of([key], options)[0]
+                return reader.lists_of([reader.require(titles[0], options.scope)], options)[0]
             keys, unwanted = (
-                [reader.snapshot.require(name, options.scope) for name in names]
+                [reader.require(name, options.scope) for name in names]
                 for names in (titles, unlike)
             )
-            return reader.related(keys, options, text, unwanted)
+            return reader.listing(keys, options, text, unwanted)
 
     def export(
         self,
@@ -129,17 +140,36 @@ class Index:
             cluster: The address of a Dask scheduler to make the lists on.
             progress: Called with a step's name, the units done and their total.
         """
+        for lists in self.export_as(list, _options(options, fields), cluster, progress):
+            yield from map(Listing.related_list, lists)
+
+    def export_as(
+        self,
+        form: Callable[[list[Listing]], _Made],
+        options: ListOptions,
+        cluster: str | None,
+        progress: Progress,
+        processes: bool = False,
+    ) -> Iterator[_Made]:
+        """What `form` makes of each partition of an export.
+
+        Allow `processes` if that costs little to send from one process to another.
+        """
         from seealso.workers import Workers
 
-        options = _options(options, fields)
         ids = self._page_ids(options.targets)
         size = max(_PAGES_A_PARTITION, min(5 * _PAGES_A_PARTITION, len(ids) // 8))
         partitions = [ids[start : start + size] for start in range(0, len(ids), size)]
-        with Workers(cluster) as workers:
-            step = partial(_lists_of, self.folder, options, {})
-            for done, lists in enumerate(workers.map(workers.threads, step, partitions), 1):
+        step = partial(_lists_of, self.folder, options, form, os.urandom(8))
+        with Workers(cluster) as workers, ExitStack() as stack:
+            stack.callback(_cards_at.cache_clear)
+            executor = workers.threads
+            if processes and len(ids) >= _PAGES_FOR_PROCESSES and is_plain(options) and not cluster:
+                workers.count = min(workers.count, _MOST_PROCESSES)
+                executor = workers.processes if workers.count > 1 else executor
+            for done, made in enumerate(workers.map(executor, step, partitions), 1):
                 progress("Listing", min(done * size, len(ids)), len(ids))
-                yield from lists
+                yield made
 
     @retried_after_repair
     def _page_ids(self, only_targets: bool) -> list[str]:
@@ -151,9 +181,7 @@ class Index:
         """Score each of the `pairs` of pages by `model`, as the mean of its two directions."""
         ListOptions(model=model)
         with self.reading() as reader:
-            ends = [
-                [reader.number(reader.snapshot.require(name)) for name in pair] for pair in pairs
-            ]
+            ends = [[reader.number(reader.require(name)) for name in pair] for pair in pairs]
             if not ends:
                 return []
             scorer, (a, b) = reader.model(model), np.array(ends, np.int32).T
@@ -168,7 +196,7 @@ class Index:
         """The pages that link to `title`, the closest in text first: `k` of them after `offset`."""
         check_page_size(k, offset)
         with self.reading() as reader:
-            return reader.back_links(reader.snapshot.require(title), k, offset)
+            return reader.back_links(reader.require(title), k, offset).related_list()
 
     def search(self, prefix: str, k: int = 10, offset: int = 0) -> list[TitleMatch]:
         """Pages with a title or alias that starts with `prefix`, then those that hold its words.
@@ -249,13 +277,15 @@ class Index:
 
     @retried_after_repair
     def warm_up(self) -> None:
-        """Load what the first queries and writes would otherwise wait for."""
+        """Load what the first queries and writes would otherwise wait for, and pages' cards."""
         from seealso.query.warm_up import load_kernels
         from seealso.text.terms import warm_up
 
         with self.reading() as reader:
             load_kernels(reader.snapshot)
             warm_up(reader.snapshot.language)
+            if not self._packed or self._packed.generation != reader.snapshot.state().generation:
+                self._packed = PackedCards(reader.snapshot, len(reader.table.numbers) - 1)
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
@@ -268,7 +298,7 @@ class Index:
                     if not self._repaired():
                         raise
                     leased = stack.enter_context(self._replicas.lease())
-                yield Reader(*leased)
+                yield Reader(*leased, self._packed)
         except DamagedIndex as error:
             if self._repaired():
                 raise _RepairedError(f"{error}; it has been rebuilt, so ask again") from error
@@ -315,9 +345,19 @@ def _options(options: ListOptions | None, fields: dict[str, Any]) -> ListOptions
 
 @retried_after_repair
 def _lists_of(
-    folder: Path, options: ListOptions, cards: dict[State, Cards], ids: list[str]
-) -> list[RelatedList]:
+    folder: Path,
+    options: ListOptions,
+    form: Callable[[list[Listing]], _Made],
+    export: bytes,
+    ids: list[str],
+) -> _Made:
     """One partition of an export. A page that has gone since it began is left out."""
     with Index(folder) as index, index.reading() as reader:
-        known = cards.setdefault(reader.snapshot.state(), {})
-        return reader.lists_of(keys_of(reader.snapshot, ids), options, known)
+        known = _cards_at(export, reader.snapshot.state())
+        return form(reader.lists_of(keys_of(reader.snapshot, ids), options, known))
+
+
+@lru_cache(1)
+def _cards_at(export: bytes, state: State) -> Cards:
+    """Those that this process has read for the export."""
+    return {}

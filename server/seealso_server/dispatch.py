@@ -80,10 +80,11 @@ class Dispatcher:
             if reply := self._replies.get(key, version):
                 return reply
             request = ENCODINGS[encoding].parse(data, endpoint.method.request)
-            plain = endpoint.cost(request) == "plain"
+            cost = endpoint.cost(request)
+            plain = cost == "plain"
 
             def answer(source: Site) -> bytes:
-                return ENCODINGS[encoding].write(endpoint.answer(source, request, deadline))
+                return _encoded(call, source, request, deadline)
 
             if plain and version == site.loaded_version:
                 self._replies.put(key, version, reply := site.from_current(version, answer))
@@ -94,15 +95,21 @@ class Dispatcher:
             site.suggest("repair")
             raise
 
+        queue = "plain" if plain else queue
+
         def answer_and_keep() -> bytes:
-            reply = self._answer(call, deadline)
+            if cost == "bulk":
+                reply = self._answer(call, deadline)
+            else:
+                with deadline.holding(site.turns[queue]):
+                    reply = site.from_current(version, answer)
             if plain:
                 site.loaded_version = version
             if endpoint.repeatable and endpoint.repeatable(request):
                 self._replies.put(key, version, reply)
             return reply
 
-        return self._submit("plain" if plain else queue, site, answer_and_keep)
+        return self._submit(queue, site, answer_and_keep)
 
     def run(
         self, site: Site, queue: QueueName, work: Callable[[], Result], deadline: Deadline
@@ -110,6 +117,7 @@ class Dispatcher:
         """Do work that is no call of the API, under the same limits."""
 
         def in_turn() -> Result:
+            site.release_current()
             with deadline.holding(site.turns[queue]):
                 return work()
 
@@ -135,7 +143,6 @@ class Dispatcher:
     def _submit(self, queue: QueueName, site: Site, work: Callable[[], Result]) -> Future[Result]:
         def admitted() -> Result:
             try:
-                site.release_current()
                 return work()
             except DamagedIndex:
                 site.suggest("repair")
@@ -148,15 +155,20 @@ class Dispatcher:
 
     def _answer(self, call: Call, deadline: Deadline) -> bytes:
         endpoint, site, encoding, data = call
-        cost, queue = "bulk", endpoint.queue
+        queue = endpoint.queue
+        site.release_current()  # Or a change would be applied to a second copy of the arrays.
         if len(data) <= _BULK_BYTES:
             request = ENCODINGS[encoding].parse(data, endpoint.method.request)
-            cost = endpoint.cost(request)
-        if cost != "bulk":
-            with deadline.holding(site.turns["plain" if cost == "plain" else queue]):
-                return ENCODINGS[encoding].write(endpoint.answer(site, request, deadline))
+            if (cost := endpoint.cost(request)) != "bulk":
+                with deadline.holding(site.turns["plain" if cost == "plain" else queue]):
+                    return _encoded(call, site, request, deadline)
         job = (site.listing, endpoint.method.name, encoding, data)
         if queue != "writes":
             return self.bulk.answer(job, deadline)
         with deadline.holding(site.turns[queue]):
             return self.bulk.answer(job, deadline)
+
+
+def _encoded(call: Call, site: Site, request: Message, deadline: Deadline) -> bytes:
+    reply = call.endpoint.answer(site, request, deadline)
+    return ENCODINGS[call.encoding].write(reply, call.endpoint.method.reply)
