@@ -7,6 +7,7 @@ The treebank's words are counted together with the site's, as if both were in on
 
 import argparse
 import gzip
+import itertools
 import json
 import time
 from collections import Counter
@@ -18,9 +19,9 @@ import numpy as np
 import Stemmer
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from seealso.text.bulk import split_texts
+from seealso.text.bulk import Splitter
 from seealso.text.markup import parse_links
-from seealso.text.terms import terms_of
+from seealso.text.terms import analyses_on, terms_of
 from seealso.text.words import forms
 from seealso.workers import Workers
 
@@ -63,17 +64,17 @@ def main() -> None:
         return result
 
     timed("TfidfVectorizer.fit", lambda: TfidfVectorizer().fit(texts))
-    tokens = timed("split_texts", lambda: split_texts(texts, "tr"))
-    counts = Counter()
-    for form, count in zip(tokens.forms, np.bincount(tokens.codes).tolist(), strict=True):
-        counts[form] += count
+    splitter = Splitter("tr", itertools.count().__next__)
+    codes, _ = timed("Splitter.split", lambda: splitter.split(texts))
+    counts = Counter(dict(zip(splitter.codes, np.bincount(codes).tolist(), strict=True)))
     counts.update(form for form, _ in gold)
     with Workers() as workers:
-        terms = timed("terms_of", lambda: terms_of(counts, "tr", workers if args.workers else None))
+        analyses = analyses_on(workers if args.workers else None, "tr")
+        terms = timed("terms_of", lambda: terms_of(counts, "tr", analyses))
 
     stemmer = Stemmer.Stemmer("turkish")
     stems = {form: stemmer.stemWord(form) for form, _ in gold}
-    print(f"{len(tokens.codes):,} words, {len(counts):,} forms, {len(set(terms.values())):,} terms")
+    print(f"{len(codes):,} words, {len(counts):,} forms, {len(set(terms.values())):,} terms")
     print(f"right, of {len(gold):,} tokens: {accuracy(gold, terms):.2%}", end=" ")
     print(f"(Snowball: {accuracy(gold, stems):.2%})")
 

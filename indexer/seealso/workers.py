@@ -2,27 +2,64 @@
 
 import gc
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import ParamSpec, Self, TypeVar
 
 from seealso.errors import BadInput
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 
 # A build holds millions of objects and makes few cycles. At Python's default of 700, the collector
 # takes a tenth of its time.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _NICENESS = 5  # The main process feeds the others, so it should not wait for a core.
+_JOBS_IN_A_LANE = 4
+# A lane needs the GIL for a moment after each call that released it. Python's default is 5 ms.
+_SECONDS_TO_GET_THE_GIL = 0.0002
 
 
 def _start_process() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     os.nice(_NICENESS)
+
+
+class Lane:
+    """A thread that does jobs in order, a few behind its caller. It suits those that free the GIL.
+
+    A job's error is raised by a later `put` or by `wait`.
+    """
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._jobs: deque[Future[object]] = deque()
+
+    def put(
+        self, job: Callable[Arguments, object], /, *values: Arguments.args, **more: Arguments.kwargs
+    ) -> None:
+        self._jobs.append(self._thread.submit(job, *values, **more))
+        self.wait(_JOBS_IN_A_LANE)
+
+    def wait(self, left: int = 0) -> None:
+        while len(self._jobs) > left:
+            self._jobs.popleft().result()
+
+    def __enter__(self) -> Self:
+        self._usual = sys.getswitchinterval()
+        if self._usual > 2 * _SECONDS_TO_GET_THE_GIL:
+            sys.setswitchinterval(_SECONDS_TO_GET_THE_GIL)
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._thread.shutdown(cancel_futures=True)
+        if self._usual > 2 * _SECONDS_TO_GET_THE_GIL:
+            sys.setswitchinterval(self._usual)
 
 
 class Workers:

@@ -46,8 +46,8 @@ def test_rows_of_a_page_need_not_be_adjacent(tmp_path):
     assert [path.name for path in out.parent.iterdir()] == ["index"]
 
 
-def test_order_and_worker_processes_change_nothing(index, tmp_path, monkeypatch):
-    monkeypatch.setattr(analysis, "_PART_CHARACTERS", 200)
+def test_order_and_the_size_of_parts_change_nothing(index, tmp_path, monkeypatch):
+    monkeypatch.setattr(analysis, "PART_CHARACTERS", 200)
     other = tmp_path / "other"
     build_index(Random(0).sample(RIVER_SITE, len(RIVER_SITE)), other, language="en")
     for view in (pages_in, links_in, terms_in, lambda folder: query(folder, "SELECT * FROM terms")):

@@ -101,10 +101,13 @@ def test_order_threads_and_workers_change_nothing(monkeypatch):
     monkeypatch.setattr(lemmas, "_analyser", None)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(shuffled, range(8))) == [expected] * 8
-    monkeypatch.setattr(lemmas, "_FORMS_A_WORKER", 5)
+    monkeypatch.setattr(lemmas, "_FORMS_FOR_A_POOL", 5)
+    monkeypatch.setattr(lemmas, "_FORMS_A_JOB", 5)
     with Workers() as workers:
         workers.count = 2
-        assert terms_of(counts, "tr", workers) == expected
+        analyses = lemmas.FormAnalyses(workers)
+        analyses.start(dict(list(counts.items())[:8]))
+        assert terms_of(counts, "tr", analyses) == expected
 
 
 def run_python(code, given, **environment):

@@ -1,4 +1,5 @@
 import unicodedata
+from itertools import count, islice
 from unittest.mock import patch
 
 import pytest
@@ -6,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seealso.text import bulk
-from seealso.text.bulk import split_texts
 from seealso.text.words import forms, sentences, spans
+from seealso.workers import Workers
 
 
 @pytest.mark.parametrize(
@@ -63,10 +64,16 @@ def test_a_long_run_of_one_thing_is_no_burden(piece):
     assert all(len(form) <= 48 for form in forms(text, "en"))
 
 
-def unpack(tokens):
-    assert (tokens.codes.dtype, tokens.offsets.dtype) == ("int32", "int64")
-    bounds = zip(tokens.offsets, tokens.offsets[1:], strict=False)
-    return [[tokens.forms[code] for code in tokens.codes[start:end]] for start, end in bounds]
+def split(texts, language, workers=None):
+    """In two batches, of which the second meets the chunks of the first again."""
+    splitter, found = bulk.Splitter(language, count().__next__, workers), []
+    for batch in (texts[: len(texts) // 2], texts):
+        codes, sizes = splitter.split(batch)
+        assert codes.dtype == "int32"
+        words = map(list(splitter.codes).__getitem__, codes)
+        found.append([list(islice(words, size)) for size in sizes])
+    assert found[0] == found[1][: len(texts) // 2]
+    return found[1]
 
 
 PIECES = [*" \n\t\r\x1c\u00a0'’.,()-+#_IİıâßΣЖé東\u0307\u00ad", "kur", "an", "Otter", "www", "s"]
@@ -78,18 +85,27 @@ TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | s
 @given(TEXTS, st.sampled_from(["en", "tr", "fr", "az"]))
 def test_every_way_of_splitting_agrees(texts, language):
     expected = [forms(text, language) for text in texts]
-    assert unpack(split_texts(texts, language)) == expected
-    with patch.multiple(bulk, _WORTH_COMPILING_BYTES=0, _FIRST_SLOTS=4):
-        assert unpack(split_texts(texts, language)) == expected
+    assert split(texts, language) == expected
+    with patch.multiple(
+        bulk, _WORTH_COMPILING_BYTES=0, _FIRST_SLOTS=4, _MOST_SLOTS=8, _LINES_BYTES=9
+    ):
+        assert split(texts, language) == expected
     assert [[form for _, _, form in spans(text, language)] for text in texts] == expected
 
 
 @pytest.mark.parametrize("language", ["en", "tr"])
 def test_bulk_splitting_agrees_on_every_european_letter(language):
     texts = [f"{letter} Word{letter}'s" for letter in map(chr, range(0x600))]
-    assert unpack(split_texts(texts, language)) == [forms(text, language) for text in texts]
+    assert split(texts, language) == [forms(text, language) for text in texts]
+
+
+def test_workers_split_a_script_without_spaces(monkeypatch):
+    monkeypatch.setattr(bulk, "_ODD_CHARACTERS_A_JOB", 4)
+    texts = ["東京の川 otter", "獺は川に住む", "川獺 holt 巣穴です"]
+    with Workers() as workers:
+        assert split(texts, "ja", workers) == [forms(text, "ja") for text in texts]
 
 
 def test_a_lone_surrogate_in_a_large_batch_is_no_word():
     texts = ["otter \ud83d holt", " " * 600_000]
-    assert unpack(split_texts(texts, "en")) == [["otter", "holt"], []]
+    assert split(texts, "en") == [["otter", "holt"], []]

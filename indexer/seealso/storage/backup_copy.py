@@ -76,10 +76,9 @@ def _forget_unused_words(db: sqlite3.Connection) -> None:
     (last,) = db.execute("SELECT coalesce(max(id), 0) FROM terms").fetchone()
     used = np.zeros(last + 1, bool)
     for (data,) in db.execute("SELECT data FROM term_blocks"):
-        used[np.frombuffer(b"".join(blocks.unpack_terms(data)), "<i4")] = True
-    used[
-        np.frombuffer(b"".join(row[0] for row in db.execute("SELECT terms FROM names")), "<i4")
-    ] = 1
+        used[np.frombuffer(blocks.unpack_terms(data)[1], "<i4")] = True
+    in_names = b"".join(terms for (terms,) in db.execute("SELECT terms FROM names"))
+    used[np.frombuffer(in_names, "<i4")] = True
     unused = (as_list(np.flatnonzero(~used).tolist()),)
     db.execute(f"DELETE FROM lemmas WHERE term IN {LISTED}", unused)
     db.execute(f"UPDATE terms SET text = ' ' || id WHERE id IN {LISTED}", unused)

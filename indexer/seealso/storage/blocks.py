@@ -1,14 +1,13 @@
 """Entries' texts and terms, compressed a block at a time.
 
-A block of texts is a MessagePack list, with nil where an entry was erased. A block of terms starts
-with int32s: the number of entries and their sizes in bytes. Of the terms that follow, all first
-bytes come first, then all second bytes and so on, since the high ones are nearly constant. Texts
-and terms are Zstandard frames with a checksum. No dictionary is trained, because it would keep
-pieces of erased text.
+A block of texts is a MessagePack list, with nil where an entry was erased. A block of terms is a
+MessagePack pair: each entry's number of terms, and the terms. Of those, all first bytes come first,
+then all second bytes and so on, since the high ones are nearly constant. Texts and terms are
+Zstandard frames with a checksum. No dictionary is trained, because it would keep pieces of
+erased text.
 """
 
 import sqlite3
-import struct
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -17,23 +16,33 @@ from itertools import accumulate, pairwise
 import msgspec
 from backports import zstd
 
+from seealso.storage.bulk_rows import insert_columns
+
 Place = tuple[int, int]  # A block's key, and a slot in it.
 
-DAMAGE = (zstd.ZstdError, struct.error)  # What reading a damaged block raises.
+DAMAGE = (zstd.ZstdError, msgspec.DecodeError)  # What reading a damaged block raises.
 
 _BLOCK_CHARACTERS = 32_000  # Larger blocks compress a little better, and a read costs more.
 _BLOCK_ENTRIES = 256
+_BLOCKS_A_WRITE = 64
 _CACHED_BLOCKS = 4
 _TERM_BYTES = 4
 _CHECKED: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
-_FAST = _CHECKED | {zstd.CompressionParameter.compression_level: 1}
+# Terms seldom repeat in runs, so the search for such is kept to the least.
+_FAST = _CHECKED | {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.min_match: 7,
+    zstd.CompressionParameter.hash_log: 6,
+}
 _NIL = b"\xc0"
 
 _split_list = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
+_split_terms = msgspec.msgpack.Decoder(tuple[list[int], memoryview]).decode
+_text_compressor = zstd.ZstdCompressor(options=_CHECKED)  # It has a lock of its own.
 
 
 def pack_texts(texts: Sequence[str | msgspec.Raw | None]) -> bytes:
-    return zstd.compress(msgspec.msgpack.encode(texts), options=_CHECKED)
+    return _text_compressor.compress(msgspec.msgpack.encode(texts), zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def unpack_texts(data: bytes) -> list[msgspec.Raw]:
@@ -41,37 +50,50 @@ def unpack_texts(data: bytes) -> list[msgspec.Raw]:
     return _split_list(zstd.decompress(data))
 
 
-def pack_terms(entries: Sequence[bytes]) -> bytes:
-    head = struct.pack(f"<{len(entries) + 1}i", len(entries), *map(len, entries))
-    whole = b"".join(entries)
+def pack_terms(sizes: Sequence[int], terms: bytes) -> bytes:
+    """From each slot's number of terms, and all of them end to end."""
     frame = zstd.ZstdCompressor(options=_FAST)
-    frame.set_pledged_input_size(len(whole))
+    frame.set_pledged_input_size(len(terms))
     planes = (
-        frame.compress(whole[byte::_TERM_BYTES], frame.FLUSH_BLOCK) for byte in range(_TERM_BYTES)
+        frame.compress(terms[byte::_TERM_BYTES], frame.FLUSH_BLOCK) for byte in range(_TERM_BYTES)
     )
-    return b"".join((head, *planes)) + frame.flush()
+    return msgspec.msgpack.encode((sizes, b"".join(planes) + frame.flush()))
 
 
-def term_sizes(data: bytes) -> tuple[int, ...]:
-    """How many bytes of terms each slot has."""
-    return struct.unpack_from(f"<{struct.unpack_from('<i', data)[0]}i", data, _TERM_BYTES)
+def term_sizes(data: bytes) -> list[int]:
+    return _split_terms(data)[0]
 
 
-def unpack_terms(data: bytes) -> list[bytes]:
-    sizes = term_sizes(data)
-    planes = zstd.decompress(data[_TERM_BYTES * (len(sizes) + 1) :])
-    if sum(sizes) != len(planes):
+def term_planes(data: bytes) -> tuple[list[int], bytes]:
+    """The sizes, and the terms with their bytes still apart."""
+    sizes, frame = _split_terms(data)
+    planes = zstd.decompress(frame)
+    if _TERM_BYTES * sum(sizes) != len(planes):
         raise zstd.ZstdError("the sizes do not fit the terms")
+    return sizes, planes
+
+
+def unpack_terms(data: bytes) -> tuple[list[int], bytes]:
+    sizes, planes = term_planes(data)
     size, mixed = len(planes) // _TERM_BYTES, bytearray(len(planes))
     for byte in range(_TERM_BYTES):
         mixed[byte::_TERM_BYTES] = planes[byte * size : (byte + 1) * size]
-    whole = bytes(mixed)
-    return [whole[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
+    return sizes, bytes(mixed)
+
+
+def _pack_slots(slots: Sequence[bytes]) -> bytes:
+    return pack_terms([len(terms) // _TERM_BYTES for terms in slots], b"".join(slots))
+
+
+def _unpack_slots(data: bytes) -> list[bytes]:
+    sizes, terms = unpack_terms(data)
+    bounds = pairwise(accumulate(sizes, initial=0))
+    return [terms[_TERM_BYTES * start : _TERM_BYTES * end] for start, end in bounds]
 
 
 def count_damaged(db: sqlite3.Connection) -> int:
     damaged = 0
-    for table, unpack in (("text_blocks", unpack_texts), ("term_blocks", unpack_terms)):
+    for table, unpack in (("text_blocks", unpack_texts), ("term_blocks", term_planes)):
         for (data,) in db.execute(f"SELECT data FROM {table}"):
             try:
                 unpack(data)
@@ -82,46 +104,45 @@ def count_damaged(db: sqlite3.Connection) -> int:
 
 def add_functions(db: sqlite3.Connection) -> None:
     """Give a connection what the views `entries` and `entry_terms` call."""
-    texts, terms = lru_cache(_CACHED_BLOCKS)(unpack_texts), lru_cache(_CACHED_BLOCKS)(unpack_terms)
+    texts = lru_cache(_CACHED_BLOCKS)(unpack_texts)
+    terms = lru_cache(_CACHED_BLOCKS)(_unpack_slots)
     db.create_function("block_text", 2, lambda data, at: msgspec.msgpack.decode(texts(data)[at]))
     db.create_function("block_terms", 2, lambda data, at: terms(data)[at])
 
 
 class BlockWriter:
-    """Appends entries. A block cannot be read until it is full or `flush` is called."""
+    """Appends entries. The blocks from `unwritten` on cannot be read until `flush` is called."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self.key: int = db.execute("SELECT coalesce(max(key), 0) + 1 FROM text_blocks").fetchone()[
-            0
-        ]
-        self._texts: list[str] = []
-        self._terms: list[bytes] = []
-        self._characters = 0
+        (last,) = db.execute("SELECT coalesce(max(key), 0) FROM text_blocks").fetchone()
+        self.unwritten: int = last + 1
+        self._texts: list[list[str]] = []  # By block.
+        self._terms: list[list[bytes]] = []
+        self._room = -1
 
     def add(self, text: str, terms: bytes | None = None) -> Place:
-        """Give the terms of all entries, or of none and call `store_terms` later."""
-        self._characters += len(text)
-        if self._characters > _BLOCK_CHARACTERS or len(self._texts) == _BLOCK_ENTRIES:
-            self.flush()
-            self._characters = len(text)
-        self._texts.append(text)
+        """Give the terms of all entries, or of none and store their blocks later."""
+        self._room -= len(text)
+        if self._room < 0 or len(self._texts[-1]) == _BLOCK_ENTRIES:
+            if len(self._texts) == _BLOCKS_A_WRITE:
+                self.flush()
+            self._texts.append([])
+            self._terms.append([])
+            self._room = _BLOCK_CHARACTERS - len(text)
+        texts = self._texts[-1]
+        texts.append(text)
         if terms is not None:
-            self._terms.append(terms)
-        return self.key, len(self._texts) - 1
+            self._terms[-1].append(terms)
+        return self.unwritten + len(self._texts) - 1, len(texts) - 1
 
     def flush(self) -> None:
-        if self._texts:
-            values = (self.key, pack_texts(self._texts))
-            self._db.execute("INSERT INTO text_blocks VALUES (?, ?)", values)
-            if self._terms:
-                store_terms(self._db, self.key, self._terms)
-            self.key += 1
-        self._texts, self._terms, self._characters = [], [], 0
-
-
-def store_terms(db: sqlite3.Connection, block: int, entries: Sequence[bytes]) -> None:
-    db.execute("REPLACE INTO term_blocks VALUES (?, ?)", (block, pack_terms(entries)))
+        keys = range(self.unwritten, self.unwritten + len(self._texts))
+        insert_columns(self._db, "text_blocks", key=keys, data=list(map(pack_texts, self._texts)))
+        if any(self._terms):
+            packed = list(map(_pack_slots, self._terms))
+            insert_columns(self._db, "term_blocks", key=keys, data=packed)
+        self.unwritten, self._texts, self._terms, self._room = keys.stop, [], [], -1
 
 
 def erase(db: sqlite3.Connection, places: Iterable[Place]) -> None:
@@ -142,5 +163,5 @@ def erase(db: sqlite3.Connection, places: Iterable[Place]) -> None:
             continue
         db.execute("UPDATE text_blocks SET data = ? WHERE key = ?", (pack_texts(kept), block))
         if terms:
-            entries = enumerate(unpack_terms(terms))
-            store_terms(db, block, [b"" if slot in slots else own for slot, own in entries])
+            left = [b"" if slot in slots else own for slot, own in enumerate(_unpack_slots(terms))]
+            db.execute("UPDATE term_blocks SET data = ? WHERE key = ?", (_pack_slots(left), block))

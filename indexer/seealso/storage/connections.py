@@ -8,6 +8,7 @@ from weakref import WeakSet
 import msgspec
 
 from seealso.storage import blocks
+from seealso.storage.link_resolver import hash_of_target
 
 WRITE_WAIT_SECONDS = 30.0
 
@@ -49,6 +50,7 @@ def connect(file: Path, parameters: str = "mode=rw", shared: bool = False) -> sq
         factory=SharedConnection if shared else sqlite3.Connection,
     )
     blocks.add_functions(db)
+    db.create_function("hash_of_target", 1, hash_of_target)
     return db
 
 

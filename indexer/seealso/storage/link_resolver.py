@@ -3,7 +3,7 @@
 import re
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,11 +17,14 @@ _NAMED_PAGES = f"""
     SELECT {IS_HIDDEN}, iif(name = id, {ID}, kind), id, key, name, scope, language
     FROM names JOIN pages ON key = page
 """
+_LINK = "page, entry, listed, position"
 
 # "C#", "C# basics" and "issue #5" hold no anchor.
 _ANCHOR = re.compile(r"(?<=\S)#(?=[^\s#])")
 _MOST_ANCHORS = 6
 _CACHED_TARGETS = 2**18
+
+Aim = tuple[str | int, int | None, int | None]  # A link's `target`, `target_hash` and `resolved`.
 
 
 class NamedPage(NamedTuple):
@@ -58,15 +61,21 @@ def closest(name: str, candidates: list[NamedPage]) -> list[NamedPage]:
 
 
 def winner(name: str, candidates: list[NamedPage], scope: str = "") -> int | None:
-    fitting = closest(name, candidates)
-    best = min(fitting, key=lambda page: (page.hidden, page.scope != scope, page), default=None)
-    return best.key if best else None
+    return _best(name, candidates, scope).key if candidates else None
 
 
-def target_hash(plain: str) -> int:
+def _best(name: str, candidates: list[NamedPage], scope: str) -> NamedPage:
+    return min(closest(name, candidates), key=lambda page: (page.hidden, page.scope != scope, page))
+
+
+def _hash_of_plain(plain: str) -> int:
     """Of a name without case and accents. It is the same with an anchor after the name."""
     bare = plain[:1] + plain[1:].partition("#")[0]
     return zlib.crc32(bare.encode()) - 2**31
+
+
+def hash_of_target(target: str) -> int:
+    return _hash_of_plain(fold_accents(target, ""))
 
 
 def without_anchors(target: str) -> Iterator[str]:
@@ -75,40 +84,70 @@ def without_anchors(target: str) -> Iterator[str]:
     return (target[:cut] for cut in reversed(cuts))
 
 
-def exact_names(db: sqlite3.Connection) -> dict[str, int]:
-    """What `Resolver` gives for each name as it is written, on a site without scopes."""
-    least_last = db.execute(f"{_NAMED_PAGES} ORDER BY 1 DESC, 2 DESC, 3 DESC")
-    return {row[4]: row[3] for row in least_last}
-
-
 class Resolver:
     """It remembers its answers, so it serves only while no name or visibility changes."""
 
     def __init__(self, db: sqlite3.Connection, language: str) -> None:
         @lru_cache(_CACHED_TARGETS)
-        def resolve(target: str, scope: str) -> int | None:
-            for name in (target, *without_anchors(target)):
-                if key := winner(name, named(db, name, language), scope):
-                    return key
-            return None
+        def aim(target: str, scope: str) -> Aim:
+            for name in (target, *without_anchors(target)) if "#" in target else (target,):
+                if candidates := named(db, name, language):
+                    page = _best(name, candidates, scope)
+                    if page.name == target and page.kind != ALIAS:
+                        return page.kind, None, page.key
+                    return target, hash_of_target(target), page.key
+            return target, hash_of_target(target), None
 
         self._db = db
-        self.resolve = resolve
+        self.aim = aim
 
     def repoint(self, condition: str, *parameters: object) -> set[int]:
         """Resolve the links that meet the condition. Returns the targets that they left or took."""
         rows = self._db.execute(
-            f"""SELECT target, scope, resolved, page, entry, position
-            FROM stored_links CROSS JOIN pages ON key = page WHERE {condition}""",
+            f"""SELECT links.target, scope, stored.target, target_hash, stored.resolved, {_LINK}
+            FROM (SELECT * FROM stored_links WHERE {condition}) stored
+            CROSS JOIN links USING ({_LINK}) CROSS JOIN pages ON key = page""",
             parameters,
         ).fetchall()
-        moved = [
-            (old, new, *link)
-            for target, scope, old, *link in rows
-            if (new := self.resolve(target, scope)) != old
-        ]
+        moved = [(new, row) for row in rows if (new := self.aim(*row[:2])) != row[2:5]]
         self._db.executemany(
-            "UPDATE stored_links SET resolved = ?2 WHERE (page, entry, position) = (?3, ?4, ?5)",
-            moved,
+            f"""UPDATE stored_links SET (target, target_hash, resolved) = (?, ?, ?)
+            WHERE ({_LINK}) = (?, ?, ?, ?)""",
+            (new + row[5:] for new, row in moved),
         )
-        return {key for old, new, *_ in moved for key in (old, new) if key}
+        return {key for new, row in moved if new[2] != row[4] for key in (new[2], row[4]) if key}
+
+    def repoint_names(self, plains: Iterable[str]) -> set[int]:
+        """`repoint` for all links that these names, without case and accents, could take."""
+        to_name = "resolved IN (SELECT page FROM stored_names WHERE plain = ?)"
+        ends: set[int] = set()
+        for plain in plains:
+            ends |= self.repoint("target_hash = ?", _hash_of_plain(plain))
+            ends |= self.repoint(f"{to_name} AND target IN ({ID}, {TITLE})", plain)
+        return ends
+
+
+class BulkResolver(Resolver):
+    """Holds all ids and titles, so that most links need no search."""
+
+    def __init__(self, db: sqlite3.Connection, language: str) -> None:
+        super().__init__(db, language)
+        self._scopes = dict(db.execute("SELECT key, scope FROM pages WHERE scope != ''"))
+        self._ids: dict[str, int] = {}
+        self._titles: dict[str, int] = {}
+        if not self._scopes:
+            self._ids.update(db.execute("SELECT id, key FROM visible_pages"))
+            titled = "SELECT title, key FROM visible_pages WHERE own_title NOT NULL"
+            self._titles.update(db.execute(f"{titled} ORDER BY +id DESC"))
+
+    def aims(self, pages: Iterable[int], targets: Iterable[str]) -> list[Aim]:
+        """Of links in these pages."""
+        by_id, by_title = self._ids.get, self._titles.get
+        return [
+            (ID, None, key)
+            if (key := by_id(target))
+            else (TITLE, None, key)
+            if (key := by_title(target))
+            else self.aim(target, self._scopes.get(page, ""))
+            for page, target in zip(pages, targets, strict=True)
+        ]

@@ -11,23 +11,28 @@ from typing import Any, NamedTuple
 from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
 from seealso.storage import field_values
-from seealso.storage.link_resolver import ALIAS, ID, TITLE, target_hash
+from seealso.storage.bulk_rows import insert_rows
+from seealso.storage.link_resolver import ALIAS, ID, TITLE
 from seealso.storage.urls import url_hash
+from seealso.text.markup import Marked
 from seealso.text.normal_forms import fold_accents, fold_case
 
 API = ""  # The source of what was not read from a file.
 
-_HEAD = "id, title, url, hidden, disambiguation, scope, language, date, image, summary, fields"
-_HEAD_VALUES = ", ".join("?" * 13)
-INSERT_PAGE = f"INSERT INTO pages ({_HEAD}, url_hash, source, key) VALUES ({_HEAD_VALUES}, ?)"
-UPDATE_PAGE = f"UPDATE pages SET ({_HEAD}, url_hash, source) = ({_HEAD_VALUES}) WHERE key = ?"
-INSERT_NAME = "INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)"
+_DETAILS = "url, hidden, disambiguation, scope, language, date, image, summary, fields"
+_HEAD = f"id, title, {_DETAILS}"
+_WRITTEN = f"id, own_title, {_DETAILS}, url_hash, source"
+_WRITTEN_VALUES = ", ".join("?" * 13)
+PAGE_COLUMNS = f"{_WRITTEN}, key"
+NAME_COLUMNS = "page, kind, alias, plain, terms, former"
+LINK_COLUMNS = "page, entry, listed, position, words, section, target"
+INSERT_PAGE = f"INSERT INTO pages ({PAGE_COLUMNS}) VALUES ({_WRITTEN_VALUES}, ?)"
+UPDATE_PAGE = f"UPDATE pages SET ({_WRITTEN}) = ({_WRITTEN_VALUES}) WHERE key = ?"
 INSERT_ENTRY = "INSERT INTO stored_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-INSERT_LINK = "INSERT INTO stored_links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 
-LinkRow = tuple[str, int, str | None, str, int]  # Target, its hash, words, section, listed.
+LinkRow = tuple[int, int, int, int, str | None, str | None, str]  # Of LINK_COLUMNS.
 
 
 class NameRow(NamedTuple):
@@ -58,11 +63,12 @@ def day_of(date: str | None) -> int | None:
 
 
 def page_row(page: Page, source: str, key: int | None) -> tuple[Any, ...]:
-    """The values of INSERT_PAGE and UPDATE_PAGE."""
+    """The values of PAGE_COLUMNS, and of UPDATE_PAGE."""
     flags = (1 if page.hidden else 0, 1 if page.disambiguation else 0)
     shown = (page.date, page.image, page.summary, field_values.to_column(page.fields))
     place = (page.scope, page.language)
-    return (page.id, page.title, page.url, *flags, *place, *shown, url_hash(page.url), source, key)
+    title = None if page.title == page.id else page.title
+    return (page.id, title, page.url, *flags, *place, *shown, url_hash(page.url), source, key)
 
 
 def names_of(page: Page) -> list[str]:
@@ -85,34 +91,45 @@ def with_id(page_id: str, names: list[NameRow]) -> list[NameRow]:
     return [*names, NameRow(names[0].page, ID, page_id, fold_accents(page_id, ""), b"")]
 
 
-def link_rows(links: Iterable[Link], listed: bool) -> list[LinkRow]:
+def insert_names(db: sqlite3.Connection, names: Iterable[NameRow]) -> None:
+    rows = [(row[0], row[1], row[2] if row[1] == ALIAS else None, *row[3:]) for row in names]
+    insert_rows(db, "stored_names", NAME_COLUMNS, rows)
+
+
+def marked_link_rows(entries: Iterable[tuple[int, int, Iterable[Marked]]]) -> list[LinkRow]:
+    """From each entry's page, key and links. They are still to be resolved."""
     return [
-        (
-            link.target,
-            target_hash(fold_accents(link.target, "")),
-            None if link.words == link.target else link.words,
-            link.section,
-            int(listed),
-        )
-        for link in links
+        (page, entry, 0, at, None if words == target else words, None, target)
+        for page, entry, links in entries
+        if links
+        for at, (target, words) in enumerate(links)
+    ]
+
+
+def listed_link_rows(page: int, entry: int, links: Iterable[Link]) -> list[LinkRow]:
+    return [
+        (page, entry, 1, at, None if words == target else words, link.section or None, target)
+        for at, link in enumerate(links)
+        for target, words in [(link.target, link.words)]
     ]
 
 
 def insert_categories(
-    db: sqlite3.Connection, key: int, categories: Iterable[str], language: str
+    db: sqlite3.Connection, pages: Iterable[tuple[int, Iterable[str]]], language: str
 ) -> None:
-    db.executemany(
-        "INSERT INTO categories VALUES (?, ?, ?)",
-        [(key, name, fold_case(name, language)) for name in categories],
-    )
+    rows = [(key, name, fold_case(name, language)) for key, names in pages for name in names]
+    insert_rows(db, "categories", "page, name, folded", rows)
 
 
 def set_vector(db: sqlite3.Connection, key: int, vector: Sequence[float] | None) -> None:
     if vector is None:
         db.execute("DELETE FROM page_vectors WHERE page = ?", (key,))
     else:
-        packed = struct.pack(f"<{len(vector)}f", *vector)
-        db.execute("REPLACE INTO page_vectors VALUES (?, ?)", (key, packed))
+        db.execute("REPLACE INTO page_vectors VALUES (?, ?)", (key, packed_vector(vector)))
+
+
+def packed_vector(vector: Sequence[float]) -> bytes:
+    return struct.pack(f"<{len(vector)}f", *vector)
 
 
 def check_vector_lengths(db: sqlite3.Connection) -> None:
@@ -133,7 +150,8 @@ def key_of(db: sqlite3.Connection, page_id: str) -> int | None:
 
 def stored_names(db: sqlite3.Connection, key: int) -> list[NameRow]:
     """The title first."""
-    rows = db.execute("SELECT * FROM names WHERE page = ? ORDER BY rowid", (key,))
+    query = f"SELECT {', '.join(NameRow._fields)} FROM names WHERE page = ? ORDER BY rowid"
+    rows = db.execute(query, (key,))
     return list(map(NameRow._make, rows))
 
 

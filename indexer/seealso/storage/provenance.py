@@ -29,6 +29,14 @@ def remember(db: sqlite3.Connection, source: KnownSource) -> None:
     db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", values)
 
 
+def forget_ids(db: sqlite3.Connection, key: str, ids: Collection[str]) -> None:
+    """Drop what a source said about these ids."""
+    own = "id = '' AND page = (SELECT key FROM pages WHERE id = ?)"
+    for named in (own, "id != '' AND id = ?"):
+        statement = f"DELETE FROM stored_imports WHERE source = ? AND {named}"
+        db.executemany(statement, ((key, page_id) for page_id in ids))
+
+
 def shared_ids(snapshot: Snapshot, key: str, ids: Collection[str]) -> float:
     """The share of a known source's ids that are among these."""
     rows = snapshot._db.execute("SELECT id FROM imports WHERE source = ?", (key,))

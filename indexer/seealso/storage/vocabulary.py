@@ -1,14 +1,14 @@
 """The tables of terms and lemmas. A form is analysed once, and keeps its term from then on."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
+from seealso.storage.bulk_rows import insert_columns
 from seealso.storage.connections import LISTED, as_list
 
 if TYPE_CHECKING:
-    from seealso.workers import Workers
+    from seealso.text.turkish.lemmas import FormAnalyses
 
 _TELLING_CHARACTERS = 500
 
@@ -59,13 +59,13 @@ def lemmatise(
     db: sqlite3.Connection | None,
     counts: Mapping[str, int],
     language: str,
-    workers: "Workers | None" = None,
+    analyses: "FormAnalyses | None" = None,
 ) -> dict[str, str]:
     """The terms of new forms. This is the slow step, so it only reads; without `db`, not even."""
     from seealso.text.terms import terms_of
 
     known = None if db is None else lambda terms: set(ids_of_terms(db, terms, language))
-    return terms_of(counts, language, workers, known) if counts else {}
+    return terms_of(counts, language, analyses, known) if counts else {}
 
 
 def store_lemmas(
@@ -75,23 +75,18 @@ def store_lemmas(
     from seealso.text.terms import stop_terms
 
     stops = stop_terms(language)
-    uses: Counter[str] = Counter()
+    fresh = db.execute("SELECT 1 FROM terms LIMIT 1").fetchone() is None
+    stored = {} if fresh else ids_of_forms(db, terms, language)
+    uses = dict.fromkeys(sorted(set(terms.values())), 0)
     for form, term in terms.items():
         uses[term] += counts[form]
-    distinct = sorted(uses)
-    db.executemany(
-        "INSERT OR IGNORE INTO terms (text, stop) VALUES (?, ?)",
-        (
-            (term, int(term in stops))
-            for term in sorted(distinct, key=uses.__getitem__, reverse=True)
-        ),
-    )
-    ids = ids_of_terms(db, distinct, language)
-    forms = sorted(terms)
-    stored = db.executemany(
-        "INSERT OR IGNORE INTO lemmas VALUES (?, ?, ?)",
-        ((language, form, ids[terms[form]]) for form in forms),
-    )
-    if stored.rowcount < len(forms):
-        return ids_of_forms(db, forms, language)
-    return {form: ids[term] for form, term in terms.items()}
+    ids = {} if fresh else ids_of_terms(db, uses, language)
+    new = sorted((term for term in uses if term not in ids), key=uses.__getitem__, reverse=True)
+    (last,) = db.execute("SELECT coalesce(max(id), 0) FROM terms").fetchone()
+    numbers = range(last + 1, last + 1 + len(new))
+    insert_columns(db, "terms", id=numbers, text=new, stop=[int(term in stops) for term in new])
+    ids.update(zip(new, numbers, strict=True))
+    forms = sorted(form for form in terms if form not in stored)
+    found = [ids[terms[form]] for form in forms]
+    insert_columns(db, "lemmas", language=[language] * len(forms), form=forms, term=found)
+    return stored | dict(zip(forms, found, strict=True))

@@ -4,6 +4,8 @@ import re
 
 from seealso.pages import Link
 
+Marked = tuple[str, str]  # A link's target and its words.
+
 # No part of a link can hold the mark that opens it, so a failed match ends at the next opening
 # and the search takes linear time.
 _WIKI = r"\[\[(?P<target>[^\[\]|]++)(?:\|(?P<words>[^\[\]]*+))?\]\]"
@@ -11,6 +13,7 @@ _SEE = r"\((?i:bkz)(?:\.? ?:|\.)(?P<see>(?:[^()\n]++|\([^()\n]*+\))++)\)"
 _QUOTED = r"`(?P<quoted>[^`\n]++)`"
 
 _WIKI_LINKS = re.compile(_WIKI)
+_SEE_LINKS = re.compile(_SEE)  # A pattern with one first character is found several times sooner.
 _SOZLUK_LINKS = re.compile(f"{_WIKI}|{_SEE}|{_QUOTED}")
 # Letters that follow a link belong to its words: [[otter]]s. Not so in scripts without spaces.
 _TRAIL = re.compile(r"[a-zß-öø-ɏά-ώа-џ]{1,20}")
@@ -20,18 +23,32 @@ _INNER_MARKUP = re.compile(r"\((?i:bkz)(?:\.? ?:|\.)|\[\[|\]\]|`:?")
 
 def parse_links(text: str, language: str) -> tuple[str, list[Link]]:
     """Return the text as a reader sees it, and its links in order, with targets as written."""
-    sozluk = language == "tr"
-    if "[[" not in text and not (sozluk and ("(" in text or "`" in text)):
+    shown, links = marked_links(text, language)
+    return shown, [Link(*link) for link in links]
+
+
+def marked_links(text: str, language: str) -> tuple[str, list[Marked]]:
+    """`parse_links`, for those who read millions."""
+    wiki = "[" in text and "[[" in text
+    if language == "tr" and (wiki or "`" in text):
+        pattern = _SOZLUK_LINKS
+    elif language == "tr" and "(" in text:
+        pattern = _SEE_LINKS
+    elif wiki:
+        pattern = _WIKI_LINKS
+    else:
         return text, []
-    links: list[Link] = []
+    links: list[Marked] = []
 
     def show(match: re.Match[str]) -> str:
-        trail = None
-        if match["target"] is not None:
-            target = _LINE_BREAK.sub(" ", match["target"].strip())
+        trail, kind = None, match.lastgroup
+        if kind in ("target", "words"):
+            target = match["target"].strip()
+            if "\n" in target:
+                target = _LINE_BREAK.sub(" ", target)
             words = match["words"] or match["target"]
             trail = _TRAIL.match(text, match.end())
-        elif match["see"] is not None:
+        elif kind == "see":
             target = words = _innermost(match["see"])
             words = _set_apart(words, text, match)
         elif match["quoted"].startswith(":"):
@@ -43,22 +60,24 @@ def parse_links(text: str, language: str) -> tuple[str, list[Link]]:
             target = words.strip()
         if not target:
             return match[0]
-        links.append(Link(target, words.strip() + (trail[0] if trail else "")))
+        links.append((target, words.strip() + (trail[0] if trail else "")))
         return words
 
-    return (_SOZLUK_LINKS if sozluk else _WIKI_LINKS).sub(show, text), links
+    return pattern.sub(show, text), links
 
 
 def _innermost(target: str) -> str:
     """Writers double the markup: (bkz: `x`), (bkz: (bkz: x))."""
+    if "(" not in target and "[" not in target and "]" not in target and "`" not in target:
+        return target.strip()
     bare = _INNER_MARKUP.sub("", target).strip()
     return bare.removesuffix(")").strip() if bare.count(")") > bare.count("(") else bare
 
 
 def _set_apart(words: str, text: str, match: re.Match[str]) -> str:
     """Keep apart the words that only the markup divided."""
-    before = text[max(match.start() - 1, 0) : match.start()]
-    after = text[match.end() : match.end() + 1]
+    start, end = match.span()
+    before, after = text[start - 1] if start else "", text[end : end + 1]
     left = before.isalnum() or before in (")", "`", "]")
     right = after.isalnum() or after in ("`", "[")
     if not words:

@@ -10,6 +10,7 @@ from seealso.text.normal_forms import fold_accents
 from seealso.text.stop_words import stop_words
 
 if TYPE_CHECKING:
+    from seealso.text.turkish.lemmas import FormAnalyses
     from seealso.workers import Workers
 
 _SNOWBALL_CODES = {"nb": "no", "nn": "no", "bs": "sr", "hr": "sr"}
@@ -18,7 +19,7 @@ _SNOWBALL_CODES = {"nb": "no", "nn": "no", "bs": "sr", "hr": "sr"}
 def terms_of(
     counts: Mapping[str, int],
     language: str,
-    workers: "Workers | None" = None,
+    analyses: "FormAnalyses | None" = None,
     known: Callable[[Collection[str]], set[str]] | None = None,
 ) -> dict[str, str]:
     """The term of each form that `counts` has the frequency of.
@@ -29,7 +30,7 @@ def terms_of(
     if language == "tr":
         from seealso.text.turkish.lemmas import lemmas_of
 
-        return lemmas_of(counts, workers, known)
+        return lemmas_of(counts, analyses, known)
     forms = words = list(counts)
     if language == "en":  # English writers take or leave accents: café, naïve.
         words = [form if form.isascii() else fold_accents(form, language) for form in forms]
@@ -39,6 +40,15 @@ def terms_of(
     except KeyError:
         return {form: form for form in forms}
     return {form: stem or form for form, stem in zip(forms, stemmer.stemWords(words), strict=True)}
+
+
+def analyses_on(workers: "Workers | None", language: str) -> "FormAnalyses | None":
+    """What lets `terms_of` use the workers, for a language that needs them."""
+    if language != "tr" or workers is None:
+        return None
+    from seealso.text.turkish.lemmas import FormAnalyses
+
+    return FormAnalyses(workers)
 
 
 def same_english_word(one: str, other: str) -> bool:

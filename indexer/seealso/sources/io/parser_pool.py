@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Generic, Self, TypeVar
 
 from seealso.workers import Workers
@@ -51,8 +52,8 @@ def _parse_part(parse: Callable[[Item], Result], part: list[Item]) -> list[Resul
 class Spool(Generic[Item]):
     """Records that wait in a temporary file until all names are known."""
 
-    def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(2**24)  # noqa: SIM115
+    def __init__(self, folder: Path | None = None) -> None:
+        self._file = tempfile.SpooledTemporaryFile(2**24, dir=folder and str(folder))  # noqa: SIM115
         self._count = 0
 
     def append(self, item: Item) -> None:

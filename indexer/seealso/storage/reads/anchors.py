@@ -34,7 +34,9 @@ def names_of(snapshot: Snapshot, keys: Collection[int]) -> Iterator[tuple[int, s
 
 def texts_of(snapshot: Snapshot, key: int) -> list[StoredText]:
     anchors: defaultdict[int, list[Anchor]] = defaultdict(list)
-    query = "SELECT entry, words, resolved FROM links WHERE page = ? ORDER BY entry, position"
+    query = (
+        "SELECT entry, words, resolved FROM links WHERE page = ? ORDER BY entry, listed, position"
+    )
     for entry, words, target in snapshot._db.execute(query, (key,)):
         anchors[entry].append((words, target))
     query = "SELECT key, text, markup FROM entries WHERE page = ? ORDER BY key"

@@ -1,10 +1,11 @@
 """Reads visible pages out of the store as numbers: all of them for a build, some for a change."""
 
-import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, repeat
-from operator import itemgetter
+import sys
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 from seealso.storage import blocks
+from seealso.storage.connections import LISTED, as_list
+from seealso.storage.reads.numbers import all_numbers_in, numbers_in
 from seealso.storage.snapshot import Snapshot
 from seealso.text.tokens import BODY, BREAK, QUALIFIER
 from seealso.text.words import forms
@@ -21,7 +24,7 @@ _BREAK, _BODY, _QUALIFIER = (
     mark.to_bytes(4, "little", signed=True) for mark in (BREAK, BODY, QUALIFIER)
 )
 _NO_DAY = -(2**31)
-_LISTED = "(SELECT value FROM json_each(:keys))"
+_ROWS_AT_ONCE = 50_000
 
 
 class Corpus(NamedTuple):
@@ -42,96 +45,155 @@ class Corpus(NamedTuple):
 
 def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus:
     """Read the pages with these keys, or all. Hidden and deleted ones are left out."""
-    db, keys_given = snapshot._db, {"keys": json.dumps(only)}
-
-    def select(sql: str, column: str = "page") -> sqlite3.Cursor:
-        condition = "1" if only is None else f"{column} IN {_LISTED}"
-        return db.execute(sql.format(condition), keys_given)
-
-    pages = select(
+    chosen = _Chosen(snapshot._db, only)
+    keys: list[int] = []
+    recommendable: list[int] = []
+    titles, paths, scopes, languages = list[str](), list[str](), list[str](), list[str]()
+    for key, shown, page_id, title, url, scope, language in chosen.columns(
         """SELECT key, NOT disambiguation AND NOT EXISTS
                (SELECT 1 FROM marks WHERE page_id = id AND kind = 'never_recommend'),
-               title, coalesce(url, id), scope, language
+               id, own_title, url, scope, language
            FROM visible_pages WHERE {} ORDER BY id""",
         "key",
-    ).fetchall()
-    keys, recommendable, titles, paths, scopes, named = ([p[at] for p in pages] for at in range(6))
-    del pages
-    languages = [language or snapshot.language for language in named]
-    number_of = {key: number for number, key in enumerate(keys)}
-
-    def by_page(sql: str) -> Iterator[tuple[int, list[Any]]]:
-        for key, group in groupby(select(sql), itemgetter(0)):
-            if key in number_of:
-                yield number_of[key], list(group)
-
-    heads = [b""] * len(keys)
-    for number, names in by_page(
-        "SELECT page, kind, name, terms FROM names WHERE kind > 0 AND {} ORDER BY page"
     ):
-        marked = [_marked(name, terms, languages[number]) for _, _, name, terms in sorted(names)]
-        heads[number] = _BREAK.join(marked) + _BREAK + _BODY
-    categories: list[list[str]] = [[] for _ in keys]
-    for number, folded in by_page("SELECT page, folded FROM categories WHERE {} ORDER BY page"):
-        categories[number] = sorted({name for _, name in folded})
+        keys += key
+        recommendable += shown
+        titles += (own or name for own, name in zip(title, page_id, strict=True))
+        paths += (name if own is None else own for own, name in zip(url, page_id, strict=True))
+        scopes += map(sys.intern, scope)
+        languages += (sys.intern(own or snapshot.language) for own in language)
+    key_array = np.array(keys, np.int64)
+    del keys
+    numbers_of = _numbering(key_array)
 
-    query = (
-        f"SELECT page, key, block, slot, coalesce(day, {_NO_DAY}) FROM stored_entries WHERE {{}}"
-    )
-    entries = _array(select(query), 5)
-    entries[:, 0] = np.fromiter(map(number_of.get, entries[:, 0].tolist(), repeat(-1)), np.int64)
-    entries = entries[entries[:, 0] >= 0]
-    owners, _, block, slot, day = entries[np.lexsort((entries[:, 1], entries[:, 0]))].T
-    days = np.full((len(keys), 2), np.nan, np.float32)
-    for column, extreme in enumerate((np.fmin, np.fmax)):
-        extreme.at(days[:, column], owners[day != _NO_DAY], day[day != _NO_DAY])
-    tokens, lengths = _tokens(db, heads, owners, block, slot)
+    categories: list[list[str]] = [[]] * len(titles)  # Those without any share one list.
+    for page, folded in chosen.columns("SELECT page, folded FROM categories WHERE {}"):
+        for number, name in zip(numbers_of(page).tolist(), folded, strict=True):
+            if number >= 0 and name not in categories[number]:
+                categories[number] = sorted([*categories[number], name])
 
-    between = "SELECT DISTINCT page, resolved FROM stored_links WHERE resolved != page AND {}"
-    links: Iterable[tuple[int, int]] = select(between)
-    if only is not None:
-        links = {*links, *select(between, "resolved")}
-    facts = (lengths, days, np.array(recommendable, bool), categories, _array(links, 2))
-    return Corpus(np.array(keys, np.int64), titles, paths, scopes, languages, tokens, *facts)
+    heads = _heads(chosen, numbers_of, titles, languages)
+    wanted = ("key", "page", "block", "slot", f"coalesce(day, {_NO_DAY})")
+    _, page, block, slot, day = chosen.numbers(wanted, "stored_entries")
+    owners = numbers_of(page)
+    order = owners.argsort(kind="stable")[np.count_nonzero(owners < 0) :]
+    owners, block, slot, day = (column[order] for column in (owners, block, slot, day))
+    days = np.full((len(titles), 2), np.nan, np.float32)
+    if (dated := day != _NO_DAY).any():
+        for column, extreme in enumerate((np.fmin, np.fmax)):
+            extreme.at(days[:, column], owners[dated], day[dated].astype(np.float32))
+    tokens, lengths = _tokens(snapshot._db, *heads, owners, block, slot)
+    facts = (lengths, days, np.array(recommendable, bool), categories, _links(chosen))
+    return Corpus(key_array, titles, paths, scopes, languages, tokens, *facts)
 
 
-def _array(found: Iterable[tuple[int, ...]], width: int) -> Array:
-    return np.fromiter(chain.from_iterable(found), np.int64).reshape(-1, width)
+class _Chosen:
+    """Queries for the rows of some pages, or of all."""
+
+    def __init__(self, db: sqlite3.Connection, only: Sequence[int] | None) -> None:
+        self._db = db
+        self.keys = () if only is None else (as_list(list(map(int, only))),)
+
+    def columns(self, sql: str, page: str = "page") -> Iterator[Iterator[Any]]:
+        """Of some rows at a time. The condition on `page` takes the place of `{}`."""
+        found = self._db.execute(sql.format(f"{page} IN {LISTED}" if self.keys else 1), self.keys)
+        while some := found.fetchmany(_ROWS_AT_ONCE):
+            yield zip(*some, strict=True)
+
+    def numbers(
+        self, columns: Sequence[str], table: str, condition: str = "1", page: str = "page"
+    ) -> list[Array]:
+        if not self.keys:
+            return all_numbers_in(self._db, columns, table, condition)
+        wanted = f"{table} WHERE {page} IN {LISTED} AND {condition}"
+        return numbers_in(self._db, columns, wanted, *self.keys)
+
+
+def _numbering(keys: Array) -> Callable[[Any], Array]:
+    """A function from keys to their places among these, or to -1."""
+    order = keys.argsort()
+    ascending, numbers = np.append(keys[order], -1), np.append(order, -1)
+
+    def numbers_of(wanted: Any) -> Array:
+        at = ascending[:-1].searchsorted(wanted := np.asarray(wanted))
+        return np.where(ascending[at] == wanted, numbers[at], -1)
+
+    return numbers_of
+
+
+def _heads(
+    chosen: _Chosen, numbers_of: Callable[[Any], Array], titles: list[str], languages: list[str]
+) -> tuple[Array, Array]:
+    """The size of each page's names as tokens, and those tokens end to end."""
+    heads = [b""] * len(titles)
+    aliases: defaultdict[int, list[tuple[str, bytes]]] = defaultdict(list)
+    query = "SELECT page, alias, terms FROM stored_names WHERE kind > 0 AND {}"
+    for pages, *columns in chosen.columns(query):
+        for number, alias, terms in zip(numbers_of(pages).tolist(), *columns, strict=True):
+            if number >= 0:
+                marked = _marked(alias or titles[number], terms, languages[number])
+                if alias:
+                    aliases[number].append((alias, marked))
+                else:
+                    heads[number] = marked
+    for number, others in aliases.items():
+        heads[number] = _BREAK.join([heads[number], *(terms for _, terms in sorted(others))])
+    sizes = np.fromiter(map(len, heads), np.int64, len(heads)) // 4 + 2
+    cells, end = bytearray(), _BREAK + _BODY
+    for start in range(0, len(heads), _ROWS_AT_ONCE):  # `join` takes 80 bytes for each item.
+        cells += end.join(heads[start : start + _ROWS_AT_ONCE]) + end
+    return sizes, np.frombuffer(cells, "<i4")
+
+
+def _links(chosen: _Chosen) -> Array:
+    ends = ("page", "resolved")
+    found = [
+        chosen.numbers(ends, "stored_links", "resolved != page", end)
+        for end in (ends if chosen.keys else ends[:1])
+    ]
+    pairs = np.sort(np.concatenate([source << 32 | target for source, target in found]))
+    pairs = pairs[np.diff(pairs, prepend=0) > 0]
+    return np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1)
 
 
 def _tokens(
-    db: sqlite3.Connection, heads: list[bytes], owners: Array, block: Array, slot: Array
+    db: sqlite3.Connection,
+    head_sizes: Array,
+    heads: Array,
+    owners: Array,
+    block: Array,
+    slot: Array,
 ) -> tuple[Rows, Array]:
     """Each page's head and then its entries, which are given in order; and its count of words.
 
     The sizes are read first, so that each block is unpacked once, straight into its places.
     """
-    by_block = np.argsort(block, kind="stable")
-    block_keys, firsts = np.unique(block[by_block], return_index=True)
-    groups = np.split(by_block, firsts[1:])
+    by_block = block.argsort(kind="stable")
+    firsts = np.flatnonzero(np.diff(block[by_block], prepend=0))
+    block_keys, slot = as_list(block[by_block[firsts]].tolist()), slot[by_block]
+    bounds = list(pairwise([*firsts.tolist(), len(block)]))
 
-    def stored() -> Iterator[tuple[Array, bytes]]:
-        query = f"SELECT data FROM term_blocks WHERE key IN {_LISTED} ORDER BY key"
-        found = db.execute(query, {"keys": json.dumps(block_keys.tolist())})
-        return ((group, data) for (data,), group in zip(found, groups, strict=False))
+    def stored() -> Iterator[tuple[tuple[bytes], tuple[int, int]]]:
+        query = f"SELECT data FROM term_blocks WHERE key IN {LISTED} ORDER BY key"
+        return zip(db.execute(query, (block_keys,)), bounds, strict=False)
 
-    words = np.zeros(len(owners), np.int64)
-    for group, data in stored():
-        words[group] = np.array(blocks.term_sizes(data))[slot[group]] // 4
-    head_sizes = np.fromiter(map(len, heads), np.int64, len(heads)) // 4
-    sizes = head_sizes + np.bincount(owners, words + 1, len(heads)).astype(np.int64)
-    starts = np.cumsum(head_sizes)[owners] + np.cumsum(words + 1) - (words + 1)
+    counted = array("i")
+    for (data,), (first, end) in stored():
+        counted.extend(map(blocks.term_sizes(data).__getitem__, slot[first:end].tolist()))
+    words = np.empty(len(owners), np.int64)
+    words[by_block] = counted
+    sizes = head_sizes + np.bincount(owners, words + 1, len(head_sizes)).astype(np.int64)
+    starts = 4 * (head_sizes.cumsum()[owners] + (words + 1).cumsum() - (words + 1))[by_block]
 
     cells = np.full(sizes.sum(), BREAK, "<i4")
-    cells[rows.positions(np.cumsum(sizes) - sizes, head_sizes)] = np.frombuffer(
-        b"".join(heads), "<i4"
-    )
+    cells[rows.positions(sizes.cumsum() - sizes, head_sizes)] = heads
     raw = cells.view(np.uint8).data
-    for group, data in stored():
-        terms = blocks.unpack_terms(data)
-        for start, at in zip((4 * starts[group]).tolist(), slot[group].tolist(), strict=True):
-            raw[start : start + len(terms[at])] = terms[at]
-    return rows.packed(sizes, cells), np.bincount(owners, words, len(heads)).astype(np.int32)
+    for (data,), (first, end) in stored():
+        own, terms = blocks.unpack_terms(data)
+        before = list(accumulate(own, initial=0))
+        for start, at in zip(starts[first:end].tolist(), slot[first:end].tolist(), strict=True):
+            raw[start : start + 4 * own[at]] = terms[4 * before[at] : 4 * before[at + 1]]
+    return rows.packed(sizes, cells), np.bincount(owners, words, len(sizes)).astype(np.int32)
 
 
 def _marked(name: str, terms: bytes, language: str) -> bytes:
@@ -152,7 +214,7 @@ def own_vectors(snapshot: Snapshot, keys: Sequence[int]) -> Array | None:
     vectors = np.zeros((len(keys), size // 4), np.float32)
     query = """SELECT asked.key, vector FROM json_each(?) asked
                CROSS JOIN page_vectors ON page = asked.value"""
-    for place, vector in db.execute(query, (json.dumps(list(map(int, keys))),)):
+    for place, vector in db.execute(query, (as_list(list(map(int, keys))),)):
         vectors[place] = np.frombuffer(vector, "<f4")
     return vectors
 
@@ -166,8 +228,8 @@ def terms_by_text(snapshot: Snapshot) -> tuple[Array, Array]:
 
 def stop_marks(snapshot: Snapshot, ids: Array) -> Array:
     """Which of these sorted terms are stop words."""
-    query = f"SELECT stop FROM terms WHERE id IN {_LISTED} ORDER BY id"
-    marks = snapshot._db.execute(query, {"keys": json.dumps(ids.tolist())})
+    query = f"SELECT stop FROM terms WHERE id IN {LISTED} ORDER BY id"
+    marks = snapshot._db.execute(query, (as_list(ids.tolist()),))
     return np.array([stop for (stop,) in marks], bool)
 
 

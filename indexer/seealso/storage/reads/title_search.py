@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from seealso.queries import TitleMatch
-from seealso.storage.link_resolver import ALIAS, ID
+from seealso.storage.link_resolver import ID
 from seealso.storage.reads.lookup import could_be_a_name
 from seealso.storage.snapshot import Snapshot
 from seealso.text.normal_forms import fold_accents, fold_case
@@ -16,8 +16,8 @@ _MOST_WORDS = 12
 _LAST_CHARACTER = chr(0x10FFFF)
 _EDGE = "[^a-z0-9ß-ῼ]"  # Of a word. In the scripts without spaces, each character is one.
 _WORD = re.compile(r"[^\s/\\,:;()\"“”_–—-]+")
-_NAMES = f"""SELECT id, title, url, iif(kind = {ALIAS}, name, ''), name, plain
-             FROM names INDEXED BY names_by_plain CROSS JOIN visible_pages ON key = page
+_NAMES = f"""SELECT id, title, url, coalesce(alias, ''), coalesce(alias, title) AS name, plain
+             FROM stored_names INDEXED BY names_by_plain CROSS JOIN visible_pages ON key = page
              WHERE kind != {ID}"""
 _SHORT_FIRST = "kind, length(name), plain, id"
 

@@ -11,27 +11,38 @@ from contextlib import suppress
 from pathlib import Path
 
 from seealso.errors import NotAnIndex, SeealsoError
-from seealso.pages import Link
 from seealso.storage import page_rows, schema
 from seealso.storage.blocks import BlockWriter
-from seealso.storage.link_resolver import ID
+from seealso.storage.link_resolver import ALIAS, ID, TITLE
 from seealso.storage.store import Store, transaction
 from seealso.storage.urls import url_hash
 
 
 def _convert_pages(db: sqlite3.Connection) -> None:
     _copy(db, "pages")
+    db.execute(
+        """UPDATE pages SET own_title = old.title FROM old_pages old
+        WHERE old.key = pages.key AND old.title != old.id"""
+    )
     urls = db.execute("SELECT key, url FROM pages WHERE url IS NOT NULL").fetchall()
     db.executemany(
         "UPDATE pages SET url_hash = ? WHERE key = ?", ((url_hash(u), k) for k, u in urls)
     )
-    # The next sync reads these pages again, and then stores them without their text.
-    db.execute("UPDATE imports SET digest = x'' WHERE page IN (SELECT key FROM pages WHERE hidden)")
+
+
+def _convert_imports(db: sqlite3.Connection) -> None:
+    """The next sync reads hidden pages again, and then stores them without their text."""
+    db.execute(
+        """INSERT INTO stored_imports
+        SELECT page, old.source, iif(old.id = pages.id, '', old.id), iif(hidden, x'', digest)
+        FROM old_imports old LEFT JOIN pages ON key = page ORDER BY page"""
+    )
 
 
 def _convert_names(db: sqlite3.Connection) -> None:
     db.execute(
-        f"""INSERT INTO names SELECT page, kind, name, plain, terms, former
+        f"""INSERT INTO stored_names
+        SELECT page, kind, iif(kind = {ALIAS}, name, NULL), plain, terms, former
         FROM old_names JOIN pages ON key = page WHERE kind != {ID} OR name != title
         ORDER BY page, kind = {ID}, old_names.rowid"""
     )
@@ -49,13 +60,13 @@ def _convert_entries(db: sqlite3.Connection) -> None:
 
 
 def _convert_links(db: sqlite3.Connection) -> None:
-    rows = db.execute(
-        """SELECT page, entry, row_number() OVER (PARTITION BY page, entry ORDER BY rowid) - 1,
-        target, words, section, listed, resolved FROM old_links"""
-    )
-    db.executemany(
-        page_rows.INSERT_LINK,
-        ((*row[:3], *page_rows.link_rows([Link(*row[3:6])], row[6])[0], row[7]) for row in rows),
+    db.execute(
+        f"""INSERT INTO stored_links SELECT page, entry, listed,
+            row_number() OVER (PARTITION BY page, entry, listed ORDER BY old_links.rowid) - 1,
+            nullif(words, target), nullif(section, ''),
+            CASE target WHEN id THEN {ID} WHEN title THEN {TITLE} ELSE target END,
+            iif(target IN (id, title), NULL, hash_of_target(target)), resolved
+        FROM old_links LEFT JOIN pages ON key = resolved"""
     )
 
 
@@ -67,6 +78,7 @@ def _convert_lemmas(db: sqlite3.Connection) -> None:
 # The tables that are not simply copied, and what fills them from the `old_` tables, in order.
 _CONVERSIONS: dict[str, Callable[[sqlite3.Connection], object]] = {
     "pages": _convert_pages,
+    "imports": _convert_imports,
     "names": _convert_names,
     "entries": _convert_entries,
     "links": _convert_links,

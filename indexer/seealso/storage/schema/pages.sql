@@ -1,12 +1,16 @@
 -- What the site holds, and its analysis. Terms are little-endian int32 ids of `terms`, in the
 -- order of the text, stop words included.
+--
+-- A `stored_` table leaves out what its page's row says already. The view of the same name fills
+-- that in, and a trigger writes it out before the page's row changes.
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE pages (
     key INTEGER PRIMARY KEY AUTOINCREMENT,  -- Kept by a replace or a rename; never used again.
     id TEXT NOT NULL UNIQUE,
-    title TEXT NOT NULL,
+    own_title TEXT,  -- NULL where it is the id.
+    title TEXT AS (coalesce(own_title, id)),
     url TEXT,
     source TEXT NOT NULL,  -- A key of `sources`; empty if it was written through the API.
     hidden INTEGER NOT NULL DEFAULT 0,  -- By the source; an editor's hide is in `marks`.
@@ -32,10 +36,10 @@ CREATE TABLE encoder_vectors (
     UNIQUE (page, hash)
 );
 
-CREATE TABLE names (
+CREATE TABLE stored_names (
     page INTEGER NOT NULL,
     kind INTEGER NOT NULL,  -- 0 id (unless it is the title), 1 title, 2 alias.
-    name TEXT NOT NULL,
+    alias TEXT,
     plain TEXT NOT NULL,  -- Without letter case and accents.
     terms BLOB NOT NULL,  -- Empty for an id.
     former INTEGER NOT NULL DEFAULT 0  -- An alias left by a rename; it outlives a replacement.
@@ -50,7 +54,7 @@ CREATE TABLE stored_entries (
     date TEXT,
     day INTEGER,  -- The date, in days since 1970.
     markup INTEGER NOT NULL,
-    source TEXT NOT NULL,  -- As in `pages`.
+    source TEXT,  -- As in `pages`; NULL stands for the page's.
     characters INTEGER NOT NULL,
     block INTEGER NOT NULL,  -- Where its text and its terms are.
     slot INTEGER NOT NULL
@@ -64,14 +68,14 @@ CREATE TABLE term_blocks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE stored_links (
     page INTEGER NOT NULL,
     entry INTEGER NOT NULL,
-    position INTEGER NOT NULL,
-    target TEXT NOT NULL,
-    target_hash INTEGER NOT NULL,  -- Equal for all targets that one name could take.
-    words TEXT,  -- NULL where they are the target.
-    section TEXT NOT NULL,
     listed INTEGER NOT NULL,  -- Given beside the text, not marked up in it.
+    position INTEGER NOT NULL,
+    words TEXT,  -- NULL where they are the target.
+    section TEXT,
+    target NOT NULL,  -- As written; or the number 0 for the id of `resolved`, 1 for its title.
+    target_hash INTEGER,  -- Of a written target. Equal for all that one name could take.
     resolved INTEGER,  -- The page that it leads to, hidden or not; NULL while it dangles.
-    PRIMARY KEY (page, entry, position)
+    PRIMARY KEY (page, entry, listed, position)
 ) WITHOUT ROWID;
 
 -- Languages share a term, unless it is a stop word in only one of them.
@@ -122,12 +126,12 @@ CREATE TABLE sources (
 );
 
 -- What a source said about each of its ids when it was last read, so that a sync sees changes.
-CREATE TABLE imports (
-    source TEXT NOT NULL,
-    id TEXT NOT NULL,
+CREATE TABLE stored_imports (
     page INTEGER NOT NULL,  -- The page that it made, which may have been renamed or deleted.
+    source TEXT NOT NULL,
+    id TEXT NOT NULL,  -- Empty where it is that page's.
     digest BLOB NOT NULL,
-    PRIMARY KEY (source, id)
+    PRIMARY KEY (page, source, id)
 ) WITHOUT ROWID;
 
 -- Names by which a page was deleted and that fit another page too: a retry must spare that one.
@@ -147,9 +151,20 @@ CREATE VIEW visible_pages AS
 SELECT * FROM pages
 WHERE NOT hidden AND NOT EXISTS (SELECT 1 FROM marks WHERE page_id = pages.id AND kind = 'hide');
 
--- These three undo the compression. Every connection has the functions that they call.
+CREATE VIEW names AS
+SELECT rowid AS rowid, page, kind, plain, terms, former,
+    coalesce(alias, (SELECT iif(kind, title, id) FROM pages WHERE key = page)) AS name
+FROM stored_names;
+
+CREATE VIEW imports AS
+SELECT stored.source, pages.id, page, digest
+FROM stored_imports stored JOIN pages ON key = page WHERE stored.id = ''
+UNION ALL SELECT source, id, page, digest FROM stored_imports WHERE id != '';
+
+-- Every connection has the functions that these views and triggers call.
 CREATE VIEW entries AS
-SELECT key, page, id, date, markup, source,
+SELECT key, page, id, date, markup,
+    coalesce(source, (SELECT source FROM pages WHERE pages.key = page)) AS source,
     block_text((SELECT data FROM text_blocks WHERE key = block), slot) AS text
 FROM stored_entries;
 
@@ -159,20 +174,46 @@ SELECT key AS entry, page, day,
 FROM stored_entries;
 
 CREATE VIEW links AS
-SELECT page, entry, position, target, coalesce(words, target) AS words, section, listed, resolved
-FROM stored_links;
+SELECT page, entry, listed, position, target, coalesce(words, target) AS words, section, resolved
+FROM (
+    SELECT page, entry, listed, position, words, coalesce(section, '') AS section, resolved,
+        iif(target IN (0, 1), (SELECT iif(target, title, id) FROM pages WHERE key = resolved), target)
+        AS target
+    FROM stored_links
+);
+
+CREATE TRIGGER page_is_renamed BEFORE UPDATE OF id, own_title ON pages
+WHEN old.id != new.id OR old.own_title IS NOT new.own_title BEGIN
+    UPDATE stored_links SET target = iif(target, old.title, old.id),
+        target_hash = hash_of_target(iif(target, old.title, old.id))
+    WHERE resolved = old.key AND target IN (0, 1);
+    UPDATE stored_imports SET id = old.id WHERE page = old.key AND id = '' AND old.id != new.id;
+END;
+
+CREATE TRIGGER page_is_deleted BEFORE DELETE ON pages BEGIN
+    UPDATE stored_links SET target = iif(target, old.title, old.id),
+        target_hash = hash_of_target(iif(target, old.title, old.id))
+    WHERE resolved = old.key AND target IN (0, 1);
+    UPDATE stored_imports SET id = old.id WHERE page = old.key AND id = '';
+END;
+
+CREATE TRIGGER page_changes_source BEFORE UPDATE OF source ON pages
+WHEN old.source != new.source BEGIN
+    UPDATE stored_entries SET source = old.source WHERE page = old.key AND source IS NULL;
+END;
 
 CREATE INDEX pages_by_url ON pages (url_hash) WHERE url_hash IS NOT NULL;
 CREATE INDEX pages_by_scope ON pages (scope) WHERE scope != '';
 CREATE INDEX page_vectors_by_size ON page_vectors (length(vector));
-CREATE INDEX names_by_page ON names (page);
-CREATE INDEX names_by_plain ON names (plain);
+CREATE INDEX names_by_page ON stored_names (page);
+CREATE INDEX names_by_plain ON stored_names (plain);
 CREATE INDEX categories_by_page ON categories (page);
 CREATE INDEX categories_by_folded ON categories (folded, page);
 CREATE INDEX entries_by_page ON stored_entries (page);
 CREATE UNIQUE INDEX entries_by_id ON stored_entries (id) WHERE id IS NOT NULL;
-CREATE INDEX links_by_target ON stored_links (target_hash);
+CREATE INDEX links_by_target ON stored_links (target_hash) WHERE target_hash IS NOT NULL;
 CREATE INDEX links_by_resolved ON stored_links (resolved);
+CREATE UNIQUE INDEX imports_by_id ON stored_imports (id, source) WHERE id != '';
 CREATE INDEX log_of_minor_changes ON log (page) WHERE minor;
 CREATE INDEX pair_marks_by_other ON pair_marks (other_id);
 CREATE INDEX spent_names_by_folded ON spent_names (folded);

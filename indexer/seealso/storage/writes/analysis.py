@@ -3,121 +3,103 @@
 No term is known until every form has been counted, so the split texts wait in a temporary file.
 """
 
-import pickle
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, count, islice, pairwise
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain, count, repeat
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-import msgspec
 import numpy as np
 
 from seealso.progress import Progress, silent
+from seealso.sources.io.parser_pool import Spool
+from seealso.sparse import rows
+from seealso.sparse.kernels import Array
 from seealso.storage import vocabulary
-from seealso.storage.page_rows import link_rows
 from seealso.storage.writes.steps import MARKUP, NAME, Analysed, Text
-from seealso.text.bulk import Tokens, split_texts
-from seealso.text.markup import parse_links
+from seealso.text.bulk import Splitter
+from seealso.text.markup import marked_links
 from seealso.text.normal_forms import fold_accents
+from seealso.text.terms import analyses_on
+from seealso.workers import Lane, Workers
 
-if TYPE_CHECKING:
-    from seealso.workers import Workers
-
-_PART_CHARACTERS = 6_000_000
-# Later parts of a large site are bigger, since each part pays once for every distinct form in it.
-_PARTS_OF_A_SIZE, _LARGEST_PART_FACTOR = 3, 6
-_TEXT_OVERHEAD = 50  # What a text costs however short, in characters.
-_PARTS_WITHOUT_POOL = 2
+PART_CHARACTERS = 2_000_000
+TEXT_OVERHEAD = 100  # What a text costs however short, in characters.
 _SPOOL_BYTES_IN_MEMORY = 2**24
-
-# A part's notes; and of each language, the places of its texts in the part and their tokens.
-_Split = tuple[bytes, dict[str, tuple[list[int], Tokens]]]
+_CODES_A_READ = 2**20
 
 
-def _split(packed: bytes) -> _Split:
-    """Parts travel as MessagePack, which is far quicker than a pickle."""
-    readable: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    notes: list[Any] = []
-    for text, kind, language in msgspec.msgpack.decode(packed):
-        note: Any = ()
-        if kind == MARKUP:
-            text, links = parse_links(text, language)
-            note = links and link_rows(links, listed=False)
-        elif kind == NAME:
-            note = fold_accents(text, language)
-        readable[language][len(notes)] = text
-        notes.append(note)
-    return msgspec.msgpack.encode(notes), {
-        language: (list(texts), split_texts(texts.values(), language))
-        for language, texts in readable.items()
-    }
-
-
-def _parts(texts: Iterable[Text]) -> Iterator[bytes]:
-    part: list[Text] = []
-    room, done = _PART_CHARACTERS, 0
+def parts_of(texts: Iterable[tuple[Any, ...]]) -> Iterator[list[Any]]:
+    """Rows that start with a text, in runs of a size for `Analysis.add`, as columns."""
+    part, room = [], PART_CHARACTERS
     for text in texts:
         part.append(text)
-        room -= len(text[0]) + _TEXT_OVERHEAD
+        room -= len(text[0]) + TEXT_OVERHEAD
         if room <= 0:
-            yield msgspec.msgpack.encode(part)
-            part, done = [], done + 1
-            room = _PART_CHARACTERS * min(1 + done // _PARTS_OF_A_SIZE, _LARGEST_PART_FACTOR)
+            yield list(zip(*part, strict=True))
+            part, room = [], PART_CHARACTERS
     if part:
-        yield msgspec.msgpack.encode(part)
+        yield list(zip(*part, strict=True))
 
 
 class _Forms:
-    """The distinct forms of one language: their counts, and then their terms."""
+    """The distinct forms of one language: their codes, their counts, and then their terms."""
 
-    def __init__(self) -> None:
-        self.codes: defaultdict[str, int] = defaultdict(count().__next__)
-        self.counts = np.zeros(0, np.int64)
+    def __init__(
+        self, language: str, next_code: Callable[[], int], workers: Workers | None
+    ) -> None:
+        self.splitter = Splitter(language, next_code, workers)
+        self.codes = self.splitter.codes
+        self.analyses = analyses_on(workers, language)
+        self.counts: dict[str, int] = {}
         self.known: dict[str, int] = {}
         self.new: dict[str, str] = {}
 
-    def encode(self, tokens: Tokens) -> np.ndarray:
-        codes = np.fromiter(map(self.codes.__getitem__, tokens.forms), np.int32)[tokens.codes]
-        counts = np.bincount(codes, minlength=len(self.codes))
-        counts[: len(self.counts)] += self.counts
-        self.counts = counts
-        return codes
-
-    def counted(self) -> dict[str, int]:
-        return dict(zip(self.codes, self.counts.tolist(), strict=True))
-
 
 class Analysis:
-    """Call `split`, then `lemmatise`, and last, in a write transaction, `results`."""
+    """Call `split`, then `lemmatise`, and last, in a write transaction, `results`.
 
-    def __init__(self, folder: Path, workers: "Workers | None" = None) -> None:
+    An import calls `add`, `lemmatise`, `store_lemmas` and `terms`. As all its forms are new, it
+    says `first`, and their splitting and lemmas are then under way while it reads on.
+    """
+
+    def __init__(self, folder: Path, workers: Workers | None = None, first: bool = False) -> None:
+        self.sizes = array("i")  # Each text's number of words.
         self._workers = workers
-        self._spool = SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=str(folder))  # noqa: SIM115
-        self._places: list[tuple[int, int]] = []  # Of each part's notes and tokens in the spool.
-        self._forms: defaultdict[str, _Forms] = defaultdict(_Forms)
+        self._stack = stack = ExitStack()
+        self._notes: Spool[Iterable[tuple[Any, str]]] = stack.enter_context(Spool(folder))
+        self._codes = SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=str(folder))  # noqa: SIM115
+        stack.callback(self._codes.close)
+        stack.callback(self._cancel)
+        self._lane = stack.enter_context(Lane()) if first else None
+        self._next_code = count().__next__  # Languages share no code.
+        self._forms: dict[str, _Forms] = {}
+        self._term_ids = np.zeros(0, "<i4")  # By code.
 
-    def split(
-        self,
-        texts: Iterable[Text],
-        progress: Progress = silent,
-        total: int | None = None,
-        in_front: bool = False,
-    ) -> None:
-        """The texts' results come after those of earlier calls, or before them with `in_front`."""
-        done = 0
-        places = []
-        for notes, by_language in self._splits(texts):
-            encoded = [
-                (language, order, self._forms[language].encode(tokens), tokens.offsets)
-                for language, (order, tokens) in by_language.items()
-            ]
-            places.append((self._save(notes), self._save(encoded)))
-            done += sum(len(order) for order, _ in by_language.values())
-            progress("Splitting words", done, total)
-        self._places = places + self._places if in_front else self._places + places
+    def split(self, texts: Iterable[Text], progress: Progress = silent) -> None:
+        for own, kinds, languages in parts_of(texts):
+            self._notes.append(list(zip(self.add(own, kinds, languages), languages, strict=True)))
+            progress("Splitting words", len(self.sizes), None)
+
+    def add(
+        self, texts: Sequence[str], kinds: Iterable[int], languages: Sequence[str]
+    ) -> list[Any]:
+        """Returns each text's `note`."""
+        read = [
+            marked_links(text, language)
+            if kind == MARKUP
+            else (text, fold_accents(text, language) if kind == NAME else ())
+            for text, kind, language in zip(texts, kinds, languages, strict=False)
+        ]
+        readable = [text for text, _ in read]
+        if self._lane:
+            self._lane.put(self._split, readable, languages)
+        else:
+            self._split(readable, languages)
+        return [note for _, note in read]
 
     def borrow_lemmas(self, db: sqlite3.Connection) -> None:
         """Take the terms of the forms that this store knows, before its vocabulary is replaced."""
@@ -125,63 +107,76 @@ class Analysis:
             forms.new = vocabulary.terms_of_forms(db, forms.codes, language)
 
     def lemmatise(self, db: sqlite3.Connection | None) -> None:
-        """Find every form's term. For a store without terms, give no `db`; any thread will do."""
+        """Find every form's term. For a store without terms, give no `db`."""
+        if self._lane:
+            self._lane.wait()
+        self._term_ids = np.zeros(self._next_code(), "<i4")
+        counts = np.zeros(len(self._term_ids), np.int64)
+        self._codes.seek(0)
+        while len(codes := self._read_codes(len(counts))):
+            counts += np.bincount(codes, minlength=len(counts))
         for language, forms in self._forms.items():
+            del forms.splitter
+            own = counts[list(forms.codes.values())].tolist()
+            forms.counts = dict(zip(forms.codes, own, strict=True))
             forms.known = vocabulary.ids_of_forms(db, forms.codes, language) if db else {}
             forms.new = {form: term for form, term in forms.new.items() if form not in forms.known}
-            unknown = forms.counted()
+            unknown = forms.counts.copy()
             for form in chain(forms.known, forms.new):
                 del unknown[form]
-            forms.new |= vocabulary.lemmatise(db, unknown, language, self._workers)
+            forms.new |= vocabulary.lemmatise(db, unknown, language, forms.analyses)
 
-    def results(self, db: sqlite3.Connection) -> Iterator[Analysed]:
-        """Store the new lemmas, and give a result for each text, in the texts' order."""
-        analysed = zip(self.notes(), self.terms(db), strict=True)
-        return (Analysed(note, *terms) for note, terms in analysed)
-
-    def notes(self) -> Iterator[Any]:
-        """The part of each result that needs no lemmas."""
-        parts = (msgspec.msgpack.decode(self._load(notes)) for notes, _ in self._places)
-        return chain.from_iterable(parts)
-
-    def terms(self, db: sqlite3.Connection) -> Iterator[tuple[bytes, str]]:
-        """Store the new lemmas, and give each text's terms with its language."""
-        term_ids = {}
+    def store_lemmas(self, db: sqlite3.Connection) -> None:
         for language, forms in sorted(self._forms.items()):
             ids = forms.known
             if forms.new:
-                ids |= vocabulary.store_lemmas(db, forms.new, forms.counted(), language)
-            term_ids[language] = np.fromiter(map(ids.__getitem__, forms.codes), "<i4")
+                ids |= vocabulary.store_lemmas(db, forms.new, forms.counts, language)
+            self._term_ids[list(forms.codes.values())] = list(map(ids.__getitem__, forms.codes))
 
-        def of_part(place: int) -> Iterator[tuple[bytes, str]]:
-            found: dict[int, tuple[bytes, str]] = {}
-            for language, order, codes, offsets in self._load(place):
-                terms = term_ids[language][codes].tobytes()
-                bounds = zip(order, pairwise((4 * offsets).tolist()), strict=True)
-                found |= {at: (terms[start:end], language) for at, (start, end) in bounds}
-            return map(found.__getitem__, range(len(found)))
+    def terms(self, sizes: Iterable[int]) -> Iterator[bytes]:
+        """The terms of all texts, in runs of so many."""
+        self._codes.seek(0)
+        terms, at = b"", 0
+        for size in sizes:
+            if at + 4 * size > len(terms):
+                terms, at = terms[at:] + self._term_ids.take(self._read_codes(size)).tobytes(), 0
+            yield terms[at : (at := at + 4 * size)]
 
-        return chain.from_iterable(of_part(place) for _, place in self._places)
+    def results(self, db: sqlite3.Connection) -> Iterator[Analysed]:
+        """Store the new lemmas, and give a result for each text, in the texts' order."""
+        self.store_lemmas(db)
+        found = zip(chain.from_iterable(self._notes), self.terms(self.sizes), strict=True)
+        return (Analysed(note, terms, language) for (note, language), terms in found)
 
-    def _save(self, value: object) -> int:
-        place = self._spool.tell()
-        pickle.dump(value, self._spool, pickle.HIGHEST_PROTOCOL)
-        return place
+    def _split(self, texts: list[str], languages: Sequence[str]) -> None:
+        distinct = set(languages)
+        sizes, found = np.zeros(len(texts), np.int32), []
+        for language in distinct:
+            own = np.flatnonzero(list(map(str.__eq__, languages, repeat(language))))
+            if language not in self._forms:
+                self._forms[language] = _Forms(language, self._next_code, self._workers)
+            forms = self._forms[language]
+            codes, sizes[own] = forms.splitter.split([texts[at] for at in own.tolist()])
+            found.append((own, codes))
+            if self._lane and forms.analyses:
+                forms.analyses.start(forms.codes)
+        if len(distinct) > 1:
+            starts, codes = np.cumsum(sizes) - sizes, np.empty(sizes.sum(), np.int32)
+            for own, own_codes in found:
+                codes[rows.positions(starts[own], sizes[own])] = own_codes
+        self._codes.write(codes.data)
+        self.sizes.frombytes(sizes.tobytes())
 
-    def _load(self, place: int) -> Any:
-        self._spool.seek(place)
-        return pickle.load(self._spool)
+    def _read_codes(self, least: int) -> Array:
+        return np.frombuffer(self._codes.read(4 * max(least, _CODES_A_READ)), np.int32)
 
-    def _splits(self, texts: Iterable[Text]) -> Iterator[_Split]:
-        parts = _parts(texts)
-        first = list(islice(parts, _PARTS_WITHOUT_POOL + 1))
-        workers = self._workers
-        if workers and (workers.remote or (len(first) > _PARTS_WITHOUT_POOL and workers.count > 1)):
-            return workers.map(workers.processes, _split, chain(first, parts))
-        return map(_split, chain(first, parts))
+    def _cancel(self) -> None:
+        for forms in self._forms.values():
+            if forms.analyses:
+                forms.analyses.cancel()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exc_info: object) -> None:
-        self._spool.close()
+        self._stack.close()

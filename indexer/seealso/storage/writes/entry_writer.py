@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from seealso.pages import Entry
 from seealso.storage import blocks, page_rows
+from seealso.storage.bulk_rows import insert_rows
 from seealso.storage.link_resolver import Resolver
 from seealso.storage.page_rows import StoredEntry
 from seealso.storage.writes.steps import Analysed
@@ -29,8 +30,8 @@ class EntryWriter:
 
     def stored(self, page: int, only: int | None = None) -> list[StoredEntry]:
         """The page's entries or one of them, also those of this transaction."""
-        query = f"SELECT 1 FROM stored_entries WHERE {'key' if only else 'page'} = ? AND block = ?"
-        if self._db.execute(query, (only or page, self._blocks.key)).fetchall():
+        query = f"SELECT 1 FROM stored_entries WHERE {'key' if only else 'page'} = ? AND block >= ?"
+        if self._db.execute(query, (only or page, self._blocks.unwritten)).fetchall():
             self._blocks.flush()
         return page_rows.stored_entries(self._db, page, only)
 
@@ -64,9 +65,9 @@ class EntryWriter:
         about = (entry.id, entry.date, page_rows.day_of(entry.date), entry.markup, source)
         row = (key, page, *about, len(entry.text), *self._blocks.add(entry.text, analysed.terms))
         key = self._db.execute(page_rows.INSERT_ENTRY, row).lastrowid or 0
-        if links := [*analysed.note, *page_rows.link_rows(entry.links, listed=True)]:
-            rows = [(page, key, position, *link, None) for position, link in enumerate(links)]
-            self._db.executemany(page_rows.INSERT_LINK, rows)
+        marked = page_rows.marked_link_rows([(page, key, analysed.note)])
+        if links := marked + page_rows.listed_link_rows(page, key, entry.links):
+            insert_rows(self._db, "stored_links", page_rows.LINK_COLUMNS, links)
             self._linking.add((page, key))
         self._rewrote(page)
 

@@ -14,16 +14,27 @@ from seealso.storage.writes.validation import has_details
 
 # Of these, the last record that has one holds.
 DETAILS = ("scope", "language", "vector", "date", "image", "summary")
-_DIGEST_BYTES = 12
+DIGEST_BYTES = 12
 
 
-def digest_after(earlier: bytes, record: bytes) -> bytes:
+def digest_after(earlier: bytes | bytearray, record: bytes) -> bytes:
     """The digest of a page's records in a source, by which a sync sees that they have changed."""
-    return blake2b(earlier + record, digest_size=_DIGEST_BYTES).digest()
+    return blake2b(earlier + record, digest_size=DIGEST_BYTES).digest()
 
 
 def without_text(entry: Entry) -> Entry:
     return Entry("", entry.id)
+
+
+def _says_more(page: Page) -> bool:
+    if page.aliases or page.categories or page.url or page.disambiguation:
+        return True
+    return has_details(page) or (type(page) is not Page and bool(marks_in(page)))
+
+
+def is_bare(page: Page) -> bool:
+    """Whether the record adds nothing to its page's head but the id."""
+    return page.title == page.id and page.hidden is None and not _says_more(page)
 
 
 class Head:
@@ -68,8 +79,7 @@ class Head:
             self.hidden = self.hidden or bool(page.hidden)
         for entry in page.entries:
             self._entries = 2 if entry.id is None else self._entries or 1
-        listed = page.aliases or page.categories or marks_in(page)
-        if listed or page.url or page.disambiguation or has_details(page):
+        if _says_more(page):
             self._merge_more(page)
 
     def _merge_more(self, page: Page) -> None:

@@ -13,7 +13,7 @@ from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.storage import field_values, marks, page_rows
 from seealso.storage.connections import LISTED, as_list, read_meta, write_meta
-from seealso.storage.link_resolver import ALIAS, Resolver, target_hash
+from seealso.storage.link_resolver import ALIAS, Resolver
 from seealso.storage.page_rows import API, NameRow, StoredEntry
 from seealso.storage.snapshot import HEAD
 from seealso.storage.writes import journal
@@ -133,8 +133,7 @@ class PageWriter:
         self.entries.finish(resolver)
         for key in self._rescoped:
             resolver.repoint("page = ?", key)
-        for hashed in set(map(target_hash, self._names)):
-            logged |= resolver.repoint("target_hash = ?", hashed)
+        logged |= resolver.repoint_names(self._names)
         minor = [(key,) for key in sorted(self.retouched - logged)]
         db.executemany("DELETE FROM log WHERE minor AND page = ?", minor)
         db.executemany("INSERT INTO log (page, minor) VALUES (?, 1)", minor)
@@ -183,7 +182,7 @@ class PageWriter:
         self._set_names(key, old_names, _with_aliases(page.id, names, kept))
         if page.categories != old.categories:
             db.execute("DELETE FROM categories WHERE page = ?", (key,))
-            page_rows.insert_categories(db, key, page.categories, self.language)
+            page_rows.insert_categories(db, [(key, page.categories)], self.language)
             self.changed.add(key)
         if page.vector != old.vector:
             page_rows.set_vector(db, key, page.vector)
@@ -247,8 +246,8 @@ class PageWriter:
         if not came and not went:
             return
         self._lost_a_name |= bool(went)
-        self.db.execute("DELETE FROM names WHERE page = ?", (key,))
-        self.db.executemany(page_rows.INSERT_NAME, new)
+        self.db.execute("DELETE FROM stored_names WHERE page = ?", (key,))
+        page_rows.insert_names(self.db, new)
         arrived = [(fold_case(name.name, self.language),) for name in came]
         self.db.executemany("DELETE FROM spent_names WHERE folded = ?", arrived)
         # An id breaks ties, so a new id can change the winner of each of the page's names.
@@ -272,8 +271,11 @@ class PageWriter:
         aliases.append(title._replace(kind=ALIAS, former=1))
         names = page_rows.name_rows(key, Page(step.title), [analysed])
         self._set_names(key, old_names, _with_aliases(new_id, names, aliases))
-        statement = "UPDATE pages SET id = ?, title = ? WHERE key = ? RETURNING language"
-        ((language,),) = db.execute(statement, (new_id, step.title, key))
+        ((language,),) = db.execute(
+            """UPDATE pages SET id = ?1, own_title = nullif(?2, ?1) WHERE key = ?3
+            RETURNING language""",
+            (new_id, step.title, key),
+        )
         if (language or self.language) != analysed.language:
             self._misread.add(key)
         if new_id != step.page_id:

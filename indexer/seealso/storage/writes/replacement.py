@@ -17,7 +17,6 @@ from seealso.storage import generations, marks, page_rows
 from seealso.storage.connections import read_meta, write_meta
 from seealso.storage.field_values import stored_in
 from seealso.storage.generations import Sealed
-from seealso.storage.link_resolver import ALIAS
 from seealso.storage.reads.census import Census, census
 from seealso.storage.snapshot import GENERATIONS, HEAD
 from seealso.storage.store import Store, transaction
@@ -30,7 +29,7 @@ from seealso.workers import Workers
 
 _IMPORTED_TABLES = (
     "pages",
-    "names",
+    "stored_names",
     "categories",
     "page_vectors",
     "encoder_vectors",
@@ -40,7 +39,7 @@ _IMPORTED_TABLES = (
     "stored_links",
     "terms",
     "lemmas",
-    "imports",
+    "stored_imports",
 )
 _IMPORTED_META = "('language', 'named_language', 'settings', 'epoch')"
 
@@ -97,7 +96,7 @@ class Replacement:
                     writer.put(step)
                     gone.pop(step.page.id, None)
                 writer.db.executemany(
-                    f"""UPDATE names SET former = 1 WHERE name = ? AND kind = {ALIAS}
+                    """UPDATE stored_names SET former = 1 WHERE alias = ?
                     AND page = (SELECT key FROM pages WHERE id = ?)""",
                     [(title, page_id) for page_id, titles in former.items() for title in titles],
                 )
@@ -169,8 +168,11 @@ class Replacement:
 
 
 def _copy_tables(db: sqlite3.Connection) -> None:
-    for table in _IMPORTED_TABLES:
+    for table in reversed(_IMPORTED_TABLES):  # Pages go last, so their triggers find nothing to do.
         db.execute(f"DELETE FROM main.{table}")
+    written = f"{page_rows.PAGE_COLUMNS}, edited_fields"
+    db.execute(f"INSERT INTO main.pages ({written}) SELECT {written} FROM staging.pages")
+    for table in _IMPORTED_TABLES[1:]:
         db.execute(f"INSERT INTO main.{table} SELECT * FROM staging.{table}")
     # Readers keep arrays by page key, so keys must not climb with every replacement.
     db.execute(
@@ -201,7 +203,7 @@ def _written_directly(
             imported[key] = False
     for key, entry_id, page, page_id in old.execute(
         """SELECT entries.key, entries.id, page, pages.id
-        FROM stored_entries entries JOIN pages ON pages.key = page WHERE entries.source = ?""",
+        FROM entries JOIN pages ON pages.key = page WHERE entries.source = ?""",
         (page_rows.API,),
     ):
         in_files = page_rows.key_of(new, page_id) is not None

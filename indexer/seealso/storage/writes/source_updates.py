@@ -110,13 +110,12 @@ class SourceDifference:
     def _withdraw(self, writer: PageWriter, keys: dict[str, int]) -> dict[str, marks.Names]:
         """Take back what the source no longer says. Returns the names of the pages deleted."""
         db, own_key = writer.db, self._source.key
-        forgotten = [(own_key, page_id) for page_id in self._vanished]
-        db.executemany("DELETE FROM imports WHERE source = ? AND id = ?", forgotten)
+        provenance.forget_ids(db, own_key, self._vanished)
         before = {page_id: key for page_id, (key, _) in self._before.items()}
         claimed = {keys.get(page_id) or before[page_id] for page_id in self._digests}
         gone: dict[str, marks.Names] = {}
         for key in sorted(set(before.values()) - claimed):
-            query = "SELECT key, source FROM stored_entries WHERE page = ?"
+            query = "SELECT key, source FROM entries WHERE page = ?"
             entries = db.execute(query, (key,)).fetchall()
             writer.entries.drop(key, [entry for entry, source in entries if source == own_key])
             query = "SELECT id FROM pages WHERE key = ? AND source = ?"
@@ -128,11 +127,7 @@ class SourceDifference:
             gone[own[0]] = marks.names_of(db, key)
             writer.delete(key)
             # If another source has the page too, its next sync brings it back.
-            db.execute(
-                """DELETE FROM imports
-                WHERE source IN (SELECT key FROM sources) AND id = ? AND page = ?""",
-                (own[0], key),
-            )
+            db.execute("DELETE FROM stored_imports WHERE id = ? AND page = ?", (own[0], key))
         return gone
 
 
@@ -160,7 +155,9 @@ def _note_import(
     db: sqlite3.Connection, source: KnownSource, digests: dict[str, bytes], keys: dict[str, int]
 ) -> None:
     provenance.remember(db, source)
+    read = [(name, key, digests[name]) for name, key in keys.items() if name in digests]
+    provenance.forget_ids(db, source.key, [name for name, _, _ in read])
     db.executemany(
-        "REPLACE INTO imports VALUES (?, ?, ?, ?)",
-        ((source.key, name, key, digests[name]) for name, key in keys.items() if name in digests),
+        "INSERT INTO stored_imports VALUES (?, ?, '', ?)",
+        ((key, source.key, digest) for _, key, digest in read),
     )

@@ -15,7 +15,7 @@ Text = tuple[str, int, str]  # With one of the kinds above, and its language.
 
 
 class Analysed(NamedTuple):
-    note: Any  # A name's plain spelling, or the rows of the links that are marked up in a text.
+    note: Any  # A name's plain spelling, or the links that are marked up in a text.
     terms: bytes
     language: str
 

@@ -3,6 +3,8 @@
 import re
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from seealso.text.stop_words import stop_words
@@ -14,13 +16,16 @@ if TYPE_CHECKING:
 
 Known = Callable[[Collection[str]], set[str]]
 Candidates = tuple[tuple[str, float, int], ...]  # Lemma, chance of the form, uses assumed.
+# The likeliest lemma, all of them if there are several, and the `bare_forms` if there is none.
+_Analysis = tuple[str, Candidates, tuple[str, ...]]
 
 _NAME_CHANCE = 0.2  # So Roma is rom + a only if rom is used about as much as Roma.
 _USES_IF_COMMON = 5  # On little evidence, a common word beats a name.
 _USES_IF_FUNCTION_WORD = 20  # So even on a tiny site bunlar is bu, not the plural of bun.
 _USES_IF_KNOWN = 100  # An index tells only whether it has a term, not how often.
 
-_FORMS_A_WORKER = 100_000  # Fewer do not repay a process that grows an automaton of its own.
+_FORMS_FOR_A_POOL = 100_000  # Fewer do not repay processes that each grow an automaton.
+_FORMS_A_JOB = 10_000
 _MAX_NODES = 150_000  # A large site needs half as many; only made-up words need more.
 _FUNCTION_WORDS = frozenset(stop_words("tr"))
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
@@ -29,18 +34,44 @@ _lock = threading.Lock()
 _analyser: Analyser | None = None
 
 
+class FormAnalyses:
+    """Analyses forms on the workers, and can start while more are still being found."""
+
+    def __init__(self, workers: "Workers") -> None:
+        self._workers = workers
+        self._jobs: list[tuple[list[str], Future[list[_Analysis]]]] = []
+        self._sent = 0
+
+    def start(self, forms: dict[str, int], least: int = _FORMS_A_JOB) -> None:
+        """Give all forms so far, in the order of finding. Fewer new ones than `least` wait."""
+        new = len(forms) - self._sent
+        if len(forms) >= _FORMS_FOR_A_POOL and new >= least and self._workers.count > 1:
+            waiting, self._sent = sorted(islice(reversed(forms), new)), len(forms)
+            for start in range(0, new, _FORMS_A_JOB):
+                share = waiting[start : start + _FORMS_A_JOB]
+                self._jobs.append((share, self._workers.processes.submit(_analyse, share)))
+
+    def finish(self, forms: Mapping[str, int]) -> dict[str, _Analysis]:
+        """Those that the workers have made, which are of all these forms or of none."""
+        self.start(dict(forms), 1)
+        found: dict[str, _Analysis] = {}
+        while self._jobs:
+            share, job = self._jobs.pop()
+            found.update(zip(share, job.result(), strict=True))
+        return found
+
+    def cancel(self) -> None:
+        for _, job in self._jobs:
+            job.cancel()
+
+
 def lemmas_of(
-    counts: Mapping[str, int], workers: "Workers | None" = None, known: Known | None = None
+    counts: Mapping[str, int], analyses: FormAnalyses | None = None, known: Known | None = None
 ) -> dict[str, str]:
     """The result depends neither on the order of `counts` nor on the number of workers."""
     forms = sorted(counts)
-    parts = min(workers.count, len(forms) // _FORMS_A_WORKER) if workers else 1
-    if workers and parts > 1:
-        size = -(-len(forms) // parts)
-        shares = (forms[start : start + size] for start in range(0, len(forms), size))
-        found = [one for share in workers.map(workers.processes, _analyse, shares) for one in share]
-    else:
-        found = _analyse(forms)
+    made = analyses.finish(counts) if analyses else {}
+    found = map(made.__getitem__, forms) if made else _analyse(forms)
 
     lemmas: dict[str, str] = {}
     ambiguous: dict[str, Candidates] = {}
@@ -98,11 +129,9 @@ def _choose(
     lemmas.update((form, lemma) for form, (lemma,) in shares.items())
 
 
-def _analyse(forms: list[str]) -> list[tuple[str, Candidates, tuple[str, ...]]]:
-    """For each form: its likeliest lemma, all of them if there are several, and its `bare_forms`
-    if there is none."""
+def _analyse(forms: list[str]) -> list[_Analysis]:
     global _analyser
-    found: list[tuple[str, Candidates, tuple[str, ...]]] = []
+    found: list[_Analysis] = []
     for form in forms:
         with _lock:
             if _analyser is None or _analyser.size > _MAX_NODES:
