@@ -87,15 +87,12 @@ class Workers:
     @cached_property
     def processes(self) -> Executor:
         """For steps in plain Python. Loky neither forks nor imports the user's script again."""
-        if self._cluster:
-            return self._cluster
-        import loky
+        return self._cluster or self._pool(self.count)
 
-        pool = loky.ProcessPoolExecutor(
-            self.count, initializer=_start_process, env={"POLARS_MAX_THREADS": "1"}
-        )
-        self._stack.callback(pool.shutdown, kill_workers=True)
-        return pool
+    @cached_property
+    def spare_processes(self) -> Executor:
+        """For steps that run while this process keeps a core busy."""
+        return self._cluster or self._pool(max(1, self.count - 1))
 
     def map(
         self, executor: Executor, step: Callable[[Part], Result], parts: Iterable[Part]
@@ -112,6 +109,15 @@ class Workers:
         finally:
             for future in running:
                 future.cancel()
+
+    def _pool(self, size: int) -> Executor:
+        import loky
+
+        pool = loky.ProcessPoolExecutor(
+            size, initializer=_start_process, env={"POLARS_MAX_THREADS": "1"}
+        )
+        self._stack.callback(pool.shutdown, kill_workers=True)
+        return pool
 
     def _connect(self, address: str) -> Executor:
         try:

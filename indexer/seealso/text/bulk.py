@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seealso.sparse.kernels import Array, kernel, variable
+from seealso.sparse.kernels import Array, kernel, leaf, variable
 from seealso.text.normal_forms import DOTLESS_I_LANGUAGES
 from seealso.text.words import MAX_FORM_LENGTH, forms
 
@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from seealso.workers import Workers
 
 _WORTH_COMPILING_BYTES = 20_000_000
-_FIRST_SLOTS, _MOST_SLOTS = 2**21, 2**23
+_FIRST_SLOTS, _MOST_SLOTS = 2**21, 2**22
 _LINES_BYTES = 2**26
 _ODD_CHARACTERS_A_JOB = 200_000
-_FNV_START, _FNV_PRIME = 0x011C9DC5, 0x01000193
+_AHEAD = 128
+_MIX = 0x2545F4914F6CDD1D
+_PADDING = b" " * 16  # The kernel reads so many bytes at a time.
 _PUNCTUATION = r"""[.,;:!?()\[\]*"'“”‘’«»…-]*+"""
 # Letters that need nothing but lowering. The circumflex and ß are not among them.
 _LETTER = "[0-9A-Za-zÀÁÃ-ÍÏ-ÖØ-ÚÜ-Þàáã-íï-öø-úü-ÿĞğİıŞşЀ-џ]"
@@ -122,65 +124,99 @@ class _CompiledChunks:
 
     def __init__(self, slots: int, least_bytes: int) -> None:
         # Only the pages of these that are written to take memory.
-        self._table = np.zeros((slots, 3), np.int32)
-        self._lines = np.empty(_LINES_BYTES + least_bytes, np.uint8)
+        self._table = np.zeros((slots, 4), np.int64)
+        self._lines = np.empty(_LINES_BYTES + least_bytes + len(_PADDING), np.uint8)
         self._used = np.zeros(2, np.int64)  # Chunks, and bytes of lines.
 
     def number(self, texts: list[bytes]) -> tuple[str, Array, Array] | None:
         """None once it is full."""
-        data, known = np.frombuffer(b" ".join([*texts, b""]), np.uint8), self._used[1]
-        stops = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-        found, ends = np.empty(len(data) // 2, np.int32), np.zeros(len(texts) + 1, np.int64)
-        fits = known + len(data) <= len(self._lines)
-        if fits and _number_chunks(data, stops, self._table, self._lines, self._used, found, ends):
-            return self._lines[known : self._used[1]].tobytes().decode(), found[: ends[-1]], ends
-        return None
+        data, known = np.frombuffer(b" ".join([*texts, _PADDING]), np.uint8), self._used[1]
+        if known + len(data) > len(self._lines):
+            return None
+        edges = np.empty(len(data) + 1, np.int32)
+        edges = edges[: _find_edges(data, edges)]
+        found = np.empty(len(edges) // 2, np.int32)
+        memory = (self._table, self._lines, self._used)
+        if not _number_chunks(data, _eights(data), edges, *memory, found):
+            return None
+        stops = np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int32)
+        lines = self._lines[known : self._used[1]].tobytes().decode()
+        return lines, found, edges.searchsorted(stops) // 2
+
+
+def _eights(data: Array) -> Array:
+    """The eight bytes from each place on, as one number."""
+    return np.ndarray(len(data) - 7, "<i8", data, strides=1)
+
+
+@kernel
+def _find_edges(data: Array, edges: Array) -> int:
+    """Note where each chunk starts and ends, with no branch to mispredict. Returns how many."""
+    found, before = variable(0), True
+    for at in range(len(data)):
+        space = (data[at] == 32) | ((data[at] >= 9) & (data[at] <= 13))
+        edges[np.uint64(found)] = at
+        found += space != before
+        before = space
+    return found
 
 
 @kernel
 def _number_chunks(
-    data: Array, stops: Array, table: Array, lines: Array, used: Array, found: Array, ends: Array
+    data: Array, eights: Array, edges: Array, table: Array, lines: Array, used: Array, found: Array
 ) -> bool:
-    """Add to the table and the lines, and fill the last two. False if the table is too small.
+    """Fill `found`, and add to the table and the lines. False if the table is too small.
 
-    A slot holds a chunk's hash, its number plus one, and its start in the lines.
+    A slot holds a chunk's first 16 bytes, its number plus one, and its place in the lines.
     """
-    start = at = chunks = variable(0)
-    distinct, size = used[0], used[1]
-    hashed = _FNV_START
-    for text in range(len(stops)):
-        while at < stops[text]:
-            byte = data[at]
-            at += 1
-            if byte != 32 and not 9 <= byte <= 13:
-                hashed = (hashed ^ byte) * _FNV_PRIME & 0x7FFFFFFF
-                continue
-            length = at - 1 - start
-            if length > 0:
-                slot = (hashed ^ hashed >> 15) & (len(table) - 1)
-                while table[slot, 1]:
-                    if table[slot, 0] == hashed:
-                        line, same = table[slot, 2], variable(0)
+    keys, last = np.empty((_AHEAD, 3), np.int64), len(table) - 1
+    for first in range(0, len(found), _AHEAD):
+        count = min(_AHEAD, len(found) - first)
+        for at in range(count):
+            start = np.uint64(edges[2 * (first + at)])
+            length = edges[2 * (first + at) + 1] - np.int64(start)
+            one, two = (
+                _first(eights[start], length),
+                _first(eights[start + np.uint64(8)], length - 8),
+            )
+            hashed = one * _MIX
+            hashed = (hashed ^ hashed >> 32 ^ two) * _MIX
+            for rest in range(16, length):
+                hashed = (hashed ^ hashed >> 32 ^ data[np.int64(start) + rest]) * _MIX
+            keys[at, 0], keys[at, 1], keys[at, 2] = one, two, hashed >> 32 & last
+        for at in range(count):  # These reads wait for memory side by side, and fill the cache.
+            found[first + at] = table[np.uint64(keys[at, 2]), 2]
+        for at in range(count):
+            start, slot = edges[2 * (first + at)], keys[at, 2]
+            length = edges[2 * (first + at) + 1] - start
+            while table[slot, 2]:
+                if table[slot, 0] == keys[at, 0] and table[slot, 1] == keys[at, 1]:
+                    line, same = table[slot, 3] >> 32, variable(16)
+                    if table[slot, 3] & 0xFFFFFFFF == length:
                         while same < length and lines[line + same] == data[start + same]:
                             same += 1
-                        if same == length and lines[line + same] == 10:
+                        if same >= length:
                             break
-                    slot = (slot + 1) & (len(table) - 1)
-                if not table[slot, 1]:
-                    distinct += 1
-                    if 2 * distinct > len(table):
-                        return False
-                    table[slot, 0], table[slot, 1], table[slot, 2] = hashed, distinct, size
-                    for offset in range(length):
-                        lines[size + offset] = data[start + offset]
-                    lines[size + length] = 10
-                    size += length + 1
-                found[chunks] = table[slot, 1] - 1
-                chunks += 1
-            start, hashed = at, _FNV_START
-        ends[text + 1] = chunks
-    used[0], used[1] = distinct, size
+                slot = (slot + 1) & last
+            if not table[slot, 2]:
+                used[0] += 1
+                if 2 * used[0] > len(table):
+                    return False
+                table[slot, 0], table[slot, 1] = keys[at, 0], keys[at, 1]
+                table[slot, 2], table[slot, 3] = used[0], used[1] << 32 | length
+                for offset in range(length):
+                    lines[used[1] + offset] = data[start + offset]
+                lines[used[1] + length] = 10
+                used[1] += length + 1
+            found[first + at] = table[slot, 2] - 1
     return True
+
+
+@leaf
+def _first(eight: int, count: int) -> int:
+    """Of eight bytes, so many or all."""
+    half = 4 * min(max(count, 0), 8)  # A shift by all 64 bits is not defined.
+    return eight & ~(-1 << half << half)
 
 
 def _simple_forms(lines: str, language: str) -> list[str]:

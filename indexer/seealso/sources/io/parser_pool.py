@@ -53,7 +53,8 @@ class Spool(Generic[Item]):
     """Records that wait in a temporary file until all names are known."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._file = tempfile.SpooledTemporaryFile(2**24, dir=folder and str(folder))  # noqa: SIM115
+        place = str(folder) if folder else None
+        self._file = tempfile.SpooledTemporaryFile(2**24, dir=place)  # noqa: SIM115
         self._count = 0
 
     def append(self, item: Item) -> None:

@@ -130,7 +130,7 @@ CREATE TABLE stored_imports (
     page INTEGER NOT NULL,  -- The page that it made, which may have been renamed or deleted.
     source TEXT NOT NULL,
     id TEXT NOT NULL,  -- Empty where it is that page's.
-    digest BLOB NOT NULL,
+    digest NOT NULL,  -- A number, or the bytes that format 1 had.
     PRIMARY KEY (page, source, id)
 ) WITHOUT ROWID;
 

@@ -32,7 +32,7 @@ from seealso.storage.writes.editor import VERDICTS, Editor
 from seealso.storage.writes.heads import merged
 from seealso.storage.writes.preparation import prepared_writer
 from seealso.storage.writes.steps import Put, Retitle
-from seealso.storage.writes.validation import checked, checked_fields, checked_name
+from seealso.storage.writes.validation import checked, checked_fields, checked_name, lasting_json
 
 _NAME_FIELDS = {
     DeletePage: ("page",),
@@ -88,7 +88,8 @@ def _checked_batch(given: list[Change]) -> tuple[list[Change], bytes]:
     characters = 0
     for change in given:
         if isinstance(change, Page):
-            change, encoded = checked(change)
+            change, _ = checked(change)
+            encoded = lasting_json(change)
             characters += sum(len(entry.text) for entry in change.entries)
             if characters > limits.MAX_BATCH_CHARACTERS:
                 raise TooLarge(f"a batch holds at most {limits.MAX_BATCH_CHARACTERS:,} characters")

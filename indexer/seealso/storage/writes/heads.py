@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from hashlib import blake2b
 from typing import Any
+
+from xxhash import xxh3_64_intdigest
 
 from seealso.changes import MarkedPage, marks_in
 from seealso.errors import BadInput
@@ -14,12 +15,11 @@ from seealso.storage.writes.validation import has_details
 
 # Of these, the last record that has one holds.
 DETAILS = ("scope", "language", "vector", "date", "image", "summary")
-DIGEST_BYTES = 12
 
 
-def digest_after(earlier: bytes | bytearray, record: bytes) -> bytes:
+def digest_after(earlier: int, record: bytes) -> int:
     """The digest of a page's records in a source, by which a sync sees that they have changed."""
-    return blake2b(earlier + record, digest_size=DIGEST_BYTES).digest()
+    return xxh3_64_intdigest(record, earlier) >> 1  # SQLite's integers have a sign.
 
 
 def without_text(entry: Entry) -> Entry:

@@ -3,10 +3,12 @@
 import heapq
 import sqlite3
 import zlib
+from array import array
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 import msgspec
@@ -19,7 +21,7 @@ from seealso.storage.bulk_rows import insert_columns, insert_rows
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.page_rows import LinkRow
 from seealso.storage.writes import analysis
-from seealso.storage.writes.heads import DIGEST_BYTES, Head, digest_after, is_bare, without_text
+from seealso.storage.writes.heads import Head, digest_after, is_bare, without_text
 from seealso.storage.writes.validation import checked
 from seealso.text.language import detect_language
 from seealso.workers import Lane
@@ -54,8 +56,8 @@ class Loader:
         self._heads: dict[int, Head] = {}  # Of the pages that have more than an id.
         self._sources: list[str] = []
         self._first_keys: list[int] = []  # Of the pages that each source is the first to name.
-        self._digests = bytearray()  # By key, in that first source.
-        self._later_digests: dict[tuple[int, str], bytes] = {}
+        self._digests = array("q", [0])  # By key, in that first source.
+        self._later_digests: dict[tuple[int, str], int] = {}
         self._vectors: dict[int, bytes] = {}
         self._hidden_late: set[int] = set()
         self._taken_back: set[int] = set()  # Entries.
@@ -70,12 +72,12 @@ class Loader:
         for given in records:
             record, encoded = checked(given)
             key = keys.setdefault(record.id, len(keys) + 1)
-            place = slice(DIGEST_BYTES * (key - 1), DIGEST_BYTES * key)
-            is_new = place.stop > len(digests)
-            if key >= first_key:
-                digests[place] = digest_after(digests[place], encoded)
+            if is_new := key == len(digests):
+                digests.append(digest_after(0, encoded))
+            elif key >= first_key:
+                digests[key] = digest_after(digests[key], encoded)
             else:
-                earlier = self._later_digests.get((key, source), b"")
+                earlier = self._later_digests.get((key, source), 0)
                 self._later_digests[key, source] = digest_after(earlier, encoded)
             head = heads.get(key) if is_bare(record) else self._merge(key, record, is_new)
             withheld = head is not None and head.hidden and head.withheld
@@ -218,16 +220,15 @@ class Loader:
             yield key, head.page() if head else Page(page_id), self._source_of(key)
 
     def store_digests(self) -> None:
-        count, columns = len(self._digests) // DIGEST_BYTES, "page, source, id, digest"
-        for first in range(1, count + 1, _DIGESTS_AT_ONCE):
-            rows = [
-                (key, self._source_of(key), "", self._digests[end - DIGEST_BYTES : end])
-                for key in range(first, min(first + _DIGESTS_AT_ONCE, count + 1))
-                for end in [DIGEST_BYTES * key]
-            ]
-            self._lane.put(insert_rows, self._db, "stored_imports", columns, rows)
-        later = [(*place, "", digest) for place, digest in self._later_digests.items()]
-        self._lane.put(insert_rows, self._db, "stored_imports", columns, later)
+        keys = range(1, len(self._digests))
+        rows = chain(
+            zip(keys, map(self._source_of, keys), repeat(""), self._digests[1:], strict=False),
+            ((*place, "", digest) for place, digest in self._later_digests.items()),
+        )
+        while some := list(islice(rows, _DIGESTS_AT_ONCE)):
+            self._lane.put(
+                insert_rows, self._db, "stored_imports", "page, source, id, digest", some
+            )
 
     def listed_links(self) -> Iterator[list[LinkRow]]:
         for rows in map(msgspec.msgpack.decode, self._links):

@@ -68,7 +68,8 @@ class SourceDifference:
         self._differing = [
             page_id
             for page_id, digest in self._digests.items()
-            if self._before.get(page_id, (0, b""))[1] != digest
+            if (old := self._before.get(page_id, (0, None))[1]) != digest
+            and not (isinstance(old, bytes) and old == spool.digest_in_format_1(page_id))
         ]
         self._vanished = [page_id for page_id in self._before if page_id not in self._digests]
         self.ids = self._differing + self._vanished
@@ -152,7 +153,7 @@ def _put_all(
 
 
 def _note_import(
-    db: sqlite3.Connection, source: KnownSource, digests: dict[str, bytes], keys: dict[str, int]
+    db: sqlite3.Connection, source: KnownSource, digests: dict[str, int], keys: dict[str, int]
 ) -> None:
     provenance.remember(db, source)
     read = [(name, key, digests[name]) for name, key in keys.items() if name in digests]

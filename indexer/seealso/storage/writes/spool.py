@@ -1,6 +1,8 @@
 """The records of `add` and `sync`, which wait in a temporary file until all have been read."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from hashlib import blake2b
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Self
@@ -12,12 +14,12 @@ from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.storage.writes.heads import Head, digest_after
 from seealso.storage.writes.steps import Put
-from seealso.storage.writes.validation import checked
+from seealso.storage.writes.validation import checked, lasting_json
 
 _BYTES_IN_MEMORY = 2**25
 _RECORDS_A_REPORT = 2_000
 
-_decode = msgspec.json.Decoder(MarkedPage, strict=False).decode
+_decode = msgspec.msgpack.Decoder(MarkedPage, strict=False).decode
 
 
 class RecordSpool:
@@ -26,14 +28,14 @@ class RecordSpool:
     def __init__(self, folder: Path) -> None:
         self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=str(folder))  # noqa: SIM115
         self.pages: dict[str, list[tuple[int, int, str]]] = {}  # Starts, sizes and sources.
-        self.digests: dict[str, dict[str, bytes]] = {}  # By source, then by id.
+        self.digests: dict[str, dict[str, int]] = {}  # By source, then by id.
         self._last_sent: dict[str, tuple[int, int]] = {}  # Of an entry id: the record, the place.
 
     def load(self, records: Iterable[Page], source: str, progress: Progress) -> None:
         digests, start = self.digests.setdefault(source, {}), self._file.tell()
         for done, given in enumerate(records):
             record, encoded = checked(given)
-            digests[record.id] = digest_after(digests.get(record.id, b""), encoded)
+            digests[record.id] = digest_after(digests.get(record.id, 0), encoded)
             self.pages.setdefault(record.id, []).append((start, len(encoded), source))
             for place, entry in enumerate(record.entries):
                 if entry.id is not None:
@@ -46,8 +48,7 @@ class RecordSpool:
         """The page's records merged. `keys` gives the index's key for each source."""
         head, entries, sources = None, [], []
         for start, size, source in self.pages[page_id]:
-            self._file.seek(start)
-            record = _decode(self._file.read(size))
+            record = self._record(start, size)
             head = head or Head(record)
             head.merge(record)
             for place, entry in enumerate(record.entries):
@@ -56,6 +57,19 @@ class RecordSpool:
                     sources.append(keys[source])
         assert head
         return head.put(entries, keys[self.pages[page_id][0][2]], tuple(sources))
+
+    def digest_in_format_1(self, page_id: str) -> bytes:
+        digest = b""
+        for start, size, _ in self.pages[page_id]:
+            record = self._record(start, size)
+            plain = {one.name: getattr(record, one.name) for one in fields(Page)}
+            encoded = lasting_json(record if record.marks else Page(**plain))
+            digest = blake2b(digest + encoded, digest_size=12).digest()
+        return digest
+
+    def _record(self, start: int, size: int) -> MarkedPage:
+        self._file.seek(start)
+        return _decode(self._file.read(size))
 
     def __enter__(self) -> Self:
         return self

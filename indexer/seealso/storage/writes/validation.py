@@ -20,7 +20,7 @@ from seealso.storage.reads.lookup import UNSTORABLE
 
 _LANGUAGE_TAG = re.compile(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]{1,8})*")
 _encode = msgspec.json.Encoder().encode
-# Left out of a record's JSON. That is shorter, and gives the digest that format 1 has for it.
+_pack = msgspec.msgpack.Encoder().encode
 _NO_DETAILS = _encode(Page("")).partition(b'"disambiguation":false')[2][:-1]
 
 
@@ -44,7 +44,7 @@ def checked_name(name: str, field: str) -> str:
 
 
 def checked(page: Page) -> tuple[Page, bytes]:
-    """The record tidied, with its fields in their stored form, and as JSON.
+    """The record tidied, with its fields in their stored form, and as MessagePack.
 
     BadInput names the page and what is wrong with it.
     """
@@ -64,10 +64,15 @@ def checked(page: Page) -> tuple[Page, bytes]:
             check_text(page.url, "the URL")
         if has_details(page):
             page = _with_checked_details(page)
-            return page, _encoded(page)
-        return page, b"".join(_encoded(page).rsplit(_NO_DETAILS, 1))
+        return page, _packed(page)
     except BadInput as error:
         raise type(error)(f"page {str(page.id)[:80]!r}: {error}") from None
+
+
+def lasting_json(page: Page) -> bytes:
+    """A checked record as the digests of format 1 have it, and those of requests."""
+    encoded = _encode(page)
+    return encoded if has_details(page) else b"".join(encoded.rsplit(_NO_DETAILS, 1))
 
 
 def has_details(page: Page) -> bool:
@@ -150,13 +155,13 @@ def _checked_entry(entry: Entry) -> Entry:
     return entry
 
 
-def _encoded(page: Page) -> bytes:
+def _packed(page: Page) -> bytes:
     """Encoding finds bad characters far sooner than a search, which only has to name the field."""
     try:
-        encoded = _encode(page)
+        encoded = _pack(page)
     except UnicodeEncodeError:
         encoded = b""
-    if not encoded or b"\\u0000" in encoded:
+    if not encoded or 0 in encoded:
         for entry in page.entries:
             check_text(entry.text, "the text")
             for link in entry.links:

@@ -26,6 +26,7 @@ _USES_IF_KNOWN = 100  # An index tells only whether it has a term, not how often
 
 _FORMS_FOR_A_POOL = 100_000  # Fewer do not repay processes that each grow an automaton.
 _FORMS_A_JOB = 10_000
+_JOBS_WORTH_HELPING = 8  # For each worker. This process would have to grow an automaton too.
 _MAX_NODES = 150_000  # A large site needs half as many; only made-up words need more.
 _FUNCTION_WORDS = frozenset(stop_words("tr"))
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
@@ -49,15 +50,18 @@ class FormAnalyses:
             waiting, self._sent = sorted(islice(reversed(forms), new)), len(forms)
             for start in range(0, new, _FORMS_A_JOB):
                 share = waiting[start : start + _FORMS_A_JOB]
-                self._jobs.append((share, self._workers.processes.submit(_analyse, share)))
+                self._jobs.append((share, self._workers.spare_processes.submit(_analyse, share)))
 
     def finish(self, forms: Mapping[str, int]) -> dict[str, _Analysis]:
         """Those that the workers have made, which are of all these forms or of none."""
         self.start(dict(forms), 1)
         found: dict[str, _Analysis] = {}
+        waiting = sum(not job.done() for _, job in self._jobs)
+        helps = waiting > _JOBS_WORTH_HELPING * max(1, self._workers.count - 1)
         while self._jobs:
             share, job = self._jobs.pop()
-            found.update(zip(share, job.result(), strict=True))
+            made = _analyse(share) if helps and job.cancel() else job.result()
+            found.update(zip(share, made, strict=True))
         return found
 
     def cancel(self) -> None:
