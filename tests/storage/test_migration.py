@@ -9,7 +9,7 @@ import pytest
 from seealso import Entry, Index, Page
 from seealso.changes import DeletePage, JudgeLink, Rename
 from seealso.errors import BadInput
-from seealso.indexing import Update, add, backup, check, restore, sync
+from seealso.indexing import Update, add, backup, build_index, check, restore, sync
 from seealso.sources.options import ReadOptions
 from seealso.storage.store import FILE_NAME, Store
 from seealso.study.questionnaire import sheet
@@ -80,6 +80,18 @@ def test_the_first_sync_leaves_unchanged_pages_alone_and_drops_hidden_text(home)
     assert sync(home / "index", home / "site.jsonl", read=read) == Update(0, 1, 0, 13)
     texts = texts_in(home / "index")
     assert (texts["Layoffs"], "bisque" in texts, "trout" in texts) == ([""], False, False)
+
+
+def test_an_upgraded_index_and_a_new_one_restore_each_other(home):
+    index = home / "new"
+    build_index([page("otter", "swims")], index, language="en")
+    old, new = texts_in(home / "index"), texts_in(index)
+    backup(index, home / "copy")
+    allowed = {"replace": True, "allow_deletes": True, "allow_unhide": True}
+    restore(home / "index", index, **allowed)
+    restore(home / "copy", home / "index", **allowed)
+    assert (texts_in(index), texts_in(home / "index")) == (old, new)
+    assert not check(index)
 
 
 def test_a_backup_or_restore_leaves_a_released_index_as_it_is(home):

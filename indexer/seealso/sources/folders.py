@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources.generators import projects
 from seealso.sources.generators.publication import NoAnswer
-from seealso.sources.html.site import read_html
 from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from seealso.sources.io.trees import Tree, open_tree
 from seealso.sources.markdown import shelves
@@ -25,7 +24,7 @@ Documents = Iterator[tuple[str, Page]]  # Each page with its file's path in the 
 
 
 def _with_suffix(names: list[str], suffixes: set[str]) -> list[str]:
-    return [name for name in names if PurePosixPath(name).suffix.lower() in suffixes]
+    return [name for name in names if splitext(name)[1].lower() in suffixes]
 
 
 def data_files(tree: Tree) -> list[str]:
@@ -102,5 +101,7 @@ def _read_plain(
     if not (html if kind == "html" else notes):
         raise BadInput(f"{tree.path}: no pages found; it holds no Markdown, text or HTML files")
     if kind == "html":
+        from seealso.sources.html.site import read_html
+
         return read_html(tree, html, options, workers, warn)
     return read_notes(shelves.plain(tree, notes), options, workers, warn)

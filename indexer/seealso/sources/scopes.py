@@ -12,6 +12,8 @@ from seealso.text.language import check_language, detect_language
 _TAG = re.compile(r"[a-z]{2}(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl|419)){0,2}")
 _NUMBERED = re.compile(r"(?:version[-_]|release[-_])?(v\d+(\.[\dx]+)*|\d{1,3}(\.[\dx]+)+)(-\w+)?")
 _NAMED_VERSIONS = {"latest", "stable", "next", "dev", "devel", "main", "master", "nightly"}
+_FOLDER = re.compile(r"([^/]+)/")
+_TAGGED_NAME = re.compile(r"(.+)\.([\w-]+)(\.\w+)")
 _INDEX = re.compile(r"(_?index|readme)\.\w+", re.IGNORECASE)
 
 
@@ -73,7 +75,7 @@ def _languages(pages: Mapping[str, Clues]) -> dict[str, str]:
 
 
 def _folders(path: str) -> Iterator[tuple[str, str, str]]:
-    for folder in re.finditer(r"([^/]+)/", path):
+    for folder in _FOLDER.finditer(path) if "/" in path else ():
         yield folder[1].lower(), path[: folder.start()], path[folder.end() :]
 
 
@@ -81,7 +83,7 @@ def _language_marks(path: str) -> Iterator[_Mark]:
     for name, place, rest in _folders(path):
         if tag := language_tag(name):
             yield _Mark(tag, place, rest, place == "i18n/")
-    if (named := re.fullmatch(r"(.+)\.([\w-]+)(\.\w+)", path)) and (tag := language_tag(named[2])):
+    if (named := _TAGGED_NAME.fullmatch(path)) and (tag := language_tag(named[2])):
         yield _Mark(tag, "", named[1] + named[3], False)
 
 

@@ -66,6 +66,11 @@ def copy_store(snapshot: Snapshot, work: Path, generation: str) -> bool:
 def overwrite(live: Store, work: Path) -> None:
     """SQLite's backup is one transaction of the target, so open readers simply see a change."""
     with live.writer() as db, closing(connect(work / FILE_NAME)) as source:
+        size = db.execute("PRAGMA page_size").fetchone()
+        if source.execute("PRAGMA page_size").fetchone() != size:  # One was made in format 1.
+            source.execute("PRAGMA journal_mode = OFF")
+            source.execute(f"PRAGMA page_size = {size[0]}")
+            source.execute("VACUUM")
         source.backup(db)
 
 

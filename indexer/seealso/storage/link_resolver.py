@@ -132,22 +132,22 @@ class BulkResolver(Resolver):
 
     def __init__(self, db: sqlite3.Connection, language: str) -> None:
         super().__init__(db, language)
-        self._scopes = dict(db.execute("SELECT key, scope FROM pages WHERE scope != ''"))
+        self.scopes = dict(db.execute("SELECT key, scope FROM pages WHERE scope != ''"))
         self._ids: dict[str, int] = {}
         self._titles: dict[str, int] = {}
-        if not self._scopes:
+        if not self.scopes:
             self._ids.update(db.execute("SELECT id, key FROM visible_pages"))
             titled = "SELECT title, key FROM visible_pages WHERE own_title NOT NULL"
             self._titles.update(db.execute(f"{titled} ORDER BY +id DESC"))
 
-    def aims(self, pages: Iterable[int], targets: Iterable[str]) -> list[Aim]:
-        """Of links in these pages."""
+    def known(self, targets: Iterable[str]) -> list[Aim | None]:
+        """None where it takes a search. This does not use the store."""
         by_id, by_title = self._ids.get, self._titles.get
         return [
             (ID, None, key)
-            if (key := by_id(target))
+            if (key := by_id(t))
             else (TITLE, None, key)
-            if (key := by_title(target))
-            else self.aim(target, self._scopes.get(page, ""))
-            for page, target in zip(pages, targets, strict=True)
+            if (key := by_title(t))
+            else None
+            for t in targets
         ]

@@ -21,6 +21,7 @@ from seealso.storage.snapshot import Snapshot
 
 FILE_NAME = "store.sqlite"
 
+_PAGE_BYTES = 2048  # Each compressed block leaves about a third of a page unused.
 _IDLE_READERS = 8
 _CLEAR_LOG_SECONDS = 3.0
 _WAL_BYTES_KEPT = 32 * 2**20
@@ -65,8 +66,10 @@ class Store:
         """An empty store in a scratch folder. It is not safe from crashes until `seal`."""
         store = cls(folder, durable=False)
         with explained(folder), closing(connect(store.file, "mode=rwc")) as db:
+            db.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
             db.execute("PRAGMA journal_mode = OFF")
             db.execute("PRAGMA synchronous = OFF")
+            db.execute("BEGIN")
             schema.create(db)
             write_meta(
                 db,
@@ -75,6 +78,7 @@ class Store:
                 generation="",
                 built_at=0,
             )
+            db.execute("COMMIT")
         return store
 
     def seal(self) -> None:

@@ -72,7 +72,7 @@ class Outline:
             _ABOUT_THE_SITE.fullmatch(route)
             or (_OF_A_LIST.fullmatch(route) and (self._size < _BLURB or self._share > 0.3))
             or (_OF_A_TERM.fullmatch(route) and (self._share > 0.3 or self._teasers > 0))
-            for route in (addresses.route(unquote(path)) for path in paths)
+            for route in {addresses.route(unquote(path)) for path in paths}
         )
 
     def is_link_list(self) -> bool:

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 import xxhash
@@ -31,13 +31,17 @@ _PLAIN_MODULES = ("datetime", "decimal", "seealso.pages")
 class _Records(pickle.Unpickler):
     """Makes records and nothing else, since an index may come from anywhere."""
 
+    _found: ClassVar[dict[tuple[str, str], type]] = {}
+
     def find_class(self, module: str, name: str) -> Any:
+        if found := self._found.get((module, name)):
+            return found
         if module in _PLAIN_MODULES or module.startswith("seealso.sources."):
             found = super().find_class(module, name)
             if isinstance(found, type) and (
                 found.__module__ in _PLAIN_MODULES or issubclass(found, msgspec.Struct)
             ):
-                return found
+                return self._found.setdefault((module, name), found)
         raise DamagedIndex(f"the cache of parsed files holds a {module}.{name}; delete it")
 
 

@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 
@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _PART_SIZE = 2**19
+_CHARACTERS_UNPICKLED = 2**25
 _PARTS_BEFORE_POOL = 2  # A small source is read before a pool would have started.
 
 
@@ -55,15 +56,21 @@ class Spool(Generic[Item]):
     def __init__(self, folder: Path | None = None) -> None:
         place = str(folder) if folder else None
         self._file = tempfile.SpooledTemporaryFile(2**24, dir=place)  # noqa: SIM115
-        self._count = 0
+        self._first: list[Item] = []
+        self._room, self._count = _CHARACTERS_UNPICKLED, 0
 
-    def append(self, item: Item) -> None:
-        pickle.dump(item, self._file)
-        self._count += 1
+    def append(self, item: Item, characters: int = _CHARACTERS_UNPICKLED) -> None:
+        """Where the caller tells about how long they are, the first ones stay in memory."""
+        self._room -= characters
+        if self._room > 0:
+            self._first.append(item)
+        else:
+            pickle.dump(item, self._file)
+            self._count += 1
 
     def __iter__(self) -> Iterator[Item]:
         self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._count))
+        return chain(self._first, (pickle.load(self._file) for _ in range(self._count)))
 
     def __enter__(self) -> Self:
         return self

@@ -29,6 +29,7 @@ _ARCHIVE_ERRORS = (
     RuntimeError, UnicodeError,
 )  # fmt: skip
 
+_USUAL_SIZE = 2**16
 
 VAULT_SETTINGS = ".obsidian/app.json"
 _DOT_NAMES = (".obsidian", VAULT_SETTINGS, ".eleventy.js")  # They tell what the tree is.
@@ -53,15 +54,17 @@ class Tree(ABC):
         self.path = path
         self._names: dict[str, str] = {}  # By the name as stored.
         for stored, opener in self._members():
-            name = PurePosixPath(_tidy(stored).replace("\\", "/"))
-            if name.is_absolute() or ".." in name.parts:
+            path_in_tree = _tidy(stored).replace("\\", "/")
+            parts = [part for part in path_in_tree.split("/") if part not in ("", ".")]
+            name = "/".join(parts) or "."
+            if path_in_tree.startswith("/") or ".." in parts:
                 warn(f"{path}: left out {stored!r}, which lies outside the archive")
-            elif any(map(_is_hidden, name.parts)) and not f"/{name}".endswith(_DOT_ENDINGS):
+            elif any(map(_is_hidden, parts)) and not f"/{name}".endswith(_DOT_ENDINGS):
                 continue
             elif opener:
-                self._names[stored] = str(name)
-            elif name.suffix.lower() in {"", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES}:
-                warn(f"{self.place(str(name))}: a link or special file; left out")
+                self._names[stored] = name
+            elif PurePosixPath(name).suffix.lower() in {"", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES}:
+                warn(f"{self.place(name)}: a link or special file; left out")
 
     @property
     def names(self) -> list[str]:
@@ -100,7 +103,9 @@ class Tree(ABC):
                 continue
             try:
                 with opener() as file:
-                    data = file.read(MAX_PAGE_SIZE + 1)
+                    data = file.read(_USUAL_SIZE)  # A read first takes all the memory it may need.
+                    if len(data) == _USUAL_SIZE:
+                        data += file.read(MAX_PAGE_SIZE + 1 - _USUAL_SIZE)
             except _ARCHIVE_ERRORS as error:
                 reason = getattr(error, "strerror", None) or error
                 raise BadInput(f"{self.place(name)}: cannot be read: {reason}") from None
@@ -142,7 +147,7 @@ class _Folder(Tree):
                     folders.append(f"{folder}{entry.name}/")
                 else:
                     is_file = entry.is_file(follow_symlinks=False)
-                    opener = partial(open, entry.path, "rb") if is_file else None
+                    opener = partial(open, entry.path, "rb", _USUAL_SIZE) if is_file else None
                     members.append((folder + entry.name, opener))
         return members
 

@@ -32,6 +32,7 @@ class LinkTargets:
         self._by_path: dict[str, list[str]] = defaultdict(list)
         self._by_ending: dict[str, list[str]] = defaultdict(list)
         self._by_route: dict[str, list[str]] = defaultdict(list)
+        self._by_name: dict[tuple[str, str], str | None] = {}
 
     def add(self, note_id: str, url_paths: Iterable[str]) -> None:
         self._ids.add(note_id)
@@ -44,11 +45,12 @@ class LinkTargets:
             self._by_route[addresses.route(unquote(url))].append(note_id)
 
     def resolve(self, note_id: str, url_path: str, href: str) -> str | None:
+        """Call it once all notes have been added."""
         folder = note_id.rpartition("/")[0]
         if href.startswith(BY_NAME):
-            name = without_suffix(unquote(href.removeprefix(BY_NAME)))
-            # A name that no file has may be a title or an alias, or a note yet to be written.
-            return self._named(name, folder) or (None if _ATTACHMENT.search(name) else name)
+            if (href, folder) not in self._by_name:
+                self._by_name[href, folder] = self._linked_by_name(href, folder)
+            return self._by_name[href, folder]
         url = addresses.split(href)
         written = addresses.file_path(url)
         if url.scheme or url.netloc:
@@ -65,6 +67,11 @@ class LinkTargets:
         if posixpath.normpath(posixpath.join(folder, name)).startswith("../"):
             return None
         return self._at(path) or self._named(name, folder) or path
+
+    def _linked_by_name(self, href: str, folder: str) -> str | None:
+        name = without_suffix(unquote(href.removeprefix(BY_NAME)))
+        # A name that no file has may be a title or an alias, or a note yet to be written.
+        return self._named(name, folder) or (None if _ATTACHMENT.search(name) else name)
 
     def _at(self, path: str) -> str | None:
         return path if path in self._ids else min(self._by_path.get(_key(path), ()), default=None)

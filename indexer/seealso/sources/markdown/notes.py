@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from unicodedata import normalize
 from urllib.parse import quote
 
@@ -29,6 +28,7 @@ from seealso.sources.scopes import Clues, language_tag, scopes_of
 from seealso.sources.tables.dates import iso_or_none
 from seealso.workers import Workers
 
+_NOTE_OVERHEAD = 1_000  # What a note takes in memory besides its text, in characters.
 _DATED_NAME = re.compile(r"(\d{4}-\d\d?-\d\d?)-(.+)")
 
 
@@ -83,7 +83,7 @@ def read_notes(
             if not note.page.hidden:
                 clues[note.path] = Clues(note.page.language, opening(note.blocks))
             targets.add(note.page.id, (note.url_path, *note.old_paths))
-            notes.append(note)
+            notes.append(note, _NOTE_OVERHEAD + sum(len(block.text) for block in note.blocks))
         if hidden_folders and options.cache:  # It has their text, which they did not know to hide.
             options.cache.unlink(missing_ok=True)
         scopes = scopes_of(clues, exact=bool(site and site.knows_languages))
@@ -92,7 +92,8 @@ def read_notes(
             if page.hidden or note.path.startswith(hidden_folders):
                 yield note.path, Page(page.title, id=page.id, hidden=True)
                 continue
-            resolve = cache(partial(targets.resolve, page.id, note.url_path))
+            hrefs = {href for block in note.blocks for href, _ in block.links}
+            resolve = {href: targets.resolve(page.id, note.url_path, href) for href in hrefs}.get
             outline = Outline(note.blocks, resolve, page.id)
             is_page = shelf.flavour != "obsidian" and "_posts/" not in note.path
             navigation = (
@@ -102,9 +103,10 @@ def read_notes(
                 or (is_index_name(page.id.rpartition("/")[2]) and not opening(note.blocks))
             )
             scope, language = scopes[note.path]
-            page = replace(page, scope=page.scope or scope, language=language)
             entry = entry_of(note.blocks, resolve, page.id, page.date)
-            yield note.path, replace(page, entries=(entry,), disambiguation=navigation)
+            page.scope, page.language = page.scope or scope, language
+            page.entries, page.disambiguation = (entry,), navigation
+            yield note.path, page
 
 
 def _lasts(note: _Note) -> bool:

@@ -53,7 +53,8 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
         """SELECT key, NOT disambiguation AND NOT EXISTS
                (SELECT 1 FROM marks WHERE page_id = id AND kind = 'never_recommend'),
                id, own_title, url, scope, language
-           FROM visible_pages WHERE {} ORDER BY id""",
+           FROM {} ORDER BY id""",
+        "visible_pages",
         "key",
     ):
         keys += key
@@ -67,7 +68,7 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
     numbers_of = _numbering(key_array)
 
     categories: list[list[str]] = [[]] * len(titles)  # Those without any share one list.
-    for page, folded in chosen.columns("SELECT page, folded FROM categories WHERE {}"):
+    for page, folded in chosen.columns("SELECT page, folded FROM {}", "categories"):
         for number, name in zip(numbers_of(page).tolist(), folded, strict=True):
             if number >= 0 and name not in categories[number]:
                 categories[number] = sorted([*categories[number], name])
@@ -92,11 +93,13 @@ class _Chosen:
 
     def __init__(self, db: sqlite3.Connection, only: Sequence[int] | None) -> None:
         self._db = db
-        self.keys = () if only is None else (as_list(list(map(int, only))),)
+        self.keys = () if only is None else (as_list(sorted(set(map(int, only)))),)
 
-    def columns(self, sql: str, page: str = "page") -> Iterator[Iterator[Any]]:
-        """Of some rows at a time. The condition on `page` takes the place of `{}`."""
-        found = self._db.execute(sql.format(f"{page} IN {LISTED}" if self.keys else 1), self.keys)
+    def columns(self, sql: str, table: str, page: str = "page") -> Iterator[Iterator[Any]]:
+        """Of some rows at a time. The table's chosen rows take the place of `{}`."""
+        found = self._db.execute(
+            sql.format(_listed(table, page) if self.keys else table), self.keys
+        )
         while some := found.fetchmany(_ROWS_AT_ONCE):
             yield zip(*some, strict=True)
 
@@ -105,18 +108,24 @@ class _Chosen:
     ) -> list[Array]:
         if not self.keys:
             return all_numbers_in(self._db, columns, table, condition)
-        wanted = f"{table} WHERE {page} IN {LISTED} AND {condition}"
+        wanted = f"{_listed(table, page)} WHERE {condition}"
         return numbers_in(self._db, columns, wanted, *self.keys)
+
+
+def _listed(table: str, column: str) -> str:
+    """In the list's order. `IN` would first make a table of the list, which slows a small read."""
+    return f"(SELECT value AS asked FROM json_each(?)) CROSS JOIN {table} ON {column} = asked"
 
 
 def _numbering(keys: Array) -> Callable[[Any], Array]:
     """A function from keys to their places among these, or to -1."""
     order = keys.argsort()
-    ascending, numbers = np.append(keys[order], -1), np.append(order, -1)
+    ascending, numbers = np.concatenate([keys[order], [-1]]), np.concatenate([order, [-1]])
 
     def numbers_of(wanted: Any) -> Array:
         at = ascending[:-1].searchsorted(wanted := np.asarray(wanted))
-        return np.where(ascending[at] == wanted, numbers[at], -1)
+        at[ascending[at] != wanted] = -1
+        return numbers[at]
 
     return numbers_of
 
@@ -127,8 +136,8 @@ def _heads(
     """The size of each page's names as tokens, and those tokens end to end."""
     heads = [b""] * len(titles)
     aliases: defaultdict[int, list[tuple[str, bytes]]] = defaultdict(list)
-    query = "SELECT page, alias, terms FROM stored_names WHERE kind > 0 AND {}"
-    for pages, *columns in chosen.columns(query):
+    query = "SELECT page, alias, terms FROM {} WHERE kind > 0"
+    for pages, *columns in chosen.columns(query, "stored_names"):
         for number, alias, terms in zip(numbers_of(pages).tolist(), *columns, strict=True):
             if number >= 0:
                 marked = _marked(alias or titles[number], terms, languages[number])
@@ -152,8 +161,15 @@ def _links(chosen: _Chosen) -> Array:
         for end in (ends if chosen.keys else ends[:1])
     ]
     pairs = np.sort(np.concatenate([source << 32 | target for source, target in found]))
-    pairs = pairs[np.diff(pairs, prepend=0) > 0]
-    return np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1)
+    pairs = pairs[_firsts(pairs)]
+    return np.column_stack([pairs >> 32, pairs & 0xFFFFFFFF])
+
+
+def _firsts(ascending: Array) -> Array:
+    """Where each run of equal values starts."""
+    starts = np.ones(len(ascending), bool)
+    starts[1:] = ascending[1:] != ascending[:-1]
+    return starts.nonzero()[0]
 
 
 def _tokens(
@@ -169,12 +185,12 @@ def _tokens(
     The sizes are read first, so that each block is unpacked once, straight into its places.
     """
     by_block = block.argsort(kind="stable")
-    firsts = np.flatnonzero(np.diff(block[by_block], prepend=0))
+    firsts = _firsts(block[by_block])
     block_keys, slot = as_list(block[by_block[firsts]].tolist()), slot[by_block]
     bounds = list(pairwise([*firsts.tolist(), len(block)]))
 
     def stored() -> Iterator[tuple[tuple[bytes], tuple[int, int]]]:
-        query = f"SELECT data FROM term_blocks WHERE key IN {LISTED} ORDER BY key"
+        query = f"SELECT data FROM {_listed('term_blocks', 'key')}"
         return zip(db.execute(query, (block_keys,)), bounds, strict=False)
 
     counted = array("i")

@@ -72,8 +72,8 @@ def import_pages(
         lane.wait()
         db.execute(indices.pop("names_by_plain"))
         marked = map(msgspec.msgpack.decode, links)
-        _store_links(db, chain(marked, loader.listed_links()), language, progress)
-        page_rows.check_vector_lengths(db)
+        _store_links(db, lane, chain(marked, loader.listed_links()), language, progress)
+        lane.put(page_rows.check_vector_lengths, db)
         progress("Finding lemmas", 0, None)
         lane.put(_create_indices, db, indices.values())
         analysis.lemmatise(None)
@@ -144,15 +144,24 @@ def _store_pages(
 
 
 def _store_links(
-    db: sqlite3.Connection, parts: Iterable[list[LinkRow]], language: str, progress: Progress
+    db: sqlite3.Connection,
+    lane: Lane,
+    parts: Iterable[list[LinkRow]],
+    language: str,
+    progress: Progress,
 ) -> None:
     resolver, done = None, 0
     for rows in filter(None, parts):
         resolver = resolver or BulkResolver(db, language)
         columns = dict(zip(LINK_COLUMNS.split(", "), zip(*rows, strict=True), strict=True))
-        aims = zip(*resolver.aims(columns["page"], columns["target"]), strict=True)
-        columns["target"], columns["target_hash"], columns["resolved"] = aims
-        insert_columns(db, "stored_links", **columns)
+        known = resolver.known(columns["target"])
+        lane.wait()
+        aims = [
+            aim or resolver.aim(target, resolver.scopes.get(page, ""))
+            for aim, page, target in zip(known, columns["page"], columns["target"], strict=True)
+        ]
+        columns["target"], columns["target_hash"], columns["resolved"] = zip(*aims, strict=True)
+        lane.put(insert_columns, db, "stored_links", **columns)
         progress("Resolving links", done := done + len(rows), None)
 
 
