@@ -46,25 +46,23 @@ class Corpus(NamedTuple):
 def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus:
     """Read the pages with these keys, or all. Hidden and deleted ones are left out."""
     chosen = _Chosen(snapshot._db, only)
-    keys: list[int] = []
-    recommendable: list[int] = []
+    keys, recommendable = array("q"), bytearray()
     titles, paths, scopes, languages = list[str](), list[str](), list[str](), list[str]()
     for key, shown, page_id, title, url, scope, language in chosen.columns(
         """SELECT key, NOT disambiguation AND NOT EXISTS
                (SELECT 1 FROM marks WHERE page_id = id AND kind = 'never_recommend'),
                id, own_title, url, scope, language
-           FROM {} ORDER BY id""",
+           FROM {} ORDER BY +id""",  # Sorting is quicker than reading rows out of their order.
         "visible_pages",
         "key",
     ):
-        keys += key
-        recommendable += shown
+        keys.extend(key)
+        recommendable.extend(shown)
         titles += (own or name for own, name in zip(title, page_id, strict=True))
         paths += (name if own is None else own for own, name in zip(url, page_id, strict=True))
         scopes += map(sys.intern, scope)
         languages += (sys.intern(own or snapshot.language) for own in language)
     key_array = np.array(keys, np.int64)
-    del keys
     numbers_of = _numbering(key_array)
 
     categories: list[list[str]] = [[]] * len(titles)  # Those without any share one list.
@@ -74,15 +72,7 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
                 categories[number] = sorted([*categories[number], name])
 
     heads = _heads(chosen, numbers_of, titles, languages)
-    wanted = ("key", "page", "block", "slot", f"coalesce(day, {_NO_DAY})")
-    _, page, block, slot, day = chosen.numbers(wanted, "stored_entries")
-    owners = numbers_of(page)
-    order = owners.argsort(kind="stable")[np.count_nonzero(owners < 0) :]
-    owners, block, slot, day = (column[order] for column in (owners, block, slot, day))
-    days = np.full((len(titles), 2), np.nan, np.float32)
-    if (dated := day != _NO_DAY).any():
-        for column, extreme in enumerate((np.fmin, np.fmax)):
-            extreme.at(days[:, column], owners[dated], day[dated].astype(np.float32))
+    owners, block, slot, days = _entries(chosen, numbers_of, len(titles))
     tokens, lengths = _tokens(snapshot._db, *heads, owners, block, slot)
     facts = (lengths, days, np.array(recommendable, bool), categories, _links(chosen))
     return Corpus(key_array, titles, paths, scopes, languages, tokens, *facts)
@@ -154,6 +144,21 @@ def _heads(
     return sizes, np.frombuffer(cells, "<i4")
 
 
+def _entries(
+    chosen: _Chosen, numbers_of: Callable[[Any], Array], count: int
+) -> tuple[Array, Array, Array, Array]:
+    """The page, block and slot of each entry, in order; and each page's first and last day."""
+    wanted = ("key", "page", "block", "slot", f"coalesce(day, {_NO_DAY})")
+    _, page, block, slot, day = chosen.numbers(wanted, "stored_entries")
+    owners = numbers_of(page)
+    days = np.full((count, 2), np.nan, np.float32)
+    if (dated := (day != _NO_DAY) & (owners >= 0)).any():
+        for column, extreme in enumerate((np.fmin, np.fmax)):
+            extreme.at(days[:, column], owners[dated], day[dated].astype(np.float32))
+    order = owners.argsort(kind="stable")[np.count_nonzero(owners < 0) :]
+    return owners[order], block[order], slot[order], days
+
+
 def _links(chosen: _Chosen) -> Array:
     ends = ("page", "resolved")
     found = [
@@ -202,7 +207,11 @@ def _tokens(
     starts = 4 * (head_sizes.cumsum()[owners] + (words + 1).cumsum() - (words + 1))[by_block]
 
     cells = np.full(sizes.sum(), BREAK, "<i4")
-    cells[rows.positions(sizes.cumsum() - sizes, head_sizes)] = heads
+    page_starts, done = sizes.cumsum() - sizes, 0
+    for first in range(0, len(sizes), _ROWS_AT_ONCE):
+        some = slice(first, first + _ROWS_AT_ONCE)
+        places = rows.positions(page_starts[some], head_sizes[some])
+        cells[places] = heads[done : (done := done + len(places))]
     raw = cells.view(np.uint8).data
     for (data,), (first, end) in stored():
         own, terms = blocks.unpack_terms(data)
