@@ -85,7 +85,6 @@ def test_a_table_keeps_counts_of_any_size(seed, width, most):
     assert (rows.as_matrix(tables.take(table, chosen), width).toarray() == matrix[chosen]).all()
     both = tables.take(tables.joined([as_table(small), table]))
     assert (rows.as_matrix(both, width).toarray() == np.vstack([small, matrix])).all()
-    assert (tables.rows_with_each(table, width) == np.count_nonzero(matrix, axis=0)).all()
     assert (
         rows.as_matrix(tables.take(tables.inverted(table, width)), 9).toarray() == matrix.T
     ).all()
@@ -97,6 +96,17 @@ def test_a_table_keeps_weights_nearly_and_rounds_them_once(seed):
     assert np.sqrt(as_dense(kept, 20)) == pytest.approx(np.sqrt(weights), abs=1 / 63)
     assert kept.cells["value"].all()
     assert (tables.take(tables.of(kept)).cells == kept.cells).all()
+
+
+def test_a_count_that_cells_share_is_still_one_count(seed):
+    matrix = random_matrix(np.random.default_rng(seed), width=3, most=30)
+    shared = tables.of(rows.shared_out(as_rows(matrix), 7), tables.COUNTS)
+    assert shared.code_bits == 3
+    assert (as_dense(rows.summed(tables.take(shared)), 3) == matrix).all()
+    sums = dots(shared, np.arange(30), np.ones(3, np.float32))
+    assert (sums == [matrix.sum(axis=1), (matrix**2).sum(axis=1)]).all()
+    tables.count_rows(shared, holders := np.zeros(3, np.int32))
+    assert (holders == np.count_nonzero(matrix, axis=0)).all()
 
 
 def test_inverted_rows_keep_the_heaviest_first(seed):

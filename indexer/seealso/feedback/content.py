@@ -43,7 +43,7 @@ def vectors_of(generation: Generation, pages: Sequence[int | None]) -> PageVecto
     def matrix(own: tables.Table) -> sparse.csr_array:
         found, sizes = tables.take(own, numbers[known]), np.zeros(len(known), int)
         sizes[known] = rows.lengths(found)
-        found = rows.packed(sizes, found.cells)
+        found = rows.summed(rows.packed(sizes, found.cells))
         return rows.as_matrix(rows.where(found, ~stop[found.cells["id"]]), len(stop))
 
     vectors = generation[Meaning].vectors

@@ -8,11 +8,13 @@ from seealso.generation.parts import Batch, Described, PageArray, PageRows, Part
 from seealso.sparse import rows, tables
 from seealso.sparse.in_place import grown
 from seealso.sparse.kernels import Array
+from seealso.sparse.rows import Rows
 from seealso.storage.reads.corpus import read_corpus, stop_marks, terms_by_text
 from seealso.storage.snapshot import Snapshot
 from seealso.text.tokens import renumber
 
 _MASKS_KEPT = 16
+_MOST_A_CELL = 7  # Few counts are higher, and all cells are as wide as the highest needs.
 
 
 class PageTable(Part):
@@ -113,7 +115,9 @@ class Words(Part):
     STEP = "Counting terms"
     READS_TEXT = True
 
-    counts: PageRows  # (term, count), without the commonest stop words, which no model reads.
+    # (term, count), without the commonest stop words, which no model reads. A high count is
+    # shared by several cells in a row.
+    counts: PageRows
     holders: Array  # By term: the pages that had it at the build.
 
     def describe(self, batch: Batch) -> Described:
@@ -121,11 +125,18 @@ class Words(Part):
         counts = rows.counted(batch.corpus.tokens, len(stop))
         terms = counts.cells["id"]
         read = (terms >= self.generation.facts.settings.skip_terms) | ~stop[terms]
-        return {"counts": tables.of(rows.where(counts, read), tables.COUNTS)}
+        counts = rows.shared_out(rows.where(counts, read), _MOST_A_CELL)
+        return {"counts": tables.of(counts, tables.COUNTS)}
+
+    def of(self, numbers: Array) -> Rows:
+        """With one cell for each term."""
+        return rows.summed(tables.take(self.counts, numbers))
 
     def index(self, batch: Batch) -> None:
         terms = len(self.generation[Tokens].stop)
-        self.store(holders=tables.rows_with_each(self.counts, terms).astype(np.int32))
+        holders = np.zeros(terms, np.int32)
+        tables.count_rows(self.counts, holders)
+        self.store(holders=holders)
 
 
 def _looked_up(table: Array, places: Array, missing: int) -> Array:

@@ -77,9 +77,10 @@ def _are_copies(words: Table, idf: Array, page: int, other: int, dense: Array) -
     product = left_square = right_square = 0.0
     shared = 0
     for side in range(2):
-        for at in range(*span(words, other if side else page)):
+        start, end = span(words, other if side else page)
+        for at in range(start, end):
             term = cell(words, at)[0]
-            if side and dense[0, term]:
+            if (side and dense[0, term]) or (at > start and cell(words, at - 1)[0] == term):
                 continue
             x, y = dense[0, term] - (dense[2, term] > 0), dense[1, term] - (dense[3, term] > 0)
             # Pages made from one template differ in that each speaks of its own title.

@@ -31,6 +31,8 @@ class Labels(Signal):
     READS_TEXT = True
     NAME: ClassVar[str]  # Of its features.
     FEWEST_PAGES: ClassVar[int] = 1  # Rarer labels are left out, and new ones until a rebuild.
+    # Whether a large site forgets the labels that one page has, but for the length that they add.
+    FORGETS: ClassVar[bool] = False
     MOST_MEMBERS: ClassVar[int | None] = None  # Kept of each label on a large site.
     CANDIDATES: ClassVar[float] = 0.5  # As a share of those that a signal is asked for.
 
@@ -43,6 +45,10 @@ class Labels(Signal):
     def __init_subclass__(cls) -> None:
         if name := vars(cls).get("NAME"):
             cls.FEATURES = (name, f"rarest_{name}", f"{name}_of_own", f"{name}_of_its")
+
+    @property
+    def _forgets(self) -> bool:
+        return self.FORGETS and self.generation.facts.large
 
     def labels(self, batch: Batch) -> Rows:
         """Each page's labels, as packed rows of int64."""
@@ -61,7 +67,7 @@ class Labels(Signal):
 
     def fit(self, batch: Batch) -> None:
         pieces = list(pieces_of(batch, self.STEP, partial(_sorted_hashes, type(self)), True))
-        hashes, sizes = _counted(pieces, self.FEWEST_PAGES)
+        hashes, sizes = _counted(pieces, self.FEWEST_PAGES + self._forgets)
         pages = max(len(batch.pages), 1)
         weights = rarity(sizes.clip(0, pages), pages) / rarity(np.zeros(1), pages)
         weights *= sizes < max(_TEMPLATE_SHARE * pages, 3)
@@ -88,10 +94,18 @@ class Labels(Signal):
 
     def describe(self, batch: Batch) -> Described:
         starts, ends, hashes = self._hashes(batch)
-        own = rows.counted(Rows(starts, ends, self._numbers(hashes)), len(self.weights))
+        numbers = Rows(starts, ends, self._numbers(hashes))
+        own = rows.counted(numbers, len(self.weights))
         if batch.is_draft and not len(own.cells):
             return {}
         vectors, norms = rows.unit_vectors(own, self.weights[own.cells["id"]])
+        if self._forgets:
+            pages, forgotten = self.generation.facts.pages, rows.where(numbers, numbers.cells < 0)
+            weight = rarity(np.ones(1), pages) / rarity(np.zeros(1), pages)
+            whole = np.hypot(norms, weight * np.sqrt(rows.lengths(forgotten), dtype=np.float32))
+            owners = rows.owners(vectors)
+            vectors.cells["value"] *= norms[owners] / whole[owners]
+            norms = whole
         return {"vectors": tables.of(vectors), "norms": norms}
 
     def index(self, batch: Batch) -> None:

@@ -44,12 +44,12 @@ class PlainTerms(Part):
 
     def counts(self, query: Query) -> Rows:
         """Of the terms that are not left out."""
-        words = tables.take(query.source[Words].counts, query.rows)
+        words = query.source[Words].of(query.rows)
         return rows.where(words, self.idf[words.cells["id"]] > 0)
 
     def heaviest(self, query: Query, most: int) -> Rows:
         """Of the pages' vectors, which have length 1 with all their terms."""
-        words = tables.take(query.source[Words].counts, query.rows)
+        words = query.source[Words].of(query.rows)
         words.cells["value"] *= self.idf[words.cells["id"]]
         kept = rows.heaviest(words, most, words.cells["value"])
         kept.cells["value"] *= (
@@ -59,7 +59,7 @@ class PlainTerms(Part):
 
     def index(self, batch: Batch) -> None:
         posted = tables.joined(list(pieces_of(batch, "Posting terms", _posted)))
-        self.store(postings=new_postings(posted, len(self.idf)))
+        self.store(postings=new_postings(posted, len(self.idf), self.generation.facts.large))
 
     def update(self, pages: Array, described: Described) -> None:
         super().update(pages, described)

@@ -106,7 +106,7 @@ class Terms(Signal):
         }
 
     def index(self, batch: Batch) -> None:
-        self.store(postings=new_postings(self.vectors, len(self.idf)))
+        self.store(postings=new_postings(self.vectors, len(self.idf), self.generation.facts.large))
 
     def update(self, pages: Array, described: Described) -> None:
         new = tables.take(described["vectors"])

@@ -44,6 +44,7 @@ class TitleStarts(_TitleShape):
     """The title up to the end of each word, which is how manuals name a page's family."""
 
     NAME = "start"
+    FORGETS = True
 
     def labels(self, batch: Batch) -> Rows:
         return _up_to_each_word(_spelled(batch.corpus.titles))
@@ -53,6 +54,7 @@ class TitleEnds(_TitleShape):
     """The same from the other end, which is how shops name a kind of product."""
 
     NAME = "end"
+    FORGETS = True
 
     def labels(self, batch: Batch) -> Rows:
         return _up_to_each_word(_spelled([title[::-1] for title in batch.corpus.titles]))

@@ -15,6 +15,7 @@ _WORDS_READ = 120
 class WordPairs(Labels):
     NAME = "word_pairs"
     FEWEST_PAGES = 2
+    MOST_MEMBERS = 256
 
     def labels(self, batch: Batch) -> Rows:
         tokens = batch.corpus.tokens

@@ -9,7 +9,10 @@ _AHEAD = 6
 
 
 def dots(table: Table, numbers: Array, dense: Array) -> Array:
-    """[(sum, sum of squares), row] of the products of each row's cells with the vector."""
+    """[(sum, sum of squares), row] of the products of each row's cells with the vector.
+
+    Cells in a row that have one id are squared as one.
+    """
     found = np.empty((2, len(numbers)), np.float32)
     fill_dots(table, numbers.astype(np.int32, copy=False), dense, found)
     return found
@@ -21,11 +24,14 @@ def fill_dots(table: Table, numbers: Array, dense: Array, found: Array) -> None:
         if at + _AHEAD < len(numbers):
             prefetch_row(table, variable(numbers[at + _AHEAD]))
         if at >= 0:
-            total = squares = np.float32(0)
+            total = squares = run = np.float32(0)
+            last = -1
             for place in range(*span(table, variable(numbers[at]))):
                 number, value = cell(table, place)
-                total += value * dense[number]
-                squares += (value * dense[number]) ** 2
+                product, run = value * dense[number], run * (number == last)
+                total += product
+                squares += product * (product + run + run)
+                run, last = run + product, variable(number)
             found[0, at], found[1, at] = total, squares
 
 

@@ -47,11 +47,13 @@ class _Deferred:
             if self._compiled:
                 return self._compiled
             function, names = self._function, self._function.__globals__
-            # Numba watches only a kernel's own file, and would serve stale code of what it calls.
+            # Numba watches only a kernel's own file, and would serve stale code of what it uses.
             sources = Path(function.__code__.co_filename).read_bytes()
             for name in filter(names.__contains__, function.__code__.co_names):
                 if isinstance(names[name], _Deferred):
                     names[name] = names[name]._declared()
+                if isinstance(names[name], np.ndarray | np.generic | int | float):
+                    sources += np.asarray(names[name]).tobytes()
                 sources += getattr(names[name], "sources", b"")
             checksum = f"_{zlib.crc32(sources):08x}"
             function.__qualname__ += checksum

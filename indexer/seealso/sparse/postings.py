@@ -13,6 +13,7 @@ from seealso.sparse.top_k import clear_heap, id_of, key_of, sift_down, sort_heap
 EXHAUSTIVE = 2**62
 _FEWEST_CELLS_READ, _CELLS_A_PLACE = 256, 16
 _NO_ROWS, _NO_PAGES = tables.empty(0), np.zeros(0, bool)
+_HEAD = 1_024  # A search with a budget seldom reads further than this in one term.
 _STRIDE = 32  # Postings read from a term before another may take its turn.
 
 
@@ -28,9 +29,10 @@ class Postings(NamedTuple):
         return np.concatenate([tables.row(part, term)["id"] for part in (self.fresh, self.built)])
 
 
-def new_postings(vectors: Table, width: int) -> Postings:
+def new_postings(vectors: Table, width: int, heads_only: bool) -> Postings:
+    built = tables.inverted(vectors, width, _HEAD if heads_only else None)
     unchanged = np.zeros(len(vectors.starts), bool)
-    return Postings(tables.inverted(vectors, width), tables.empty(width, vectors.step), unchanged)
+    return Postings(built, tables.empty(width, vectors.step), unchanged)
 
 
 def reposted(postings: Postings, pages: Array, new: Rows, width: int) -> Postings:

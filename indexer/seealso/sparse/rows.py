@@ -88,6 +88,28 @@ def tally(numbers: Array, ids: Array, count: int, values: Array | None = None) -
     return packed(sizes, cells_of(distinct & 0xFFFFFFFF, sums))
 
 
+def shared_out(rows: Rows, most: int) -> Rows:
+    """Packed counts, of which each over `most` takes as many cells as it needs."""
+    counts = rows.cells["value"]
+    if counts.max(initial=0) <= most:
+        return rows
+    shares = np.ceil(counts / most).astype(np.int64)
+    before, cells = np.append(0, shares.cumsum()), rows.cells.repeat(shares)
+    cells["value"] = most
+    cells["value"][before[:-1]] = counts - most * (shares - 1)
+    return Rows(before[rows.starts], before[rows.ends], cells)
+
+
+def summed(rows: Rows) -> Rows:
+    """The reverse: cells in a row that have one id become one."""
+    first = np.ones(len(rows.cells) + 1, bool)
+    first[1:-1] = rows.cells["id"][1:] != rows.cells["id"][:-1]
+    first[rows.starts] = True
+    found = where(rows, first[:-1])
+    found.cells["value"] = np.add.reduceat(rows.cells["value"], first[:-1].nonzero()[0])
+    return found
+
+
 def room(like: Rows, cells: int) -> Rows:
     """As many rows, for a kernel to fill."""
     return Rows(np.empty_like(like.ends), np.empty_like(like.ends), np.empty(cells, CELL))

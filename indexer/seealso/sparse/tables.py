@@ -123,14 +123,6 @@ def _pieces(table: Table) -> Iterator[tuple[slice, Array]]:
         yield slice(start, start + len(words)), words
 
 
-def rows_with_each(table: Table, width: int) -> Array:
-    """How many rows of a packed table hold each id."""
-    found = np.zeros(width, np.int64)
-    for _, words in _pieces(table):
-        found += np.bincount(words & 0xFFFFFFFF, minlength=width)
-    return found
-
-
 def inverted(table: Table, width: int, most: int | None = None) -> Table:
     """For each id, the packed rows that hold it: the heaviest first, and up to `most`."""
     count, code_bits = len(table.starts), table.code_bits
@@ -185,6 +177,17 @@ def prefetch_row(table: Table, number: int) -> None:
     first = data + (start * width >> 3)
     for line in range(first & -64, min(data + (end * width >> 3), first + 512), 64):
         prefetch(line)
+
+
+@kernel
+def count_rows(table: Table, found: Array) -> None:
+    """Count the rows that hold each id."""
+    for number in range(len(table.starts)):
+        last = -1
+        for at in range(*span(table, number)):
+            held = coded(table, at)[0]
+            found[held] += held != last
+            last = held
 
 
 @kernel

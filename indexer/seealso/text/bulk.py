@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seealso.sparse.kernels import Array, kernel, leaf, variable
+from seealso.sparse.kernels import Array, allocating_kernel, leaf, variable
 from seealso.text.normal_forms import DOTLESS_I_LANGUAGES
 from seealso.text.words import MAX_FORM_LENGTH, forms
 
@@ -149,7 +149,7 @@ def _eights(data: Array) -> Array:
     return np.ndarray(len(data) - 7, "<i8", data, strides=1)
 
 
-@kernel
+@allocating_kernel
 def _find_edges(data: Array, edges: Array) -> int:
     """Note where each chunk starts and ends, with no branch to mispredict. Returns how many."""
     found, before = variable(0), True
@@ -161,7 +161,7 @@ def _find_edges(data: Array, edges: Array) -> int:
     return found
 
 
-@kernel
+@allocating_kernel
 def _number_chunks(
     data: Array, eights: Array, edges: Array, table: Array, lines: Array, used: Array, found: Array
 ) -> bool:

@@ -34,7 +34,7 @@ PROMISE = {
     "named": 0.7,
 }
 NEAREST = 16
-_KEPT, _ADMIRERS, _ADMIRED = 40, 8, 3
+_KEPT, _LARGE_SITE_KEPT, _ADMIRERS, _ADMIRED = 40, 30, 8, 3
 _CANDIDATES, _LARGE_SITE_CANDIDATES = 12, 8  # From each signal, roughly.
 _TYPICAL_PLACES = 10
 _WEAKEST_BEST = 0.1  # Where nothing is close, being the closest says little.
@@ -75,14 +75,15 @@ class Neighbours(Part):
 
     def describe(self, batch: Query) -> Described:
         count, (asking, others) = len(batch.rows), self._candidates(batch)
+        kept = _LARGE_SITE_KEPT if self.generation.facts.large else _KEPT
         features = features_of(self.generation, Pairs(batch.some(asking), others))
         found = Contexts(
-            np.zeros((count, _KEPT + _ADMIRERS), np.int32),
+            np.zeros((count, kept + _ADMIRERS), np.int32),
             np.zeros((count, NEAREST), np.uint16),
             np.zeros((count, 2, len(PROMISE)), np.uint8),
             (traits_of(self.generation, batch) / TRAIT_STEP + 0.5).astype(np.uint16),
         )
-        room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(_KEPT + 1, np.int64)
+        room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(kept + 1, np.int64)
         _choose(features, asking, others, *room, found)
         if batch.is_draft:  # A draft's pool is about to be ranked.
             batch.source.memo[Neighbours] = others, features
@@ -108,17 +109,17 @@ class Neighbours(Part):
     def index(self, batch: Batch) -> None:
         usual = self.traits.sum(axis=0) * TRAIT_STEP / max(len(batch.pages), 1)
         self.store(usual_traits=usual.astype(np.float32))
-        pools = self.pools
+        pools, kept = self.pools, self.pools.shape[1] - _ADMIRERS
         admirers = np.tile(batch.pages + 1, _ADMIRED)  # Those that have a page first come first.
         admired = pools[:, :_ADMIRED].T.ravel() - 1
         new = (admired >= 0) & self.generation[PageTable].recommendable[admirers - 1]
-        for place in range(_KEPT):
+        for place in range(kept):
             new &= pools[admired, place] != admirers
         order = np.flatnonzero(new)[np.argsort(admired[new], kind="stable")]
         admired, admirers = admired[order], admirers[order]
         places = np.arange(len(order)) - np.searchsorted(admired, admired)
         room = places < _ADMIRERS
-        pools[admired[room], _KEPT + places[room]] = admirers[room]
+        pools[admired[room], kept + places[room]] = admirers[room]
         self.store(pools=pools.copy())  # The file that it maps is about to be written.
 
     def update(self, pages: Array, described: Described) -> None:
