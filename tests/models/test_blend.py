@@ -83,8 +83,9 @@ def test_a_folder_counts_as_a_category_does_but_a_date_does_not(index_of):
         found = scores(index_of([*own, *unrelated_pages(40)]).related("Lutra"))
         return found["Sett"] - found["Chart"]
 
-    assert site("/animals/a/", "/places/b/", "/animals/c/") > 0.05
-    assert abs(site("/2024/05/a/", "/2023/01/b/", "/2024/05/c/")) < 0.02
+    without_folders = site("/a/", "/b/", "/c/")
+    assert site("/animals/a/", "/places/b/", "/animals/c/") > without_folders + 0.05
+    assert site("/2024/05/a/", "/2023/01/b/", "/2024/05/c/") == without_folders
 
 
 def test_every_answer_has_reasons_and_asking_for_them_changes_no_score(topics):

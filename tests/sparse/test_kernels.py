@@ -165,7 +165,9 @@ def test_the_concept_matrix_multiplies_either_way(seed):
     weights = rng.integers(4, size=200).astype(np.float32)
     assert (by_term(matrix, weights, 20) == concepts @ weights).all()
     for row, page in enumerate(pages[:, :20] * weights[:20]):
-        assert (by_concept(matrix, as_table(pages), row, weights) == page @ concepts).all()
+        lengths, last = by_concept(matrix, as_table(pages), np.array([0, row]), weights, weights)
+        assert (last == page @ concepts * weights).all()
+        assert lengths[1] == pytest.approx(np.linalg.norm(last), rel=1e-5)
 
 
 def test_left_vectors_are_those_of_a_full_decomposition(seed):

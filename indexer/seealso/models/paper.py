@@ -1,7 +1,5 @@
 """The five models of Aygün and Herdağdelen, "The hitchhiker's guide to recommendations" (2009)."""
 
-import heapq
-
 import numpy as np
 
 from seealso.generation.pages import PageTable, Words
@@ -16,6 +14,8 @@ from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array, scratch
 from seealso.sparse.postings import nearest
 from seealso.sparse.rows import Rows
+
+_TINY = np.float32(1e-12)
 
 
 class Trm(Model):
@@ -33,7 +33,8 @@ class Trm(Model):
             found = self.proposed(vector, effort, allowed)
         if found is None or len(found) < count:  # Perhaps a filter has taken the heads.
             found = allowed.nonzero()[0].astype(np.int32)
-        return _best(Scored(found, self._cosines(vector, found)), count)
+        scored = Scored(found, self._cosines(vector, found))
+        return scored.where(_best(scored, count))
 
     def proposed(self, vector: Rows, count: int, allowed: Array) -> Array:
         postings, budget = self.generation[PlainTerms].postings, self.POSTINGS_A_PAGE * count
@@ -60,12 +61,12 @@ def _products(generation: Generation, pages: Array, dense: Array) -> Array:
     return dots(generation[Words].counts, pages, dense)[0] * generation[PlainTerms].scales[pages]
 
 
-def _best(found: Scored, count: int) -> Scored:
-    """Of those that score above 0."""
-    lowest = np.partition(found.scores, -count)[-count] if len(found.scores) > count else 0
-    return (
-        found.where((found.scores >= lowest) & (found.scores > 0)).best_first().where(slice(count))
-    )
+def _best(found: Scored, count: int) -> Array:
+    """The places of the best, in order, of those that score above 0."""
+    pages, scores = found
+    lowest = np.partition(scores, -count)[-count] if len(scores) > count else 0
+    places = ((scores >= lowest) & (scores > 0)).nonzero()[0]
+    return places[np.lexsort((pages[places], -scores[places]))[:count]]
 
 
 class Con(Model):
@@ -73,31 +74,19 @@ class Con(Model):
 
     PROPOSED = 600  # At least this many by FAISS.
     PROPOSED_BY_TERMS = 5
-    ESTIMATED = 6  # For each page asked for.
-    MARGIN = 0.99  # A norm is seldom below this share of its estimate.
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
         hurried = self.generation.facts.large and not exact
         pages = self._proposed(query, count, allowed) if hurried else allowed.nonzero()[0]
         products = self._products(query, pages)
-        pages, products = pages[products > 0], products[products > 0]
-        least = self._floors(pages)
-        if hurried:
-            likeliest = np.argsort(-products / least, kind="stable")[: self.ESTIMATED * count]
-            pages, products = pages[likeliest], products[likeliest]
-            least = np.maximum(least[likeliest], self.MARGIN * self._estimates(pages))
-
-        # A norm is dear, so they are computed only while a page could still enter the list.
-        norms = self._norms()
-        ceilings = products / np.where(norms[pages] > 0, norms[pages], least)
-        order, best = np.argsort(-ceilings, kind="stable"), [0.0] * count
-        for done, at in enumerate(order):
-            if ceilings[at] < best[0]:
-                order = order[:done]
-                break
-            heapq.heappushpop(best, products[at] / self._norm(norms, pages[at]))
-        pages = pages[order].astype(np.int32)
-        return _best(Scored(pages, np.minimum(products[order] / norms[pages], 1)), count)
+        pages, products = pages[products > 0].astype(np.int32), products[products > 0]
+        norms, sure = self._least_norms(pages)
+        while True:  # A norm is computed only if its page could enter the list.
+            scores = np.minimum(products / norms, 1)
+            best = _best(Scored(pages, scores), count)
+            if not len(unsure := best[~sure[best]]):
+                return Scored(pages[best], scores[best])
+            norms[unsure], sure[unsure] = self._norms(pages[unsure]), True
 
     def _proposed(self, query: Query, count: int, allowed: Array) -> Array:
         concepts, plain = self.generation[Concepts], self.generation[PlainTerms]
@@ -114,50 +103,35 @@ class Con(Model):
         return np.unique(np.concatenate([near[near >= 0], by_terms, changed]))
 
     def score(self, query: Query, others: Array) -> Array:
-        norms = self._norms()
-        lengths = np.array([self._norm(norms, page) for page in others], np.float32)
-        return np.minimum(self._products(query, others) / lengths, 1)
+        norms, sure = self._least_norms(others)
+        norms[~sure] = self._norms(others[~sure])
+        return np.minimum(self._products(query, others) / norms, 1)
 
     def _products(self, query: Query, others: Array) -> Array:
         """w·p / ‖Cq‖"""
         concepts = self.generation[Concepts]
-        vector = concepts.vector(query)
-        return _products(self.generation, others, concepts.summed(vector / _length(vector)))
+        (norm,), vector = concepts.vectors(query)
+        return _products(self.generation, others, concepts.summed(vector / max(norm, _TINY)))
 
-    def _norms(self) -> Array:
-        """Each page's ‖Cp‖, or 0 while it is not known."""
-        memo = self.generation.memo
-        if Con not in memo:
-            memo[Con] = np.zeros(len(self.generation[PageTable].keys), np.float32)
-        return memo[Con]
+    def _norms(self, pages: Array) -> Array:
+        known = self.generation.memo.setdefault(Con, {})
+        if new := [page for page in pages.tolist() if page not in known]:
+            norms, _ = self.generation[Concepts].vectors(self.generation.query(np.array(new)))
+            known.update(zip(new, np.maximum(norms, _TINY), strict=True))
+        return np.array([known[page] for page in pages.tolist()], np.float32)
 
-    def _norm(self, known: Array, page: int) -> np.float32:
-        if not known[page]:
-            known[page] = _length(self.generation[Concepts].vector(self.generation.query(page)))
-        return known[page]
-
-    def _estimates(self, pages: Array) -> Array:
-        """Nearly each page's ‖Cp‖, taking its terms as unrelated outside the projection."""
-        generation, plain = self.generation, self.generation[PlainTerms]
-        lost = generation[Concepts].lost
-        squares = dots(
-            generation[Words].counts, pages, np.pad(lost, (0, len(plain.idf) - len(lost)))
-        )[1]
-        return np.hypot(generation[Concepts].floors[pages], np.sqrt(squares) * plain.scales[pages])
-
-    def _floors(self, pages: Array) -> Array:
-        """No more than each page's ‖Cp‖: its projection's length, less the masked concepts."""
-        concepts = self.generation[Concepts]
-        squares = concepts.floors[pages] ** 2 * 0.98
+    def _least_norms(self, pages: Array) -> tuple[Array, Array]:
+        """No more than each page's ‖Cp‖, and whether it is exact."""
+        concepts, memo = self.generation[Concepts], self.generation.memo
+        norms = concepts.norms[pages]
+        sure = norms > 0
         if (masked := ~self.generation[PageTable].shown[concepts.pages]).any():
+            if "masked concepts" not in memo:
+                memo["masked concepts"] = concepts.summed(masked)
             # No weight is negative, so the square of the sum is no less than the sum of squares.
-            squares -= _products(self.generation, pages, concepts.summed(masked)) ** 2
-        return np.sqrt(np.maximum(squares, 1e-24))
-
-
-def _length(vector: Array) -> np.float32:
-    """Or 1 for a vector of zeros."""
-    return np.sqrt(np.square(vector).sum()) or np.float32(1)
+            lost = _products(self.generation, pages, memo["masked concepts"])
+            norms, sure = np.sqrt(np.maximum(norms**2 - lost**2, 0)), sure & (lost == 0)
+        return np.maximum(norms, _TINY), sure
 
 
 class Bck(Trm):

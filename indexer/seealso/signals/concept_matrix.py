@@ -35,43 +35,59 @@ def concept_matrix(postings: Table, concepts: int) -> ConceptMatrix:
     return ConceptMatrix(dense_row, dense, rows.joined(parts))
 
 
-def by_concept(matrix: ConceptMatrix, counts: Table, row: int, weights: Array) -> Array:
-    """The product of each concept with a page's counts times these weights."""
-    found = np.zeros(matrix.dense.shape[1], np.float32)
-    terms = int(counts.ends[row] - counts.starts[row]) + _AT_ONCE
-    lines, factors = np.zeros(terms, np.uint32), np.zeros(terms, np.float32)
-    _by_concept(matrix, counts, row, weights, lines, factors, found)
-    return found
+def by_concept(
+    matrix: ConceptMatrix, counts: Table, numbers: Array, weights: Array, scales: Array
+) -> tuple[Array, Array]:
+    """Multiply rows of counts by the weights, the matrix and the scales.
+
+    Returns the length of each result, and the last result itself.
+    """
+    lengths, last = np.empty(len(numbers), np.float32), np.empty(len(scales), np.float32)
+    terms = int(tables.lengths(counts, numbers).max(initial=0)) + _AT_ONCE
+    room = np.zeros(terms, np.uint32), np.empty(terms, np.float32)
+    _by_concept(matrix, counts, numbers, weights, scales, *room, last, lengths)
+    return lengths, last
 
 
 @kernel
 def _by_concept(
     matrix: ConceptMatrix,
     counts: Table,
-    row: int,
+    numbers: Array,
     weights: Array,
+    scales: Array,
     lines: Array,
     factors: Array,
     found: Array,
+    lengths: Array,
 ) -> None:
-    (dense_row, dense, (starts, ends, cells)), size = matrix, 0
-    for at in range(*span(counts, row)):
-        term, count = cell(counts, at)
-        if term < len(dense_row):
-            weight = count * weights[term]
-            for place in range(np.uint64(starts[term]), np.uint64(ends[term])):
-                found[np.uint32(cells[place]["id"])] += weight * cells[place]["value"]
-            if dense_row[term] >= 0:
-                lines[size], factors[size] = dense_row[term], weight
-                size += 1
-    for at in range(0, size, _AT_ONCE):  # Several at once, since the stores are what costs.
-        i, j, k, m = lines[at], lines[at + 1], lines[at + 2], lines[at + 3]
-        a, b, c, d = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
+    dense_row, dense, (starts, ends, cells) = matrix
+    for row in range(len(numbers)):
         for concept in range(len(found)):
-            pair = a * np.float32(dense[i, concept]) + b * np.float32(dense[j, concept])
-            found[concept] += (
-                pair + c * np.float32(dense[k, concept]) + d * np.float32(dense[m, concept])
-            )
+            found[concept] = 0
+        size = 0
+        for at in range(*span(counts, numbers[row])):
+            term, count = cell(counts, at)
+            if term < len(dense_row):
+                weight = count * weights[term]
+                for place in range(np.uint64(starts[term]), np.uint64(ends[term])):
+                    found[np.uint32(cells[place]["id"])] += weight * cells[place]["value"]
+                lines[size], factors[size] = max(dense_row[term], 0), weight
+                size += dense_row[term] >= 0
+        for at in range(size, size + _AT_ONCE):
+            factors[at] = 0
+        for at in range(0, size, _AT_ONCE):  # Several at once, since the stores are what costs.
+            i, j, k, m = lines[at], lines[at + 1], lines[at + 2], lines[at + 3]
+            a, b, c, d = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
+            for concept in range(len(found)):
+                pair = a * np.float32(dense[i, concept]) + b * np.float32(dense[j, concept])
+                pair += c * np.float32(dense[k, concept]) + d * np.float32(dense[m, concept])
+                found[concept] += pair
+        squares = np.float32(0)
+        for concept in range(len(found)):
+            found[concept] *= scales[concept]
+            squares += found[concept] * found[concept]
+        lengths[row] = np.sqrt(squares)
 
 
 def by_term(matrix: ConceptMatrix, weights: Array, terms: int) -> Array:

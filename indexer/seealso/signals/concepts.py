@@ -12,6 +12,7 @@ import numpy as np
 
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Words
+from seealso.generation.partitions import over_partitions
 from seealso.generation.parts import Batch, Described, PageArray, Query
 from seealso.queries import Reason
 from seealso.signals.base import NAMES_IN_A_REASON, Features, Pairs, Signal, naming
@@ -20,7 +21,6 @@ from seealso.signals.faiss_index import FaissIndex, new_index, quantised
 from seealso.signals.links import Links
 from seealso.signals.plain_terms import PlainTerms
 from seealso.sparse import rows, tables
-from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.pairs import cosines
 from seealso.sparse.svd import left_vectors
@@ -43,7 +43,7 @@ class Concepts(Signal):
     right: Array  # Otherwise V as [term, dimension]. Each is int8,
     steps: Array  # with what to multiply each of its rows by.
     projections: PageArray  # p·V, quantised.
-    floors: PageArray  # But for rounding, no more than the length of each page's concept vector.
+    norms: PageArray  # ‖Cp‖ as built, which is too dear to compute for a list; 0 after a change.
     by_concepts: FaissIndex  # For `con` on a large site. A small one compares all pages.
 
     def fit(self, batch: Batch) -> None:
@@ -82,13 +82,14 @@ class Concepts(Signal):
 
     def describe(self, batch: Query) -> Described:
         summed = _summed(batch.source[Words].counts, batch.rows, *self._basis)
-        if batch.is_draft:
-            return {"projections": quantised(summed)}
-        lengths = np.sqrt(np.einsum("pd,pd,d->p", summed, summed, np.square(self.strengths)))
-        floors = lengths * self.generation[PlainTerms].scales[batch.rows]
-        return {"projections": quantised(summed), "floors": floors}
+        return {"projections": quantised(summed)}
+
+    def update(self, pages: Array, described: Described) -> None:
+        super().update(pages, described)
+        self.norms[pages] = 0
 
     def index(self, batch: Batch) -> None:
+        self.store(**over_partitions(batch, "Measuring concepts", _norms))
         if self.generation.facts.large:
             batch.progress("Filling the index", 0, None)
             self.store(by_concepts=new_index(self.projections, self.strengths))
@@ -98,16 +99,15 @@ class Concepts(Signal):
         topics, concepts = cosines(*own, self.projections, pairs.others, self.strengths**2)
         return {"topics": topics, "concepts": concepts}
 
-    def vector(self, query: Query) -> Array:
-        """One page's Cp. A concept whose page is no longer shown counts for nothing."""
+    def vectors(self, query: Query) -> tuple[Array, Array]:
+        """Each page's ‖Cp‖, and the last one's Cp. A concept no longer shown counts for nothing."""
         memo = self.generation.memo
         if (weights := memo.get(Concepts)) is None:
             shown = self.generation[PageTable].shown[self.pages]
             weights = memo[Concepts] = self.generation[PlainTerms].idf ** 2, self.scales * shown
-        vector = by_concept(self._matrix(), query.source[Words].counts, query.row, weights[0])
-        vector *= weights[1]
-        vector *= query.source[PlainTerms].scales[query.row]
-        return vector
+        norms, last = by_concept(self._matrix(), query.source[Words].counts, query.rows, *weights)
+        scales = query.source[PlainTerms].scales[query.rows]
+        return norms * scales, last * scales[-1:].sum()
 
     def summed(self, weights: Array) -> Array:
         """Cᵀ times the weights, and times the idf once more, as bare counts will meet it."""
@@ -119,23 +119,19 @@ class Concepts(Signal):
             ConceptMatrix, lambda: concept_matrix(self.postings, len(self.pages))
         )
 
-    @cached_property
-    def lost(self) -> Array:
-        """For each term, its idf times the length that its column of C loses in the projection."""
-        idf, (right, steps) = self.generation[PlainTerms].idf, self._basis
-        whole = dots(self.postings, np.arange(len(right)), self.scales)[1] * idf[: len(right)] ** 4
-        kept = np.square(right, dtype=np.float32) @ np.square(self.strengths) * steps**2
-        return np.sqrt(np.maximum(whole - kept, 0))
-
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         if Concepts not in asked.memo:
-            asked.memo[Concepts] = self.vector(asked.query)
-        weaker = np.minimum(asked.memo[Concepts], self.vector(self.generation.query(other)))
+            asked.memo[Concepts] = self.vectors(asked.query)[1]
+        weaker = np.minimum(asked.memo[Concepts], self.vectors(self.generation.query(other))[1])
         weaker[(self.pages == asked.query.page) | (self.pages == other)] = 0
         weaker[~self.generation[PageTable].recommendable[self.pages]] = 0
         strong = np.flatnonzero(weaker >= _WEAKEST_CONCEPT)
         best = strong[np.argsort(-weaker[strong], kind="stable")[:NAMES_IN_A_REASON]]
         return naming("shared_concepts", "shared concepts", asked.titles(self.pages[best]))
+
+
+def _norms(partition: Query) -> Described:
+    return {"norms": partition.source[Concepts].vectors(partition)[0]}
 
 
 def _in_steps(matrix: Array) -> tuple[Array, Array]:

@@ -161,16 +161,20 @@ def _counted(pieces: list[Array], fewest: int) -> tuple[Array, Array]:
 def _find(hashes: Array, wanted: Array, numbers: Array) -> None:
     """Interpolation search, which misses the cache far less often than bisection."""
     last, density = len(hashes) - 1, len(hashes) / 2.0**64
-    for number in range(len(wanted) * (last >= 0)):
-        at = min(int((wanted[number] + 2.0**63) * density), last)
-        for _ in range(3):
-            at = max(min(at + int((float(wanted[number]) - float(hashes[at])) * density), last), 0)
+    count = len(wanted) * (last >= 0)
+    for number in range(count):
+        numbers[number] = min(int((wanted[number] + 2.0**63) * density), last)
+    for _ in range(3):  # A round at a time, so that the misses overlap.
+        for number in range(count):
+            gap = float(wanted[number]) - float(hashes[numbers[number]])
+            numbers[number] = max(min(numbers[number] + int(gap * density), last), 0)
+    for number in range(count):
+        at = numbers[number]
         while at < last and hashes[at] < wanted[number]:
             at += 1
         while at > 0 and hashes[at] > wanted[number]:
             at -= 1
-        if hashes[at] == wanted[number]:
-            numbers[number] = at
+        numbers[number] = at if hashes[at] == wanted[number] else -1
 
 
 def hashed(labels: Iterable[Iterable[str]]) -> Rows:

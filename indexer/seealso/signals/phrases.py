@@ -6,6 +6,7 @@ import numpy as np
 
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array, kernel, leaf, scratch
+from seealso.sparse.memory import address_of, prefetch
 from seealso.sparse.rows import Rows
 from seealso.text.tokens import BREAK
 
@@ -14,6 +15,7 @@ LONGEST_NAME = 16  # Terms. Nobody writes a longer title out by chance.
 _NAMESAKES = 8  # Pages kept under one name.
 _PREFIX = -1  # In place of a page: a longer name starts so.
 _SLOT = np.dtype([("hash", "<u8"), ("page", "<i4")])
+_AHEAD = 8
 _FULLEST = 0.7
 
 
@@ -107,6 +109,10 @@ def _scan(
         found.starts[number], end = count, tokens.ends[number]
         entry_start = covered = 0
         for start in range(tokens.starts[number], end):
+            if start + _AHEAD + 1 < len(terms):
+                first = _extended(np.uint64(0), terms[start + _AHEAD])
+                for ahead in (first, _extended(first, terms[start + _AHEAD + 1])):
+                    prefetch(address_of(slots) + slots.itemsize * _home(slots, ahead))
             if terms[start] < 0:
                 entry_start = start
                 continue
