@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seealso.errors import BadInput
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array, kernel, leaf, variable
 from seealso.sparse.memory import address_of, load_word, prefetch, store_word
@@ -17,6 +18,7 @@ from seealso.sparse.rows import Rows
 COUNTS, UNIT = 0.0, 1 / 63**2  # Steps. The second gives a weight up to 1 six bits.
 _WORD_BYTES = 8  # A cell is read as a whole word, so the data runs on for one.
 _CELLS_AT_ONCE = 1 << 20
+_MOST_CELLS = 4_000_000_000  # Offsets have 32 bits, and changes need room too.
 _ALL = slice(None)
 
 
@@ -39,8 +41,9 @@ def bytes_for(cells: int, id_bits: int, code_bits: int) -> int:
 
 def blank(sizes: Array, id_bits: int = 1, code_bits: int = 1, step: float = COUNTS) -> Table:
     """Packed rows of these sizes, to be filled."""
-    ends = sizes.cumsum(dtype=np.uint32)
-    size = int(ends[-1]) if len(ends) else 0
+    ends, size = sizes.cumsum(dtype=np.uint32), int(sizes.sum())
+    if size > _MOST_CELLS:
+        raise BadInput(f"the site is too large: it needs a table of over {_MOST_CELLS:,} cells")
     data = np.zeros(bytes_for(size, id_bits, code_bits), np.uint8)
     return Table(ends - sizes.astype(np.uint32), ends, data, id_bits, code_bits, step, size, size)
 
@@ -53,9 +56,9 @@ def of(given: Rows, step: float = UNIT) -> Table:
     """Keep packed rows. No value is rounded down to 0."""
     size = len(given.cells)
     starts, ends = given.starts.astype(np.uint32), given.ends.astype(np.uint32)
-    data = np.zeros(bytes_for(size, 32, 32), np.uint8)  # Only what is written to takes memory.
+    data = np.zeros(bytes_for(size, 32, 32), np.uint8)
     bits = _pack(given.cells, starts, data, step)
-    return Table(starts, ends, data[: bytes_for(size, *bits)], *bits, step, size, size)
+    return Table(starts, ends, data[: bytes_for(size, *bits)].copy(), *bits, step, size, size)
 
 
 @leaf
