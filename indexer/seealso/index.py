@@ -27,7 +27,7 @@ from seealso.queries import (
     TitleMatch,
     check_page_size,
 )
-from seealso.query import link_suggestions, page_facts
+from seealso.query import page_facts
 from seealso.query.listings import SCORE_DIGITS, Listing
 from seealso.query.packed_cards import PackedCards
 from seealso.query.plain_lists import is_plain
@@ -226,6 +226,8 @@ class Index:
     @retried_after_repair
     def suggest_links_to(self, title: str, k: int = 5) -> list[LinkSuggestion]:
         """Up to `k` pages that should link to `title`, each with the sentence to link from."""
+        from seealso.query import link_suggestions
+
         check_page_size(k)
         with self.reading() as reader:
             page = reader.page(reader.snapshot.require(title))
@@ -236,6 +238,8 @@ class Index:
         self, title: str | None = None, *, text: str | None = None, k: int = 10
     ) -> list[LinkSuggestion]:
         """Up to `k` links that the page `title` lacks, or else that the draft `text` lacks."""
+        from seealso.query import link_suggestions
+
         check_page_size(k)
         if (title is None) == (text is None):
             raise BadInput("give either a title or a text")

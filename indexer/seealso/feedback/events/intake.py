@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 UNKNOWN_NAMED = 5
 FEW_EVENTS = 20  # A file with more, and none of them about anything known, is a mistake.
 RECALIBRATION_SHARE = 0.02  # Of the impressions: so many changes, and all are summed anew.
+_FEW_CELLS = 100  # Finding the distinct ones would cost more than it saves.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -165,9 +166,11 @@ def _checked(given: Impression, place: int) -> Impression:
 
 
 def _mapped(cells: "pl.Series", values_of: Callable[[list[str]], Array]) -> Array:
-    """Each distinct cell is worked out once."""
+    """Of many cells, each distinct one is worked out once."""
     import polars as pl
 
+    if len(cells) <= _FEW_CELLS:
+        return values_of(cells.to_list())
     distinct = cells.unique(maintain_order=True)
     places = cells.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int64)
     return values_of(distinct.to_list())[places.to_numpy()]

@@ -123,9 +123,9 @@ class Viewer:
         some = slice(None) if items is None else items
         rated = self._blend.fitted_counts[some] > 0
         if items is None and rated.mean() < FEW_RATED:
-            own = self._for_unrated.of(None)
-            own[rated] = self._for_rated.of(np.flatnonzero(rated))
-            return self._blend.effects + own
+            tastes = self._for_unrated.of(None)
+            tastes[rated] = self._for_rated.of(np.flatnonzero(rated))
+            return self._blend.effects + tastes
         own = self._for_rated.of(items) if rated.any() else 0
         if not rated.all():
             own = np.where(rated, own, self._for_unrated.of(items))
