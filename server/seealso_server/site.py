@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from seealso.ratings import Ratings
 from seealso_server.admission import AT_ONCE
 from seealso_server.held_snapshots import HeldSnapshot
 from seealso_server.logs import log
+from seealso_server.open_views import OpenViews
 from seealso_server.options import ServerOptions
 from seealso_server.process.builder import Builder, Task
 from seealso_server.process.index_watcher import Listing
@@ -40,8 +41,7 @@ class Site:
         # one, a plain list has nothing to load, and so is quick.
         self.loaded_version: int | None = None
         self._held: list[HeldSnapshot] = []
-        # Open snapshots that no call is using: the store's version, the view, and what ends it.
-        self._current: list[tuple[int, Site, ExitStack]] = []
+        self._current = OpenViews(self.frozen)
         self._tended = (-1, 0.0)
         self._trouble = ""
 
@@ -78,37 +78,24 @@ class Site:
         for held in list(self._held):
             with held.lock:
                 if not held.released and held.stands_in(version):
-                    return ask(self.with_index(held.frozen))
+                    return ask(self._with_index(held.frozen))
         return None
 
     def from_current(self, version: int, ask: Callable[["Site"], Answer]) -> Answer:
-        """Ask a snapshot of this version or a later one. It stays open for the next call, since it
-        costs as much to open as a list.
-        """
-        try:
-            opened_at, view, hold = current = self._current.pop()
-        except IndexError:
-            opened_at, hold = None, ExitStack()
-        if opened_at != version:
-            hold.close()
-            self.release_current()
-            view = self.with_index(hold.enter_context(self.index.frozen()))
-            current = (version, view, hold)
-        try:
-            answer = ask(view)
-        except BaseException:
-            with hold:  # Which explains the store's errors.
-                raise
-        self._current.append(current)
-        return answer
+        """Ask a snapshot of this version of the store, or of a later one."""
+        return self._current.ask(version, ask)
 
     def release_current(self) -> None:
         """Call this often: an open snapshot keeps the store's log from being emptied."""
-        with suppress(IndexError):
-            while True:
-                self._current.pop()[2].close()
+        self._current.release()
 
-    def with_index(self, index: Index) -> "Site":
+    @contextmanager
+    def frozen(self) -> Iterator["Site"]:
+        """For lists from one snapshot."""
+        with self.index.frozen() as index:
+            yield self._with_index(index)
+
+    def _with_index(self, index: Index) -> "Site":
         view = copy(self)
         view.index = index
         return view

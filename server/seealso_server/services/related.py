@@ -33,6 +33,7 @@ MAX_BATCH = 1_000
 MAX_BATCH_ANSWERS = 100_000
 MAX_PAIRS = 10_000
 _PAIRS_A_STEP = 500
+_LISTS_A_SNAPSHOT = 20  # One costs as much as a list, but must not stay open for long.
 _DEFAULT_SOURCES = 5
 _PLAIN_FIELDS = {"title", "k", "offset", "exclude_linked"}
 _PLAIN_DEPTH = 50
@@ -96,16 +97,16 @@ def batch_related_titles(
     if sum(min(max(one.k, 0), MAX_K) for one in request.requests) > MAX_BATCH_ANSWERS:
         raise TooLarge(f"the k of a batch's requests may add up to at most {MAX_BATCH_ANSWERS:,}")
     reply = pb.BatchRelatedTitlesResponse()
-    with site.index.frozen() as index:  # A snapshot for each list would cost more than the list.
-        view = site.with_index(index)
-        for one in request.requests:
-            deadline.check()
-            try:
-                found = related_titles(view, one, deadline)
-            except (BadInput, UnknownTitle) as error:
-                reply.results.add(error=Failure(error).error)
-            else:
-                reply.results.add().list.MergeFromString(found)
+    for some in steps(request.requests, _LISTS_A_SNAPSHOT, deadline):
+        with site.frozen() as view:
+            for one in some:
+                deadline.check()
+                try:
+                    found = related_titles(view, one, deadline)
+                except (BadInput, UnknownTitle) as error:
+                    reply.results.add(error=Failure(error).error)
+                else:
+                    reply.results.add().list.MergeFromString(found)
     return reply
 
 
