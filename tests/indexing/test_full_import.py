@@ -8,6 +8,7 @@ import pytest
 from seealso.errors import BadInput, Busy
 from seealso.indexing import build_index, check
 from seealso.storage.writes import analysis
+from seealso.text import bulk
 from support.store_sites import (
     RIVER_SITE,
     entry,
@@ -48,6 +49,7 @@ def test_rows_of_a_page_need_not_be_adjacent(tmp_path):
 
 def test_order_and_the_size_of_parts_change_nothing(index, tmp_path, monkeypatch):
     monkeypatch.setattr(analysis, "PART_CHARACTERS", 200)
+    monkeypatch.setattr(bulk, "_WORTH_COMPILING_BYTES", 200)
     other = tmp_path / "other"
     build_index(Random(0).sample(RIVER_SITE, len(RIVER_SITE)), other, language="en")
     for view in (pages_in, links_in, terms_in, lambda folder: query(folder, "SELECT * FROM terms")):

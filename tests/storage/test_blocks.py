@@ -1,5 +1,6 @@
 """The compressed store gives what a plain one would."""
 
+from contextlib import suppress
 from random import Random
 
 import numpy as np
@@ -56,6 +57,15 @@ def test_entries_in_many_blocks_are_written_moved_and_erased(tmp_path, monkeypat
         assert read_corpus(snapshot, []).tokens.cells.tolist() == []
     assert corpus.tokens.cells.tolist() == plain
     assert corpus.lengths.tolist() == [len(terms[title]) for title in "abcde"]
+
+
+def test_no_flipped_bit_changes_a_block_of_terms_unnoticed():
+    whole = ([2, 0, 200], np.arange(202, dtype="<i4").tobytes())
+    data = blocks.pack_terms(*whole)
+    for bit in range(8 * len(data)):
+        flipped = (int.from_bytes(data) ^ 1 << bit).to_bytes(len(data))
+        with suppress(*blocks.DAMAGE):
+            assert blocks.unpack_terms(flipped) == whole
 
 
 def test_a_damaged_block_is_found(index):

@@ -10,6 +10,7 @@ erased text.
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
@@ -20,7 +21,7 @@ from seealso.storage.bulk_rows import insert_columns
 
 Place = tuple[int, int]  # A block's key, and a slot in it.
 
-DAMAGE = (zstd.ZstdError, msgspec.DecodeError)  # What reading a damaged block raises.
+DAMAGE = (zstd.ZstdError,)  # What reading a damaged block raises.
 
 _BLOCK_CHARACTERS = 32_000  # Larger blocks compress a little better, and a read costs more.
 _BLOCK_ENTRIES = 256
@@ -61,20 +62,21 @@ def pack_terms(sizes: Sequence[int], terms: bytes) -> bytes:
 
 
 def term_sizes(data: bytes) -> list[int]:
-    return _split_terms(data)[0]
+    return _sizes_and_frame(data)[0]
 
 
-def term_planes(data: bytes) -> tuple[list[int], bytes]:
-    """The sizes, and the terms with their bytes still apart."""
-    sizes, frame = _split_terms(data)
-    planes = zstd.decompress(frame)
-    if _TERM_BYTES * sum(sizes) != len(planes):
-        raise zstd.ZstdError("the sizes do not fit the terms")
-    return sizes, planes
+def _sizes_and_frame(data: bytes) -> tuple[list[int], memoryview]:
+    """The checksum does not cover the sizes, so their sum is checked."""
+    with suppress(msgspec.DecodeError):
+        sizes, frame = _split_terms(data)
+        if _TERM_BYTES * sum(sizes) == zstd.get_frame_info(frame).decompressed_size:
+            return sizes, frame
+    raise zstd.ZstdError("the sizes do not fit the terms")
 
 
 def unpack_terms(data: bytes) -> tuple[list[int], bytes]:
-    sizes, planes = term_planes(data)
+    sizes, frame = _sizes_and_frame(data)
+    planes = zstd.decompress(frame)
     size, mixed = len(planes) // _TERM_BYTES, bytearray(len(planes))
     for byte in range(_TERM_BYTES):
         mixed[byte::_TERM_BYTES] = planes[byte * size : (byte + 1) * size]
@@ -93,7 +95,7 @@ def _unpack_slots(data: bytes) -> list[bytes]:
 
 def count_damaged(db: sqlite3.Connection) -> int:
     damaged = 0
-    for table, unpack in (("text_blocks", unpack_texts), ("term_blocks", term_planes)):
+    for table, unpack in (("text_blocks", unpack_texts), ("term_blocks", unpack_terms)):
         for (data,) in db.execute(f"SELECT data FROM {table}"):
             try:
                 unpack(data)

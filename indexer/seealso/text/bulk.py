@@ -27,7 +27,7 @@ _LINES_BYTES = 2**26
 _ODD_CHARACTERS_A_JOB = 200_000
 _AHEAD = 128
 _MIX = 0x2545F4914F6CDD1D
-_PADDING = b" " * 16  # The kernel reads so many bytes at a time.
+_PADDING = b" " * 16  # The kernel reads so many bytes of every chunk.
 _PUNCTUATION = r"""[.,;:!?()\[\]*"'“”‘’«»…-]*+"""
 # Letters that need nothing but lowering. The circumflex and ß are not among them.
 _LETTER = "[0-9A-Za-zÀÁÃ-ÍÏ-ÖØ-ÚÜ-Þàáã-íï-öø-úü-ÿĞğİıŞşЀ-џ]"
@@ -50,11 +50,15 @@ class Splitter:
         self._bytes, self._slots = 0, _FIRST_SLOTS
         self._start_anew(_Chunks())
 
+    @property
+    def is_compiled(self) -> bool:
+        return isinstance(self._chunks, _CompiledChunks)
+
     def split(self, texts: Sequence[str]) -> tuple[Array, Array]:
         """The codes of all the texts' forms, end to end, and how many each text has."""
         encoded = [text.encode(errors="replace") for text in texts]
         self._bytes += (size := sum(map(len, encoded)) + len(encoded))
-        if self._bytes >= _WORTH_COMPILING_BYTES and isinstance(self._chunks, _Chunks):
+        if self._bytes >= _WORTH_COMPILING_BYTES and not self.is_compiled:
             self._start_anew(_CompiledChunks(self._slots, size))
         while not (numbered := self._chunks.number(encoded)):
             if self._slots < _MOST_SLOTS or not len(self._sizes):
@@ -78,11 +82,11 @@ class Splitter:
         words, distinct = _simple_forms(lines, self._language), lines.split("\n")
         odd = [at for at, word in enumerate(words) if not word]
         of_odd = self._odd_forms([distinct[at] for at in odd])
-        sizes, starts = np.ones(len(words), np.int32), np.empty(len(words), np.int32)
-        sizes[odd] = 0
-        starts[:] = len(self._forms) + np.cumsum(sizes) - sizes
+        sizes = np.ones(len(words), np.int32)
         sizes[odd] = list(map(len, of_odd))
-        starts[odd] = len(self._forms) + len(words) - len(odd) + np.cumsum(sizes[odd]) - sizes[odd]
+        order = np.concatenate([np.delete(np.arange(len(words)), odd), odd]).astype(np.int64)
+        starts = np.empty_like(sizes)
+        starts[order] = len(self._forms) + sizes[order].cumsum() - sizes[order]
         found = map(self.codes.__getitem__, chain(filter(None, words), *of_odd))
         self._forms = np.concatenate([self._forms, np.fromiter(found, np.int32)])
         self._starts = np.concatenate([self._starts, starts])

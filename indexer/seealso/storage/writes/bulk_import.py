@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
+from seealso.changes import marks_in
 from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.sources.io.parser_pool import Spool
@@ -21,7 +23,7 @@ from seealso.storage.bulk_rows import insert_columns, insert_rows
 from seealso.storage.connections import write_meta
 from seealso.storage.link_resolver import ID, BulkResolver
 from seealso.storage.marks import restore_marks
-from seealso.storage.page_rows import LINK_COLUMNS, PAGE_COLUMNS, LinkRow
+from seealso.storage.page_rows import LINK_COLUMNS, PAGE_COLUMNS, LinkRow, NameRow
 from seealso.storage.provenance import KnownSource, remember
 from seealso.storage.reads.numbers import all_numbers_in
 from seealso.storage.store import Store
@@ -84,10 +86,8 @@ def import_pages(
 
 
 def _likely_language(parts: list[Part]) -> str:
-    texts = [
-        t for part in parts for t, own in zip(part.texts, part.languages, strict=True) if not own
-    ]
-    return detect_language(texts[:_TEXTS_FOR_A_GUESS])
+    pairs = (pair for part in parts for pair in zip(part.texts, part.languages, strict=True))
+    return detect_language([text for text, own in pairs if not own][:_TEXTS_FOR_A_GUESS])
 
 
 def _split(
@@ -125,22 +125,24 @@ def _store_pages(
 ) -> None:
     """The names are stored with room for their terms."""
 
-    def write(some: list[tuple[int, Page, str]], plains: list[str]) -> None:
-        rows = [page_rows.page_row(page, source, key) for key, page, source in some]
+    def write(rows: list[tuple[Any, ...]], names: list[NameRow], heads: dict[int, Page]) -> None:
         insert_rows(db, "pages", PAGE_COLUMNS, rows)
-        analyses = ((plain, bytes(4 * plain.count(" ") + 4)) for plain in plains)
-        names = []
-        for key, page, _ in some:
-            names += page_rows.with_id(page.id, page_rows.name_rows(key, page, analyses))
-            restore_marks(db, page)
         page_rows.insert_names(db, names)
-        page_rows.insert_categories(db, ((key, page.categories) for key, page, _ in some), language)
+        page_rows.insert_categories(db, ((k, one.categories) for k, one in heads.items()), language)
+        for page in filter(marks_in, heads.values()):
+            restore_marks(db, page)
 
     while some := list(islice(pages, _PAGES_AT_ONCE)):
-        named = [(name, page) for _, page, _ in some for name in page_rows.names_of(page)]
+        heads = {key: page for key, page, _ in some}
+        named = [(name, page) for page in heads.values() for name in page_rows.names_of(page)]
         languages = [page.language or language for _, page in named]
         plains = analysis.add([name for name, _ in named], [NAME] * len(named), languages)
-        lane.put(write, some, plains)
+        analyses = ((plain, bytes(4 * plain.count(" ") + 4)) for plain in plains)
+        names = []
+        for key, page in heads.items():
+            names += page_rows.with_id(page.id, page_rows.name_rows(key, page, analyses))
+        rows = [page_rows.page_row(page, source, key) for key, page, source in some]
+        lane.put(write, rows, names, heads)
 
 
 def _store_links(

@@ -40,7 +40,7 @@ def is_bare(page: Page) -> bool:
 class Head:
     """What the records of one page say about it, apart from its entries.
 
-    An import holds millions of these, so all that few pages have is in one dictionary.
+    An import may hold millions of these, so all that few pages have is in one dictionary.
     """
 
     __slots__ = ("_entries", "_more", "hidden", "id", "title")
