@@ -31,6 +31,8 @@ class Labels(Signal):
     READS_TEXT = True
     NAME: ClassVar[str]  # Of its features.
     FEWEST_PAGES: ClassVar[int] = 1  # Rarer labels are left out, and new ones until a rebuild.
+    # Whether a large site forgets the labels that one page has, but for the length that they add.
+    FORGETS: ClassVar[bool] = False
     MOST_MEMBERS: ClassVar[int | None] = None  # Kept of each label on a large site.
     CANDIDATES: ClassVar[float] = 0.5  # As a share of those that a signal is asked for.
 
@@ -43,6 +45,10 @@ class Labels(Signal):
     def __init_subclass__(cls) -> None:
         if name := vars(cls).get("NAME"):
             cls.FEATURES = (name, f"rarest_{name}", f"{name}_of_own", f"{name}_of_its")
+
+    @property
+    def _forgets(self) -> bool:
+        return self.FORGETS and self.generation.facts.large
 
     def labels(self, batch: Batch) -> Rows:
         """Each page's labels, as packed rows of int64."""
@@ -61,7 +67,7 @@ class Labels(Signal):
 
     def fit(self, batch: Batch) -> None:
         pieces = list(pieces_of(batch, self.STEP, partial(_sorted_hashes, type(self)), True))
-        hashes, sizes = _counted(pieces, self.FEWEST_PAGES)
+        hashes, sizes = _counted(pieces, self.FEWEST_PAGES + self._forgets)
         pages = max(len(batch.pages), 1)
         weights = rarity(sizes.clip(0, pages), pages) / rarity(np.zeros(1), pages)
         weights *= sizes < max(_TEMPLATE_SHARE * pages, 3)
@@ -88,10 +94,18 @@ class Labels(Signal):
 
     def describe(self, batch: Batch) -> Described:
         starts, ends, hashes = self._hashes(batch)
-        own = rows.counted(Rows(starts, ends, self._numbers(hashes)), len(self.weights))
+        numbers = Rows(starts, ends, self._numbers(hashes))
+        own = rows.counted(numbers, len(self.weights))
         if batch.is_draft and not len(own.cells):
             return {}
         vectors, norms = rows.unit_vectors(own, self.weights[own.cells["id"]])
+        if self._forgets:
+            pages, forgotten = self.generation.facts.pages, rows.where(numbers, numbers.cells < 0)
+            weight = rarity(np.ones(1), pages) / rarity(np.zeros(1), pages)
+            whole = np.hypot(norms, weight * np.sqrt(rows.lengths(forgotten), dtype=np.float32))
+            owners = rows.owners(vectors)
+            vectors.cells["value"] *= norms[owners] / whole[owners]
+            norms = whole
         return {"vectors": tables.of(vectors), "norms": norms}
 
     def index(self, batch: Batch) -> None:
@@ -147,16 +161,20 @@ def _counted(pieces: list[Array], fewest: int) -> tuple[Array, Array]:
 def _find(hashes: Array, wanted: Array, numbers: Array) -> None:
     """Interpolation search, which misses the cache far less often than bisection."""
     last, density = len(hashes) - 1, len(hashes) / 2.0**64
-    for number in range(len(wanted) * (last >= 0)):
-        at = min(int((wanted[number] + 2.0**63) * density), last)
-        for _ in range(3):
-            at = max(min(at + int((float(wanted[number]) - float(hashes[at])) * density), last), 0)
+    count = len(wanted) * (last >= 0)
+    for number in range(count):
+        numbers[number] = min(int((wanted[number] + 2.0**63) * density), last)
+    for _ in range(3):  # A round at a time, so that the misses overlap.
+        for number in range(count):
+            gap = float(wanted[number]) - float(hashes[numbers[number]])
+            numbers[number] = max(min(numbers[number] + int(gap * density), last), 0)
+    for number in range(count):
+        at = numbers[number]
         while at < last and hashes[at] < wanted[number]:
             at += 1
         while at > 0 and hashes[at] > wanted[number]:
             at -= 1
-        if hashes[at] == wanted[number]:
-            numbers[number] = at
+        numbers[number] = at if hashes[at] == wanted[number] else -1
 
 
 def hashed(labels: Iterable[Iterable[str]]) -> Rows:
