@@ -43,12 +43,12 @@ class Copies(Part):
         while (self.originals[pages] != (further := self.originals[self.originals[pages]])).any():
             self.originals[pages] = further
 
-    def firsts(self, pages: Array) -> Array:
+    def firsts(self, pages: Array) -> list[int]:
         """The places of the pages that are no copy of an earlier one."""
-        originals = self.originals[pages].tolist()
-        return np.array(
-            sorted(dict(zip(originals[::-1], range(len(pages))[::-1], strict=True)).values()), int
-        )
+        places: dict[int, int] = {}
+        for place, original in enumerate(self.originals[pages].tolist()):
+            places.setdefault(original, place)
+        return list(places.values())
 
 
 @kernel

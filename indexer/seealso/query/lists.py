@@ -39,17 +39,19 @@ class Answer(NamedTuple):
 
 def make_list(model: Model, question: Question, allowed: Array, options: ListOptions) -> Answer:
     """List pages marked in `allowed`."""
-    allowed = allowed.copy()
-    asking = [example.page for example in question.examples if example.page >= 0]
-    allowed[[*asking, *question.unlike, *question.left_out]] = False
+    left_out = [example.page for example in question.examples if example.page >= 0]
+    left_out += [*question.unlike, *question.left_out]
     if options.exclude_linked != "none":
         for example in question.examples:
-            allowed[linked(example, _LINKED[options.exclude_linked])] = False
+            left_out += linked(example, _LINKED[options.exclude_linked]).tolist()
+    if left_out:
+        allowed = allowed.copy()
+        allowed[left_out] = False
     found = _ranked(model, question, allowed, options)
     end = options.offset + options.k
     shown = found.where(slice(options.offset, end))
     if not options.diversity:
-        shown = shown.where(np.argsort(-shown.scores, kind="stable"))
+        shown = shown.where((-shown.scores).argsort(kind="stable"))
     return Answer(shown, len(found.pages) > end)
 
 
@@ -65,7 +67,7 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
         proposed = _proposed(model, question, reach, allowed, options.exact)
         if options.model == "blend" and len(question.examples) == 1 and not question.unlike:
             proposed = _after_clicks(model, question.examples[0], proposed, allowed)
-        passing = (proposed.scores >= floor) & ((proposed.scores > 0) | (model.floor == 0))
+        passing = proposed.scores >= floor if floor > 0 or not model.floor else proposed.scores > 0
         new = proposed.where(passing)
         if weights is not None:
             new = Scored(new.pages, new.scores * weights[new.pages]).best_first()
@@ -117,11 +119,14 @@ def _after_clicks(model: Model, query: Query, found: Scored, allowed: Array) -> 
 def _picked(model: Model, kept: Scored, new: Scored, wanted: int, options: ListOptions) -> Scored:
     if not len(new.pages):
         return kept if len(kept.pages) else NOTHING
-    both = Scored(np.append(kept.pages, new.pages), np.append(kept.scores, new.scores))
+    both, held = new, len(kept.pages)
+    if held:
+        both = Scored(np.append(kept.pages, new.pages), np.append(kept.scores, new.scores))
     if model.reranks and not options.keep_copies:  # The paper's models stay as it defines them.
         firsts = model.generation[Copies].firsts(both.pages)
-        both = both.where(np.append(np.arange(len(kept.pages)), firsts[firsts >= len(kept.pages)]))
+        if len(firsts) < len(both.pages):
+            both = both.where(np.array([*range(held), *(at for at in firsts if at >= held)]))
     if options.diversity:
         terms = model.generation[Terms]
-        return both.where(diverse(terms, both, len(kept.pages), wanted, options.diversity))
+        return both.where(diverse(terms, both, held, wanted, options.diversity))
     return both.where(slice(wanted))

@@ -58,7 +58,8 @@ class Terms(Signal):
         tokens, pages = self.generation[Tokens], len(batch.pages)
         idf = rarity(self.generation[Words].holders, pages) * ~tokens.stop
         in_titles = rows.counts(
-            rows.counted(up_to(batch.corpus.tokens, BREAK), len(idf)).cells["id"], len(idf)
+            rows.counted(rows.take(up_to(batch.corpus.tokens, BREAK)), len(idf)).cells["id"],
+            len(idf),
         )
         self.store(idf=idf, name_idf=idf * (in_titles < max(_TEMPLATE_SHARE * pages, 3)))
 

@@ -100,7 +100,7 @@ def compiled_anew() -> int:
 
 
 def scratch(name: str, size: int, dtype: DTypeLike = np.float32) -> Array:
-    """This thread's array of that name: `size` zeros, which the user has to leave zero."""
+    """This thread's array of that name: `size` zeros at first, and then as its users leave it."""
     held = _threads.__dict__.get(name)
     if held is None or len(held) < size:
         held = _threads.__dict__[name] = np.zeros(size + size // 4, dtype)

@@ -61,14 +61,14 @@ class Tally(NamedTuple):
     heap: Array
 
 
-def tally_for(pages: int, terms: int, k: int) -> Tally:
+def _tally_for(pages: int, terms: int, k: int) -> Tally:
     return Tally(
         scratch("sums", pages),
         scratch("touched", pages + 1, np.int32),
-        np.empty((terms, 2), np.int64),
-        np.empty(terms, np.float32),
-        np.empty(terms, np.int64),
-        np.empty(min(k, pages) + 1, np.int64),
+        scratch("asked terms", 2 * terms, np.int64).reshape(terms, 2),
+        scratch("asked weights", terms),
+        scratch("turns", terms, np.int64),
+        np.empty(k + 1, np.int64),
     )
 
 
@@ -125,10 +125,9 @@ def nearest(
     postings: Postings, vectors: Table, numbers: Array, budget: int, k: int, allowed: Array
 ) -> Array:
     """[number, place]: what `search` proposes for each of these rows, and then -1."""
-    found = np.full((len(numbers), min(k, len(allowed))), -1, np.int32)
-    if terms := int(tables.lengths(vectors, numbers).max(initial=0)):
-        tally = tally_for(len(allowed), terms, k)
-        _nearest(postings, vectors, numbers, budget, allowed, tally, found)
+    found = np.empty((len(numbers), min(k, len(allowed))), np.int32)
+    tally = _tally_for(len(allowed), len(postings.built.starts), found.shape[1])
+    _nearest(postings, vectors, numbers, budget, allowed, tally, found)
     return found
 
 
@@ -146,13 +145,16 @@ def _nearest(
         start, end = span(vectors, numbers[at])
         for place in range(end - start):
             tally.terms[place, 0], tally.weights[place] = cell(vectors, start + place)
-        for place in range(search(postings, end - start, budget, found.shape[1], allowed, tally)):
-            found[at, place] = id_of(tally.heap[place])
+        _list(
+            tally.heap,
+            search(postings, end - start, budget, found.shape[1], allowed, tally),
+            found[at],
+        )
 
 
 def heaviest_ids(table: Table, numbers: Array, k: int, allowed: Array) -> Array:
     """[number, place]: the k allowed ids of highest value early in each row, and then -1."""
-    found = np.full((len(numbers), min(k, len(allowed))), -1, np.int32)
+    found = np.empty((len(numbers), min(k, len(allowed))), np.int32)
     _heaviest_ids(table, numbers, allowed, np.empty(found.shape[1] + 1, np.int64), found)
     return found
 
@@ -168,5 +170,10 @@ def _heaviest_ids(table: Table, numbers: Array, allowed: Array, heap: Array, fou
             key = key_of(value, variable(number))
             if key > heap[0] and allowed[number]:
                 sift_down(heap, k, key)
-        for place in range(sort_heap(heap, k)):
-            found[at, place] = id_of(heap[place])
+        _list(heap, sort_heap(heap, k), found[at])
+
+
+@leaf
+def _list(keys: Array, count: int, ids: Array) -> None:
+    for place in range(len(ids)):
+        ids[place] = id_of(keys[place]) if place < count else -1

@@ -112,12 +112,13 @@ def summed(rows: Rows) -> Rows:
 
 def room(like: Rows, cells: int) -> Rows:
     """As many rows, for a kernel to fill."""
-    return Rows(np.empty_like(like.ends), np.empty_like(like.ends), np.empty(cells, CELL))
+    count = len(like.ends)
+    return Rows(np.empty(count, np.int64), np.empty(count, np.int64), np.empty(cells, CELL))
 
 
 def counted(rows: Rows, width: int) -> Rows:
     """From rows of int32 ids: each that is not negative with its count, as they first come."""
-    found = room(rows, (rows.ends - rows.starts).sum())
+    found = room(rows, len(rows.cells))
     size = _count(rows, scratch("places", width, np.int64), found)
     return Rows(found.starts, found.ends, found.cells[:size])
 
@@ -154,7 +155,9 @@ def unit_vectors(rows: Rows, weights: Array, most: int = 0) -> tuple[Rows, Array
 
 def _kept(rows: Rows, weights: Array, most: int, norms: Array) -> Rows:
     found = room(rows, len(rows.cells))
-    size = _keep(rows, weights.astype(np.float32), np.empty(most + 1, np.int64), found, norms)
+    size = _keep(
+        rows, weights.astype(np.float32, copy=False), np.empty(most + 1, np.int64), found, norms
+    )
     return Rows(found.starts, found.ends, found.cells[:size])
 
 

@@ -65,8 +65,12 @@ class Snapshot:
         query = "SELECT max(language) FROM pages WHERE key = ?"
         return self._db.execute(query, (int(key),)).fetchone()[0] or self.language
 
+    @cached_property
+    def _languages(self) -> list[str]:
+        return [self.language, *vocabulary.other_languages(self._db, self.language)]
+
     def language_of_text(self, text: str) -> str:
-        return vocabulary.likeliest_language(self._db, text, self.language)
+        return vocabulary.likeliest_language(self._db, text, self._languages)
 
     def changed_since(self, position: int) -> list[int]:
         """The pages that the engine must load again."""

@@ -35,8 +35,7 @@ def terms_of_forms(db: sqlite3.Connection, forms: Collection[str], language: str
     return dict(db.execute(query, (as_list(list(forms)), language)))
 
 
-def likeliest_language(db: sqlite3.Connection, text: str, default: str) -> str:
-    """Of the site's languages, the one in which it knows most words at the start of the text."""
+def other_languages(db: sqlite3.Connection, default: str) -> list[str]:
     rows = db.execute(  # This steps from language to language, and reads no other rows.
         """WITH RECURSIVE next (code) AS (
             SELECT min(language) FROM lemmas UNION ALL
@@ -44,15 +43,20 @@ def likeliest_language(db: sqlite3.Connection, text: str, default: str) -> str:
             FROM next WHERE code IS NOT NULL
         ) SELECT code FROM next WHERE code != ?""",
         (default,),
-    ).fetchall()
-    if not rows:
-        return default
+    )
+    return [code for (code,) in rows]
+
+
+def likeliest_language(db: sqlite3.Connection, text: str, languages: list[str]) -> str:
+    """The first of those in which the site knows most words at the start of the text."""
+    if len(languages) == 1:
+        return languages[0]
     from seealso.text.words import forms
 
     def known(language: str) -> int:
         return len(ids_of_forms(db, set(forms(text[:_TELLING_CHARACTERS], language)), language))
 
-    return max([default, *(code for (code,) in rows)], key=known)
+    return max(languages, key=known)
 
 
 def lemmatise(

@@ -1,6 +1,6 @@
 """Asks every signal at once: for candidates, for a pair's features and for a page's traits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,8 +18,13 @@ def rows_of(names: Sequence[str]) -> Array:
     return np.array([_ROW_OF[name] for name in names])
 
 
-def signals_for(generation: Generation, query: Query) -> Iterator[Signal]:
-    return (generation[kind] for kind in SIGNALS if not query.source[kind].blank)
+def signals_for(generation: Generation, query: Query) -> list[Signal]:
+    source = query.source
+    if (signals := source.memo.get(Signal)) is None:
+        signals = source.memo[Signal] = [
+            generation[kind] for kind in SIGNALS if not source[kind].blank
+        ]
+    return signals
 
 
 def candidates_of(generation: Generation, query: Query, count: int, allowed: Array) -> Array:

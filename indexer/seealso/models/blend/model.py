@@ -68,7 +68,7 @@ class Blend(Model):
     def reasons(self, asked: PageText, pages: Array) -> list[list[Reason]]:
         """Those of the signals without which the page would score lower, the strongest first."""
         generation, pairs = self.generation, pairs_in(asked.query, pages[None])
-        signals = list(signals_for(generation, asked.query))
+        signals = signals_for(generation, asked.query)
         named = [signal.features(pairs) for signal in signals]
         # The pairs stand once without each signal, once without shared neighbours, and once whole.
         kept = (named[:at] + named[at + 1 :] for at in range(len(signals) + 2))

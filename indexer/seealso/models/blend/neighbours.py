@@ -93,11 +93,15 @@ class Neighbours(Part):
         """For each pair, the place of its page in the query, and the other page."""
         table = self.generation[PageTable]
         count = _LARGE_SITE_CANDIDATES if self.generation.facts.large else _CANDIDATES
+        if query.is_draft:
+            (found,) = candidates_of(self.generation, query, count, table.recommendable)
+            return np.zeros(len(others := found[found >= 0]), np.int64), others
         scopes, pieces = query.source[PageTable].scopes[query.rows], []
         for scope in set(scopes.tolist()) or [0]:
             places = (scopes == scope).nonzero()[0]
-            allowed = table.offered_in(scope) if not query.is_draft else table.recommendable
-            found = candidates_of(self.generation, query.some(places), count, allowed)
+            found = candidates_of(
+                self.generation, query.some(places), count, table.offered_in(scope)
+            )
             real = found >= 0
             pieces.append((places[real.nonzero()[0]], found[real]))
         if len(pieces) == 1:

@@ -15,7 +15,7 @@ from seealso.models.blend.features import features_of, rows_of
 from seealso.models.blend.inputs import INPUTS, inputs_of
 from seealso.models.network import Network, logits
 from seealso.signals.base import Pairs
-from seealso.sparse.kernels import Array
+from seealso.sparse.kernels import Array, kernel
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 LOWEST_LOGIT = -1.5
@@ -27,8 +27,8 @@ _SUFFICIENT = {"body_cosine": (0.2, 2.0), "meaning": (0.65, 6.0)}
 # other strengths can come from a template alone, or from chance on a small site.
 _EVIDENCE = {"text": 0.01, "meaning": 0.25, "linked": 0.01, "named": 0.01, "rarest_group": 0.02}
 _SUFFICIENT_ROWS, _EVIDENCE_ROWS = rows_of(list(_SUFFICIENT)), rows_of(list(_EVIDENCE))
-_ENOUGH, _SLOPES = np.array(list(_SUFFICIENT.values()), np.float32).T[:, :, None]
-_LEAST = np.array(list(_EVIDENCE.values()), np.float32)[:, None]
+_ENOUGH, _SLOPES = np.array(list(_SUFFICIENT.values()), np.float32).T.copy()
+_LEAST = np.array(list(_EVIDENCE.values()), np.float32)
 _PAIRS_AT_ONCE = 6_000  # Their inputs stay in the processor's cache.
 
 
@@ -42,10 +42,24 @@ def shipped_network() -> Network:
     return [weights, outputs]
 
 
-def ranked(features: Array, inputs: Array) -> Array:
-    excess = features[_SUFFICIENT_ROWS] - _ENOUGH
-    least = np.where(excess > 0, LOWEST_LOGIT + _SLOPES * excess, -np.inf).max(axis=0)
-    return np.maximum(logits(shipped_network(), inputs), least)
+def ranked(features: Array, inputs: Array, otherwise: float = 0.0) -> Array:
+    """Logits, with `otherwise` added for a pair that has nothing in common."""
+    found = logits(shipped_network(), inputs)
+    _bound(features, otherwise, found)
+    return found
+
+
+@kernel
+def _bound(features: Array, otherwise: float, found: Array) -> None:
+    for pair in range(len(found)):
+        for at in range(len(_ENOUGH)):
+            excess = features[_SUFFICIENT_ROWS[at], pair] - _ENOUGH[at]
+            if excess > 0 and found[pair] < LOWEST_LOGIT + _SLOPES[at] * excess:
+                found[pair] = LOWEST_LOGIT + _SLOPES[at] * excess
+        in_common = False
+        for at in range(len(_LEAST)):
+            in_common |= features[_EVIDENCE_ROWS[at], pair] >= _LEAST[at]
+        found[pair] += 0 if in_common else otherwise
 
 
 def relatedness(generation: Generation, pairs: Pairs, features: Array | None = None) -> Array:
@@ -57,6 +71,4 @@ def relatedness(generation: Generation, pairs: Pairs, features: Array | None = N
         pieces = (Pairs(pairs.asking.some(cut), pairs.others[cut]) for cut in cuts)
         return np.concatenate([relatedness(generation, piece) for piece in pieces])
     features = features_of(generation, pairs) if features is None else features
-    found = ranked(features, inputs_of(generation, pairs, features))
-    in_common = (features[_EVIDENCE_ROWS] >= _LEAST).any(axis=0)
-    return np.where(in_common, found, -np.inf).astype(np.float16)
+    return ranked(features, inputs_of(generation, pairs, features), -np.inf).astype(np.float16)

@@ -9,6 +9,7 @@ from seealso.models.blend.features import pairs_in
 from seealso.models.blend.neighbours import Neighbours
 from seealso.models.blend.ranker import LOWEST_LOGIT, relatedness
 from seealso.models.copies import Copies
+from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array
 
 _MOST_LIFT = 1.25
@@ -52,7 +53,9 @@ class StoredLists(Part):
         if query.page < 0:
             examined, features = query.source.memo[Neighbours]
             features = features.take(examined.searchsorted(pages), axis=1)
-            return pages, relatedness(self.generation, pairs_in(query, pages[None]), features)
+            return pages, relatedness(
+                self.generation, Pairs(query.some(np.zeros(len(pages), int)), pages), features
+            )
         _, (logits,), (current,) = self.as_built(query.pages)
         if current:
             return pages, logits[pool > 0]
