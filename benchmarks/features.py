@@ -32,7 +32,8 @@ from benchmarks.server.served_site import sample_pages, scratch_index, site_pars
 from seealso import Entry, Index, Page
 from seealso.changes import Pin, SetFields
 from seealso.events import Event, Events
-from seealso.models.links.ranker import stored_ranker
+from seealso.generation.first_use import stored
+from seealso.models.links.ranker import Ranker
 from seealso.ratings import Rating, Ratings
 from seealso_client.protocol import METHODS
 from seealso_server import Server
@@ -253,7 +254,7 @@ def rows(folder: Path, only: str, uses_of: dict[str, int]) -> Iterator[list[obje
         events.fit()
         with index.reading() as reader:
             site = reader.generation
-            links = not site.facts.large or stored_ranker(site.folder) is not None
+            links = not site.facts.large or stored(site.folder, Ranker) is not None
         index.warm_up()  # As the server does.
         options = {"port": 0, "workers": 1, "auto_rebuild": False, "log_level": "error"}
         ways = interfaces(stack.enter_context(Server(folder, **options)), stack, links)

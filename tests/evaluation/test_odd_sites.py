@@ -43,7 +43,7 @@ def test_a_tiny_site_gets_a_report_of_what_can_be_measured(tmp_path, site):
 def test_a_seed_fixes_the_report_and_the_index_is_left_as_it_is(small):
     def files():
         # Any first use of the model `links` leaves its ranker in the generation.
-        kept = (path for path in small.rglob("*") if path.name != "link_ranker.npz")
+        kept = (path for path in small.rglob("*") if path.suffix != ".npz")
         return {path: path.read_bytes() for path in kept if path.is_file()}
 
     before, first = files(), evaluate(small)

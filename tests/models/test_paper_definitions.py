@@ -7,6 +7,8 @@ import pytest
 
 from benchmarks.paper_models import agreement
 from seealso import Index, build_index
+from seealso.generation.first_use import stored
+from seealso.models.concept_search import ConceptSearch
 from support.invented_sites import ids, scores
 from support.plain_models import PlainModels
 
@@ -98,3 +100,20 @@ def test_the_benchmark_s_exact_models_agree(topics):
     for share, difference in agreement(topics, sample=30).values():
         assert share == 1
         assert difference < 1e-5
+
+
+def test_con_is_prepared_on_first_use_and_then_by_each_rebuild(index_of, topic_pages):
+    index = index_of(topic_pages[:60])
+
+    def prepared():
+        with index.reading() as reader:
+            return stored(reader.generation.folder, ConceptSearch) is not None
+
+    index.related(topic_pages[0].id)
+    index.rebuild()
+    assert not prepared()
+    first = index.related(topic_pages[0].id, model="con")
+    assert prepared()
+    index.rebuild()
+    assert prepared()
+    assert index.related(topic_pages[0].id, model="con") == first

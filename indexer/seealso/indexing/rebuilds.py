@@ -40,6 +40,7 @@ def make_generation(
     from seealso.generation.build import build_generation
     from seealso.models import PARTS
     from seealso.models.compile_ahead import compile_ahead
+    from seealso.models.concept_search import prepare_if_used
 
     compile_ahead(workers)
     built = scratch / "generation"
@@ -49,6 +50,8 @@ def make_generation(
         if encoder:
             snapshot.settings = with_encoder(snapshot.settings, encoder)
         build_generation(PARTS, snapshot, built, workers, progress)
+        if state.generation:
+            prepare_if_used(built, snapshot.generation_folder(state.generation))
     name = generations.new_name(state.generation if previous is None else previous)
     sealed = Sealed(name, generations.seal(built, layout()))
     generations.move_in(built, store.folder, name)

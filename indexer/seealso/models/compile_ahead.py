@@ -4,7 +4,6 @@ import numpy as np
 
 from seealso.models import exposure
 from seealso.models.network import logits
-from seealso.signals.concept_matrix import by_concept, concept_matrix
 from seealso.sparse import pairs, postings, rows, tables
 from seealso.sparse.kernels import compiled_anew
 from seealso.workers import Workers
@@ -22,8 +21,6 @@ def _compile_late_kernels() -> None:
     """Call each as a build does, on one page. Numba leaves the code on disk."""
     own, other = np.zeros(1, np.int64), np.zeros(1, np.int32)
     table = tables.of(rows.packed(own + 1, rows.cells_of(other, 1)))
-    weights = np.ones(1, np.float32)
-    by_concept(concept_matrix(table, 1), table, own, weights, weights)
     postings.nearest(postings.unchanging(table), table, own, 1, 1, np.ones(1, bool))
     postings.heaviest_ids(table, own, 1, np.ones(1, bool))
     pairs.values_at(table, own, other, 1)

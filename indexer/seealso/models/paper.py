@@ -5,8 +5,9 @@ import numpy as np
 from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Generation, Query
 from seealso.models.base import Model, Scored
+from seealso.models.concept_search import concept_search_of
 from seealso.signals.concepts import Concepts
-from seealso.signals.faiss_index import few
+from seealso.signals.faiss_index import FaissIndex, few
 from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.plain_terms import PlainTerms
 from seealso.sparse import tables
@@ -93,7 +94,9 @@ class Con(Model):
         if (found := few(allowed)) is not None:
             return found
         vector = query.source[Concepts].projections[query.rows] * concepts.strengths
-        near = concepts.by_concepts.nearest(vector, max(self.PROPOSED, 4 * count), allowed)
+        serialised = concept_search_of(self.generation).serialised
+        index = self.generation.once(FaissIndex, lambda: FaissIndex(serialised))
+        near = index.nearest(vector, max(self.PROPOSED, 4 * count), allowed)
         if not (near >= 0).any():  # Its concepts lie outside the projection, if it has any.
             return allowed.nonzero()[0]
         # Rare terms vanish in the projection, and FAISS knows nothing of later changes.
@@ -123,8 +126,9 @@ class Con(Model):
     def _least_norms(self, pages: Array) -> tuple[Array, Array]:
         """No more than each page's ‖Cp‖, and whether it is exact."""
         concepts, memo = self.generation[Concepts], self.generation.memo
-        norms = concepts.norms[pages]
-        sure = norms > 0
+        sure = ~self.generation[PlainTerms].postings.changed[pages]
+        norms = np.zeros(len(pages), np.float32)
+        norms[sure] = concept_search_of(self.generation).norms[pages[sure]]
         if (masked := ~self.generation[PageTable].shown[concepts.pages]).any():
             if "masked concepts" not in memo:
                 memo["masked concepts"] = concepts.summed(masked)

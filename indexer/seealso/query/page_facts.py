@@ -5,7 +5,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from seealso.models.links.ranker import stored_ranker
+from seealso.generation.first_use import stored
+from seealso.models.links.ranker import Ranker
 from seealso.queries import PageInfo, Status, Title
 from seealso.query.reader import Reader
 from seealso.signals.links import OUT, Links, linked
@@ -72,7 +73,7 @@ def _orphaned(reader: Reader) -> Array:
 
 def status(reader: Reader) -> Status:
     snapshot, lasting = reader.snapshot, reader.generation.lasting
-    if "trained" not in lasting and (ranker := stored_ranker(reader.generation.folder)):
+    if "trained" not in lasting and (ranker := stored(reader.generation.folder, Ranker)):
         lasting["trained"] = bool(ranker.trained)  # Its file grows with the site.
     state, in_links = snapshot.state(), reader.generation[Links].in_links
     return Status(

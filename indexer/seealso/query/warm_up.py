@@ -25,7 +25,7 @@ def load_kernels(snapshot: Snapshot) -> None:
         catch_up(PARTS, reader.generation, snapshot, keys)
     options = ListOptions(k=1, reasons=True)
     for model in MODELS:
-        if model != "links" or not reader.generation.facts.large:  # It would learn for minutes.
+        if model not in ("links", "con") or not reader.generation.facts.large:  # They take long.
             reader.related(keys, replace(options, model=model), text=None if keys else "")
     reader.related([], ListOptions(k=1, diversity=0.1), text="warm")
     reader.generation.close()

@@ -12,12 +12,11 @@ import numpy as np
 
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Words
-from seealso.generation.partitions import over_partitions
 from seealso.generation.parts import Batch, Described, PageArray, Query
 from seealso.queries import Reason
 from seealso.signals.base import NAMES_IN_A_REASON, Features, Pairs, Signal, naming
 from seealso.signals.concept_matrix import ConceptMatrix, by_concept, by_term, concept_matrix
-from seealso.signals.faiss_index import FaissIndex, new_index, quantised
+from seealso.signals.faiss_index import quantised
 from seealso.signals.links import Links
 from seealso.signals.plain_terms import PlainTerms
 from seealso.sparse import rows, tables
@@ -43,8 +42,6 @@ class Concepts(Signal):
     right: Array  # Otherwise V as [term, dimension]. Each is int8,
     steps: Array  # with what to multiply each of its rows by.
     projections: PageArray  # p·V, quantised.
-    norms: PageArray  # ‖Cp‖ as built, which is too dear to compute for a list; 0 after a change.
-    by_concepts: FaissIndex  # For `con` on a large site. A small one compares all pages.
 
     def fit(self, batch: Batch) -> None:
         batch.progress("Finding concepts", 0, None)
@@ -84,16 +81,6 @@ class Concepts(Signal):
         summed = _summed(batch.source[Words].counts, batch.rows, *self._basis)
         return {"projections": quantised(summed)}
 
-    def update(self, pages: Array, described: Described) -> None:
-        super().update(pages, described)
-        self.norms[pages] = 0
-
-    def index(self, batch: Batch) -> None:
-        self.store(**over_partitions(batch, "Measuring concepts", _norms))
-        if self.generation.facts.large:
-            batch.progress("Filling the index", 0, None)
-            self.store(by_concepts=new_index(self.projections, self.strengths))
-
     def features(self, pairs: Pairs) -> Features:
         own = pairs.asking.source[Concepts].projections, pairs.asking.rows
         topics, concepts = cosines(*own, self.projections, pairs.others, self.strengths**2)
@@ -128,10 +115,6 @@ class Concepts(Signal):
         strong = np.flatnonzero(weaker >= _WEAKEST_CONCEPT)
         best = strong[np.argsort(-weaker[strong], kind="stable")[:NAMES_IN_A_REASON]]
         return naming("shared_concepts", "shared concepts", asked.titles(self.pages[best]))
-
-
-def _norms(partition: Query) -> Described:
-    return {"norms": partition.source[Concepts].vectors(partition)[0]}
 
 
 def _in_steps(matrix: Array) -> tuple[Array, Array]:

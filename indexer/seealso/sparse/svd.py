@@ -3,6 +3,8 @@
 scikit-learn has it too, but takes longer to import than a middling site takes to compute.
 """
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +14,7 @@ from seealso.sparse.kernels import Array
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_EXTRA_DIMENSIONS, _POWER_STEPS = 10, 2
+_EXTRA_DIMENSIONS, _POWER_STEPS, _COLUMNS_AT_ONCE = 10, 2, 68
 
 
 def left_vectors(matrix: "csr_array", rank: int) -> tuple[Array, Array]:
@@ -21,14 +23,21 @@ def left_vectors(matrix: "csr_array", rank: int) -> tuple[Array, Array]:
     size = count, min(count, rank + _EXTRA_DIMENSIONS)
     left = np.random.default_rng(0).standard_normal(size, np.float32)
     for _ in range(_POWER_STEPS):
-        left = matrix @ (transposed @ left)
+        left = _times(matrix, _times(transposed, left))
         squares, axes = _axes(left)
         left = left @ (axes / np.sqrt(squares))  # Now orthonormal.
-    squares, axes = _axes(transposed @ left)
+    squares, axes = _axes(_times(transposed, left))
     padding = 0, max(rank - len(squares), 0)
     return np.pad(left @ axes[:, :rank], ((0, 0), padding)), np.pad(
         np.sqrt(squares[:rank]), padding
     )
+
+
+def _times(matrix: "csr_array", columns: Array) -> Array:
+    """SciPy frees the GIL, and a few columns at a time stay in the processor's cache."""
+    parts = np.array_split(columns, 1 + columns.shape[1] // _COLUMNS_AT_ONCE, axis=1)
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        return np.hstack(list(threads.map(matrix.dot, parts)))
 
 
 def _axes(columns: Array) -> tuple[Array, Array]:

@@ -57,6 +57,7 @@ def _fill(
     usual: Array,
     inputs: Array,
 ) -> None:
+    count = len(STRENGTHS)
     for pair in range(len(others)):
         ahead = others[min(pair + _AHEAD, len(others) - 1)]
         prefetch(address_of(site.pools) + site.pools.strides[0] * ahead)
@@ -71,13 +72,14 @@ def _fill(
         for side in range(2):
             _, promises, levels, traits = site if side else own
             row = variable(others[pair]) if side else numbers[pair]
-            for level in range(2):
-                for strength in range(len(STRENGTHS)):
-                    value = features[STRENGTHS[strength], pair]
-                    inputs[pair, at] = value / (
-                        value + LEVELS[levels[row, level, strength]] + _SLACK
-                    )
-                    at += 1
+            for strength in range(count):
+                value = features[STRENGTHS[strength], pair]
+                best = typical = np.float32(0)
+                if value:  # Most are 0.
+                    best = value / (value + LEVELS[levels[row, 0, strength]] + _SLACK)
+                    typical = value / (value + LEVELS[levels[row, 1, strength]] + _SLACK)
+                inputs[pair, at + strength], inputs[pair, at + count + strength] = best, typical
+            at += 2 * count
             # The place that the pair has among the page's nearest, or would have.
             promise, place = promise_of(features, pair, levels, row), np.float32(1)
             for nearer in range(NEAREST):

@@ -1,19 +1,12 @@
-"""What the link predictor learns of one generation.
+"""What the link predictor learns of one generation, when it is first asked."""
 
-The default lists need none of it, so it is learned when first asked for, and then kept beside the
-generation's files.
-"""
-
-import contextlib
-import os
-import secrets
-import threading
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from seealso.generation.first_use import on_first_use
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation
 from seealso.models import exposure
@@ -27,11 +20,9 @@ from seealso.storage.snapshot import Snapshot
 
 LOWEST_LOGIT = -8.5  # Odds of 1 in 5,000 that an author would link the two.
 
-_FILE = "link_ranker.npz"
 _PLACES = 32  # Of each list, for balancing them.
 _MOST_LIFT = 1.75
 _LISTS_A_PARTITION = 2_000
-_learning = threading.Lock()
 
 
 class Ranker(NamedTuple):
@@ -46,23 +37,8 @@ class Ranker(NamedTuple):
         return [self.weights, self.outputs]
 
 
-def stored_ranker(folder: Path) -> Ranker | None:
-    """None if it is missing or damaged: the file's format has checksums of its own."""
-    try:
-        with np.load(folder / _FILE) as arrays:
-            return None if arrays.zip.testzip() else Ranker(**arrays)
-    except Exception:  # A damaged archive fails in a dozen ways.
-        return None
-
-
 def ranker_of(generation: Generation, snapshot: Snapshot, progress: Progress = silent) -> Ranker:
-    folder = generation.folder
-
-    def learned() -> Ranker:
-        with _learning:  # Other mappings of the folder may be asking too.
-            return stored_ranker(folder) or _learn(folder, snapshot, progress)
-
-    return generation.once(Ranker, lambda: stored_ranker(folder) or learned())
+    return on_first_use(generation, Ranker, partial(_learn, generation.folder, snapshot, progress))
 
 
 def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> Ranker:
@@ -79,16 +55,7 @@ def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> Ranker:
             progress("Balancing the lists", len(parts), len(partitions))
     pages, scores = map(np.concatenate, zip(*parts, strict=True))
     lifts = exposure.balance(pages, scores, LOWEST_LOGIT, _MOST_LIFT)
-    ranker = Ranker(network[0], network[1], site.typical, lifts, np.array(own is not None))
-
-    staged = folder / f"{secrets.token_hex(8)}.npz"
-    with contextlib.suppress(OSError):  # On a read-only disk, each process learns for itself.
-        try:
-            np.savez(staged, **ranker._asdict())
-            os.replace(staged, folder / _FILE)  # noqa: PTH105
-        finally:
-            staged.unlink(missing_ok=True)
-    return ranker
+    return Ranker(network[0], network[1], site.typical, lifts, np.array(own is not None))
 
 
 def _best(built: Generation, site: Site, network: Network, asking: Array) -> tuple[Array, Array]:

@@ -1,0 +1,49 @@
+"""What only some models need of a generation is made when first asked for, and kept beside it."""
+
+import contextlib
+import secrets
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from seealso.generation.parts import Generation
+
+Arrays = TypeVar("Arrays", bound=tuple[Any, ...])  # A named tuple of them.
+_making: dict[type, threading.Lock] = {}
+
+
+def file_of(folder: Path, kind: type) -> Path:
+    return folder / f"{kind.__name__.lower()}.npz"
+
+
+def stored(folder: Path, kind: type[Arrays]) -> Arrays | None:
+    """None if it is missing or damaged: the file's format has checksums of its own."""
+    try:
+        with np.load(file_of(folder, kind)) as arrays:
+            return None if arrays.zip.testzip() else kind(**arrays)
+    except Exception:  # A damaged archive fails in a dozen ways.
+        return None
+
+
+def keep(folder: Path, arrays: Arrays) -> Arrays:
+    staged = folder / f"{secrets.token_hex(8)}.npz"
+    with contextlib.suppress(OSError):  # On a read-only disk, each process makes its own.
+        try:
+            np.savez(staged, **arrays._asdict())  # type: ignore[attr-defined]
+            staged.replace(file_of(folder, type(arrays)))
+        finally:
+            staged.unlink(missing_ok=True)
+    return arrays
+
+
+def on_first_use(generation: Generation, kind: type[Arrays], make: Callable[[], Arrays]) -> Arrays:
+    folder = generation.folder
+
+    def made() -> Arrays:
+        with _making.setdefault(kind, threading.Lock()):  # Other mappings may be asking too.
+            return stored(folder, kind) or keep(folder, make())
+
+    return generation.once(kind, lambda: stored(folder, kind) or made())
