@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
-from typing import ParamSpec, Self, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar
 
 from seealso.errors import BadInput
 
@@ -28,6 +28,11 @@ _SECONDS_TO_GET_THE_GIL = 0.0002
 def _start_process() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     os.nice(_NICENESS)
+
+
+def _ignore_later_errors(future: Future[Any]) -> None:
+    """Loky fails even cancelled work when it is shut down, and would die of that with a traceback."""
+    future.set_exception = lambda _: None  # type: ignore[method-assign, assignment]
 
 
 class Lane:
@@ -113,9 +118,13 @@ class Workers:
     def _pool(self, size: int) -> Executor:
         import loky
 
-        pool = loky.ProcessPoolExecutor(
-            size, initializer=_start_process, env={"POLARS_MAX_THREADS": "1"}
-        )
+        class Pool(loky.ProcessPoolExecutor):
+            def submit(self, *job: Any) -> Future[Any]:
+                future = super().submit(*job)
+                future.add_done_callback(_ignore_later_errors)
+                return future
+
+        pool = Pool(size, initializer=_start_process, env={"POLARS_MAX_THREADS": "1"})
         self._stack.callback(pool.shutdown, kill_workers=True)
         return pool
 

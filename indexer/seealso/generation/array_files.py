@@ -8,20 +8,22 @@ from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
 
+from seealso.sparse import tables
 from seealso.sparse.kernels import Array
 from seealso.sparse.tables import Table
 from seealso.storage.generations import read_verified
 
 Stored = TypeVar("Stored")
-_SPARE_SHARE = 64  # A file ends in this part of spare room, for `sparse.in_place`.
-_FORM = np.dtype([("id_bits", "<i4"), ("code_bits", "<i4"), ("step", "<f8")])
+_SPARE_SHARE = 128  # A file ends in this part of spare room, for `sparse.in_place`.
+_FORM = np.dtype([("rows", "<i8"), ("id_bits", "<i4"), ("code_bits", "<i4"), ("step", "<f8")])
 _LONGEST_HEADER = 4_096
 
 
 def save(folder: Path, name: str, value: Any) -> None:
     if isinstance(value, Table):  # Its rows are packed, so each ends where the next starts.
-        form = np.array([(value.id_bits, value.code_bits, value.step)], _FORM).view(np.uint32)
-        save(folder, f"{name}.offsets", np.concatenate([form, np.zeros(1, "u4"), value.ends]))
+        form = np.array([(len(value.ends), value.id_bits, value.code_bits, value.step)], _FORM)
+        offsets = [np.zeros(1, "u4"), value.ends] if value.size else []
+        save(folder, f"{name}.offsets", np.concatenate([form.view("u4"), *offsets]))
         save(folder, f"{name}.cells", value.data)
         return
     if isinstance(value, tuple):
@@ -49,7 +51,10 @@ def load(folder: Path, name: str, kind: type[Stored]) -> Stored:
 def _load_table(folder: Path, name: str) -> Table:
     """The offsets are mapped twice, so that a change can move a row's start and end apart."""
     offsets, first = f"{name}.offsets", _FORM.itemsize // 4
-    id_bits, code_bits, step = load_array(folder, offsets)[:first].view(_FORM).item()
+    stored = load_array(folder, offsets)
+    count, id_bits, code_bits, step = stored[:first].view(_FORM).item()
+    if len(stored) == first:
+        return tables.empty(count, step)
     starts, ends = (load_array(folder, offsets, first + later) for later in range(2))
     data, size = load_array(folder, f"{name}.cells"), int(starts[-1])
     return Table(starts[:-1], ends, data, id_bits, code_bits, step, size, size)

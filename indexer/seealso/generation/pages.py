@@ -118,7 +118,6 @@ class Words(Part):
     # (term, count), without the commonest stop words, which no model reads. A high count is
     # shared by several cells in a row.
     counts: PageRows
-    holders: Array  # By term: the pages that had it at the build.
 
     def describe(self, batch: Batch) -> Described:
         stop = self.generation[Tokens].stop
@@ -132,11 +131,10 @@ class Words(Part):
         """With one cell for each term."""
         return rows.summed(tables.take(self.counts, numbers))
 
-    def index(self, batch: Batch) -> None:
-        terms = len(self.generation[Tokens].stop)
-        holders = np.zeros(terms, np.int32)
-        tables.count_rows(self.counts, holders)
-        self.store(holders=holders)
+    def pages_with_each(self) -> Array:
+        found = np.zeros(len(self.generation[Tokens].stop), np.int32)
+        tables.count_rows(self.counts, found)
+        return found
 
 
 def _looked_up(table: Array, places: Array, missing: int) -> Array:

@@ -13,6 +13,7 @@ from seealso.signals.plain_terms import PlainTerms
 from seealso.sparse import tables
 from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array, scratch
+from seealso.sparse.pairs import cosines
 from seealso.sparse.postings import nearest
 from seealso.sparse.rows import Rows
 
@@ -73,7 +74,8 @@ def _best(found: Scored, count: int) -> Array:
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
-    PROPOSED = 600  # At least this many by FAISS.
+    PROPOSED = 32  # By FAISS, for each page asked for,
+    RESCORED = 8  # of which these are nearest by their projections.
     PROPOSED_BY_TERMS = 5
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
@@ -96,14 +98,19 @@ class Con(Model):
         vector = query.source[Concepts].projections[query.rows] * concepts.strengths
         serialised = concept_search_of(self.generation).serialised
         index = self.generation.once(FaissIndex, lambda: FaissIndex(serialised))
-        near = index.nearest(vector, max(self.PROPOSED, 4 * count), allowed)
+        near = index.nearest(vector, self.PROPOSED * count, allowed)
         if not (near >= 0).any():  # Its concepts lie outside the projection, if it has any.
             return allowed.nonzero()[0]
+        own, near = query.source[Concepts].projections, near[near >= 0]
+        alike = cosines(
+            own, query.rows.repeat(len(near)), concepts.projections, near, concepts.strengths**2
+        )
+        near = near[np.argsort(-alike[1], kind="stable")[: self.RESCORED * count]]
         # Rare terms vanish in the projection, and FAISS knows nothing of later changes.
         trm = Trm(self.generation, self.snapshot)
         by_terms = trm.proposed(plain.heaviest(query, 0), self.PROPOSED_BY_TERMS, allowed)
         changed = np.flatnonzero(plain.postings.changed & allowed)
-        return np.unique(np.concatenate([near[near >= 0], by_terms, changed]))
+        return np.array([*{*near.tolist(), *by_terms.tolist(), *changed.tolist()}])
 
     def score(self, query: Query, others: Array) -> Array:
         norms, sure = self._least_norms(others)

@@ -10,7 +10,7 @@ from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table, cell, span
 
 _DENSE_SHARE = 1 / 16  # A term that so many concepts have is quicker to read with its zeros.
-_MOST_DENSE, _AT_ONCE = 255, 4
+_MOST_A_BYTE, _AT_ONCE = 255, 4
 
 
 class ConceptMatrix(NamedTuple):
@@ -18,7 +18,7 @@ class ConceptMatrix(NamedTuple):
 
     dense_row: Array  # By term, or -1.
     dense: Array  # [row, concept]
-    sparse: Rows  # By term: (concept, count).
+    sparse: Rows  # By term: concept << 8 | count.
 
 
 def concept_matrix(postings: Table, concepts: int) -> ConceptMatrix:
@@ -28,10 +28,13 @@ def concept_matrix(postings: Table, concepts: int) -> ConceptMatrix:
     for terms in np.array_split(np.arange(len(common)), 16):
         part = tables.take(postings, terms)
         row, counts = dense_row[terms].repeat(rows.lengths(part)), part.cells["value"]
-        moved = np.minimum(counts, _MOST_DENSE) * (row >= 0)
+        moved = np.minimum(counts, _MOST_A_BYTE) * (row >= 0)
         dense[row[row >= 0], part.cells["id"][row >= 0]] = moved[row >= 0]
         counts -= moved
-        parts.append(rows.where(part, counts > 0))
+        starts, ends, cells = rows.shared_out(rows.where(part, counts > 0), _MOST_A_BYTE)
+        parts.append(
+            Rows(starts, ends, cells["id"].astype("u4") << 8 | cells["value"].astype("u4"))
+        )
     return ConceptMatrix(dense_row, dense, rows.joined(parts))
 
 
@@ -71,7 +74,9 @@ def _by_concept(
             if term < len(dense_row):
                 weight = count * weights[term]
                 for place in range(np.uint64(starts[term]), np.uint64(ends[term])):
-                    found[np.uint32(cells[place]["id"])] += weight * cells[place]["value"]
+                    found[np.uint32(cells[place] >> 8)] += weight * np.float32(
+                        np.uint8(cells[place])
+                    )
                 lines[size], factors[size] = max(dense_row[term], 0), weight
                 size += dense_row[term] >= 0
         for at in range(size, size + _AT_ONCE):
@@ -103,7 +108,7 @@ def _by_term(matrix: ConceptMatrix, weights: Array, found: Array) -> None:
     for term in range(len(dense_row)):
         total = np.float32(0)
         for place in range(np.uint64(starts[term]), np.uint64(ends[term])):
-            total += weights[np.uint32(cells[place]["id"])] * cells[place]["value"]
+            total += weights[np.uint32(cells[place] >> 8)] * np.float32(np.uint8(cells[place]))
         if dense_row[term] >= 0:
             line = np.uint64(dense_row[term])
             for concept in range(len(weights)):

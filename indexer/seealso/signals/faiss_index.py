@@ -16,7 +16,7 @@ _ROWS_AT_ONCE = 1 << 15
 _FEWEST_TO_COMPRESS, _FEWEST_TO_CLUSTER = 2_000, 16_000
 _MOST_DIMENSIONS = 384
 _PAGES_SCANNED = 6_000  # For a short list, in the nearest clusters.
-_SCANNED_A_PAGE = 40  # For each page of a long list.
+_SCANNED_A_PAGE = 25  # For each page of a long list.
 _PAGES_COMPARED, _SKIPPED_A_PAGE = 40_000, 25
 
 

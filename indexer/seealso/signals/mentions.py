@@ -23,7 +23,7 @@ from seealso.text.tokens import BODY, split_names, up_to
 
 # Until the next build, a new title's mentions are sought in this many pages that hold its terms.
 _PAGES_FOR_A_NAME, _PAGES_FOR_ALL_NAMES, _FEWEST_PAGES = 1_000, 10_000, 20
-_STEP = 1 / 64**2
+_STEP = 1 / 32**2
 
 
 class Mentions(Signal):

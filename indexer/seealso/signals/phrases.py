@@ -27,7 +27,7 @@ class Phrases(NamedTuple):
 
 
 def new_phrases(entries: int) -> Phrases:
-    return Phrases(np.zeros(2 * entries + 16, _SLOT), np.zeros(1, np.int64))
+    return Phrases(np.zeros(entries * 7 // 4 + 16, _SLOT), np.zeros(1, np.int64))
 
 
 @leaf

@@ -12,7 +12,7 @@ from seealso.sparse.kernels import Array
 from seealso.sparse.postings import Postings, new_postings, reposted
 from seealso.sparse.rows import Rows
 
-_TERMS_POSTED = 32
+_TERMS_POSTED, _LARGE_SITE_TERMS_POSTED = 128, 32
 
 
 class PlainTerms(Part):
@@ -26,7 +26,7 @@ class PlainTerms(Part):
         settings, stop = self.generation.facts.settings, self.generation[Tokens].stop
         # A small site's most frequent terms are its subject, so there the stop list does their job.
         skipped = min(settings.skip_terms, len(stop) // 50, len(batch.pages) // 10)
-        idf = _smoothed_idf(self.generation[Words].holders, len(batch.pages))
+        idf = _smoothed_idf(self.generation[Words].pages_with_each(), len(batch.pages))
         idf[:skipped] = idf[skipped + settings.terms :] = 0
         if skipped < settings.skip_terms:
             idf[stop] = 0
@@ -63,12 +63,13 @@ class PlainTerms(Part):
 
     def update(self, pages: Array, described: Described) -> None:
         super().update(pages, described)
-        posted = self.heaviest(self.generation.query(pages), _TERMS_POSTED)
+        posted = tables.take(_posted(self.generation.query(pages)))
         self.postings = reposted(self.postings, pages, posted, len(self.idf))
 
 
 def _posted(partition: Query) -> tables.Table:
-    return tables.of(partition.source[PlainTerms].heaviest(partition, _TERMS_POSTED))
+    most = _LARGE_SITE_TERMS_POSTED if partition.source.facts.large else _TERMS_POSTED
+    return tables.of(partition.source[PlainTerms].heaviest(partition, most))
 
 
 def _smoothed_idf(page_counts: Array, pages: int) -> Array:

@@ -25,6 +25,8 @@ class Sections(Labels):
 
 
 def _sections(path: str, title: str, categories: list[str]) -> list[str]:
+    if path == title and not categories:
+        return []
     paths = [name for name in categories if "/" in name]
     if path != title:
         paths.append(path.rstrip("/").rpartition("/")[0].rpartition("//")[2])

@@ -20,7 +20,7 @@ from seealso.text.tokens import BODY, BREAK, up_to
 
 _TERMS_KEPT = 128
 _LEAD_WORDS, _LEAD_TERMS_KEPT = 30, 12
-_POSTINGS_A_CANDIDATE = 400
+_POSTINGS_A_CANDIDATE, _MORE_CANDIDATES = 400, 16
 _NAME_WEIGHT = 3
 _TEMPLATE_SHARE = 0.8  # A word in this share of the titles, such as "Article", names nothing.
 _WORDS_IN_A_REASON = 5
@@ -56,7 +56,7 @@ class Terms(Signal):
 
     def fit(self, batch: Batch) -> None:
         tokens, pages = self.generation[Tokens], len(batch.pages)
-        idf = rarity(self.generation[Words].holders, pages) * ~tokens.stop
+        idf = rarity(self.generation[Words].pages_with_each(), pages) * ~tokens.stop
         in_titles = rows.counts(
             rows.counted(rows.take(up_to(batch.corpus.tokens, BREAK)), len(idf)).cells["id"],
             len(idf),
@@ -116,7 +116,9 @@ class Terms(Signal):
 
     def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
         own, budget = query.source[Terms].vectors, _POSTINGS_A_CANDIDATE * count
-        return [nearest(self.postings, own, query.rows, budget, 4 * count, allowed)]
+        return [
+            nearest(self.postings, own, query.rows, budget, 2 * count + _MORE_CANDIDATES, allowed)
+        ]
 
     def features(self, pairs: Pairs) -> Features:
         (query, others), own = pairs, pairs.asking.source[Terms]

@@ -8,11 +8,11 @@ from seealso.models.blend.neighbours import (
     LEVELS,
     NEAREST,
     PROMISE,
-    PROMISE_STEP,
     STRENGTHS,
     TRAIT_STEP,
     Contexts,
     Neighbours,
+    level_of,
     promise_of,
 )
 from seealso.signals.base import Pairs
@@ -82,8 +82,9 @@ def _fill(
             at += 2 * count
             # The place that the pair has among the page's nearest, or would have.
             promise, place = promise_of(features, pair, levels, row), np.float32(1)
+            level = level_of(promise)
             for nearer in range(NEAREST):
-                place += promises[row, nearer] * PROMISE_STEP > np.float32(1.002) * promise
+                place += promises[row, nearer] > level
             inputs[pair, at], inputs[pair, at + 1] = promise, 1 / np.sqrt(place)
             at += 2
             for trait in range(len(usual)):

@@ -34,7 +34,7 @@ PROMISE = {
     "named": 0.7,
 }
 NEAREST = 16
-_KEPT, _LARGE_SITE_KEPT, _ADMIRERS, _ADMIRED = 40, 30, 8, 3
+_KEPT, _LARGE_SITE_KEPT, _ADMIRERS, _ADMIRED = 40, 30, 6, 3
 _CANDIDATES, _LARGE_SITE_CANDIDATES = 12, 8  # From each signal, roughly.
 _TYPICAL_PLACES = 10
 _WEAKEST_BEST = 0.1  # Where nothing is close, being the closest says little.
@@ -42,7 +42,7 @@ _WEIGHTS = np.array(list(PROMISE.values()), np.float32) / np.float32(sum(PROMISE
 STRENGTHS = rows_of(list(PROMISE))
 # What a stored number stands for.
 LEVELS = np.square(np.arange(256, dtype=np.float32) / 255)
-PROMISE_STEP, TRAIT_STEP = np.float32(1 / 65_535), np.float32(1 / 2_048)
+TRAIT_STEP = np.float32(1 / 2_048)
 
 
 class Contexts(NamedTuple):
@@ -79,7 +79,7 @@ class Neighbours(Part):
         features = features_of(self.generation, Pairs(batch.some(asking), others))
         found = Contexts(
             np.zeros((count, kept + _ADMIRERS), np.int32),
-            np.zeros((count, NEAREST), np.uint16),
+            np.zeros((count, NEAREST), np.uint8),
             np.zeros((count, 2, len(PROMISE)), np.uint8),
             (traits_of(self.generation, batch) / TRAIT_STEP + 0.5).astype(np.uint16),
         )
@@ -134,6 +134,12 @@ class Neighbours(Part):
 
 
 @leaf
+def level_of(strength: np.float32) -> np.uint8:
+    """The place of the nearest of `LEVELS`."""
+    return np.uint8(min(np.float32(255) * np.sqrt(strength) + np.float32(0.5), np.float32(255)))
+
+
+@leaf
 def promise_of(features: Array, pair: int, levels: Array, row: int) -> np.float32:
     """Each strength counts as a share of the best that the page in this row has."""
     promise = np.float32(0)
@@ -163,8 +169,8 @@ def _choose(
             total = np.float32(0)
             for place in range(_TYPICAL_PLACES):
                 total += top[place]
-            found.levels[row, 0, at] = min(255 * np.sqrt(top[0]) + 0.5, 255.0)
-            found.levels[row, 1, at] = min(255 * np.sqrt(total / _TYPICAL_PLACES) + 0.5, 255.0)
+            found.levels[row, 0, at] = level_of(top[0])
+            found.levels[row, 1, at] = level_of(total / np.float32(_TYPICAL_PLACES))
 
         kept = len(heap) - 1
         clear_heap(heap, kept)
@@ -177,4 +183,4 @@ def _choose(
             found.pools[row, place] = others[pair] + 1
             if place < NEAREST:
                 promise = promise_of(features, pair, found.levels, row)
-                found.promises[row, place] = min(promise, np.float32(1)) / PROMISE_STEP
+                found.promises[row, place] = level_of(promise)
