@@ -31,7 +31,7 @@ def _start_process() -> None:
 
 
 def _ignore_later_errors(future: Future[Any]) -> None:
-    """Loky fails even cancelled work when it is shut down, and would die of that with a traceback."""
+    """At its shutdown Loky fails even cancelled work, and would die of that with a traceback."""
     future.set_exception = lambda _: None  # type: ignore[method-assign, assignment]
 
 

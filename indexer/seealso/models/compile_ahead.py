@@ -14,7 +14,7 @@ def compile_ahead(workers: Workers) -> None:
     before = compiled_anew()
     rows.counted(rows.packed(np.zeros(0, np.int64), np.zeros(0, np.int32)), 0)
     if compiled_anew() > before and workers.count > 1 and not workers.remote:
-        workers.processes.submit(_compile_late_kernels)
+        workers.spare_processes.submit(_compile_late_kernels)
 
 
 def _compile_late_kernels() -> None:

@@ -21,7 +21,7 @@ def left_vectors(matrix: "csr_array", rank: int) -> tuple[Array, Array]:
     """U and Σ, padded with zeros up to the rank."""
     count, transposed = matrix.shape[0], matrix.T.tocsr()
     size = count, min(count, rank + _EXTRA_DIMENSIONS)
-    left = np.random.default_rng(0).standard_normal(size, np.float32)
+    left: Array = np.random.default_rng(0).standard_normal(size, np.float32)
     for _ in range(_POWER_STEPS):
         left = _times(matrix, _times(transposed, left))
         squares, axes = _axes(left)
