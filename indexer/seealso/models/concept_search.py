@@ -42,4 +42,4 @@ def _measured(folder: Path) -> ConceptSearch:
         found = workers.map(workers.threads, concepts.vectors, map(built.query, partitions))
         norms = np.concatenate([own for own, _ in found])
     indexed = concepts.projections if built.facts.large else concepts.projections[:0]
-    return ConceptSearch(norms, new_index(indexed, concepts.strengths).serialised)
+    return ConceptSearch(norms, new_index(indexed, concepts.strengths, alike=True).serialised)

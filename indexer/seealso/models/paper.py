@@ -60,7 +60,7 @@ class Trm(Model):
 
 def _products(generation: Generation, pages: Array, dense: Array) -> Array:
     """Of the pages' vectors with a dense one that is multiplied by the idf already."""
-    return dots(generation[Words].counts, pages, dense)[0] * generation[PlainTerms].scales[pages]
+    return dots(generation[Words].counts, pages, dense) * generation[PlainTerms].scales[pages]
 
 
 def _best(found: Scored, count: int) -> Array:
@@ -74,9 +74,9 @@ def _best(found: Scored, count: int) -> Array:
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
-    PROPOSED = 32  # By FAISS, for each page asked for,
-    RESCORED = 8  # of which these are nearest by their projections.
-    PROPOSED_BY_TERMS = 5
+    PROPOSED = 40  # By FAISS, for each page asked for,
+    RESCORED = 16  # of which these are nearest by their projections.
+    PROPOSED_BY_TERMS = 10
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
         hurried = self.generation.facts.large and not exact
@@ -98,7 +98,7 @@ class Con(Model):
         vector = query.source[Concepts].projections[query.rows] * concepts.strengths
         serialised = concept_search_of(self.generation).serialised
         index = self.generation.once(FaissIndex, lambda: FaissIndex(serialised))
-        near = index.nearest(vector, self.PROPOSED * count, allowed)
+        near = index.nearest(vector, self.PROPOSED * count, allowed & (plain.scales > 0))
         if not (near >= 0).any():  # Its concepts lie outside the projection, if it has any.
             return allowed.nonzero()[0]
         own, near = query.source[Concepts].projections, near[near >= 0]

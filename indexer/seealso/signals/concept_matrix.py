@@ -9,7 +9,7 @@ from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table, cell, span
 
-_DENSE_SHARE = 1 / 16  # A term that so many concepts have is quicker to read with its zeros.
+_DENSE_SHARE = 1 / 8  # A term that so many concepts have is quicker to read with its zeros.
 _MOST_A_BYTE, _AT_ONCE = 255, 4
 
 

@@ -1,4 +1,4 @@
-"""FAISS inner-product indices of dense vectors. They only propose candidates.
+"""FAISS indices of dense vectors. They only propose candidates.
 
 A built index is never changed: FAISS does not survive changes beside searches.
 """
@@ -16,7 +16,7 @@ _ROWS_AT_ONCE = 1 << 15
 _FEWEST_TO_COMPRESS, _FEWEST_TO_CLUSTER = 2_000, 16_000
 _MOST_DIMENSIONS = 384
 _PAGES_SCANNED = 6_000  # For a short list, in the nearest clusters.
-_SCANNED_A_PAGE = 25  # For each page of a long list.
+_SCANNED_A_PAGE = 40  # For each page of a long list.
 _PAGES_COMPARED, _SKIPPED_A_PAGE = 40_000, 25
 
 
@@ -82,8 +82,12 @@ class FaissIndex(_Serialised):
         return index, clustered.nlist if clustered else 0
 
 
-def new_index(dense: Array, scales: Array | float = 1.0) -> FaissIndex:
-    """Index the rows of `dense` times `scales`, normalised."""
+def new_index(dense: Array, scales: Array | float = 1.0, alike: bool = False) -> FaissIndex:
+    """Index the rows of `dense` times `scales`, normalised.
+
+    Rows that are all much `alike` are compared by distance, since in their products the rounding
+    of what they share would drown how they differ. A row of zeros then counts as a cosine of 0.5.
+    """
     if not dense.any():
         return FaissIndex(np.empty(0, np.uint8))
     import faiss
@@ -98,7 +102,9 @@ def new_index(dense: Array, scales: Array | float = 1.0) -> FaissIndex:
         halves = min(dimensions + 1, _MOST_DIMENSIONS) // 2
         clusters = f"IVF{int(pages**0.5)}," * (pages >= _FEWEST_TO_CLUSTER)
         kind = f"RR{2 * halves},{clusters}PQ{halves}x4fs"
-    index = faiss.index_factory(dimensions, kind, faiss.METRIC_INNER_PRODUCT)
+    index = faiss.index_factory(
+        dimensions, kind, faiss.METRIC_L2 if alike else faiss.METRIC_INNER_PRODUCT
+    )
     if pages >= _FEWEST_TO_COMPRESS:
         inner = faiss.downcast_index(index.index)
         inner.pq.cp.niter, inner.pq.cp.max_points_per_centroid = 4, 64

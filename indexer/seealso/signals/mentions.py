@@ -80,7 +80,7 @@ class Mentions(Signal):
             heads = (terms.postings.holders(term)[: 4 * most] for term in indexed.tolist())
             pages = np.unique(np.concatenate([np.empty(0, np.int32), *heads]))
         else:
-            pages = np.flatnonzero(dots(counts, np.arange(len(counts.starts)), marked)[0])
+            pages = np.flatnonzero(dots(counts, np.arange(len(counts.starts)), marked))
         marked[[term for _, term in rarest]] = 1
         held = tables.take(counts, pages)
         wanted = tables.of(rows.where(held, marked[held.cells["id"]] > 0), tables.COUNTS)

@@ -39,7 +39,7 @@ class PlainTerms(Part):
             self.idf[first:] = _smoothed_idf(np.ones(1), max(facts.pages, 2)) * ~stop[first:]
 
     def describe(self, batch: Query) -> Described:
-        norms = np.sqrt(dots(batch.source[Words].counts, batch.rows, self.idf)[1])
+        norms = np.sqrt(dots(batch.source[Words].counts, batch.rows, self.idf, squared=True))
         return {"scales": (norms > 0) / np.maximum(norms, 1)}  # No idf is between 0 and 1.
 
     def counts(self, query: Query) -> Rows:

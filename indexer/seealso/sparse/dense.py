@@ -8,31 +8,32 @@ from seealso.sparse.tables import Table, cell, prefetch_row, span
 _AHEAD = 6
 
 
-def dots(table: Table, numbers: Array, dense: Array) -> Array:
-    """[(sum, sum of squares), row] of the products of each row's cells with the vector.
+def dots(table: Table, numbers: Array, dense: Array, squared: bool = False) -> Array:
+    """For each row, the sum of its cells' products with the vector, or of their squares.
 
     Cells in a row that have one id are squared as one.
     """
-    found = np.empty((2, len(numbers)), np.float32)
-    fill_dots(table, numbers.astype(np.int32, copy=False), dense, found)
+    found = np.empty(len(numbers), np.float32)
+    fill_dots(table, numbers.astype(np.int32, copy=False), dense, squared, found)
     return found
 
 
 @kernel
-def fill_dots(table: Table, numbers: Array, dense: Array, found: Array) -> None:
+def fill_dots(table: Table, numbers: Array, dense: Array, squared: bool, found: Array) -> None:
     for at in range(-_AHEAD, len(numbers)):
         if at + _AHEAD < len(numbers):
             prefetch_row(table, variable(numbers[at + _AHEAD]))
         if at >= 0:
-            total = squares = run = np.float32(0)
-            last = -1
+            total, run, last = np.float32(0), np.float32(0), -1
             for place in range(*span(table, variable(numbers[at]))):
                 number, value = cell(table, place)
-                product, run = value * dense[number], run * (number == last)
+                product = value * dense[number]
+                if squared:
+                    before = run * (number == last)
+                    run, last = before + product, variable(number)
+                    product *= before + run
                 total += product
-                squares += product * (product + run + run)
-                run, last = run + product, variable(number)
-            found[0, at], found[1, at] = total, squares
+            found[at] = total
 
 
 @leaf

@@ -104,9 +104,9 @@ def split(table: Table, number: int, most: int) -> tuple[Array, Array]:
 
 @allocating_leaf
 def _dots(table: Table, pages: Array, dense: Array) -> Array:
-    found = np.empty((2, len(pages)), np.float32)
-    fill_dots(table, pages, dense, found)
-    return found[0]
+    found = np.empty(len(pages), np.float32)
+    fill_dots(table, pages, dense, np.bool_(False), found)
+    return found
 
 
 @allocating_leaf
