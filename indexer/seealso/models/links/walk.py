@@ -105,7 +105,7 @@ def split(table: Table, number: int, most: int) -> tuple[Array, Array]:
 @allocating_leaf
 def _dots(table: Table, pages: Array, dense: Array) -> Array:
     found = np.empty(len(pages), np.float32)
-    fill_dots(table, pages, dense, np.bool_(False), found)
+    fill_dots(table, pages, dense, False, found)
     return found
 
 
