@@ -42,6 +42,13 @@ def test_a_newer_format_is_refused_by_name(index):
         Store.open(index)
 
 
+def test_the_format_that_no_release_wrote_is_refused_with_the_way_out(index):
+    with closing(sqlite3.connect(index / FILE_NAME)) as db:
+        db.execute("PRAGMA user_version = 2")
+    with pytest.raises(NotAnIndex, match=r"format 2.*index its source again"):
+        Store.open(index)
+
+
 def test_any_folder_name_will_do(index, tmp_path):
     moved = index.rename(tmp_path / "ş 100%?#x")
     assert change(moved, Hide("otter")).changed == 1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from seealso.errors import NotAnIndex
 
-FORMAT = 2
+FORMAT, _UNRELEASED = 3, 2
 APPLICATION_ID = int.from_bytes(b"SeeA")
 
 
@@ -26,6 +26,11 @@ def format_of(db: sqlite3.Connection, folder: Path) -> int:
         raise NotAnIndex(
             f"{folder} has store format {version}, and this seealso reads format {FORMAT}; "
             "upgrade seealso"
+        )
+    if version == _UNRELEASED:
+        raise NotAnIndex(
+            f"{folder} has store format {version}, which was in no release; index its source "
+            "again, or what `seealso dump` writes with the version that made it"
         )
     return version
 
