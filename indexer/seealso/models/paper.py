@@ -33,7 +33,8 @@ class Trm(Model):
         found = None if exact else few(allowed)
         if found is None and not exact:
             found = self.proposed(vector, effort, allowed)
-        if found is None or len(found) < count:  # Perhaps a filter has taken the heads.
+        # The postings hold only heads, which a filter may have taken.
+        if found is None or (len(found) < count and len(vector.cells)):
             found = allowed.nonzero()[0].astype(np.int32)
         scored = Scored(found, self._cosines(vector, found))
         return scored.where(_best(scored, count))
