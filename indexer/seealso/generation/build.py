@@ -40,7 +40,6 @@ def build_generation(
         else:
             part.store(**part.describe(batch))
         part.index(batch)
-        batch.source.lasting.clear()
         batch.source.close()  # What the next part does not read need not stay in memory.
 
 

@@ -62,7 +62,8 @@ class _Deferred:
                 compiled = numba.extending.intrinsic(function)
             else:
                 compiled = numba.njit(**_OPTIONS, **self._options)(function)
-                _cached.extend([compiled] * ("cache" in self._options))
+                if "cache" in self._options:
+                    _cached.append(compiled)
             compiled.sources = checksum.encode()
             self._compiled = compiled
             return compiled

@@ -3,8 +3,6 @@
 scikit-learn has it too, but takes longer to import than a middling site takes to compute.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,9 +33,11 @@ def left_vectors(matrix: "csr_array", rank: int) -> tuple[Array, Array]:
 
 def _times(matrix: "csr_array", columns: Array) -> Array:
     """SciPy frees the GIL, and a few columns at a time stay in the processor's cache."""
+    from seealso.workers import Workers  # A query imports this module, and need not wait.
+
     parts = np.array_split(columns, 1 + columns.shape[1] // _COLUMNS_AT_ONCE, axis=1)
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        return np.hstack(list(threads.map(matrix.dot, parts)))
+    with Workers() as workers:
+        return np.hstack(list(workers.threads.map(matrix.dot, parts)))
 
 
 def _axes(columns: Array) -> tuple[Array, Array]:

@@ -52,13 +52,11 @@ def features_of(generation: Generation, pairs: Pairs) -> Array:
 
 def joined(named: list[Features], pairs: int) -> Array:
     """Where two signals give a feature of one name, the stronger counts."""
-    found, seen = np.zeros((len(FEATURES), pairs), np.float32), set[str]()
+    found = np.zeros((len(FEATURES), pairs), np.float32)
     for features in named:
         for name, values in features.items():
-            found[_ROW_OF[name]] = (
-                np.maximum(found[_ROW_OF[name]], values) if name in seen else values
-            )
-        seen.update(features)
+            row = found[_ROW_OF[name]]
+            np.maximum(row, values, out=row)
     return found
 
 

@@ -93,9 +93,8 @@ def _fill(
                 inputs[pair, at] = min(above, _FARTHEST_TRAIT) - beyond
                 at += 1
 
-        shared = np.float32(
-            0
-        )  # The cosine of the two pages' nearest, of which the first count most.
+        # The cosine of the two pages' nearest, of which the first count most.
+        shared = np.float32(0)
         row, other = np.uint32(numbers[pair]), np.uint32(others[pair])
         for first in range(NEAREST):
             mine = own.pools[row, first]

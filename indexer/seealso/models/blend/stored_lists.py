@@ -9,7 +9,6 @@ from seealso.models.blend.features import pairs_in
 from seealso.models.blend.neighbours import Neighbours
 from seealso.models.blend.ranker import LOWEST_LOGIT, relatedness
 from seealso.models.copies import Copies
-from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array
 
 _MOST_LIFT = 1.25
@@ -50,12 +49,10 @@ class StoredLists(Part):
         """A page's own candidates and their logits. Only what a change has touched is computed."""
         pool = query.source[Neighbours].pools[query.row]
         pages = pool[pool > 0] - 1
-        if query.page < 0:
+        if query.is_draft:
             examined, features = query.source.memo[Neighbours]
             features = features.take(examined.searchsorted(pages), axis=1)
-            return pages, relatedness(
-                self.generation, Pairs(query.some(np.zeros(len(pages), int)), pages), features
-            )
+            return pages, relatedness(self.generation, pairs_in(query, pages[None]), features)
         _, (logits,), (current,) = self.as_built(query.pages)
         if current:
             return pages, logits[pool > 0]
