@@ -18,7 +18,8 @@ from seealso_client.errors import BadInput, TooLarge, from_rpc
 from seealso_client.protocol import DEFAULT_PORT, INDEX_HEADER, MAX_MESSAGE_BYTES, METHODS, SERVICES
 from seealso_client.remote import Asynchronous, Blocking, Call, Result
 
-# Every call may be sent twice, so one that a dying worker drops goes to another.
+# Every call may be sent twice, so one that a dying worker drops goes to another. gRPC cancels
+# those that reach a worker just as it stops.
 _RETRIES = {
     "name": [{"service": service} for service in SERVICES],
     "retryPolicy": {
@@ -26,7 +27,7 @@ _RETRIES = {
         "initialBackoff": "0.1s",
         "maxBackoff": "1s",
         "backoffMultiplier": 2,
-        "retryableStatusCodes": ["UNAVAILABLE"],
+        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
     },
 }
 _OPTIONS = (

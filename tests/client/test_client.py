@@ -3,11 +3,15 @@ import inspect
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import grpc
 import pytest
 
 from seealso_client import AsyncClient, Client, Page, changes, errors
+from seealso_client.protocol import METHODS
+from seealso_client.v1.related_pb2 import IndexStatus
 from support.running_server import serving
 from support.server_sites import fresh_index
 
@@ -89,6 +93,24 @@ def test_no_server_is_unavailable_and_a_silent_one_runs_into_the_deadline():
             client.status()
         with Client(address) as client, pytest.raises(errors.DeadlineExceeded):
             client.status(timeout=0.05)
+
+
+def test_a_call_that_a_stopping_server_cancels_is_sent_again():
+    codes = [grpc.StatusCode.CANCELLED]
+
+    def status(request, context):
+        if codes:
+            context.abort(codes.pop(), "")
+        return IndexStatus(pages=7).SerializeToString()
+
+    server = grpc.server(ThreadPoolExecutor(1))
+    handlers = {"GetStatus": grpc.unary_unary_rpc_method_handler(status)}
+    server.add_registered_method_handlers(METHODS["GetStatus"].service, handlers)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    with Client(f"127.0.0.1:{port}") as client:
+        assert client.status().pages == 7
+    server.stop(0)
 
 
 def test_methods_keep_their_signatures_and_docs(client):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import time
 from functools import cache
 from importlib.resources import files
@@ -37,6 +38,13 @@ def metric(server, series, **options):
     with web(server, **options) as http:
         lines = http.get("/metrics").raise_for_status().text.splitlines()
     return sum(float(line.rpartition(" ")[2]) for line in lines if line.startswith(series))
+
+
+def refuses_connections(server):
+    """Not asked with a call: gRPC may hold one that comes as a stop begins until the stop ends."""
+    host, port = server.address.split(":")
+    with socket.socket() as newcomer:
+        return newcomer.connect_ex((host, int(port))) != 0
 
 
 def eventually(condition, seconds=90):

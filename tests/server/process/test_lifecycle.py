@@ -15,7 +15,7 @@ from seealso.indexing import rebuild
 from seealso_client import Client, Page, errors
 from seealso_client.protocol import METHODS
 from support.running_server import serving, serving_by_command
-from support.server_sites import eventually, fresh_index, metric, titles, web
+from support.server_sites import eventually, fresh_index, metric, refuses_connections, titles, web
 
 
 def largest_derived_file(folder):
@@ -89,13 +89,6 @@ def test_a_stop_lets_a_stream_finish_and_takes_no_new_one(tmp_path_factory):
         go_on.wait(60)
         yield Page(title="Last", text="late")
 
-    def refused():
-        with Client(server.address) as newcomer:
-            try:
-                newcomer.status()
-            except errors.Unavailable:
-                return True
-
     with (
         serving_by_command(folder, "--workers=1", "--grace=60") as server,
         Client(server.address) as client,
@@ -104,7 +97,7 @@ def test_a_stop_lets_a_stream_finish_and_takes_no_new_one(tmp_path_factory):
         load = pool.submit(client.load_pages, pages(), batch=1)
         eventually(lambda: client.search("First"))
         server.process.terminate()
-        eventually(refused)
+        eventually(lambda: refuses_connections(server))
         go_on.set()
         assert load.result().changed == 3
         assert server.process.wait() == 0

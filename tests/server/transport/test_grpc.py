@@ -7,13 +7,12 @@ from contextlib import closing
 import grpc
 import pytest
 
-from seealso_client import Client, errors
 from seealso_client.protocol import MAX_MESSAGE_BYTES, METHODS
 from seealso_client.v1.pages_pb2 import AddPagesRequest
 from seealso_client.v1.pages_pb2_grpc import PageServiceStub
 from seealso_client.v1.related_pb2 import RelatedTitlesRequest
 from support.running_server import serving
-from support.server_sites import eventually, fresh_index, metric
+from support.server_sites import eventually, fresh_index, metric, refuses_connections
 
 RELATED = METHODS["RelatedTitles"]
 OTTER = RelatedTitlesRequest(title="Otter").SerializeToString()
@@ -51,13 +50,6 @@ def test_a_cancelled_call_starts_no_work_and_a_stop_lets_another_finish(tmp_path
     def add(title):
         return stub.AddPages.future(AddPagesRequest(pages=[{"title": title, "text": ""}]))
 
-    def stopping():
-        with Client(server.address) as newcomer:
-            try:
-                newcomer.status()
-            except errors.Unavailable:
-                return True
-
     folder = fresh_index(tmp_path_factory)
     with (
         serving(folder, queue=2, grace=60) as server,
@@ -74,7 +66,7 @@ def test_a_cancelled_call_starts_no_work_and_a_stop_lets_another_finish(tmp_path
         second.cancel()
         eventually(lambda: metric(server, 'seealso_calls_total{code="DEADLINE_EXCEEDED"'))
         stop = pool.submit(server.stop)
-        eventually(stopping)
+        eventually(lambda: refuses_connections(server))
         other_writer.rollback()
         assert first.result().changed == 1
         stop.result()
