@@ -12,11 +12,10 @@ from typing import Any, Self, TypeVar, cast
 import numpy as np
 
 from seealso.changes import Change, Receipt
-from seealso.errors import BadInput, DamagedIndex, TooLarge
+from seealso.errors import BadInput, DamagedIndex
+from seealso.generation.lexicon import Lexicon
 from seealso.progress import Progress, silent
 from seealso.queries import (
-    MAX_EXAMPLES,
-    MAX_QUERY_CHARACTERS,
     LinkSuggestion,
     ListOptions,
     Model,
@@ -29,7 +28,6 @@ from seealso.queries import (
 )
 from seealso.query import page_facts
 from seealso.query.listings import SCORE_DIGITS, Listing
-from seealso.query.packed_cards import PackedCards
 from seealso.query.plain_lists import is_plain
 from seealso.query.reader import Cards, Reader
 from seealso.query.replicas import Replicas
@@ -80,7 +78,6 @@ class Index:
         self._repair = repair
         self.store = Store.open(folder)
         self._replicas = Replicas(self.store)
-        self._packed: PackedCards | None = None
 
     @property
     def folder(self) -> Path:
@@ -111,19 +108,8 @@ class Index:
         self, titles: Sequence[str], options: ListOptions, text: str | None, unlike: Sequence[str]
     ) -> Listing:
         """What `related` gives, before it has a form."""
-        if not titles and text is None:
-            raise BadInput("give a title or a text")
-        if len(titles) + len(unlike) > MAX_EXAMPLES:
-            raise TooLarge(f"a query holds at most {MAX_EXAMPLES} titles")
-        _check_text(text)
         with self.reading() as reader:
-            if len(titles) == 1 and text is None and not unlike:
-                return reader.lists_of([reader.require(titles[0], options.scope)], options)[0]
-            keys, unwanted = (
-                [reader.require(name, options.scope) for name in names]
-                for names in (titles, unlike)
-            )
-            return reader.listing(keys, options, text, unwanted)
+            return reader.listings([reader.ask(titles, options, text, unlike)])[0]
 
     def export(
         self,
@@ -181,7 +167,9 @@ class Index:
         """Score each of the `pairs` of pages by `model`, as the mean of its two directions."""
         ListOptions(model=model)
         with self.reading() as reader:
-            ends = [[reader.number(reader.require(name)) for name in pair] for pair in pairs]
+            ends = [
+                [reader.number(reader.snapshot.require(name)) for name in pair] for pair in pairs
+            ]
             if not ends:
                 return []
             scorer, (a, b) = reader.model(model), np.array(ends, np.int32).T
@@ -196,7 +184,7 @@ class Index:
         """The pages that link to `title`, the closest in text first: `k` of them after `offset`."""
         check_page_size(k, offset)
         with self.reading() as reader:
-            return reader.back_links(reader.require(title), k, offset).related_list()
+            return reader.formed(reader.back_links(reader.snapshot.require(title), k, offset))
 
     def search(self, prefix: str, k: int = 10, offset: int = 0) -> list[TitleMatch]:
         """Pages with a title or alias that starts with `prefix`, then those that hold its words.
@@ -243,7 +231,6 @@ class Index:
         check_page_size(k)
         if (title is None) == (text is None):
             raise BadInput("give either a title or a text")
-        _check_text(text)
         with self.reading() as reader:
             if title is None:
                 return link_suggestions.links_from(reader, reader.draft(text or ""), k, text)
@@ -281,15 +268,14 @@ class Index:
 
     @retried_after_repair
     def warm_up(self) -> None:
-        """Load what the first queries and writes would otherwise wait for, and pages' cards."""
+        """Load what the first queries and writes would otherwise wait for."""
         from seealso.query.warm_up import load_kernels
         from seealso.text.terms import warm_up
 
         with self.reading() as reader:
             load_kernels(reader.snapshot)
             warm_up(reader.snapshot.language)
-            if not self._packed or self._packed.generation != reader.snapshot.state().generation:
-                self._packed = PackedCards(reader.snapshot, len(reader.table.numbers) - 1)
+            reader.generation.once(Lexicon, partial(Lexicon, reader.generation, reader.snapshot))
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
@@ -302,7 +288,7 @@ class Index:
                     if not self._repaired():
                         raise
                     leased = stack.enter_context(self._replicas.lease())
-                yield Reader(*leased, self._packed)
+                yield Reader(*leased)
         except DamagedIndex as error:
             if self._repaired():
                 raise _RepairedError(f"{error}; it has been rebuilt, so ask again") from error
@@ -336,11 +322,6 @@ class Index:
         self.close()
 
 
-def _check_text(text: str | None) -> None:
-    if text is not None and len(text) > MAX_QUERY_CHARACTERS:
-        raise TooLarge(f"a text holds at most {MAX_QUERY_CHARACTERS:,} characters")
-
-
 def _options(options: ListOptions | None, fields: dict[str, Any]) -> ListOptions:
     if options is None:
         return ListOptions(**fields) if fields else _DEFAULT_OPTIONS
@@ -358,7 +339,7 @@ def _lists_of(
     """One partition of an export. A page that has gone since it began is left out."""
     with Index(folder) as index, index.reading() as reader:
         known = _cards_at(export, reader.snapshot.state())
-        return form(reader.lists_of(keys_of(reader.snapshot, ids), options, known))
+        return form(reader.listings(reader.lists_of(keys_of(reader.snapshot, ids), options), known))
 
 
 @lru_cache(1)

@@ -41,14 +41,18 @@ class Queue:
     """Counts the calls that wait or run, and refuses those past the limit."""
 
     def __init__(self, limit: int) -> None:
-        self._places = threading.BoundedSemaphore(limit)
+        self._limit, self._lock = limit, threading.Lock()
+        self.calls = 0
 
     def enter(self) -> None:
-        if not self._places.acquire(blocking=False):
-            raise Overloaded("the server's queue is full; try again later")
+        with self._lock:
+            if self.calls >= self._limit:
+                raise Overloaded("the server's queue is full; try again later")
+            self.calls += 1
 
     def leave(self) -> None:
-        self._places.release()
+        with self._lock:
+            self.calls -= 1
 
 
 class Deadline:

@@ -1,7 +1,8 @@
 """Decides where a call runs, whichever port it came by.
 
-A kept reply or a plain list is answered on the port's own thread, at once. Other calls get a
-thread. Those that could hold the interpreter for long go on from there to another process.
+A kept reply or a plain list is answered on the port's own thread, at once, and so is a quick list
+while the port is idle. Other calls get a thread. Those that could hold the interpreter for long go
+on from there to another process.
 """
 
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from seealso_server.auth.keys import Keyring, Scope
 from seealso_server.failures import Failure
 from seealso_server.options import ServerOptions
 from seealso_server.process.bulk import BulkProcess
+from seealso_server.quick_calls import QuickCalls
 from seealso_server.reply_cache import ReplyCache
 from seealso_server.services import Endpoint
 from seealso_server.site import Site
@@ -49,6 +51,7 @@ class Dispatcher:
         self.bulk = BulkProcess(options, shared)
         self.queues = {name: Queue(options.queue) for name in AT_ONCE}
         self._replies = ReplyCache()
+        self._quick = QuickCalls()
         self._threads = {
             name: ThreadPoolExecutor(_READING_THREADS if name in _READS else options.queue)
             for name in AT_ONCE
@@ -91,6 +94,19 @@ class Dispatcher:
                 return reply
             if plain and (reply := site.from_held(version, answer)):
                 return reply
+            kind = (site.listing.serial, version, len(data).bit_length(), endpoint.kind(request))
+
+            def computed(on_the_port: bool = False) -> bytes:
+                with self._quick.timing(kind, on_the_port):
+                    return site.from_current(version, answer)
+
+            def kept(reply: bytes) -> bytes:
+                if endpoint.repeatable and endpoint.repeatable(request):
+                    self._replies.put(key, version, reply)
+                return reply
+
+            if not (plain or self.queues[queue].calls) and self._quick.allow(kind):
+                return kept(computed(on_the_port=True))
         except DamagedIndex:
             site.suggest("repair")
             raise
@@ -99,15 +115,12 @@ class Dispatcher:
 
         def answer_and_keep() -> bytes:
             if cost == "bulk":
-                reply = self._answer(call, deadline)
-            else:
-                with deadline.holding(site.turns[queue]):
-                    reply = site.from_current(version, answer)
+                return kept(self._answer(call, deadline))
+            with deadline.holding(site.turns[queue]):
+                reply = computed()
             if plain:
                 site.loaded_version = version
-            if endpoint.repeatable and endpoint.repeatable(request):
-                self._replies.put(key, version, reply)
-            return reply
+            return kept(reply)
 
         return self._submit(queue, site, answer_and_keep)
 

@@ -15,6 +15,7 @@ from seealso.errors import DamagedIndex
 from seealso.events import Events
 from seealso.ratings import Ratings
 from seealso_server.admission import AT_ONCE
+from seealso_server.encoded_cards import EncodedCards
 from seealso_server.held_snapshots import HeldSnapshot
 from seealso_server.logs import log
 from seealso_server.open_views import OpenViews
@@ -40,6 +41,7 @@ class Site:
         # The store's version when the index last took in its changes. While it is the present
         # one, a plain list has nothing to load, and so is quick.
         self.loaded_version: int | None = None
+        self.cards = EncodedCards()
         self._held: list[HeldSnapshot] = []
         self._current = OpenViews(self.frozen)
         self._tended = (-1, 0.0)
@@ -57,6 +59,10 @@ class Site:
         self.release_current()  # Or the changes would be applied to a second copy of the arrays.
         version = self.index.store.version()
         self.index.warm_up()
+        with self.index.reading() as reader:
+            if self.cards.generation != reader.snapshot.state().generation:
+                self.cards = EncodedCards(reader.snapshot, len(reader.table.numbers) - 1)
+        self.release_current()  # A view that was opened meanwhile has the old cards.
         self.loaded_version = version
 
     @contextmanager

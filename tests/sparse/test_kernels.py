@@ -10,10 +10,12 @@ from seealso.signals import phrases
 from seealso.signals.concept_matrix import by_concept, by_term, concept_matrix
 from seealso.sparse import in_place, pairs, rows, tables
 from seealso.sparse.dense import dots
+from seealso.sparse.hashes import places_in
 from seealso.sparse.kernels import allocating_kernel
 from seealso.sparse.postings import EXHAUSTIVE, Postings, heaviest_ids, nearest
 from seealso.sparse.svd import left_vectors
 from seealso.sparse.top_k import best
+from seealso.sparse.vectors import vectors_of
 from seealso.text.tokens import BODY, BREAK
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
@@ -123,6 +125,30 @@ def test_ids_are_counted_as_they_first_come(seed):
         assert rows.row(counted, number).tolist() == [*Counter(row[row >= 0].tolist()).items()]
 
 
+@pytest.mark.parametrize("damped", [False, True])
+def test_vectors_are_counted_weighed_cut_and_scaled(seed, damped):
+    rng = np.random.default_rng(seed)
+    ids, times = rng.integers(-2, 9, (6, 15), np.int32), rng.integers(3, size=(6, 15)).astype("f4")
+    by_id, norms = rng.random(9, np.float32), np.arange(6, dtype=np.float32)
+    given = rows.packed(np.full(6, 15), ids.ravel())
+    table = vectors_of(given, by_id[given.cells], 9, 4, damped, times.ravel(), norms)
+    for number, row in enumerate(ids):
+        counts = np.bincount(row[row >= 0], times[number][row >= 0], 9)
+        weights = by_id * (
+            (np.log(counts.clip(1)) + 1) * (counts > 0) if damped else np.isin(range(9), row)
+        )
+        weights[weights.argsort()[:-4]] = 0
+        assert norms[number] == pytest.approx(np.hypot(number, np.linalg.norm(weights)))
+        assert as_dense(table, 9)[number] == pytest.approx(weights / norms[number], abs=0.02)
+
+
+def test_hashes_are_found(seed):
+    hashes = np.random.default_rng(seed).integers(-(2**63), 2**63, 50 * seed)
+    known = sorted(hashes[::2].tolist())
+    expected = [known.index(each) if each in known else -1 for each in [*hashes, 5]]
+    assert places_in(np.array(known, np.int64), np.append(hashes, 5)).tolist() == expected
+
+
 def test_tally_counts_repeats(seed):
     pairs = np.random.default_rng(seed).integers(6, size=(80, 2))
     counted = as_dense(rows.tally(*pairs.T, 8), 6)
@@ -139,7 +165,7 @@ def test_products_are_a_matrix_s(seed):
     second, own = random_matrix(rng), np.sort(rng.integers(5, size=12))
     terms, also = matrix[own] * matrix[chosen], (second[own] * matrix[chosen]).sum(axis=1)
     found = pairs.products(table, own, table, chosen, 20, as_table(second))
-    assert (found == [terms.sum(axis=1), terms.max(axis=1), also]).all()
+    assert (found[:3] == [terms.sum(axis=1), terms.max(axis=1), also]).all()
     found = pairs.values_at(table, own, chosen % 20, 20, as_table(second))
     assert (found == [matrix[own, chosen % 20], second[own, chosen % 20]]).all()
 
@@ -149,7 +175,7 @@ def test_cosines_are_those_of_dense_rows(seed):
     dense, weights = rng.integers(-20, 40, (9, 70), np.int8), rng.random(70, np.float32)
     own, others = np.sort(rng.integers(9, size=25)), rng.integers(9, size=25, dtype=np.int32)
     for found, scales in zip(
-        pairs.cosines(dense, own, dense, others, weights), (1, weights**0.5), strict=True
+        pairs.cosines(dense, own, dense, others, weights), (1, weights), strict=True
     ):
         unit = dense * scales / np.linalg.norm(dense * scales, axis=1, keepdims=True)
         assert found == pytest.approx((unit[own] * unit[others]).sum(axis=1).clip(0), abs=1e-5)

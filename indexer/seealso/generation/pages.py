@@ -11,7 +11,7 @@ from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 from seealso.storage.reads.corpus import read_corpus, stop_marks, terms_by_text
 from seealso.storage.snapshot import Snapshot
-from seealso.text.tokens import renumber
+from seealso.text.tokens import BREAK, by_token, renumber
 
 _MASKS_KEPT = 16
 _MOST_A_CELL = 7  # Few counts are higher, and all cells are as wide as the highest needs.
@@ -120,11 +120,11 @@ class Words(Part):
     counts: PageRows
 
     def describe(self, batch: Batch) -> Described:
-        stop = self.generation[Tokens].stop
-        counts = rows.counted(batch.corpus.tokens, len(stop))
-        terms = counts.cells["id"]
-        read = (terms >= self.generation.facts.settings.skip_terms) | ~stop[terms]
-        counts = rows.shared_out(rows.where(counts, read), _MOST_A_CELL)
+        (starts, ends, tokens), stop = batch.corpus.tokens, self.generation[Tokens].stop
+        unread = by_token(stop, batch.corpus.tokens)
+        unread &= tokens < self.generation.facts.settings.skip_terms
+        counts = rows.counted(Rows(starts, ends, np.where(unread, BREAK, tokens)), len(stop))
+        counts = rows.shared_out(counts, _MOST_A_CELL)
         return {"counts": tables.of(counts, tables.COUNTS)}
 
     def of(self, numbers: Array) -> Rows:

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar, get_args, get_type_hints
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import msgspec
 import numpy as np
@@ -103,6 +112,9 @@ class Query:
     def is_draft(self) -> bool:
         return type(self.source) is not Generation
 
+    def times(self, count: int) -> "Query":
+        return Query(self.source, self.rows.repeat(count), self.pages.repeat(count))
+
     def some(self, chosen: Array | slice) -> "Query":
         return Query(self.source, self.rows[chosen], self.pages[chosen])
 
@@ -170,15 +182,23 @@ class Part:
     def _file_name(self, name: str) -> str:
         return f"{type(self).__name__.lower()}.{name}"
 
-    if not TYPE_CHECKING:
+    def __init_subclass__(cls) -> None:
+        for name, hint in vars(cls).get("__annotations__", {}).items():
+            if get_origin(hint) is not ClassVar:
+                setattr(cls, name, _Mapped(name, Table if hint == PageRows else hint))
 
-        def __getattr__(self, name):
-            if name not in _fields(type(self)):
-                raise AttributeError(f"{type(self).__name__} has no array {name!r}")
-            kind = _fields(type(self))[name]
-            kind = Table if kind == PageRows else kind
-            loaded = load(self.generation.folder, self._file_name(name), kind)
-            return self.__dict__.setdefault(name, loaded)
+
+class _Mapped:
+    """A field whose file is mapped when it is first read."""
+
+    def __init__(self, name: str, kind: type) -> None:
+        self._name, self._kind = name, kind
+
+    def __get__(self, part: Part | None, owner: type) -> Any:
+        if part is None:
+            return self
+        loaded: Any = load(part.generation.folder, part._file_name(self._name), self._kind)
+        return part.__dict__.setdefault(self._name, loaded)
 
 
 @cache

@@ -104,7 +104,7 @@ class Con(Model):
             return allowed.nonzero()[0]
         own, near = query.source[Concepts].projections, near[near >= 0]
         alike = cosines(
-            own, query.rows.repeat(len(near)), concepts.projections, near, concepts.strengths**2
+            own, query.rows.repeat(len(near)), concepts.projections, near, concepts.strengths
         )
         near = near[np.argsort(-alike[1], kind="stable")[: self.RESCORED * count]]
         # Rare terms vanish in the projection, and FAISS knows nothing of later changes.

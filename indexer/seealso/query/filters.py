@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -77,10 +78,8 @@ class Filters:
         if not scopes or ANY_SCOPE in scopes:
             return self._table.recommendable
 
-        def marked() -> Array:
-            return np.logical_or.reduce([self._table.offered_in(scope_number(n)) for n in scopes])
-
-        return self._kept(scopes, marked)
+        masks = [self._table.offered_in(scope_number(name)) for name in scopes]
+        return reduce(np.logical_or, masks)
 
     def _narrowed(
         self,

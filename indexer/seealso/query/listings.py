@@ -2,16 +2,29 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from math import floor
 from typing import NamedTuple
 
+import numpy as np
+
 from seealso.queries import Reason, Related, RelatedList
+from seealso.sparse.kernels import Array
 from seealso.storage.reads.facets import Card
 
 SCORE_DIGITS = 6
 _SCORE_STEPS = 10**SCORE_DIGITS
 
 NO_PAGE = Card("", "", None, "", None, None, None, {})
+
+
+class KeyedList(NamedTuple):
+    """A `Listing` with the keys of its pages in place of their cards."""
+
+    own: int
+    keys: list[int]
+    scores: list[float]
+    more: bool
+    note: str = ""
+    reasons: Sequence[tuple[Reason, ...]] = ()
 
 
 class Listing(NamedTuple):
@@ -36,6 +49,5 @@ class Listing(NamedTuple):
         return RelatedList(own.id, own.title, tuple(related), own.url, self.note, self.more)
 
 
-def rounded(scores: Iterable[float]) -> list[float]:
-    """`round` takes five times as long."""
-    return [floor(score * _SCORE_STEPS + 0.5) / _SCORE_STEPS for score in scores]
+def rounded(scores: Array) -> Array:
+    return np.rint(scores.astype(float) * _SCORE_STEPS) / _SCORE_STEPS

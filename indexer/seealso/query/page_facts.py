@@ -29,7 +29,7 @@ def page_ids(reader: Reader, only_targets: bool = False) -> list[str]:
 
 def page_info(reader: Reader, key: int) -> PageInfo:
     snapshot, query = reader.snapshot, reader.page(key)
-    (card,) = reader.cards(query.pages)
+    (card,) = reader.cards([key])
     return PageInfo(
         **{name: getattr(card, name) for name in _FROM_THE_CARD},
         fields={**card.fields},

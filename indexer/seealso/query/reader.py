@@ -6,16 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
+from seealso.errors import BadInput, TooLarge
 from seealso.generation.drafts import Draft
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
 from seealso.models import MODELS
 from seealso.models.base import Model, Scored
-from seealso.queries import ANY_SCOPE, ListOptions, RelatedList, Title
+from seealso.queries import (
+    ANY_SCOPE,
+    MAX_EXAMPLES,
+    MAX_QUERY_CHARACTERS,
+    ListOptions,
+    RelatedList,
+    Title,
+)
 from seealso.query.filters import Filters, narrows
-from seealso.query.listings import NO_PAGE, Listing, rounded
+from seealso.query.listings import NO_PAGE, KeyedList, Listing, rounded
 from seealso.query.lists import Question, make_list
-from seealso.query.packed_cards import PackedCards
 from seealso.query.plain_lists import PlainLists, is_plain
 from seealso.query.reasons import explain
 from seealso.signals.links import IN, linked
@@ -28,7 +35,7 @@ from seealso.storage.reads.choices import (
     with_choices_or_clicks,
 )
 from seealso.storage.reads.facets import Card, cards
-from seealso.storage.snapshot import Snapshot
+from seealso.storage.snapshot import NO_KEY, Snapshot
 
 Cards = dict[int, Card]
 
@@ -39,23 +46,12 @@ _NO_PAGE = Title("", "")
 class Reader:
     """It changes nothing that another reader sees, so each thread can have one."""
 
-    def __init__(
-        self, snapshot: Snapshot, generation: Generation, packed: PackedCards | None = None
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, generation: Generation) -> None:
         self.snapshot, self.generation = snapshot, generation
-        self._packed = packed if packed and packed.hold_for(snapshot) else None
         self.table = generation[PageTable]
 
     def model(self, name: str) -> Model:
         return MODELS[name](self.generation, self.snapshot)
-
-    def require(self, name: str, scope: str = "") -> int:
-        """The key of the visible page that has this name."""
-        if self._packed and (key := self._packed.likely_key(name)):
-            card = self._cards_with([key]).get(key)
-            if card and card.id == name and card.scope == scope:  # No other name beats that.
-                return key
-        return self.snapshot.require(name, scope)
 
     def number(self, key: int) -> int:
         return int(self.table.numbers[key]) - 1
@@ -70,6 +66,8 @@ class Reader:
         return self.generation.query(self.number(key))
 
     def draft(self, text: str) -> Query:
+        if len(text) > MAX_QUERY_CHARACTERS:
+            raise TooLarge(f"a text holds at most {MAX_QUERY_CHARACTERS:,} characters")
         return Draft(self.generation, self.snapshot, text).asking
 
     def titles(self, pages: Array | list[int]) -> list[Title]:
@@ -82,9 +80,8 @@ class Reader:
         marks = pair_choices(self.snapshot, page_id)
         return self.numbers(key for kind, key in marks if kind in kinds)
 
-    def cards(self, pages: Array | list[int]) -> list[Card]:
+    def cards(self, keys: list[int]) -> list[Card]:
         """What a result shows of each of these pages, which must be visible."""
-        keys = self.table.keys[pages].tolist()
         known = self._cards_with(keys)
         return [known[key] for key in keys]
 
@@ -94,17 +91,22 @@ class Reader:
             known = self.generation.memo.get("cards")
             if known is None or len(known) >= _CARDS_KEPT:
                 known = self.generation.memo["cards"] = {}
-        missing = [key for key in keys if key not in known]
-        if missing and self._packed:
-            known.update(self._packed.cards(missing))
-            missing = [key for key in missing if key not in known]
-        if missing:
+        known[NO_KEY] = NO_PAGE
+        if missing := [key for key in keys if key not in known]:
             known.update(cards(self.snapshot, missing))
         return known
 
-    @cached_property
-    def _plain_lists(self) -> PlainLists:
-        return PlainLists(self.generation, self.snapshot)
+    def listings(self, lists: list[KeyedList], known: Cards | None = None) -> list[Listing]:
+        """`known` keeps cards between calls on one state."""
+        wanted = {found.own for found in lists}.union(*[found.keys for found in lists])
+        known = self._cards_with(wanted, known)
+        return [
+            Listing(known[found.own], [known[key] for key in found.keys], *found[2:])
+            for found in lists
+        ]
+
+    def formed(self, found: KeyedList) -> RelatedList:
+        return self.listings([found])[0].related_list()
 
     @cached_property
     def _any_choices(self) -> bool:
@@ -113,46 +115,51 @@ class Reader:
     def allowed(self, options: ListOptions, asked: Sequence[Card] = ()) -> Array:
         return Filters(self.generation, self.snapshot).allowed(options, asked)
 
-    def lists_of(
-        self, keys: list[int], options: ListOptions, known: Cards | None = None
-    ) -> list[Listing]:
-        """A list for each of these pages. `known` keeps cards between calls on one state."""
-        plain = {}
-        if keys and is_plain(options):
-            plain = self._plain_lists.of(keys, options)
-            for key in with_choices_or_clicks(self.snapshot, keys) if self._any_choices else ():
-                plain.pop(key, None)
-        known = self._cards_with(set(plain).union(*[each[0] for each in plain.values()]), known)
-        lists = []
-        for key in keys:
-            if key in plain:
-                answers, scores, more = plain[key]
-                lists.append(
-                    Listing(known[key], [known[at] for at in answers], rounded(scores), more)
-                )
-            else:
-                lists.append(self.listing([key], options))
-        return lists
+    def ask(
+        self, titles: Sequence[str], options: ListOptions, text: str | None, unlike: Sequence[str]
+    ) -> KeyedList:
+        """One list for the pages with these names, and for the text."""
+        if not titles and text is None:
+            raise BadInput("give a title or a text")
+        if len(titles) + len(unlike) > MAX_EXAMPLES:
+            raise TooLarge(f"a query holds at most {MAX_EXAMPLES} titles")
+        keys = [self.snapshot.require(name, options.scope) for name in titles]
+        unwanted = [self.snapshot.require(name, options.scope) for name in unlike]
+        if len(keys) == 1 and text is None and not unlike:
+            return self.lists_of(keys, options)[0]
+        return self.made_list(keys, options, text, unwanted)
+
+    def lists_of(self, keys: list[int], options: ListOptions) -> list[KeyedList]:
+        """A list for each of these pages."""
+        if not is_plain(options):
+            return [self.made_list([key], options) for key in keys]
+        memo = self.generation.memo
+        plain = memo.get(PlainLists) or memo.setdefault(PlainLists, PlainLists(self.generation))
+        chosen = with_choices_or_clicks(self.snapshot, keys) if self._any_choices else ()
+        return [
+            found if found and key not in chosen else self.made_list([key], options)
+            for key, found in zip(keys, plain.of(keys, options), strict=True)
+        ]
 
     def related(
         self, keys: Sequence[int], options: ListOptions, text: str | None = None
     ) -> RelatedList:
-        return self.listing(keys, options, text).related_list()
+        return self.formed(self.made_list(keys, options, text))
 
-    def listing(
+    def made_list(
         self,
         keys: Sequence[int],
         options: ListOptions,
         text: str | None = None,
         unlike: Sequence[int] = (),
-    ) -> Listing:
-        """One list for all of these examples."""
-        examples = [self.page(key) for key in dict.fromkeys(keys)]
-        asked = self.cards([example.page for example in examples])
+    ) -> KeyedList:
+        """One list for all of these examples, by the way that serves every request."""
+        keys = list(dict.fromkeys(keys))
+        examples, asked = [self.page(key) for key in keys], self.cards(keys)
         scope = options.scope or (asked[0].scope if asked else "")
         pinned: list[int] = []
         left_out = self.numbers(self.snapshot.find(name, scope) for name in options.exclude)
-        for title in asked:
+        for title in asked if self._any_choices else ():
             for kind, key in pair_choices(self.snapshot, title.id):
                 if kind == "pin" and not options.ignore_pins:
                     pinned += self.numbers([key])
@@ -173,19 +180,19 @@ class Reader:
 
         why = explain(model, examples, question.pinned, found.pages) if options.reasons else ()
         note = "" if len(found.pages) else _why_empty(examples, options)
-        return Listing(asked[0] if asked else NO_PAGE, *self._shown(found), more, note, why)
+        return KeyedList(keys[0] if keys else NO_KEY, *self._shown(found), more, note, why)
 
-    def back_links(self, key: int, k: int, offset: int) -> Listing:
+    def back_links(self, key: int, k: int, offset: int) -> KeyedList:
         """Links are facts, so editors' choices about recommendations do not change them."""
         query = self.page(key)
         found = self.model("bck").propose(query, offset + k, self.table.shown, exact=True)
         shown, scores = self._shown(found.where(slice(offset, offset + k)))
         note = "" if shown else _why_empty([query], ListOptions(model="bck", offset=offset))
         more = len(found.pages) > offset + k
-        return Listing(self.cards(query.pages)[0], shown, scores, more, note)
+        return KeyedList(key, shown, scores, more, note)
 
-    def _shown(self, found: Scored) -> tuple[list[Card], list[float]]:
-        return self.cards(found.pages), rounded(found.scores.tolist())
+    def _shown(self, found: Scored) -> tuple[list[int], list[float]]:
+        return self.table.keys[found.pages].tolist(), rounded(found.scores).tolist()
 
 
 def _why_empty(examples: list[Query], options: ListOptions) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from seealso.generation.updates import catch_up
 from seealso.models import PARTS
 from seealso.queries import MODELS, ListOptions
+from seealso.query.plain_lists import PlainLists
 from seealso.query.reader import Reader
 from seealso.query.replicas import open_generation
 from seealso.storage.snapshot import Snapshot
@@ -28,5 +29,6 @@ def load_kernels(snapshot: Snapshot) -> None:
         if model not in ("links", "con") or not reader.generation.facts.large:  # They take long.
             reader.related(keys, replace(options, model=model), text=None if keys else "")
     reader.related([], ListOptions(k=1, diversity=0.1), text="warm")
+    PlainLists(reader.generation).load()
     reader.generation.close()
     _loaded = bool(keys)

@@ -83,8 +83,8 @@ class Concepts(Signal):
 
     def features(self, pairs: Pairs) -> Features:
         own = pairs.asking.source[Concepts].projections, pairs.asking.rows
-        topics, concepts = cosines(*own, self.projections, pairs.others, self.strengths**2)
-        return {"topics": topics, "concepts": concepts}
+        found = cosines(*own, self.projections, pairs.others, self.strengths)
+        return {"topics": found[0], "concepts": found[1]}
 
     def vectors(self, query: Query) -> tuple[Array, Array]:
         """Each page's ‖Cp‖, and the last one's Cp. A concept no longer shown counts for nothing."""

@@ -20,14 +20,15 @@ _SCANNED_A_PAGE = 40  # For each page of a long list.
 _PAGES_COMPARED, _SKIPPED_A_PAGE = 40_000, 25
 
 
-def unit(vectors: Array) -> Array:
-    """Scale dense vectors to length 1; zero vectors stay zero."""
-    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors, dtype="f4")), 1e-12)[..., None]
+def unit(vectors: Array, length: int = 1) -> Array:
+    """Scale dense vectors to this length; zero vectors stay zero."""
+    squares = np.vecdot(vectors, vectors, dtype="f4")
+    return vectors * (length / np.sqrt(squares + 1e-24))[..., None]
 
 
 def quantised(vectors: Array) -> Array:
     """As int8, of length 127."""
-    return np.rint(127 * unit(vectors)).astype(np.int8)
+    return np.rint(unit(vectors, 127)).astype(np.int8)
 
 
 def few(allowed: Array) -> Array | None:

@@ -12,11 +12,14 @@ from seealso.generation.parts import Batch, Described, PageArray, PageRows, Quer
 from seealso.signals.base import Features, Pairs, Signal
 from seealso.signals.terms import rarity
 from seealso.sparse import in_place, rows, tables
+from seealso.sparse.hashes import places_in
 from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.pairs import products
 from seealso.sparse.postings import nearest, unchanging
 from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table
+from seealso.sparse.vectors import vectors_of
+from seealso.text.tokens import by_token
 
 _MEMBERS_A_CANDIDATE = 100
 _TEMPLATE_SHARE = 0.9  # A label that so many of the pages have tells nothing of any.
@@ -43,6 +46,7 @@ class Labels(Signal):
     members: Table  # Of each label: (page, weight), heaviest first.
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         if name := vars(cls).get("NAME"):
             cls.FEATURES = (name, f"rarest_{name}", f"{name}_of_own", f"{name}_of_its")
 
@@ -84,8 +88,7 @@ class Labels(Signal):
         self.weights[first:] = 1
 
     def _numbers(self, hashes: Array) -> Array:
-        numbers = np.full(len(hashes), -1, np.int32)
-        _find(self.hashes, hashes, numbers)
+        numbers = places_in(self.hashes, hashes)
         if self._later:
             numbers[numbers < 0] = [
                 self._later.get(each, -1) for each in hashes[numbers < 0].tolist()
@@ -95,18 +98,15 @@ class Labels(Signal):
     def describe(self, batch: Batch) -> Described:
         starts, ends, hashes = self._hashes(batch)
         numbers = Rows(starts, ends, self._numbers(hashes))
-        own = rows.counted(numbers, len(self.weights))
-        if batch.is_draft and not len(own.cells):
+        if batch.is_draft and max(numbers.cells.data, default=-1) < 0:
             return {}
-        vectors, norms = rows.unit_vectors(own, self.weights[own.cells["id"]])
+        norms, weights = np.zeros(len(starts), np.float32), by_token(self.weights, numbers)
         if self._forgets:
             pages, forgotten = self.generation.facts.pages, rows.where(numbers, numbers.cells < 0)
-            weight = rarity(np.ones(1), pages) / rarity(np.zeros(1), pages)
-            whole = np.hypot(norms, weight * np.sqrt(rows.lengths(forgotten), dtype=np.float32))
-            owners = rows.owners(vectors)
-            vectors.cells["value"] *= norms[owners] / whole[owners]
-            norms = whole
-        return {"vectors": tables.of(vectors), "norms": norms}
+            norms += np.sqrt(rows.lengths(forgotten))
+            norms *= rarity(np.ones(1), pages) / rarity(np.zeros(1), pages)
+        vectors = vectors_of(numbers, weights.astype(np.float32), len(self.weights), norms=norms)
+        return {"vectors": vectors, "norms": norms}
 
     def index(self, batch: Batch) -> None:
         most = self.MOST_MEMBERS if self.generation.facts.large else None
@@ -128,11 +128,9 @@ class Labels(Signal):
         (query, others), own = pairs, pairs.asking.source[type(self)]
         if not own.vectors.size:
             return {}
-        cosine, top, _ = products(own.vectors, query.rows, self.vectors, others, len(self.weights))
-        mine, its = own.norms[query.rows], self.norms[others]
-        ratio = (its + 1e-6) / (mine + 1e-6)
-        shares = np.minimum(cosine * ratio, 1), np.minimum(cosine / ratio, 1)
-        return dict(zip(self.FEATURES, (cosine, top * mine * its, *shares), strict=True))
+        found = products(own.vectors, query.rows, self.vectors, others, len(self.weights))
+        _shares(own.norms, query.rows, self.norms, others, found)
+        return {name: found[at] for at, name in enumerate(self.FEATURES)}
 
     def likeness(self, query: Query, other: int) -> float:
         features = self.features(Pairs(query, np.array([other], np.int32)))
@@ -158,23 +156,14 @@ def _counted(pieces: list[Array], fewest: int) -> tuple[Array, Array]:
 
 
 @kernel
-def _find(hashes: Array, wanted: Array, numbers: Array) -> None:
-    """Interpolation search, which misses the cache far less often than bisection."""
-    last, density = len(hashes) - 1, len(hashes) / 2.0**64
-    count = len(wanted) * (last >= 0)
-    for number in range(count):
-        numbers[number] = min(int((wanted[number] + 2.0**63) * density), last)
-    for _ in range(3):  # A round at a time, so that the misses overlap.
-        for number in range(count):
-            gap = float(wanted[number]) - float(hashes[numbers[number]])
-            numbers[number] = max(min(numbers[number] + int(gap * density), last), 0)
-    for number in range(count):
-        at = numbers[number]
-        while at < last and hashes[at] < wanted[number]:
-            at += 1
-        while at > 0 and hashes[at] > wanted[number]:
-            at -= 1
-        numbers[number] = at if hashes[at] == wanted[number] else -1
+def _shares(own: Array, numbers: Array, theirs: Array, others: Array, found: Array) -> None:
+    """From the pairs' products and their norms to the `FEATURES`."""
+    for pair in range(len(others)):
+        if found[0, pair]:
+            cosine, mine, its = found[0, pair], own[numbers[pair]], theirs[others[pair]]
+            ratio = (its + 1e-6) / (mine + 1e-6)
+            found[1, pair] *= mine * its
+            found[2, pair], found[3, pair] = min(cosine * ratio, 1), min(cosine / ratio, 1)
 
 
 def hashed(labels: Iterable[Iterable[str]]) -> Rows:

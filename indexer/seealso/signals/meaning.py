@@ -76,10 +76,10 @@ class Meaning(Signal):
         (query, others), own = pairs, pairs.asking.source[Meaning].vectors
         return {"meaning": cosines(own, query.rows, self.vectors, others)[0]} if own.size else {}
 
-    def covers(self, pairs: Pairs) -> Array:
+    def covers(self, pairs: Pairs) -> Array | bool:
         """Whether both pages have a vector, so that a cosine of 0 means something."""
         if not len(self.mean):
-            return np.zeros(len(pairs.others), bool)
+            return False
         own = pairs.asking.source[Meaning].vectors[pairs.asking.rows, :16]
         return np.logical_and(own.any(axis=1), self.vectors[pairs.others, :16].any(axis=1))
 

@@ -115,9 +115,8 @@ class Mentions(Signal):
 
     def features(self, pairs: Pairs) -> Features:
         (query, others), own = pairs, pairs.asking.source[Mentions]
-        names, named_by = values_at(
-            own.mentioned, query.rows, others, len(self.names), own.mentioned_by
-        )
+        found = values_at(own.mentioned, query.rows, others, len(self.names), own.mentioned_by)
+        names, named_by = found[0], found[1]
         return {"names": names, "named_by": named_by, "named": np.tanh((names + named_by) / 3)}
 
     def traits(self, query: Query) -> Features:

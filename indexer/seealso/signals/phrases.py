@@ -163,8 +163,8 @@ def _goes_on(slots: Array, phrase: np.uint64, terms: Array, after: int) -> bool:
 
 def find_mentions(phrases: Phrases, tokens: Rows, pages: Array, idf: Array, width: int) -> Rows:
     """For the tokens of these pages: the pages mentioned, and how much."""
-    room = int(np.minimum(2 * _NAMESAKES * rows.lengths(tokens), width).sum())
+    room = min(2 * _NAMESAKES * len(tokens.cells), width * len(pages))
     found, worth = rows.room(tokens, room), np.empty(room, np.float32)
     size = _scan(phrases.slots, tokens, pages, idf, scratch("sums", width), found, worth)
-    found = found._replace(cells=found.cells[:size])
+    found = Rows(found.starts, found.ends, found.cells[:size])
     return rows.heaviest(found, MENTIONS_KEPT, worth[:size]) if size > MENTIONS_KEPT else found

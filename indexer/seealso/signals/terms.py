@@ -10,19 +10,22 @@ from seealso.generation.parts import Batch, Described, PageArray, PageRows, Quer
 from seealso.queries import Reason
 from seealso.signals.base import Features, Pairs, Signal, naming
 from seealso.sparse import rows, tables
+from seealso.sparse.dense import dots
 from seealso.sparse.in_place import grown
-from seealso.sparse.kernels import Array
+from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.pairs import products
 from seealso.sparse.postings import Postings, nearest, new_postings, reposted
 from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table
-from seealso.text.tokens import BODY, BREAK, up_to
+from seealso.sparse.vectors import vectors_of
+from seealso.text.tokens import BODY, BREAK, by_token, up_to
 
 _TERMS_KEPT = 128
 _LEAD_WORDS, _LEAD_TERMS_KEPT = 30, 12
 _POSTINGS_A_CANDIDATE, _MORE_CANDIDATES = 400, 16
 _NAME_WEIGHT = 3
 _TEMPLATE_SHARE = 0.8  # A word in this share of the titles, such as "Article", names nothing.
+_WHOLE = np.ones(1, np.float32)
 _WORDS_IN_A_REASON = 5
 _WEAKEST_WORD = 0.15  # As a share of what the strongest adds to the score.
 
@@ -32,8 +35,9 @@ def rarity(page_counts: Array, pages: int) -> Array:
     return np.log((pages + 1) / (page_counts + 0.5)).astype(np.float32)
 
 
-def _cell_keys(table: Rows) -> Array:
-    return rows.owners(table).astype(np.int64) << 32 | table.cells["id"]
+def _keys(packed: Rows, ids: Array) -> Array:
+    """One number for each pair of a row and an id."""
+    return (rows.owners(packed).astype(np.int64) << 32) + ids
 
 
 class Terms(Signal):
@@ -72,38 +76,39 @@ class Terms(Signal):
 
     def describe(self, batch: Batch) -> Described:
         tokens, width = batch.corpus.tokens, len(self.idf)
-        names, words = up_to(tokens, BODY), rows.counted(tokens, width)
-        first_words = names._replace(ends=np.minimum(names.ends + _LEAD_WORDS, tokens.ends))
-        leads = rows.counted(first_words, width)
-        leads, _ = rows.unit_vectors(leads, self.idf[leads.cells["id"]], _LEAD_TERMS_KEPT)
+        names, idf = up_to(tokens, BODY), by_token(self.idf, tokens)
+        first_words = Rows(
+            tokens.starts, np.minimum(names.ends + _LEAD_WORDS, tokens.ends), tokens.cells
+        )
+        described = {"leads": vectors_of(first_words, idf, width, _LEAD_TERMS_KEPT)}
         if batch.is_draft:  # A draft has no names.
-            vectors, titled = self._weighed(words), {"body_norms": np.ones(1, np.float32)}
-        else:
-            self._stress(words, rows.counted(names, width))
-            vectors = self._weighed(words)
-            titled = self._titled(vectors, rows.counted(up_to(tokens, BREAK), width))
-        return {"vectors": tables.of(vectors), "leads": tables.of(leads), **titled}
+            vectors = vectors_of(tokens, idf, width, _TERMS_KEPT, damped=True)
+            return described | {"vectors": vectors, "body_norms": _WHOLE}
+        vectors = vectors_of(tokens, idf, width, _TERMS_KEPT, True, self._stressed(names))
+        titles = rows.take(up_to(tokens, BREAK))
+        return described | {"vectors": vectors} | self._titled(vectors, titles)
 
-    def _stress(self, words: Rows, names: Rows) -> None:
-        """A page's words begin with those of its names, in the same order."""
-        telling = self.name_idf[names.cells["id"]] > 0
-        places = rows.positions(words.starts, rows.lengths(names))
-        words.cells["value"][places] += np.where(telling, _NAME_WEIGHT - 1, -names.cells["value"])
+    def _stressed(self, names: Rows) -> Array:
+        """How often each token counts, where these are the names among them."""
+        own, times = rows.take(names), np.ones(len(names.cells), np.float32)
+        _, firsts = np.unique(_keys(own, own.cells), return_index=True)
+        places = rows.positions(names.starts, rows.lengths(names))
+        times[places[firsts]] = _NAME_WEIGHT
+        times[places] *= by_token(self.name_idf, own) > 0
+        return times
 
-    def _weighed(self, words: Rows) -> Rows:
-        counts = words.cells["value"]
-        weights = (np.log(np.maximum(counts, 1)) + (counts > 0)) * self.idf[words.cells["id"]]
-        return rows.unit_vectors(words, weights, _TERMS_KEPT)[0]
-
-    def _titled(self, vectors: Rows, titles: Rows) -> Described:
+    def _titled(self, vectors: Table, titles: Rows) -> Described:
+        """A page's vector begins with the terms of its title."""
         ends = np.minimum(vectors.starts + rows.lengths(titles), vectors.ends)
-        first = rows.take(vectors._replace(ends=ends))
-        named = rows.where(first, np.isin(_cell_keys(first), _cell_keys(titles)))
-        rest = (1 - rows.norms(named, named.cells["value"]) ** 2).clip(0)
+        first = tables.take(vectors._replace(ends=ends))
+        in_title = np.isin(_keys(first, first.cells["id"]), _keys(titles, titles.cells))
+        named, ones = rows.where(first, in_title), np.ones(len(self.idf), np.float32)
+        squares = dots(vectors, np.arange(len(ends)), ones, squared=True)
+        rest = (squares - rows.norms(named, named.cells["value"]) ** 2).clip(0)
         return {
             "named": tables.of(named),
             "body_norms": np.sqrt(rest).astype(np.float32),
-            "titles": tables.of(rows.unit_vectors(titles, self.name_idf[titles.cells["id"]])[0]),
+            "titles": vectors_of(titles, by_token(self.name_idf, titles), len(self.idf)),
         }
 
     def index(self, batch: Batch) -> None:
@@ -126,20 +131,21 @@ class Terms(Signal):
         def shared(mine: Table, theirs: Table, also: Table | None = None) -> Array:
             return products(mine, query.rows, theirs, others, len(self.idf), also)
 
-        text, top_term, mine = shared(own.vectors, self.vectors, own.named)
-        its, _, both = shared(own.vectors, self.named, own.named)
-        # Two films with "night" in their titles share it in their texts too, and nothing else.
-        body = np.maximum(text - mine - its + both, 0)
-        return {
-            "text": text,
-            "top_term": top_term,
-            "body": body,
-            "body_cosine": body / (own.body_norms[query.rows] * self.body_norms[others] + 0.02),
+        by_all = shared(own.vectors, self.vectors, own.named)
+        by_title = shared(own.vectors, self.named, own.named)
+        _body(own.body_norms, query.rows, self.body_norms, others, by_all, by_title)
+        found = {
+            "text": by_all[0],
+            "top_term": by_all[1],
+            "body": by_all[3],
+            "body_cosine": by_title[3],
             "lead": shared(own.leads, self.leads)[0],
-            "title_words": shared(own.titles, self.titles)[0],
-            "title_in_its_text": mine,
-            "its_title_in_text": its,
+            "title_in_its_text": by_all[2],
+            "its_title_in_text": by_title[0],
         }
+        if own.titles.size:
+            found["title_words"] = shared(own.titles, self.titles)[0]
+        return found
 
     def traits(self, query: Query) -> Features:
         return {
@@ -156,3 +162,17 @@ class Terms(Signal):
         strong = terms[order][shares[order] >= _WEAKEST_WORD * shares.max(initial=0)]
         words = dict.fromkeys(map(asked.word, strong))
         return naming("shared_words", "shared words", [word for word in words if word])
+
+
+@kernel
+def _body(
+    own: Array, numbers: Array, theirs: Array, others: Array, by_all: Array, by_title: Array
+) -> None:
+    """Fill the spare rows with the product without the titles' terms, and with its cosine.
+
+    Two films with "night" in their titles share it in their texts too, and nothing else.
+    """
+    for pair in range(len(others)):
+        body = max(by_all[0, pair] - by_all[2, pair] - by_title[0, pair] + by_title[2, pair], 0)
+        by_all[3, pair] = body
+        by_title[3, pair] = body / (own[numbers[pair]] * theirs[others[pair]] + 0.02)

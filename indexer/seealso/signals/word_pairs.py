@@ -5,9 +5,9 @@ import numpy as np
 from seealso.generation.pages import Tokens
 from seealso.generation.parts import Batch
 from seealso.signals.labels import Labels
-from seealso.sparse import rows
+from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.rows import Rows
-from seealso.text.tokens import BODY, up_to
+from seealso.text.tokens import BODY
 
 _WORDS_READ = 120
 
@@ -19,12 +19,27 @@ class WordPairs(Labels):
 
     def labels(self, batch: Batch) -> Rows:
         tokens = batch.corpus.tokens
-        starts = up_to(tokens, BODY).ends
-        first = rows.take(Rows(starts, np.minimum(starts + _WORDS_READ, tokens.ends), tokens.cells))
-        terms = first.cells.astype(np.int64)
-        # Each row starts with BODY, so no pair runs from one page into the next.
-        telling = terms >= 0
-        telling[telling] = ~self.generation[Tokens].stop[terms[telling]]
-        telling[1:] &= telling[:-1]
-        terms[1:] |= terms[:-1] << 32
-        return rows.where(first._replace(cells=terms), telling)
+        found = Rows(
+            tokens.starts.copy(), tokens.ends.copy(), np.empty(len(tokens.cells), np.int64)
+        )
+        size = _pairs(tokens.cells, self.generation[Tokens].stop, found)
+        return Rows(found.starts, found.ends, found.cells[:size])
+
+
+@kernel
+def _pairs(tokens: Array, stop: Array, found: Rows) -> int:
+    """`found` comes with the bounds of the pages' tokens."""
+    size = 0
+    for number in range(len(found.starts)):
+        body, end = found.starts[number], found.ends[number]
+        while tokens[body] != BODY:
+            body += 1
+        found.starts[number], before = size, -1
+        for at in range(body, min(body + _WORDS_READ, end)):
+            term = tokens[at] if tokens[at] >= 0 and not stop[tokens[at]] else -1
+            if before >= 0 and term >= 0:
+                found.cells[size] = before << 32 | term
+                size += 1
+            before = term
+        found.ends[number] = size
+    return size

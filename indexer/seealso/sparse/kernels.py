@@ -7,6 +7,7 @@ takes longer than the rest of the command. Kernels call each other by bare name.
 import threading
 import zlib
 from collections.abc import Callable
+from operator import gt
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,6 +16,7 @@ from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+Room = TypeVar("Room")
 Number = float | np.floating[Any]
 
 # Numba compiles a function anew for each integer type or constant that it is given, unless in this.
@@ -28,7 +30,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
 }
 _declaring = threading.RLock()
-_threads = threading.local()
+_threads: Any = threading.local()
 _cached: list[Any] = []
 
 
@@ -95,6 +97,12 @@ def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     return _Deferred(function, None)
 
 
+def unless_loaded(compiled: Function) -> Function:
+    """The kernel if it has been called before, and else its Python, which needs no Numba."""
+    deferred = cast(_Deferred, compiled)
+    return cast(Function, deferred._compiled or deferred._function)
+
+
 def compiled_anew() -> int:
     """How many kernels this process has not found on disk, as after an install."""
     return sum(len(compiled.stats.cache_misses) for compiled in _cached)
@@ -106,3 +114,12 @@ def scratch(name: str, size: int, dtype: DTypeLike = np.float32) -> Array:
     if held is None or len(held) < size:
         held = _threads.__dict__[name] = np.zeros(size + size // 4, dtype)
     return held[:size]
+
+
+def room_for(make: Callable[..., Room], *sizes: int) -> Room:
+    """The same for several arrays: what `make` has given for these sizes or larger ones."""
+    held = _threads.__dict__.get(make)
+    if held is None or any(map(gt, sizes, held[0])):
+        enough = [*map(max, (size + size // 4 for size in sizes), held[0] if held else sizes)]
+        held = _threads.__dict__[make] = enough, make(*enough)
+    return held[1]

@@ -5,7 +5,7 @@ Each function compares two kinds of own row at once, since fetching the other ro
 
 import numpy as np
 
-from seealso.sparse.kernels import Array, kernel, leaf, scratch, variable
+from seealso.sparse.kernels import Array, kernel, leaf, room_for, variable
 from seealso.sparse.memory import address_of, prefetch
 from seealso.sparse.tables import Table, cell, prefetch_row, span
 
@@ -13,13 +13,16 @@ _MARKS = 1 << 14  # The own rows' ids modulo this, which stay in the nearest cac
 _AHEAD = 6  # Pairs for which memory is asked before they are reached.
 
 
+def _room(width: int) -> tuple[Array, Array]:
+    return np.zeros(2 * width, np.float32), np.zeros(_MARKS, np.uint8)
+
+
 def products(
     own: Table, numbers: Array, theirs: Table, others: Array, width: int, also: Table | None = None
 ) -> Array:
-    """[(inner product, largest term of it, that of `also`), pair]. Ids are below `width`."""
-    found = np.zeros((3, len(others)), np.float32)
-    room = scratch("both", 2 * width), scratch("marks", _MARKS, np.uint8)
-    _products(own, also or own, numbers, theirs, others, *room, found)
+    """[(inner product, its largest term, that of `also`, spare), pair]. Ids are below `width`."""
+    found = np.zeros((4, len(others)), np.float32)
+    _products(own, also or own, numbers, theirs, others, *room_for(_room, width), found)
     return found
 
 
@@ -76,8 +79,7 @@ def values_at(
 ) -> Array:
     """[(own, also), pair]: the value that each own row has under an id, or 0."""
     found = np.zeros((2, len(ids)), np.float32)
-    room = scratch("both", 2 * width), scratch("marks", _MARKS, np.uint8)
-    _values_at(own, also or own, numbers, ids, *room, found)
+    _values_at(own, also or own, numbers, ids, *room_for(_room, width), found)
     return found
 
 
@@ -95,12 +97,12 @@ def _values_at(
 
 
 def cosines(
-    own: Array, numbers: Array, theirs: Array, others: Array, weights: Array | None = None
+    own: Array, numbers: Array, theirs: Array, others: Array, scales: Array | None = None
 ) -> Array:
-    """[(plain, weighted), pair], of dense rows of int8. A negative cosine is given as 0."""
+    """[(plain, of the scaled rows), pair], of dense rows of int8. A negative one is given as 0."""
     found = np.zeros((2, len(others)), np.float32)
-    weights = np.zeros(own.shape[1], np.float32) if weights is None else weights
-    _cosines(own, numbers, theirs, others, weights, np.empty_like(weights), found)
+    weights = np.zeros(own.shape[1], np.float32) if scales is None else scales * scales
+    _cosines(own, numbers, theirs, others, weights, weights.copy(), found)
     return found
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.sparse import in_place, tables
-from seealso.sparse.kernels import Array, kernel, leaf, scratch, variable
+from seealso.sparse.kernels import Array, kernel, leaf, room_for, variable
 from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table, cell, prefetch_row, span
 from seealso.sparse.top_k import clear_heap, id_of, key_of, sift_down, sort_heap
@@ -61,13 +61,13 @@ class Tally(NamedTuple):
     heap: Array
 
 
-def _tally_for(pages: int, terms: int, k: int) -> Tally:
+def _tally(pages: int, terms: int, k: int) -> Tally:
     return Tally(
-        scratch("sums", pages),
-        scratch("touched", pages + 1, np.int32),
-        scratch("asked terms", 2 * terms, np.int64).reshape(terms, 2),
-        scratch("asked weights", terms),
-        scratch("turns", terms, np.int64),
+        np.zeros(pages, np.float32),
+        np.empty(pages + 1, np.int32),
+        np.empty((terms, 2), np.int64),
+        np.empty(terms, np.float32),
+        np.empty(terms, np.int64),
         np.empty(k + 1, np.int64),
     )
 
@@ -126,7 +126,7 @@ def nearest(
 ) -> Array:
     """[number, place]: what `search` proposes for each of these rows, and then -1."""
     found = np.empty((len(numbers), min(k, len(allowed))), np.int32)
-    tally = _tally_for(len(allowed), len(postings.built.starts), found.shape[1])
+    tally = room_for(_tally, len(allowed), len(postings.built.starts), found.shape[1])
     _nearest(postings, vectors, numbers, budget, allowed, tally, found)
     return found
 

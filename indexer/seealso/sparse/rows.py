@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 CELL = np.dtype([("id", "<i4"), ("value", "<f4")])
+NO_VALUES = np.empty(0, np.float32)
 
 
 class Rows(NamedTuple):
@@ -119,12 +120,17 @@ def room(like: Rows, cells: int) -> Rows:
 def counted(rows: Rows, width: int) -> Rows:
     """From rows of int32 ids: each that is not negative with its count, as they first come."""
     found = room(rows, len(rows.cells))
-    size = _count(rows, scratch("places", width, np.int64), found)
+    size = count_ids(
+        rows, NO_VALUES, NO_VALUES, scratch("places", width, np.int64), found, NO_VALUES
+    )
     return Rows(found.starts, found.ends, found.cells[:size])
 
 
 @kernel
-def _count(rows: Rows, places: Array, found: Rows) -> int:
+def count_ids(
+    rows: Rows, times: Array, weights: Array, places: Array, found: Rows, first_weights: Array
+) -> int:
+    """`times` and `weights` are of each cell, or empty."""
     cells, size = found.cells, 0
     for number in range(len(rows.starts)):
         found.starts[number] = size
@@ -133,9 +139,11 @@ def _count(rows: Rows, places: Array, found: Rows) -> int:
             if each >= 0:
                 if not places[each]:
                     cells[size]["id"], cells[size]["value"] = each, 0
+                    if len(weights):
+                        first_weights[size] = weights[at]
                     size += 1
                     places[each] = size
-                cells[places[each] - 1]["value"] += 1
+                cells[places[each] - 1]["value"] += times[at] if len(times) else 1
         for at in range(found.starts[number], size):
             places[cells[at]["id"]] = 0
         found.ends[number] = size
@@ -144,25 +152,25 @@ def _count(rows: Rows, places: Array, found: Rows) -> int:
 
 def heaviest(rows: Rows, most: int, weights: Array) -> Rows:
     """Keep, in their order, the cells of highest positive weight of each packed row."""
-    return _kept(rows, weights, most, np.empty(0, np.float32))
+    return _kept(rows, weights, most, NO_VALUES)
 
 
 def unit_vectors(rows: Rows, weights: Array, most: int = 0) -> tuple[Rows, Array]:
     """The same, with the weights as values, scaled to length 1; and their lengths before."""
-    norms = np.empty(len(rows.starts), np.float32)
+    norms = np.zeros(len(rows.starts), np.float32)
     return _kept(rows, weights, most, norms), norms
 
 
 def _kept(rows: Rows, weights: Array, most: int, norms: Array) -> Rows:
     found = room(rows, len(rows.cells))
-    size = _keep(
-        rows, weights.astype(np.float32, copy=False), np.empty(most + 1, np.int64), found, norms
-    )
+    weights = np.ascontiguousarray(weights, np.float32)
+    size = keep_heaviest(rows, weights, np.empty(most + 1, np.int64), found, norms)
     return Rows(found.starts, found.ends, found.cells[:size])
 
 
 @kernel
-def _keep(rows: Rows, weights: Array, heap: Array, found: Rows, norms: Array) -> int:
+def keep_heaviest(rows: Rows, weights: Array, heap: Array, found: Rows, norms: Array) -> int:
+    """`found` may be `rows`. Any `norms` hold the lengths of what the rows leave out."""
     cells, most, size = found.cells, len(heap) - 1, 0
     for number in range(len(rows.starts)):
         start, end = rows.starts[number], rows.ends[number]
@@ -182,7 +190,7 @@ def _keep(rows: Rows, weights: Array, heap: Array, found: Rows, norms: Array) ->
                 size += 1
         found.ends[number] = size
         if len(norms):
-            norms[number] = np.sqrt(squares)
+            norms[number] = np.sqrt(squares + norms[number] * norms[number])
             for at in range(found.starts[number], size):
                 cells[at]["value"] /= norms[number]
     return size

@@ -57,7 +57,7 @@ def of(given: Rows, step: float = UNIT) -> Table:
     size = len(given.cells)
     starts, ends = given.starts.astype(np.uint32), given.ends.astype(np.uint32)
     data = np.zeros(bytes_for(size, 32, 32), np.uint8)
-    bits = _pack(given.cells, starts, data, step)
+    bits = pack(given.cells, starts, data, step)
     return Table(starts, ends, data[: bytes_for(size, *bits)].copy(), *bits, step, size, size)
 
 
@@ -67,7 +67,7 @@ def _code_of(value: np.float32, step: float) -> int:
 
 
 @kernel
-def _pack(cells: Array, starts: Array, data: Array, step: float) -> tuple[int, int]:
+def pack(cells: Array, starts: Array, data: Array, step: float) -> tuple[int, int]:
     highest, heaviest = 0, np.float32(0)
     for at in range(len(cells)):
         highest, heaviest = max(highest, cells[at]["id"]), max(heaviest, cells[at]["value"])

@@ -20,6 +20,7 @@ GENERATIONS = "generations"
 
 # The log is trimmed, so its head is the last position ever given out.
 HEAD = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'log'"
+NO_KEY = 0  # Pages' keys start at 1.
 _STATE = f"""
     SELECT (SELECT value FROM meta WHERE name = 'generation'),
            (SELECT value FROM meta WHERE name = 'built_at'),

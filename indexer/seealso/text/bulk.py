@@ -1,11 +1,8 @@
 """Splitting many texts into words at once.
 
-The texts are cut at spaces, and each distinct chunk is looked at once. One search finds the chunks
-that are a simple word amid punctuation. Only the few others go through `words.forms`, which
-remains the definition.
+The texts are cut at spaces, and each distinct chunk is looked at once.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,8 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from seealso.sparse.kernels import Array, allocating_kernel, leaf, variable
-from seealso.text.normal_forms import DOTLESS_I_LANGUAGES
-from seealso.text.words import MAX_FORM_LENGTH, forms
+from seealso.text.words import odd_forms, simple_forms
 
 if TYPE_CHECKING:
     from seealso.workers import Workers
@@ -28,15 +24,6 @@ _ODD_CHARACTERS_A_JOB = 200_000
 _AHEAD = 128
 _MIX = 0x2545F4914F6CDD1D
 _PADDING = b" " * 16  # The kernel reads so many bytes of every chunk.
-_PUNCTUATION = r"""[.,;:!?()\[\]*"'“”‘’«»…-]*+"""
-# Letters that need nothing but lowering. The circumflex and ß are not among them.
-_LETTER = "[0-9A-Za-zÀÁÃ-ÍÏ-ÖØ-ÚÜ-Þàáã-íï-öø-úü-ÿĞğİıŞşЀ-џ]"
-_WORD = f"({_LETTER}{{1,{MAX_FORM_LENGTH}}}+)"
-# A Turkish suffix after an apostrophe. Shorter heads may be part of a name: O'Reilly, Kur'an.
-_SUFFIX = f"(?:(?<={_LETTER}{{4}})['’]{_LETTER}{{1,{MAX_FORM_LENGTH}}}+)?"
-_SIMPLE, _SIMPLE_TURKISH = (
-    re.compile(f"{_PUNCTUATION}{_WORD}{suffix}{_PUNCTUATION}\n|.*\n") for suffix in ("", _SUFFIX)
-)
 
 
 class Splitter:
@@ -79,7 +66,7 @@ class Splitter:
         self._forms = self._starts = self._sizes = np.zeros(0, np.int32)
 
     def _learn(self, lines: str) -> None:
-        words, distinct = _simple_forms(lines, self._language), lines.split("\n")
+        words, distinct = simple_forms(lines, self._language), lines.split("\n")
         odd = [at for at, word in enumerate(words) if not word]
         of_odd = self._odd_forms([distinct[at] for at in odd])
         sizes = np.ones(len(words), np.int32)
@@ -104,7 +91,7 @@ class Splitter:
 
 
 def _forms_of_each(language: str, chunks: list[str]) -> list[list[str]]:
-    return [forms(chunk, language) for chunk in chunks]
+    return [odd_forms(chunk, language) for chunk in chunks]
 
 
 class _Chunks:
@@ -221,12 +208,3 @@ def _first(eight: int, count: int) -> int:
     """Of eight bytes, so many or all."""
     half = 4 * min(max(count, 0), 8)  # A shift by all 64 bits is not defined.
     return eight & ~(-1 << half << half)
-
-
-def _simple_forms(lines: str, language: str) -> list[str]:
-    """The form of each chunk that is one word amid punctuation; empty for the others."""
-    turkish = language in DOTLESS_I_LANGUAGES
-    words = "\n".join([*(_SIMPLE_TURKISH if turkish else _SIMPLE).findall(lines), ""])
-    if turkish:
-        words = words.replace("I", "ı")
-    return words.replace("İ", "i").lower().split("\n")[:-1]

@@ -18,6 +18,12 @@ def up_to(tokens: Rows, mark: int) -> Rows:
     return Rows(tokens.starts, marks[marks.searchsorted(tokens.starts)], tokens.cells)
 
 
+def by_token(by_term: Array, tokens: Rows) -> Array:
+    """Each token's value. That of a mark means nothing."""
+    cells = tokens.cells
+    return by_term.take(cells, mode="clip") if len(by_term) else np.zeros(len(cells), by_term.dtype)
+
+
 def split_names(names: Array) -> list[list[int]]:
     """One page's names as lists of terms, each also without its qualifier."""
     result, name = [], []

@@ -27,6 +27,15 @@ _TOKENS = regex.compile(
 _CHARACTERS = regex.compile(r"\X")
 _CHUNKS = re.compile(r"\S+")
 _PLAIN_WORD = re.compile(r"[a-zçğıöşü0-9]+")
+_PUNCTUATION = r"""[.,;:!?()\[\]*"'“”‘’«»…-]*+"""
+# Letters that need nothing but lowering. The circumflex and ß are not among them.
+_EASY = "[0-9A-Za-zÀÁÃ-ÍÏ-ÖØ-ÚÜ-Þàáã-íï-öø-úü-ÿĞğİıŞşЀ-џ]"
+_WORD = f"({_EASY}{{1,{MAX_FORM_LENGTH}}}+)"
+# A Turkish suffix after an apostrophe. Shorter heads may be part of a name: O'Reilly, Kur'an.
+_SUFFIX = f"(?:(?<={_EASY}{{4}})['’]{_EASY}{{1,{MAX_FORM_LENGTH}}}+)?"
+_SIMPLE, _SIMPLE_TURKISH = (
+    re.compile(f"{_PUNCTUATION}{_WORD}{suffix}{_PUNCTUATION}\n|.*\n") for suffix in ("", _SUFFIX)
+)
 _TIDY = str.maketrans(dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys(_INVISIBLE))
 _CIRCUMFLEXES = str.maketrans("âîû", "aiu")
 
@@ -48,7 +57,15 @@ _ABBREVIATION = re.compile(
 
 def forms(text: str, language: str) -> list[str]:
     """The normalised words of a text, in order."""
-    return [form for chunk in text.split() for form in _chunk_forms(chunk, language)]
+    chunks = text.split()
+    simple = simple_forms("\n".join([*chunks, ""]), language)
+    if all(simple):
+        return simple
+    return [
+        form
+        for chunk, word in zip(chunks, simple, strict=True)
+        for form in ((word,) if word else odd_forms(chunk, language))
+    ]
 
 
 def spans(text: str, language: str) -> list[tuple[int, int, str]]:
@@ -78,10 +95,17 @@ def sentences(text: str) -> list[tuple[int, int]]:
     return found
 
 
-def _chunk_forms(chunk: str, language: str) -> list[str]:
-    """The forms of a piece of text that has no white space."""
-    if form := _plain_form(chunk.strip('.,;:!?()"'), language):
-        return [form]
+def simple_forms(lines: str, language: str) -> list[str]:
+    """The form of each line that is one word amid punctuation; empty for the others."""
+    turkish = language in DOTLESS_I_LANGUAGES
+    words = "\n".join([*(_SIMPLE_TURKISH if turkish else _SIMPLE).findall(lines), ""])
+    if turkish:
+        words = words.replace("I", "ı")
+    return words.replace("İ", "i").lower().split("\n")[:-1]
+
+
+def odd_forms(chunk: str, language: str) -> list[str]:
+    """The forms of any piece of text that has no white space."""
     return [form for _, _, form in _scan(chunk, language)]
 
 

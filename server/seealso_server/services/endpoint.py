@@ -1,6 +1,6 @@
 """Ties a method of the .proto to the function that answers it."""
 
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -33,6 +33,7 @@ class Endpoint:
     cost: Callable[[Any], Cost]
     # Whether a request's reply stays the same until the index changes, and so may be kept.
     repeatable: Callable[[Any], bool] | None
+    kind: Callable[[Any], Hashable]  # Of such a request. Those of a kind take about equally long.
 
 
 ENDPOINTS: dict[str, Endpoint] = {}
@@ -46,12 +47,13 @@ def answers(
     queue: QueueName | None = None,
     cost: Callable[[Any], Cost] = lambda request: "usual",
     repeatable: Callable[[Any], bool] | None = None,
+    kind: Callable[[Any], Hashable] = lambda request: object(),
 ) -> Callable[[AnyAnswer], AnyAnswer]:
     method = METHODS[name]
     queue = queue or _QUEUE_OF_SCOPE.get(scope, "lists" if method.read_only else "writes")
 
     def register(answer: AnyAnswer) -> AnyAnswer:
-        ENDPOINTS[name] = Endpoint(method, scope, queue, answer, cost, repeatable)
+        ENDPOINTS[name] = Endpoint(method, scope, queue, answer, cost, repeatable, kind)
         return answer
 
     return register

@@ -26,7 +26,6 @@ from seealso_server.services.endpoint import (
     enum_name,
     steps,
 )
-from seealso_server.services.list_replies import list_reply
 from seealso_server.site import Site
 
 MAX_BATCH = 1_000
@@ -70,7 +69,17 @@ def _repeatable(request: pb.RelatedTitlesRequest) -> bool:
     return request.model != pb.MODEL_TOGETHER  # That one follows events at its own pace.
 
 
-@answers("RelatedTitles", "read", cost=_list_cost, repeatable=_repeatable)
+def _kind(request: pb.RelatedTitlesRequest) -> bytes:
+    """All that is asked but the page or text."""
+    options = pb.RelatedTitlesRequest()
+    options.CopyFrom(request)
+    options.title = options.title and "."
+    if options.text:
+        options.text = "."
+    return options.SerializeToString()
+
+
+@answers("RelatedTitles", "read", cost=_list_cost, repeatable=_repeatable, kind=_kind)
 def related_titles(site: Site, request: pb.RelatedTitlesRequest, deadline: Deadline) -> bytes:
     """Only the fields that are set are read, which are few: an unset one costs as much."""
     given = {}
@@ -86,7 +95,12 @@ def related_titles(site: Site, request: pb.RelatedTitlesRequest, deadline: Deadl
     options = _list_options(**given) if given.keys() - _PLAIN_FIELDS else _plain_options(**given)
     if not titles and text is None:
         raise BadInput("give a title, titles or a text")
-    return list_reply(site.index.listing(titles, options, text, unlike))
+    with site.index.reading() as reader:
+        cards = site.cards.valid_for(reader.snapshot)
+        alone = len(titles) == 1 and text is None and not (unlike or options.scope)
+        if alone and (key := cards.key_of(titles[0])):
+            return cards.reply(reader.lists_of([key], options)[0], reader)
+        return cards.reply(reader.ask(titles, options, text, unlike), reader)
 
 
 @answers("BatchRelatedTitles", "read", cost=_batch_cost)
@@ -139,7 +153,8 @@ def back_links(site: Site, request: pb.BackLinksRequest, deadline: Deadline) -> 
     title, k = _required("title", request.title), request.k or DEFAULT_K
     check_page_size(k, request.offset)
     with site.index.reading() as reader:
-        return list_reply(reader.back_links(reader.require(title), k, request.offset))
+        found = reader.back_links(reader.snapshot.require(title), k, request.offset)
+        return site.cards.valid_for(reader.snapshot).reply(found, reader)
 
 
 @answers("SearchTitles", "read")

@@ -7,11 +7,12 @@ import numpy as np
 from seealso.generation.parts import Generation, Query
 from seealso.signals import SIGNALS
 from seealso.signals.base import Features, Pairs, Signal
-from seealso.sparse.kernels import Array
+from seealso.sparse.kernels import Array, kernel
 
 FEATURES = list(dict.fromkeys(name for kind in SIGNALS for name in kind.FEATURES))
 TRAITS = [name for kind in SIGNALS for name in kind.TRAITS]
 _ROW_OF = {name: row for row, name in enumerate(FEATURES)}
+_ROW_OF_TRAIT = {name: row for row, name in enumerate(TRAITS)}
 
 
 def rows_of(names: Sequence[str]) -> Array:
@@ -27,16 +28,32 @@ def signals_for(generation: Generation, query: Query) -> list[Signal]:
     return signals
 
 
-def candidates_of(generation: Generation, query: Query, count: int, allowed: Array) -> Array:
-    """[asking page, place]: every signal's candidates, each once, in order among -1s."""
+def candidates_of(
+    generation: Generation, query: Query, count: int, allowed: Array, *others: Array
+) -> tuple[Array, Array]:
+    """Every signal's candidates and these others, each once and in order.
+
+    Returns for each the place of its asking page in the query, and the candidate.
+    """
     signals = signals_for(generation, query)
     lists = [found for signal in signals for found in signal.candidates(query, count, allowed)]
-    found = np.concatenate(lists, axis=1)
+    found = np.concatenate([*lists, *others], axis=1)
     found.sort(axis=1)
-    repeated = found == query.pages[:, None]
-    repeated[:, 1:] |= found[:, 1:] == found[:, :-1]
-    found[repeated] = -1
-    return found
+    asking, pages = np.empty(found.size, np.int64), np.empty(found.size, np.int32)
+    size = _distinct(found, query.pages, asking, pages)
+    return asking[:size], pages[:size]
+
+
+@kernel
+def _distinct(found: Array, own: Array, asking: Array, pages: Array) -> int:
+    size = 0
+    for row in range(len(found)):
+        last = -1
+        for place in range(found.shape[1]):
+            asking[size], pages[size] = row, found[row, place]
+            size += pages[size] != last and pages[size] != own[row]
+            last = found[row, place]
+    return size
 
 
 def pairs_in(query: Query, found: Array) -> Pairs:
@@ -50,20 +67,18 @@ def features_of(generation: Generation, pairs: Pairs) -> Array:
     return joined([signal.features(pairs) for signal in signals], len(pairs.others))
 
 
-def joined(named: list[Features], pairs: int) -> Array:
+def joined(named: list[Features], size: int, row_of: dict[str, int] = _ROW_OF) -> Array:
     """Where two signals give a feature of one name, the stronger counts."""
-    found = np.zeros((len(FEATURES), pairs), np.float32)
+    found, given = np.zeros((len(row_of), size), np.float32), set()
     for features in named:
         for name, values in features.items():
-            row = found[_ROW_OF[name]]
-            np.maximum(row, values, out=row)
+            row = row_of[name]
+            found[row] = np.maximum(found[row], values) if row in given else values
+            given.add(row)
     return found
 
 
 def traits_of(generation: Generation, query: Query) -> Array:
-    """[page, trait], as logarithms."""
-    found = np.zeros((len(query.rows), len(TRAITS)), np.float32)
-    for signal in signals_for(generation, query):
-        for name, counts in signal.traits(query).items():
-            found[:, TRAITS.index(name)] = counts
-    return np.log1p(found)
+    """[trait, page]"""
+    named = [signal.traits(query) for signal in signals_for(generation, query)]
+    return joined(named, len(query.rows), _ROW_OF_TRAIT)

@@ -11,7 +11,7 @@ from seealso.models.base import Model, Scored
 from seealso.models.blend.features import candidates_of, joined, pairs_in, signals_for
 from seealso.models.blend.inputs import INPUTS, inputs_of
 from seealso.models.blend.neighbours import NEAREST, Neighbours
-from seealso.models.blend.ranker import LOWEST_LOGIT, ranked, relatedness
+from seealso.models.blend.ranker import LOWEST_STEPS, as_scores, ranked, relatedness
 from seealso.models.blend.stored_lists import StoredLists
 from seealso.queries import Reason
 from seealso.signals.base import NAMES_IN_A_REASON, Pairs
@@ -21,12 +21,8 @@ _REACH_A_CANDIDATE = 8  # Each of a dozen sources proposes, so each is asked for
 _WEAKEST_REASON = 0.25  # What it has to add to the logit, as a share of what the strongest adds.
 
 
-def _as_scores(logits: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
-
-
 class Blend(Model):
-    floor = float(_as_scores(np.array(LOWEST_LOGIT, np.float32)))
+    floor = float(as_scores(np.array(LOWEST_STEPS)))
     reranks = ends_at_floor = True
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
@@ -37,33 +33,28 @@ class Blend(Model):
             return Scored(pages, self._scores(pages, logits)).where(allowed[pages]).best_first()
         else:
             own = query.source[Neighbours].pools[query.row] - 1
-            wider = candidates_of(self.generation, query, count // _REACH_A_CANDIDATE, allowed)
-            pages = np.union1d(own, wider)
-            pages = pages[(pages >= 0) & allowed[pages]]
+            own[~allowed[own]] = -1
+            reach = count // _REACH_A_CANDIDATE
+            pages = candidates_of(self.generation, query, reach, allowed, own[None])[1]
         return Scored(pages, self.score(query, pages)).best_first()
-
-    def stored(self, pages: Array) -> tuple[Array, Array, Array]:
-        """For many pages at once: their candidates, the scores, and whether those still hold."""
-        candidates, logits, current = self.generation[StoredLists].as_built(pages)
-        return candidates, self._scores(candidates, logits), current
 
     def score(self, query: Query, others: Array) -> Array:
         return self._scores(others, self._logits(query, others))
 
     def similarity(self, query: Query, others: Array) -> Array:
         """Without what depends on other lists."""
-        return _as_scores(self._logits(query, others).astype(np.float32))
+        return as_scores(self._logits(query, others))
 
     def similarities(self, pages: Array, others: Array) -> Array:
-        return _as_scores(self._logits(self.generation.query(pages), others).astype(np.float32))
+        return as_scores(self._logits(self.generation.query(pages), others))
 
     def _logits(self, query: Query, others: Array) -> Array:
         """Of one page with each of the others, or of each page with the other at its place."""
-        asking = query.some(np.arange(len(others)) % max(len(query.rows), 1))
-        return relatedness(self.generation, Pairs(asking, others.astype(np.int32)))
+        asking = query.times(len(others)) if len(query.rows) == 1 else query
+        return relatedness(self.generation, Pairs(asking, others.astype(np.int32, copy=False)))
 
     def _scores(self, pages: Array, logits: Array) -> Array:
-        return _as_scores(logits + self.generation[StoredLists].exposure[pages])
+        return as_scores(logits + self.generation[StoredLists].exposure[pages])
 
     def reasons(self, asked: PageText, pages: Array) -> list[list[Reason]]:
         """Those of the signals without which the page would score lower, the strongest first."""
@@ -76,7 +67,7 @@ class Blend(Model):
         repeated = pairs_in(asked.query, np.tile(pages, len(signals) + 2)[None])
         inputs = inputs_of(generation, repeated, trials)
         inputs[-2 * len(pages) : -len(pages), INPUTS.index("same_neighbours")] = 0
-        *without, whole = ranked(trials, inputs).reshape(-1, len(pages))
+        *without, whole = ranked(trials, inputs)[0].reshape(-1, len(pages))
         gains = whole - np.array(without)
         tellers = [*(signal.reasons for signal in signals), self._shared_neighbours]
 

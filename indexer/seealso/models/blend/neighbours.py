@@ -11,7 +11,7 @@ import numpy as np
 
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
-from seealso.models.blend.features import candidates_of, features_of, rows_of, traits_of
+from seealso.models.blend.features import TRAITS, candidates_of, features_of, rows_of, traits_of
 from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array, kernel, leaf
 from seealso.sparse.top_k import clear_heap, id_of, key_of, sift_down, sort_heap
@@ -62,7 +62,7 @@ class Neighbours(Part):
     pools: PageArray
     promises: PageArray  # Of the nearest.
     levels: PageArray  # [page, (best, typical), strength]
-    traits: PageArray
+    traits: PageArray  # As logarithms.
     usual_traits: Array  # The site's means.
 
     @cached_property
@@ -81,10 +81,10 @@ class Neighbours(Part):
             np.zeros((count, kept + _ADMIRERS), np.int32),
             np.zeros((count, NEAREST), np.uint8),
             np.zeros((count, 2, len(PROMISE)), np.uint8),
-            (traits_of(self.generation, batch) / TRAIT_STEP + 0.5).astype(np.uint16),
+            np.empty((count, len(TRAITS)), np.uint16),
         )
         room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(kept + 1, np.int64)
-        _choose(features, asking, others, *room, found)
+        _choose(features, traits_of(self.generation, batch), asking, others, *room, found)
         if batch.is_draft:  # A draft's pool is about to be ranked.
             batch.source.memo[Neighbours] = others, features
         return found._asdict()
@@ -94,16 +94,13 @@ class Neighbours(Part):
         table = self.generation[PageTable]
         count = _LARGE_SITE_CANDIDATES if self.generation.facts.large else _CANDIDATES
         if query.is_draft:
-            (found,) = candidates_of(self.generation, query, count, table.recommendable)
-            return np.zeros(len(others := found[found >= 0]), np.int64), others
+            return candidates_of(self.generation, query, count, table.recommendable)
         scopes, pieces = query.source[PageTable].scopes[query.rows], []
         for scope in set(scopes.tolist()) or [0]:
             places = (scopes == scope).nonzero()[0]
-            found = candidates_of(
-                self.generation, query.some(places), count, table.offered_in(scope)
-            )
-            real = found >= 0
-            pieces.append((places[real.nonzero()[0]], found[real]))
+            allowed = table.offered_in(scope)
+            asking, others = candidates_of(self.generation, query.some(places), count, allowed)
+            pieces.append((places[asking], others))
         if len(pieces) == 1:
             return pieces[0]
         asking, others = map(np.concatenate, zip(*pieces, strict=True))
@@ -151,10 +148,18 @@ def promise_of(features: Array, pair: int, levels: Array, row: int) -> np.float3
 
 @kernel
 def _choose(
-    features: Array, asking: Array, others: Array, top: Array, heap: Array, found: Contexts
+    features: Array,
+    traits: Array,
+    asking: Array,
+    others: Array,
+    top: Array,
+    heap: Array,
+    found: Contexts,
 ) -> None:
     end = 0
     for row in range(len(found.pools)):
+        for trait in range(len(traits)):
+            found.traits[row, trait] = np.log1p(traits[trait, row]) / TRAIT_STEP + 0.5
         start = end
         while end < len(asking) and asking[end] == row:
             end += 1

@@ -19,6 +19,10 @@ from seealso.sparse.kernels import Array, kernel
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 LOWEST_LOGIT = -1.5
+# Lists go by whole steps of the logit, so that a stored score and a computed one are the same.
+STEP = 1 / 1_024
+LOWEST_STEPS, HIGHEST_STEPS = int(LOWEST_LOGIT / STEP), int(7 / STEP)
+NOTHING_IN_COMMON = -20_000  # Its score is 0, whatever is added to it.
 
 # The network adds up many signals, and so underrates a pair on a site that has only one. This much
 # of either is enough for a list, and the least logit rises from there with this slope.
@@ -42,15 +46,26 @@ def shipped_network() -> Network:
     return [weights, outputs]
 
 
-def ranked(features: Array, inputs: Array, otherwise: float = 0.0) -> Array:
-    """Logits, with `otherwise` added for a pair that has nothing in common."""
-    found = logits(shipped_network(), inputs)
-    _bound(features, otherwise, found)
-    return found
+def as_scores(steps: Array) -> Array:
+    return _scores()[steps]
+
+
+@cache
+def _scores() -> Array:
+    """Of every int16. Negative ones count from the end."""
+    steps = np.arange(2**16).astype(np.int16)
+    return (0.5 + 0.5 * np.tanh(steps * np.float32(STEP / 2))) * (steps > -2 * HIGHEST_STEPS)
+
+
+def ranked(features: Array, inputs: Array) -> tuple[Array, Array]:
+    """Logits, and the same in steps, where a pair may have `NOTHING_IN_COMMON`."""
+    found, steps = logits(shipped_network(), inputs), np.empty(len(inputs), np.int16)
+    _bound(features, found, steps)
+    return found, steps
 
 
 @kernel
-def _bound(features: Array, otherwise: float, found: Array) -> None:
+def _bound(features: Array, found: Array, steps: Array) -> None:
     for pair in range(len(found)):
         for at in range(len(_ENOUGH)):
             excess = features[_SUFFICIENT_ROWS[at], pair] - _ENOUGH[at]
@@ -59,11 +74,12 @@ def _bound(features: Array, otherwise: float, found: Array) -> None:
         in_common = False
         for at in range(len(_LEAST)):
             in_common |= features[_EVIDENCE_ROWS[at], pair] >= _LEAST[at]
-        found[pair] += 0 if in_common else otherwise
+        rounded = max(min(np.rint(found[pair] / STEP), HIGHEST_STEPS), NOTHING_IN_COMMON)
+        steps[pair] = rounded if in_common else NOTHING_IN_COMMON
 
 
 def relatedness(generation: Generation, pairs: Pairs, features: Array | None = None) -> Array:
-    """Each pair's logit, rounded as it is stored; -inf for one with nothing in common."""
+    """Each pair's logit, in steps."""
     if features is None and len(pairs.others) > _PAIRS_AT_ONCE:
         cuts = (
             slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(pairs.others), _PAIRS_AT_ONCE)
@@ -71,4 +87,4 @@ def relatedness(generation: Generation, pairs: Pairs, features: Array | None = N
         pieces = (Pairs(pairs.asking.some(cut), pairs.others[cut]) for cut in cuts)
         return np.concatenate([relatedness(generation, piece) for piece in pieces])
     features = features_of(generation, pairs) if features is None else features
-    return ranked(features, inputs_of(generation, pairs, features), -np.inf).astype(np.float16)
+    return ranked(features, inputs_of(generation, pairs, features))[1]

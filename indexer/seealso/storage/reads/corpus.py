@@ -251,6 +251,14 @@ def terms_by_text(snapshot: Snapshot) -> tuple[Array, Array]:
     return ids, stop.astype(bool)
 
 
+def all_lemmas(snapshot: Snapshot) -> Iterator[Iterator[Any]]:
+    """The forms of the site's language and the ids of their terms, some at a time."""
+    query = "SELECT form, term FROM lemmas WHERE language = ?"
+    found = snapshot._db.execute(query, (snapshot.language,))
+    while some := found.fetchmany(_ROWS_AT_ONCE // 10):
+        yield zip(*some, strict=True)
+
+
 def stop_marks(snapshot: Snapshot, ids: Array) -> Array:
     """Which of these sorted terms are stop words."""
     query = f"SELECT stop FROM terms WHERE id IN {LISTED} ORDER BY id"

@@ -26,7 +26,7 @@ class Card(msgspec.Struct, array_like=True, gc=False):
     image: str | None
     summary: str | None
     fields: dict[str, Any]  # Of `FieldValue`s.
-    encoded: bytes = b""  # Kept here by the server or export that has read it, to be used again.
+    encoded: bytes = b""  # Kept here by the export that has read it, to be used again.
 
 
 class Facets(NamedTuple):
@@ -36,8 +36,7 @@ class Facets(NamedTuple):
     day: int | None  # The page's date or else its latest entry's, in days since 1970.
 
 
-_PACKED = msgspec.json.Decoder(dict[int, msgspec.Raw])
-_CARDS = msgspec.json.Decoder(list[Card])
+_CARDS = msgspec.json.Decoder(dict[int, Card])
 _CARDS_FROM = """
     SELECT json_group_object(CAST(page.key AS TEXT), json_array(
         page.id, title, url, scope, date, image, summary, json(coalesce(fields, '{}'))
@@ -49,20 +48,11 @@ _SOME_CARDS = f"{_CARDS_FROM} json_each(?) CROSS JOIN visible_pages page ON page
 
 
 def cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Card]:
-    found = packed_cards(snapshot, keys)
-    return dict(zip(found, unpacked(found.values()), strict=True))
-
-
-def packed_cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, msgspec.Raw]:
     """One cell of JSON costs half as much as the rows, and gives up the interpreter only once."""
     query = _ALL_CARDS if keys is None else _SOME_CARDS
     listed = () if keys is None else (as_list(list(map(int, keys))),)
-    return _PACKED.decode(snapshot._db.execute(query, listed).fetchone()[0])
-
-
-def unpacked(packed: Iterable[msgspec.Raw | bytearray]) -> list[Card]:
-    found = _CARDS.decode(b"[%b]" % b",".join(packed))
-    for card in found:
+    found = _CARDS.decode(snapshot._db.execute(query, listed).fetchone()[0])
+    for card in found.values():
         if card.fields:
             card.fields.update({name: from_stored(value) for name, value in card.fields.items()})
     return found

@@ -1,0 +1,42 @@
+"""From a free text's words to the numbers of their terms."""
+
+from array import array
+
+import numpy as np
+
+from seealso.generation.pages import Tokens
+from seealso.generation.parts import Generation
+from seealso.sparse.hashes import places_in
+from seealso.sparse.kernels import Array
+from seealso.storage.reads.corpus import all_lemmas
+from seealso.storage.snapshot import Snapshot
+
+
+class Lexicon:
+    """The forms of the site's language, by their hashes. A form never changes its term."""
+
+    def __init__(self, site: Generation, snapshot: Snapshot) -> None:
+        hashes, ids = array("q"), array("q")
+        for forms, terms in all_lemmas(snapshot):
+            hashes.extend(map(hash, forms))
+            ids.extend(terms)
+        order = np.argsort(hashes)
+        self._hashes = np.asarray(hashes)[order]
+        self._numbers = site[Tokens].numbers_of(np.append(np.asarray(ids)[order], -1))
+
+    def numbers_of(self, words: list[str]) -> Array:
+        """-1 for a word that it lacks."""
+        hashes = np.fromiter(map(hash, words), np.int64, len(words))
+        return self._numbers[places_in(self._hashes, hashes)]
+
+
+def terms_of(site: Generation, snapshot: Snapshot, words: list[str], language: str) -> list[int]:
+    """A word that no page has is -1, which is BREAK: no name runs across it."""
+    lexicon = site.lasting.get(Lexicon) if language == snapshot.language else None
+    terms = lexicon.numbers_of(words).tolist() if lexicon else [-1] * len(words)
+    if -1 not in terms:
+        return terms
+    lacking = [word for word, term in zip(words, terms, strict=True) if term < 0]
+    ids = np.array(snapshot.term_ids(lacking, language=language), np.int64)
+    found = iter(site[Tokens].numbers_of(ids).tolist())
+    return [term if term >= 0 else next(found) for term in terms]
