@@ -68,10 +68,11 @@ class Loader:
         self._first_keys.append(first_key := len(keys) + 1)
         entries: list[Entry] = []
         pages: list[int] = []
-        room = analysis.PART_CHARACTERS
+        room, last_id, key = analysis.PART_CHARACTERS, "", 0
         for given in records:
             record, encoded = checked(given)
-            key = keys.setdefault(record.id, len(keys) + 1)
+            if record.id != last_id:  # A page's records tend to stand together.
+                key = keys.setdefault(last_id := record.id, len(keys) + 1)
             if is_new := key == len(digests):
                 digests.append(digest_after(0, encoded))
             elif key >= first_key:
