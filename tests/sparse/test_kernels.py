@@ -189,7 +189,7 @@ def test_the_concept_matrix_multiplies_either_way(seed):
     matrix, pages = concept_matrix(as_table(concepts), 200), random_matrix(rng, width=24)
     assert len(matrix.dense) and len(matrix.sparse.cells)
     weights = rng.integers(4, size=200).astype(np.float32)
-    assert (by_term(matrix, weights, 20) == concepts @ weights).all()
+    assert (by_term(matrix, weights, np.full(20, 2, "f4")) == 4 * concepts @ weights).all()
     for row, page in enumerate(pages[:, :20] * weights[:20]):
         lengths, last = by_concept(matrix, as_table(pages), np.array([0, row]), weights, weights)
         assert (last == page @ concepts * weights).all()

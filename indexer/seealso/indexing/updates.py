@@ -13,7 +13,6 @@ from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import Arrival, PathLike, Sources
 from seealso.indexing.rebuilds import rebuild_if_due
 from seealso.progress import Progress, silent
-from seealso.signals.meaning import encode_changes
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.provenance import KnownSource, known_sources, shared_ids
 from seealso.storage.store import Store
@@ -182,7 +181,10 @@ def _then_rebuilt(store: Store, update: Update, progress: Progress, warn: Warn) 
     try:
         rebuilt = rebuild_if_due(store, progress)
         with store.read() as snapshot:
-            encode_changes(snapshot, snapshot.state().built_at, progress)
+            if snapshot.settings.encoder != "none":  # The import takes a twentieth of a sync.
+                from seealso.signals.meaning import encode_changes
+
+                encode_changes(snapshot, snapshot.state().built_at, progress)
         return replace(update, rebuilt=rebuilt)
     except SeealsoError as error:
         warn(f"the pages are stored, but the rebuild that was due failed: {error}")

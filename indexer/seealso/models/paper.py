@@ -1,5 +1,7 @@
 """The five models of Aygün and Herdağdelen, "The hitchhiker's guide to recommendations" (2009)."""
 
+from functools import cached_property
+
 import numpy as np
 
 from seealso.generation.pages import PageTable, Words
@@ -72,12 +74,28 @@ def _best(found: Scored, count: int) -> Array:
     return places[np.lexsort((pages[places], -scores[places]))[:count]]
 
 
+class _ConSite:
+    """What holds for all of `con`'s lists until the next change."""
+
+    def __init__(self, generation: Generation) -> None:
+        concepts, plain = generation[Concepts], generation[PlainTerms]
+        self.with_terms, self.changed = plain.scales > 0, np.flatnonzero(plain.postings.changed)
+        gone = ~generation[PageTable].shown[concepts.pages]
+        self.masked = concepts.summed(gone) if gone.any() else None  # The concepts not shown.
+        self.norms: dict[int, float] = {}
+
+
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
     PROPOSED = 40  # By FAISS, for each page asked for,
     RESCORED = 16  # of which these are nearest by their projections.
     PROPOSED_BY_TERMS = 10
+
+    @cached_property
+    def _site(self) -> _ConSite:
+        memo = self.generation.memo
+        return memo.get(Con) or memo.setdefault(Con, _ConSite(self.generation))
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
         hurried = self.generation.facts.large and not exact
@@ -99,7 +117,7 @@ class Con(Model):
         vector = query.source[Concepts].projections[query.rows] * concepts.strengths
         serialised = concept_search_of(self.generation).serialised
         index = self.generation.once(FaissIndex, lambda: FaissIndex(serialised))
-        near = index.nearest(vector, self.PROPOSED * count, allowed & (plain.scales > 0))
+        near = index.nearest(vector, self.PROPOSED * count, allowed & self._site.with_terms)
         if not (near >= 0).any():  # Its concepts lie outside the projection, if it has any.
             return allowed.nonzero()[0]
         own, near = query.source[Concepts].projections, near[near >= 0]
@@ -110,7 +128,7 @@ class Con(Model):
         # Rare terms vanish in the projection, and FAISS knows nothing of later changes.
         trm = Trm(self.generation, self.snapshot)
         by_terms = trm.proposed(plain.heaviest(query, 0), self.PROPOSED_BY_TERMS, allowed)
-        changed = np.flatnonzero(plain.postings.changed & allowed)
+        changed = self._site.changed[allowed[self._site.changed]]
         return np.array([*{*near.tolist(), *by_terms.tolist(), *changed.tolist()}])
 
     def score(self, query: Query, others: Array) -> Array:
@@ -125,7 +143,7 @@ class Con(Model):
         return _products(self.generation, others, concepts.summed(vector / max(norm, _TINY)))
 
     def _norms(self, pages: Array) -> Array:
-        known = self.generation.memo.setdefault(Con, {})
+        known = self._site.norms
         if new := [page for page in pages.tolist() if page not in known]:
             norms, _ = self.generation[Concepts].vectors(self.generation.query(np.array(new)))
             known.update(zip(new, np.maximum(norms, _TINY), strict=True))
@@ -133,15 +151,12 @@ class Con(Model):
 
     def _least_norms(self, pages: Array) -> tuple[Array, Array]:
         """No more than each page's ‖Cp‖, and whether it is exact."""
-        concepts, memo = self.generation[Concepts], self.generation.memo
         sure = ~self.generation[PlainTerms].postings.changed[pages]
         norms = np.zeros(len(pages), np.float32)
         norms[sure] = concept_search_of(self.generation).norms[pages[sure]]
-        if (masked := ~self.generation[PageTable].shown[concepts.pages]).any():
-            if "masked concepts" not in memo:
-                memo["masked concepts"] = concepts.summed(masked)
+        if (masked := self._site.masked) is not None:
             # No weight is negative, so the square of the sum is no less than the sum of squares.
-            lost = _products(self.generation, pages, memo["masked concepts"])
+            lost = _products(self.generation, pages, masked)
             norms, sure = np.sqrt(np.maximum(norms**2 - lost**2, 0)), sure & (lost == 0)
         return np.maximum(norms, _TINY), sure
 

@@ -95,15 +95,15 @@ def _by_concept(
         lengths[row] = np.sqrt(squares)
 
 
-def by_term(matrix: ConceptMatrix, weights: Array, terms: int) -> Array:
-    """The sum of the concepts' counts, each times its weight."""
-    found = np.zeros(terms, np.float32)
-    _by_term(matrix, weights, found)
+def by_term(matrix: ConceptMatrix, weights: Array, idf: Array) -> Array:
+    """The sum of the concepts' counts, each times its weight, and times the idf squared."""
+    found = np.zeros(len(idf), np.float32)
+    _by_term(matrix, weights, idf, found)
     return found
 
 
 @kernel
-def _by_term(matrix: ConceptMatrix, weights: Array, found: Array) -> None:
+def _by_term(matrix: ConceptMatrix, weights: Array, idf: Array, found: Array) -> None:
     dense_row, dense, (starts, ends, cells) = matrix
     for term in range(len(dense_row)):
         total = np.float32(0)
@@ -113,4 +113,4 @@ def _by_term(matrix: ConceptMatrix, weights: Array, found: Array) -> None:
             line = np.uint64(dense_row[term])
             for concept in range(len(weights)):
                 total += weights[concept] * np.float32(dense[line, concept])
-        found[term] = total
+        found[term] = total * idf[term] * idf[term]

@@ -98,8 +98,7 @@ class Concepts(Signal):
 
     def summed(self, weights: Array) -> Array:
         """Cᵀ times the weights, and times the idf once more, as bare counts will meet it."""
-        idf = self.generation[PlainTerms].idf
-        return by_term(self._matrix(), weights * self.scales, len(idf)) * idf * idf
+        return by_term(self._matrix(), weights * self.scales, self.generation[PlainTerms].idf)
 
     def _matrix(self) -> ConceptMatrix:
         return self.generation.once(

@@ -26,12 +26,14 @@ def parse_all(
 ) -> Iterator[Result]:
     """`map(parse, items)`, on every core once there is enough to share."""
     parts, step = _parts(items, size), partial(_parse_part, parse)
-    pooled = workers is not None and (workers.count > 1 or workers.remote)
-    for part in islice(parts, _PARTS_BEFORE_POOL if pooled else None):
+    for part in islice(parts, _PARTS_BEFORE_POOL):
         yield from step(part)
-    if workers is not None and pooled:
-        for results in workers.map(workers.processes, step, parts):
-            yield from results
+    if first := next(parts, None):
+        rest = chain([first], parts)
+        if workers is not None and (workers.count > 1 or workers.remote):
+            yield from chain.from_iterable(workers.map(workers.processes, step, rest))
+        else:
+            yield from chain.from_iterable(map(step, rest))
 
 
 def _parts(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
