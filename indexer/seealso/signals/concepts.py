@@ -74,8 +74,9 @@ class Concepts(Signal):
         long_pages = np.count_nonzero(words >= settings.concept_words)
         by_length = np.argsort(-words, kind="stable")[: max(long_pages, _FEWEST_CONCEPTS)]
         in_links = self.generation[Links].in_links[by_length]
-        by_links = by_length[np.argsort(-in_links, kind="stable")]
-        return np.sort(by_links[: settings.concepts]).astype(np.int32)
+        most_linked = np.argsort(-in_links, kind="stable")[: settings.concepts]
+        # The longest stand together, so that most of a product's reads hit the nearest cache.
+        return by_length[np.sort(most_linked)].astype(np.int32)
 
     def describe(self, batch: Query) -> Described:
         summed = _summed(batch.source[Words].counts, batch.rows, *self._basis)

@@ -42,13 +42,13 @@ def inputs_of(generation: Generation, pairs: Pairs, features: Array) -> Array:
     (query, others), site = pairs, generation[Neighbours]
     inputs = np.empty((len(others), len(INPUTS)), np.float32)
     own = query.source[Neighbours].contexts()
-    _fill(features, own, query.rows, site.contexts(), others, site.usual_traits, inputs)
+    fill_inputs(features, own, query.rows, site.contexts(), others, site.usual_traits, inputs)
     inputs[:, -1] = generation[Meaning].covers(pairs)
     return inputs
 
 
 @kernel
-def _fill(
+def fill_inputs(
     features: Array,
     own: Contexts,
     numbers: Array,

@@ -54,6 +54,15 @@ class Contexts(NamedTuple):
     traits: Array
 
 
+def no_contexts(count: int, places: int) -> Contexts:
+    return Contexts(
+        np.zeros((count, places), np.int32),
+        np.zeros((count, NEAREST), np.uint8),
+        np.zeros((count, 2, len(PROMISE)), np.uint8),
+        np.zeros((count, len(TRAITS)), np.uint16),
+    )
+
+
 class Neighbours(Part):
     STEP = "Finding neighbours"
 
@@ -77,14 +86,9 @@ class Neighbours(Part):
         count, (asking, others) = len(batch.rows), self._candidates(batch)
         kept = _LARGE_SITE_KEPT if self.generation.facts.large else _KEPT
         features = features_of(self.generation, Pairs(batch.some(asking), others))
-        found = Contexts(
-            np.zeros((count, kept + _ADMIRERS), np.int32),
-            np.zeros((count, NEAREST), np.uint8),
-            np.zeros((count, 2, len(PROMISE)), np.uint8),
-            np.empty((count, len(TRAITS)), np.uint16),
-        )
+        found = no_contexts(count, kept + _ADMIRERS)
         room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(kept + 1, np.int64)
-        _choose(features, traits_of(self.generation, batch), asking, others, *room, found)
+        choose_pools(features, traits_of(self.generation, batch), asking, others, *room, found)
         if batch.is_draft:  # A draft's pool is about to be ranked.
             batch.source.memo[Neighbours] = others, features
         return found._asdict()
@@ -147,7 +151,7 @@ def promise_of(features: Array, pair: int, levels: Array, row: int) -> np.float3
 
 
 @kernel
-def _choose(
+def choose_pools(
     features: Array,
     traits: Array,
     asking: Array,
