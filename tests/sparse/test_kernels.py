@@ -85,6 +85,9 @@ def test_a_table_keeps_counts_of_any_size(seed, width, most):
     matrix, small, chosen = random_matrix(rng, 9, width, most), random_matrix(rng, 9, 2), [7, 0, 7]
     table, small = as_table(matrix), np.pad(small, ((0, 0), (0, width - 2)))
     assert (rows.as_matrix(tables.take(table, chosen), width).toarray() == matrix[chosen]).all()
+    assert (
+        as_dense(tables.copied(table, np.array([7, -1])), width) == [matrix[7], 0 * matrix[0]]
+    ).all()
     both = tables.take(tables.joined([as_table(small), table]))
     assert (rows.as_matrix(both, width).toarray() == np.vstack([small, matrix])).all()
     assert (

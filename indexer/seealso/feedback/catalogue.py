@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from seealso.feedback.content import Columns, PageBags, vectors_of
+from seealso.feedback.content import Columns, PageBags, PageVectors
 from seealso.feedback.matches.titles import split_year
 from seealso.feedback.models.features import KINDS, Features, principal_parts, weighted
 from seealso.feedback.models.paper_similarity import Similarities
@@ -35,20 +35,16 @@ class Catalogue:
         self.rows = item_rows.stored(snapshot, self.by_page)
         self._keys = np.array([row.key for row in self.rows], np.int64)  # Ascending,
         self._key_places = np.arange(len(self.rows))  # and where each one's row is.
-        self._by_id = {row.id: place for place, row in enumerate(self.rows)}
         if self.holds_all_pages:
-            taken = {row.page for row in self.rows} | self._by_id.keys()
+            taken = {name for row in self.rows for name in (row.id, row.page)}
             self.rows += [row for row in item_rows.pages_as_items(snapshot) if row.id not in taken]
-            self._by_id = {row.id: place for place, row in enumerate(self.rows)}
-        self._by_page = {
-            row.page: place for place, row in reversed(list(enumerate(self.rows))) if row.page
-        }
+        self._by_id = {row.id: place for place, row in enumerate(self.rows)}
         self.hidden = np.array([row.hidden for row in self.rows], bool)
         self.barred = self.hidden | np.array([row.never_recommend for row in self.rows], bool)
         shown = [None if row.hidden else row.page_key for row in self.rows]
         self.bags, self.vectors = (
             self.pages.of(snapshot, shown),
-            vectors_of(reader.generation, shown),
+            PageVectors(reader.generation, shown),
         )
 
     def __len__(self) -> int:
@@ -192,8 +188,10 @@ class Catalogue:
     @cached_property
     def features(self) -> Features:
         years = [row.year or split_year(row.title)[1] for row in self.rows]
-        bags = self.bags | {"text": self.vectors.counts}
-        counts = [bags[kind].sum(axis=1) for kind in ("text", "categories", "links")]
+        counts = [
+            self.vectors.words(),
+            *(self.bags[kind].sum(axis=1) for kind in ("categories", "links")),
+        ]
         doublings = list(zip(*np.frexp(counts)[1].tolist(), strict=True))
         derived = {
             "genres": self._genres[0],
@@ -206,11 +204,11 @@ class Catalogue:
 
     @cached_property
     def similarities(self) -> Similarities:
-        return Similarities(self.bags | {"text": self.vectors.counts})
+        return Similarities(self.bags | {"text": self.vectors.counts()})
 
     def similarities_of(self, items: Array) -> Similarities:
-        bags = self.bags | {"text": self.vectors.counts}
-        return Similarities({kind: bag[items] for kind, bag in bags.items()})
+        bags = {kind: bag[items] for kind, bag in self.bags.items()}
+        return Similarities(bags | {"text": self.vectors.counts(items)})
 
     @cached_property
     def _genres(self) -> tuple[sparse.csr_array, Columns]:
@@ -218,6 +216,10 @@ class Catalogue:
             return [fold_case(name, self.language) for name in json.loads(genres)]
 
         return _bag_of([row.genres for row in self.rows], folded)
+
+    @cached_property
+    def _by_page(self) -> dict[str, int]:
+        return {row.page: at for at, row in reversed(list(enumerate(self.rows))) if row.page}
 
     @cached_property
     def _by_title(self) -> dict[str, int]:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +12,7 @@ from seealso.generation.parts import Generation
 from seealso.signals.meaning import Meaning
 from seealso.signals.terms import Terms
 from seealso.sparse import rows, tables
+from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array
 from seealso.storage.feedback import item_pages
 from seealso.storage.snapshot import Snapshot
@@ -27,29 +27,26 @@ _PLOT_OR_CAST = re.compile(
 _CATEGORY_LINK = re.compile(r":?(category|kategori):")
 
 
-class PageVectors(NamedTuple):
-    """A row for each of some pages."""
+class PageVectors:
+    """A row for each of these keys of visible pages; an empty row for None."""
 
-    counts: sparse.csr_array  # Of terms, without stop words.
-    terms: sparse.csr_array  # TF-IDF, of length 1.
-    meaning: Array  # From the encoder; no columns without one.
+    def __init__(self, generation: Generation, pages: Sequence[int | None]) -> None:
+        numbers = generation[PageTable].numbers_of(np.array([page or -1 for page in pages], int))
+        self._stop, vectors = generation[Tokens].stop.copy(), generation[Meaning].vectors
+        self._words = tables.copied(generation[Words].counts, numbers)  # Few calls need them.
+        terms = tables.take(tables.copied(generation[Terms].vectors, numbers))
+        self.terms = rows.as_matrix(terms, len(self._stop))  # TF-IDF, of length 1.
+        self.meaning = np.zeros((len(numbers), vectors.shape[1]), np.int8)  # From the encoder.
+        self.meaning[numbers >= 0] = vectors[numbers[numbers >= 0]]
 
+    def counts(self, places: Array | slice = slice(None)) -> sparse.csr_array:
+        """Of terms, without stop words."""
+        found = rows.summed(tables.take(self._words, places))
+        return rows.as_matrix(rows.where(found, ~self._stop[found.cells["id"]]), len(self._stop))
 
-def vectors_of(generation: Generation, pages: Sequence[int | None]) -> PageVectors:
-    """For the keys of visible pages; an empty row for None."""
-    numbers = generation[PageTable].numbers_of(np.array([page or -1 for page in pages], int))
-    known, stop = numbers >= 0, generation[Tokens].stop
-
-    def matrix(own: tables.Table) -> sparse.csr_array:
-        found, sizes = tables.take(own, numbers[known]), np.zeros(len(known), int)
-        sizes[known] = rows.lengths(found)
-        found = rows.summed(rows.packed(sizes, found.cells))
-        return rows.as_matrix(rows.where(found, ~stop[found.cells["id"]]), len(stop))
-
-    vectors = generation[Meaning].vectors
-    meaning = np.zeros((len(known), vectors.shape[1]), np.int8)
-    meaning[known] = vectors[numbers[known]]
-    return PageVectors(matrix(generation[Words].counts), matrix(generation[Terms].vectors), meaning)
+    def words(self) -> Array:
+        """The sum of each row of `counts`."""
+        return dots(self._words, np.arange(len(self.meaning)), (~self._stop).astype(np.float32))
 
 
 class Columns:
@@ -83,6 +80,7 @@ class PageBags:
         self.origin = (snapshot.epoch, snapshot.state().generation)
         self._head = snapshot.state().head
         self.columns = {kind: Columns() for kind in PAGE_KINDS}
+        self.columns["plot_links"] = self.columns["links"]
         self._rows: dict[int, int] = {}  # Row 0 is empty, for no page.
         self._bags = {kind: sparse.csr_array((1, 1), dtype=np.float32) for kind in PAGE_KINDS}
         self._stop_words = stop_terms(snapshot.language)
@@ -129,9 +127,12 @@ class PageBags:
             "categories": (categories.get(page, ()) for page in pages),
             "category_words": (self._words(categories.get(page)) for page in pages),
             "links": (links.get(page, ()) for page in pages),
-            "plot_links": (plot_links.get(page) or links.get(page, ()) for page in pages),
         }
-        return {kind: self.columns[kind].bag(sets) for kind, sets in features.items()}
+        bags = {kind: self.columns[kind].bag(sets) for kind, sets in features.items()}
+        plots = (plot_links.get(page) or links.get(page, ()) for page in pages)
+        return bags | {
+            "plot_links": self.columns["links"].bag(plots) if plot_links else bags["links"]
+        }
 
     def _words(self, names: list[str] | None) -> list[str]:
         words = re.findall(r"\w+", " ".join(names)) if names else []

@@ -56,7 +56,7 @@ class PageText:
 
     def titles(self, pages: Array) -> list[str]:
         keys = self.site[PageTable].keys[pages].tolist()
-        titles = self.snapshot.titles(keys)
+        titles = self.snapshot.titles(keys) if keys else {}
         return [titles[key].title for key in keys]
 
     def word(self, term: int) -> str:

@@ -108,12 +108,17 @@ class Concepts(Signal):
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         if Concepts not in asked.memo:
-            asked.memo[Concepts] = self.vectors(asked.query)[1]
-        weaker = np.minimum(asked.memo[Concepts], self.vectors(self.generation.query(other))[1])
-        weaker[(self.pages == asked.query.page) | (self.pages == other)] = 0
-        weaker[~self.generation[PageTable].recommendable[self.pages]] = 0
-        strong = np.flatnonzero(weaker >= _WEAKEST_CONCEPT)
-        best = strong[np.argsort(-weaker[strong], kind="stable")[:NAMES_IN_A_REASON]]
+            own = self.vectors(asked.query)[1]
+            shown = self.generation[PageTable].recommendable[self.pages]
+            told = np.flatnonzero(
+                shown & (own >= _WEAKEST_CONCEPT) & (self.pages != asked.query.page)
+            )
+            asked.memo[Concepts] = told, own[told]
+        told, own = asked.memo[Concepts]
+        its = self.vectors(self.generation.query(other))[1][told] if len(told) else own
+        weaker = np.minimum(own, its) * (self.pages[told] != other)
+        order = np.argsort(-weaker, kind="stable")[:NAMES_IN_A_REASON]
+        best = told[order[weaker[order] >= _WEAKEST_CONCEPT]]
         return naming("shared_concepts", "shared concepts", asked.titles(self.pages[best]))
 
 

@@ -76,7 +76,7 @@ class SharedLinks(Signal):
         adjacency = self.generation[Links].adjacency
         for kind, direction, words in _REASONS:
             its = linked(self.generation.query(other), direction)
-            shared = np.intersect1d(linked(asked.query, direction), its)
+            shared = np.intersect1d(linked(asked.query, direction), its, assume_unique=True)
             if count := len(shared):
                 rarest = shared[np.argsort(tables.lengths(adjacency, shared), kind="stable")]
                 text = f"{words} page" if count == 1 else f"{words} {count} pages"

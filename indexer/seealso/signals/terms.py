@@ -1,6 +1,7 @@
 """Shared words: TF-IDF with sublinear counts, names tripled, and only the heaviest terms."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -154,14 +155,16 @@ class Terms(Signal):
         }
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        mine = tables.row(asked.query.source[Terms].vectors, asked.query.row)
-        its = tables.row(self.vectors, other)
-        terms, here, there = np.intersect1d(mine["id"], its["id"], return_indices=True)
+        if Terms not in asked.memo:
+            own = tables.row(asked.query.source[Terms].vectors, asked.query.row)
+            asked.memo[Terms] = own, cache(asked.word)
+        (mine, word), its = asked.memo[Terms], tables.row(self.vectors, other)
+        terms, here, there = np.intersect1d(mine["id"], its["id"], True, return_indices=True)
         shares = mine["value"][here] * its["value"][there]
         order = np.argsort(-shares, kind="stable")[:_WORDS_IN_A_REASON]
         strong = terms[order][shares[order] >= _WEAKEST_WORD * shares.max(initial=0)]
-        words = dict.fromkeys(map(asked.word, strong))
-        return naming("shared_words", "shared words", [word for word in words if word])
+        words = dict.fromkeys(map(word, strong.tolist()))
+        return naming("shared_words", "shared words", list(filter(None, words)))
 
 
 @kernel

@@ -93,17 +93,31 @@ def lengths(table: Table, numbers: Array | slice = _ALL) -> Array:
 
 def take(table: Table, numbers: Array | slice = _ALL) -> Rows:
     """Some rows, packed. It needs no kernel, so that a command that only reads loads none."""
-    sizes, data = lengths(table, numbers), table.data
-    bits = rows.positions(table.starts[numbers], sizes) * (table.id_bits + table.code_bits)
+    sizes = lengths(table, numbers)
+    return rows.packed(sizes, _cells(table, rows.positions(table.starts[numbers], sizes)))
+
+
+def _cells(table: Table, places: Array) -> Array:
+    bits, data = places * (table.id_bits + table.code_bits), table.data
     words = np.ndarray(len(data) - _WORD_BYTES + 1, "<i8", data, strides=(1,))[bits >> 3]
     words >>= bits & 7
     codes = (words >> table.id_bits & (1 << table.code_bits) - 1).astype(np.float32)
     values = codes * codes * np.float32(table.step) if table.step else codes
-    return rows.packed(sizes, rows.cells_of(words & (1 << table.id_bits) - 1, values))
+    return rows.cells_of(words & (1 << table.id_bits) - 1, values)
+
+
+def copied(table: Table, numbers: Array) -> Table:
+    """Some rows as a table of their own. -1 gives an empty row."""
+    sizes, starts = np.zeros((2, len(numbers)), np.int64)
+    known = numbers >= 0
+    sizes[known], starts[known] = lengths(table, numbers[known]), table.starts[numbers[known]]
+    copy = blank(sizes, table.id_bits, table.code_bits, table.step)
+    copy_rows(table, starts, copy, np.arange(len(numbers)))
+    return copy
 
 
 def row(table: Table, number: int) -> Array:
-    return take(table, slice(number, number + 1)).cells
+    return _cells(table, np.arange(int(table.starts[number]), int(table.ends[number])))
 
 
 def joined(parts: list[Table]) -> Table:

@@ -4,7 +4,7 @@ import numpy as np
 
 from seealso.errors import UnknownTitle
 from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.content import vectors_of
+from seealso.feedback.content import PageVectors
 from seealso.feedback.models.paper_similarity import closeness, mixed, stepped
 from seealso.feedback.models.rating_blend import Blend
 from seealso.feedback.models.table import Array
@@ -37,7 +37,7 @@ def similar_items(
     else:
         key = snapshot.require(name)
         (own,), same = item_rows.pages_as_items(snapshot, key), catalogue.with_page(key)
-    counts = {"text": vectors_of(reader.generation, [own.page_key]).counts}
+    counts = {"text": PageVectors(reader.generation, [own.page_key]).counts()}
     bags = catalogue.pages.of(snapshot, [own.page_key]) | counts
     blocked = item_pages.blocked_with(snapshot, own.page)
     items = catalogue.offered(snapshot, np.append(same, catalogue.find_all(snapshot, blocked)))

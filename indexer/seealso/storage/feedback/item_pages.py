@@ -37,10 +37,10 @@ def categories(snapshot: Snapshot, pages: Sequence[int]) -> Iterable[tuple[int, 
     return snapshot._db.execute(query, (as_list(pages),))
 
 
-def links(snapshot: Snapshot, pages: Sequence[int]) -> Iterable[tuple[int, int | str, str]]:
+def links(snapshot: Snapshot, pages: Sequence[int]) -> Iterable[tuple[int, int | str, str | None]]:
     """Page, target and section. A target is a visible page, or the name of a missing one."""
     rows = snapshot._db.execute(
-        f"SELECT page, resolved, target, section FROM links WHERE page IN {LISTED}"
+        f"SELECT page, resolved, target, section FROM stored_links WHERE page IN {LISTED}"
         " AND (resolved IS NULL OR EXISTS (SELECT 1 FROM visible_pages WHERE key = resolved))",
         (as_list(pages),),
     )
