@@ -117,14 +117,14 @@ def recall(ask: Ask, workload: Workload, *, drops_linked: bool = False) -> Figur
     return {"recall": statistics.fmean(shares)} if shares else {}
 
 
-def memory_mb(pid: int) -> float:
-    """PSS of a process and all below it: a page that several share counts once."""
+def memory_mb(pid: int, rss: bool = False) -> float:
+    """PSS of a process and all below it, in which a page that several share counts once."""
     total = 0
     with suppress(psutil.NoSuchProcess):
         root = psutil.Process(pid)
         for process in (root, *root.children(recursive=True)):
             with suppress(psutil.NoSuchProcess):
-                total += process.memory_full_info().pss
+                total += process.memory_info().rss if rss else process.memory_full_info().pss
     return total / 1e6
 
 
@@ -132,9 +132,11 @@ def apart(step: Callable[..., Any], *args: object, watch: bool = False) -> tuple
     """Run `step` in a new process; return its result and, if watched, its peak memory in MB."""
     with ProcessPoolExecutor(1, SPAWN) as pool:
         pid = pool.submit(os.getpid).result()
-        running, peak = pool.submit(step, *args), 0.0
+        running, peak, peak_rss = pool.submit(step, *args), 0.0, 0.0
         while watch and wait([running], SECONDS_BETWEEN_MEMORY_SAMPLES).not_done:
-            peak = max(peak, memory_mb(pid))
+            # Reading PSS stalls the process that is being timed, so it waits for a new high.
+            if (rss := memory_mb(pid, rss=True)) > 1.02 * peak_rss:
+                peak, peak_rss = max(peak, memory_mb(pid)), rss
         return running.result(), peak
 
 

@@ -1,6 +1,8 @@
 """The shape of titles: "fread" is like "fwrite", and "Batman Forever" begins like "Batman"."""
 
+import sys
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -72,7 +74,14 @@ def _places(titles: Rows) -> Array:
 
 
 def _is_letter(points: Array) -> Array:
-    return np.strings.isalnum(points.astype("<u4").view("<U1"))
+    return _letters(int(points.max(initial=0)).bit_length())[points]
+
+
+@cache
+def _letters(bits: int) -> Array:
+    return np.strings.isalnum(
+        np.arange(min(1 << bits, sys.maxunicode + 1), dtype="<u4").view("<U1")
+    )
 
 
 def _up_to_each_word(titles: Rows) -> Rows:
