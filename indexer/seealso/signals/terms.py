@@ -129,7 +129,7 @@ class Terms(Signal):
     def features(self, pairs: Pairs) -> Features:
         (query, others), own = pairs, pairs.asking.source[Terms]
 
-        def shared(mine: Table, theirs: Table, also: Table | None = None) -> Array:
+        def shared(mine: Table, theirs: Table, also: Table = tables.NO_ROWS) -> Array:
             return products(mine, query.rows, theirs, others, len(self.idf), also)
 
         by_all = shared(own.vectors, self.vectors, own.named)

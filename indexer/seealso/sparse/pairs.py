@@ -7,22 +7,29 @@ import numpy as np
 
 from seealso.sparse.kernels import Array, kernel, leaf, room_for, variable
 from seealso.sparse.memory import address_of, prefetch
-from seealso.sparse.tables import Table, cell, prefetch_row, span
+from seealso.sparse.tables import NO_ROWS, Table, cell, prefetch_row, span
 
 _MARKS = 1 << 14  # The own rows' ids modulo this, which stay in the nearest cache.
 _AHEAD = 6  # Pairs for which memory is asked before they are reached.
 
 
-def _room(width: int) -> tuple[Array, Array]:
-    return np.zeros(2 * width, np.float32), np.zeros(_MARKS, np.uint8)
+def _room(width: int) -> tuple[Array, Array, Array]:
+    return (
+        np.zeros(2 * width, np.float32),
+        np.zeros(_MARKS, np.uint8),
+        np.empty(width + 1, np.int64),
+    )
 
 
 def products(
-    own: Table, numbers: Array, theirs: Table, others: Array, width: int, also: Table | None = None
+    own: Table, numbers: Array, theirs: Table, others: Array, width: int, also: Table = NO_ROWS
 ) -> Array:
-    """[(inner product, its largest term, that of `also`, spare), pair]. Ids are below `width`."""
+    """[(inner product, its largest term, that of `also`, spare), pair].
+
+    A row's ids are distinct, and below `width`.
+    """
     found = np.zeros((4, len(others)), np.float32)
-    _products(own, also or own, numbers, theirs, others, *room_for(_room, width), found)
+    _products(own, also, numbers, theirs, others, *room_for(_room, width), found)
     return found
 
 
@@ -30,7 +37,7 @@ def products(
 def _spread(own: Table, also: Table, number: int, mark: int, both: Array, marks: Array) -> int:
     """Write two rows into the lanes of a dense vector, or with mark 0 clear them. Count cells."""
     count = 0
-    for lane in range(2):
+    for lane in range(1 + (also.size > 0)):
         table = also if lane else own
         for at in range(*span(table, number)):
             place, value = cell(table, at)
@@ -48,6 +55,7 @@ def _products(
     others: Array,
     both: Array,
     marks: Array,
+    hits: Array,
     found: Array,
 ) -> None:
     count, cells = len(others), 0
@@ -63,23 +71,24 @@ def _products(
             cells = _spread(own, also, numbers[pair], variable(1), both, marks)
         if cells:
             total = top = second = np.float32(0)
-            for at in range(*span(theirs, variable(others[pair]))):
-                place, value = cell(theirs, at)
-                if marks[np.uint64(place & _MARKS - 1)]:
-                    product = value * both[np.uint64(2 * place)]
-                    total, top = total + product, max(top, product)
-                    second += value * both[np.uint64(2 * place + 1)]
+            marked = 0
+            for at in range(*span(theirs, variable(others[pair]))):  # No branch to mispredict.
+                hits[np.uint64(marked)] = at
+                marked += marks[np.uint64(cell(theirs, at)[0] & _MARKS - 1)]
+            for hit in range(marked):
+                place, value = cell(theirs, hits[hit])
+                product = value * both[np.uint64(2 * place)]
+                total, top = total + product, max(top, product)
+                second += value * both[np.uint64(2 * place + 1)]
             found[0, pair], found[1, pair], found[2, pair] = total, top, second
         if pair + 1 == count or numbers[pair] != numbers[pair + 1]:
             _spread(own, also, numbers[pair], variable(0), both, marks)
 
 
-def values_at(
-    own: Table, numbers: Array, ids: Array, width: int, also: Table | None = None
-) -> Array:
+def values_at(own: Table, numbers: Array, ids: Array, width: int, also: Table = NO_ROWS) -> Array:
     """[(own, also), pair]: the value that each own row has under an id, or 0."""
     found = np.zeros((2, len(ids)), np.float32)
-    _values_at(own, also or own, numbers, ids, *room_for(_room, width), found)
+    _values_at(own, also, numbers, ids, *room_for(_room, width)[:2], found)
     return found
 
 

@@ -12,7 +12,7 @@ from seealso.sparse.top_k import clear_heap, id_of, key_of, sift_down, sort_heap
 
 EXHAUSTIVE = 2**62
 _FEWEST_CELLS_READ, _CELLS_A_PLACE = 256, 16
-_NO_ROWS, _NO_PAGES = tables.empty(0), np.zeros(0, bool)
+_NO_PAGES = np.zeros(0, bool)
 _HEAD = 1_024  # A search with a budget seldom reads further than this in one term.
 _STRIDE = 32  # Postings read from a term before another may take its turn.
 
@@ -47,7 +47,7 @@ def reposted(postings: Postings, pages: Array, new: Rows, width: int) -> Posting
 
 def unchanging(inverted: Table) -> Postings:
     """Postings that are edited in place, and so have no fresh part."""
-    return Postings(inverted, _NO_ROWS, _NO_PAGES)
+    return Postings(inverted, tables.NO_ROWS, _NO_PAGES)
 
 
 class Tally(NamedTuple):

@@ -52,6 +52,9 @@ def empty(count: int, step: float = COUNTS) -> Table:
     return blank(np.zeros(count, np.uint32), step=step)
 
 
+NO_ROWS = empty(0)
+
+
 def of(given: Rows, step: float = UNIT) -> Table:
     """Keep packed rows. No value is rounded down to 0."""
     size = len(given.cells)

@@ -74,10 +74,8 @@ def fill_inputs(
             row = variable(others[pair]) if side else numbers[pair]
             for strength in range(count):
                 value = features[STRENGTHS[strength], pair]
-                best = typical = np.float32(0)
-                if value:  # Most are 0.
-                    best = value / (value + LEVELS[levels[row, 0, strength]] + _SLACK)
-                    typical = value / (value + LEVELS[levels[row, 1, strength]] + _SLACK)
+                best = value / (value + LEVELS[levels[row, 0, strength]] + _SLACK)
+                typical = value / (value + LEVELS[levels[row, 1, strength]] + _SLACK)
                 inputs[pair, at + strength], inputs[pair, at + count + strength] = best, typical
             at += 2 * count
             # The place that the pair has among the page's nearest, or would have.
@@ -97,12 +95,10 @@ def fill_inputs(
         shared = np.float32(0)
         row, other = np.uint32(numbers[pair]), np.uint32(others[pair])
         for first in range(NEAREST):
-            mine = own.pools[row, first]
-            if mine:
-                near = np.float32(0)
-                for second in range(NEAREST):
-                    near += (
-                        _NEARNESS[second] if site.pools[other, second] == mine else np.float32(0)
-                    )
-                shared += _NEARNESS[first] * near
+            mine, found = own.pools[row, first], False
+            for second in range(NEAREST):  # Few are found, and this loop is the quicker one.
+                found |= site.pools[other, second] == mine
+            for second in range(NEAREST if found and mine else 0):
+                if site.pools[other, second] == mine:
+                    shared += _NEARNESS[first] * _NEARNESS[second]
         inputs[pair, at] = shared
