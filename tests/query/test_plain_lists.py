@@ -16,9 +16,12 @@ OPTIONS = (ListOptions(), ListOptions(k=3, offset=2), ListOptions(k=60))
 
 @pytest.mark.parametrize("compiled", [False, True])
 def test_also_with_scopes_copies_choices_and_changes(index_of, topic_pages, monkeypatch, compiled):
-    monkeypatch.setattr(
-        plain_lists, "unless_loaded", lambda read: read if compiled else read._function
+    choose = (
+        (lambda read: read)
+        if compiled
+        else lambda read: getattr(read, "py_func", 0) or read._function
     )
+    monkeypatch.setattr(plain_lists, "unless_loaded", choose)
     rng = random.Random(0)
     pages = [replace(page, scope="ab"[n % 3 == 0]) for n, page in enumerate(topic_pages[:150])]
     pages += [replace(page, id=f"copy {n}", title=f"copy {n}") for n, page in enumerate(pages[:9])]

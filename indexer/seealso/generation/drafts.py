@@ -65,16 +65,16 @@ class Draft(Generation):
     def _open(self, kind: type[SomePart]) -> SomePart:
         shared = self.site[kind]
         if (blank := self._blanks.get(kind)) is None:
-            blank = self._blanks[kind] = _with(shared, _blanks(shared) | {"blank": True})
+            blank = self._blanks[kind] = _with(shared, _blanks(shared), True)
         if not kind.IN_DRAFTS:
             return self._unread.setdefault(kind, blank)
         described = shared.describe(self.batch)
-        return _with(blank, described | {"blank": False}) if described else blank
+        return _with(blank, described, False) if described else blank
 
 
-def _with(part: SomePart, arrays: Described) -> SomePart:
-    changed = type(part)(part.generation)
-    changed.__dict__ = part.__dict__ | arrays
+def _with(part: SomePart, arrays: Described, blank: bool) -> SomePart:
+    changed = object.__new__(type(part))
+    changed.__dict__ = {**part.__dict__, **arrays, "blank": blank}
     return changed
 
 

@@ -58,8 +58,9 @@ def make_list(model: Model, question: Question, allowed: Array, options: ListOpt
 def _ranked(model: Model, question: Question, allowed: Array, options: ListOptions) -> Scored:
     wanted = options.offset + options.k + 1
     floor = model.floor if options.min_score is None else options.min_score
-    pinned = np.array([page for page in question.pinned if allowed[page]], np.int32)
-    found = Scored(pinned, np.ones(len(pinned), np.float32))
+    found, pinned = NOTHING, [page for page in question.pinned if allowed[page]]
+    if pinned:
+        found = Scored(np.array(pinned, np.int32), np.ones(len(pinned), np.float32))
     weights = question.weights
     # A filter often leaves enough of the stored list. A weight may raise a page from beyond it.
     wide = narrows(options) and model.reranks and (options.scope or not model.ends_at_floor)
@@ -74,13 +75,15 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
         if len(found.pages):
             new = new.where(~np.isin(new.pages, found.pages))
         found = _picked(model, found, new, wanted, options)
+        if len(found.pages) >= wanted:
+            break
         widened = reach > _REACHES[0] or not model.reranks
         failing = len(passing) - int(np.count_nonzero(passing))
         ended = model.ends_at_floor and failing >= FAILING_AT_THE_END
         ended = ended and (widened or not narrows(options))  # A filter's own candidates come next.
-        if len(found.pages) >= wanted or ended or (widened and passing.sum() < reach // 2):
+        if ended or (widened and passing.sum() < reach // 2):
             break
-    if len(pinned):
+    if pinned:
         found.scores[: len(pinned)] = found.scores.max()
     return found
 

@@ -59,7 +59,9 @@ class Reader:
     def numbers(self, keys: Iterable[int | None]) -> tuple[int, ...]:
         """Of those pages that have one."""
         known = [key for key in keys if key is not None]
-        found = self.table.numbers_of(np.array(known, np.int64)).tolist() if known else []
+        if not known:
+            return ()
+        found = self.table.numbers_of(np.array(known, np.int64)).tolist()
         return tuple(number for number in found if number >= 0)
 
     def page(self, key: int) -> Query:
@@ -158,7 +160,7 @@ class Reader:
         examples, asked = [self.page(key) for key in keys], self.cards(keys)
         scope = options.scope or (asked[0].scope if asked else "")
         pinned: list[int] = []
-        left_out = self.numbers(self.snapshot.find(name, scope) for name in options.exclude)
+        left_out = self.numbers([self.snapshot.find(name, scope) for name in options.exclude])
         for title in asked if self._any_choices else ():
             for kind, key in pair_choices(self.snapshot, title.id):
                 if kind == "pin" and not options.ignore_pins:

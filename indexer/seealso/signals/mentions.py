@@ -121,10 +121,8 @@ class Mentions(Signal):
 
     def traits(self, query: Query) -> Features:
         own = query.source[Mentions]
-        return {
-            "mentions": tables.lengths(own.mentioned, query.rows),
-            "mentioners": tables.lengths(own.mentioned_by, query.rows),
-        }
+        ways = {"mentions": own.mentioned, "mentioners": own.mentioned_by}
+        return {name: tables.lengths(way, query.rows) for name, way in ways.items() if way.size}
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         """A link says more than its words, so those are not told again."""

@@ -67,7 +67,7 @@ class _Deferred:
                 if "cache" in self._options:
                     _cached.append(compiled)
             compiled.sources = checksum.encode()
-            self._compiled = compiled
+            self._compiled = names[function.__name__] = compiled  # Its module calls it directly.
             return compiled
 
 
@@ -99,8 +99,7 @@ def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def unless_loaded(compiled: Function) -> Function:
     """The kernel if it has been called before, and else its Python, which needs no Numba."""
-    deferred = cast(_Deferred, compiled)
-    return cast(Function, deferred._compiled or deferred._function)
+    return compiled._function if isinstance(compiled, _Deferred) else compiled
 
 
 def compiled_anew() -> int:
