@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from seealso.text.markup import parse_links
 
@@ -49,3 +51,10 @@ def test_sozluk_links(text, seen, links):
 def test_a_megabyte_of_unclosed_markup_stays_text(piece):
     text = piece * (1_000_000 // len(piece))
     assert parse_links(text, "tr") == (text, [])
+
+
+@given(st.lists(st.sampled_from([*" \n()[]a.", "(bkz: ", "(bkz: a b)", "(BKZ:"])).map("".join))
+def test_the_short_cut_for_tidy_links_changes_nothing(text):
+    """A backtick makes a text take the long way."""
+    seen, links = parse_links(text, "tr")
+    assert parse_links(f"{text} `", "tr") == (f"{seen} `", links)

@@ -10,10 +10,13 @@ Marked = tuple[str, str]  # A link's target and its words.
 # and the search takes linear time.
 _WIKI = r"\[\[(?P<target>[^\[\]|]++)(?:\|(?P<words>[^\[\]]*+))?\]\]"
 _SEE = r"\((?i:bkz)(?:\.? ?:|\.)(?P<see>(?:[^()\n]++|\([^()\n]*+\))++)\)"
+# The usual one, which needs no tidying and has white space around it.
+_TIDY_SEE = r"\((?<!\S\()bkz: (?P<tidy>(?!\s)[^()\[\]`\n]++)(?<!\s)\)(?!\S)"
 _QUOTED = r"`(?P<quoted>[^`\n]++)`"
 
 _WIKI_LINKS = re.compile(_WIKI)
-_SEE_LINKS = re.compile(_SEE)  # A pattern with one first character is found several times sooner.
+# A pattern with one first character is found several times sooner.
+_SEE_LINKS = re.compile(f"{_TIDY_SEE}|{_SEE}")
 _SOZLUK_LINKS = re.compile(f"{_WIKI}|{_SEE}|{_QUOTED}")
 # Letters that follow a link belong to its words: [[otter]]s. Not so in scripts without spaces.
 _TRAIL = re.compile(r"[a-zß-öø-ɏά-ώа-џ]{1,20}")
@@ -42,6 +45,9 @@ def marked_links(text: str, language: str) -> tuple[str, list[Marked]]:
 
     def show(match: re.Match[str]) -> str:
         trail, kind = None, match.lastgroup
+        if kind == "tidy":
+            links.append((target := match["tidy"], target))
+            return target
         if kind in ("target", "words"):
             target = match["target"].strip()
             if "\n" in target:
