@@ -13,7 +13,6 @@ import numpy as np
 
 from seealso.changes import Change, Receipt
 from seealso.errors import BadInput, DamagedIndex
-from seealso.generation.lexicon import Lexicon
 from seealso.progress import Progress, silent
 from seealso.queries import (
     LinkSuggestion,
@@ -269,13 +268,13 @@ class Index:
     @retried_after_repair
     def warm_up(self) -> None:
         """Load what the first queries and writes would otherwise wait for."""
-        from seealso.query.warm_up import load_kernels
+        from seealso.query.warm_up import load_kernels, load_parts
         from seealso.text.terms import warm_up
 
         with self.reading() as reader:
             load_kernels(reader.snapshot)
             warm_up(reader.snapshot.language)
-            reader.generation.once(Lexicon, partial(Lexicon, reader.generation, reader.snapshot))
+            load_parts(reader)
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:

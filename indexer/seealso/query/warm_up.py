@@ -1,18 +1,27 @@
-"""Loads the compiled kernels, which a first query or write would otherwise wait for."""
+"""Loads what a first query or write would otherwise wait for."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from seealso.generation.lexicon import Lexicon
 from seealso.generation.updates import catch_up
 from seealso.models import PARTS
 from seealso.queries import MODELS, ListOptions
 from seealso.query.plain_lists import PlainLists
 from seealso.query.reader import Reader
 from seealso.query.replicas import open_generation
+from seealso.signals.mentions import Mentions
 from seealso.storage.snapshot import Snapshot
 
 _loaded = False
+
+
+def load_parts(reader: Reader) -> None:
+    """Have the reader's generation ready for a text, and so for a change."""
+    if Lexicon not in reader.generation.lasting:
+        reader.generation.once(Lexicon, lambda: Lexicon(reader.generation, reader.snapshot))
+        reader.related([], ListOptions(k=1), text="warm")
 
 
 def load_kernels(snapshot: Snapshot) -> None:
@@ -23,6 +32,7 @@ def load_kernels(snapshot: Snapshot) -> None:
     reader = Reader(snapshot, open_generation(snapshot))
     keys = reader.table.keys[np.flatnonzero(reader.table.shown)[:1]].tolist()
     for _ in range(2):  # Only the second time are there fresh postings to remove.
+        reader.generation[Mentions].names[list(reader.numbers(keys))] = 1  # As if it were renamed.
         catch_up(PARTS, reader.generation, snapshot, keys)
     options = ListOptions(k=1, reasons=True)
     for model in MODELS:

@@ -2,6 +2,8 @@
 
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from seealso.text.tokens import BODY, split_names, up_to
 
 # Until the next build, a new title's mentions are sought in this many pages that hold its terms.
 _PAGES_FOR_A_NAME, _PAGES_FOR_ALL_NAMES, _FEWEST_PAGES = 1_000, 10_000, 20
+_TERMS_KEPT = 64
 _STEP = 1 / 32**2
 
 
@@ -84,11 +87,14 @@ class Mentions(Signal):
         marked[[term for _, term in rarest]] = 1
         held = tables.take(counts, pages)
         wanted = tables.of(rows.where(held, marked[held.cells["id"]] > 0), tables.COUNTS)
-        by_term, found = tables.inverted(wanted, len(marked)), np.zeros(len(pages), bool)
-        for both in rarest:
-            first, second = (tables.row(by_term, term)["id"] for term in both)
-            found[first[np.isin(first, second)][:most]] = True
-        return pages[found]
+        by_term, found = tables.take(tables.inverted(wanted, len(marked))), set[int]()
+        # Not in NumPy: thousands of short calls that each free the GIL starve other threads.
+        holders = lru_cache(_TERMS_KEPT)(
+            lambda t: dict.fromkeys(rows.row(by_term, t)["id"].tolist())
+        )
+        for first, second in rarest:
+            found.update(islice(filter(holders(second).__contains__, holders(first)), most))
+        return pages[sorted(found)]
 
     def describe(self, batch: Batch) -> Described:
         described = {"mentioned": tables.of(self._found_in(batch), _STEP)}
