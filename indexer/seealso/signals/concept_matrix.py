@@ -98,19 +98,25 @@ def _by_concept(
 def by_term(matrix: ConceptMatrix, weights: Array, idf: Array) -> Array:
     """The sum of the concepts' counts, each times its weight, and times the idf squared."""
     found = np.zeros(len(idf), np.float32)
-    _by_term(matrix, weights, idf, found)
+    _by_term(matrix, weights, idf, np.empty(len(matrix.dense), np.float32), found)
     return found
 
 
 @kernel
-def _by_term(matrix: ConceptMatrix, weights: Array, idf: Array, found: Array) -> None:
+def _by_term(matrix: ConceptMatrix, weights: Array, idf: Array, sums: Array, found: Array) -> None:
     dense_row, dense, (starts, ends, cells) = matrix
+    last = len(dense) - 1
+    for i in range(0, len(dense), _AT_ONCE):  # Several at once, since the weights' loads cost.
+        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        a = b = c = d = np.float32(0)
+        for concept in range(len(weights)):
+            a += weights[concept] * np.float32(dense[i, concept])
+            b += weights[concept] * np.float32(dense[j, concept])
+            c += weights[concept] * np.float32(dense[k, concept])
+            d += weights[concept] * np.float32(dense[m, concept])
+        sums[i], sums[j], sums[k], sums[m] = a, b, c, d
     for term in range(len(dense_row)):
-        total = np.float32(0)
+        total = sums[dense_row[term]] if dense_row[term] >= 0 else np.float32(0)
         for place in range(np.uint64(starts[term]), np.uint64(ends[term])):
             total += weights[np.uint32(cells[place] >> 8)] * np.float32(np.uint8(cells[place]))
-        if dense_row[term] >= 0:
-            line = np.uint64(dense_row[term])
-            for concept in range(len(weights)):
-                total += weights[concept] * np.float32(dense[line, concept])
         found[term] = total * idf[term] * idf[term]

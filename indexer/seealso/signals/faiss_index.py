@@ -15,6 +15,7 @@ from seealso.sparse.pairs import cosines
 _ROWS_AT_ONCE = 1 << 15
 _FEWEST_TO_COMPRESS, _FEWEST_TO_CLUSTER = 2_000, 16_000
 _MOST_DIMENSIONS = 384
+_ONE_LONG_LIST = 11  # The fast scan that takes one query at a time, and keeps a reservoir.
 _PAGES_SCANNED = 6_000  # For a short list, in the nearest clusters.
 _SCANNED_A_PAGE = 40  # For each page of a long list.
 _PAGES_COMPARED, _SKIPPED_A_PAGE = 40_000, 25
@@ -111,6 +112,8 @@ def new_index(dense: Array, scales: Array | float = 1.0, alike: bool = False) ->
         inner.pq.cp.niter, inner.pq.cp.max_points_per_centroid = 4, 64
         if clusters:
             inner.cp.niter, inner.cp.min_points_per_centroid = 5, 1
+        if clusters and alike:
+            inner.implem = _ONE_LONG_LIST
     index.train(rows(slice(None, None, 1 + len(dense) // _ROWS_AT_ONCE)))
     for start in range(0, len(dense), _ROWS_AT_ONCE):
         index.add(rows(slice(start, start + _ROWS_AT_ONCE)))
