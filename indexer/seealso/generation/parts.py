@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from inspect import get_annotations
 from pathlib import Path
 from typing import (
     TYPE_CHECKING,
@@ -183,8 +184,9 @@ class Part:
         return f"{type(self).__name__.lower()}.{name}"
 
     def __init_subclass__(cls) -> None:
-        for name, hint in vars(cls).get("__annotations__", {}).items():
-            if get_origin(hint) is not ClassVar:
+        for name, hint in get_annotations(cls, eval_str=True).items():
+            origin: object = get_origin(hint)
+            if origin is not ClassVar:
                 setattr(cls, name, _Mapped(name, Table if hint == PageRows else hint))
 
 
