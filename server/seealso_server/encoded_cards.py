@@ -78,7 +78,7 @@ class EncodedCards:
         if own < size and places[3 * own + 2]:
             head = block[places[3 * own] : places[3 * own + 1]]
         else:
-            head = as_head(reader.cards([own])[0]) if own != NO_KEY else b""
+            head = as_head(reader.cards([own])[0])
         if found.reasons:
             return list_reply(found, head, list(map(as_answer, reader.cards(keys), found.reasons)))
         answers = [block[places[3 * k + 1] : places[3 * k + 2]] if k < size else b"" for k in keys]

@@ -62,7 +62,7 @@ class Site:
         with self.index.reading() as reader:
             if self.cards.generation != reader.snapshot.state().generation:
                 self.cards = EncodedCards(reader.snapshot, len(reader.table.numbers) - 1)
-        self.release_current()  # A view that was opened meanwhile has the old cards.
+                self.release_current()  # A view that was opened meanwhile has the old cards.
         self.loaded_version = version
 
     @contextmanager

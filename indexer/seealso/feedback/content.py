@@ -79,8 +79,7 @@ class PageBags:
     def __init__(self, snapshot: Snapshot) -> None:
         self.origin = (snapshot.epoch, snapshot.state().generation)
         self._head = snapshot.state().head
-        self.columns = {kind: Columns() for kind in PAGE_KINDS}
-        self.columns["plot_links"] = self.columns["links"]
+        self.columns = defaultdict[str, Columns](Columns)  # Plot links use those of all links.
         self._rows: dict[int, int] = {}  # Row 0 is empty, for no page.
         self._bags = {kind: sparse.csr_array((1, 1), dtype=np.float32) for kind in PAGE_KINDS}
         self._stop_words = stop_terms(snapshot.language)

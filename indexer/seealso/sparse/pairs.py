@@ -111,7 +111,7 @@ def cosines(
     """[(plain, of the scaled rows), pair], of dense rows of int8. A negative one is given as 0."""
     found = np.zeros((2, len(others)), np.float32)
     weights = np.zeros(own.shape[1], np.float32) if scales is None else scales * scales
-    _cosines(own, numbers, theirs, others, weights, weights.copy(), found)
+    _cosines(own, numbers, theirs, others, weights, np.empty_like(weights), found)
     return found
 
 
