@@ -36,7 +36,7 @@ from seealso_cli.output import (
 
 if TYPE_CHECKING:
     from seealso.index import Index
-    from seealso.sources.tables.table import Batch
+    from seealso.sources.tables.table import TableRows
 
 _PAIR_HEADERS = {
     "a": ("title a", "id a", "page a", "title 1", "id 1", "page 1", "first", "source", "from"),
@@ -149,7 +149,7 @@ def similarity(
     ask(folder, run)
 
 
-def _scored(index: "Index", batch: "Batch", model: Model) -> Iterator[tuple[str, str, float]]:
+def _scored(index: "Index", batch: "TableRows", model: Model) -> Iterator[tuple[str, str, float]]:
     with index.store.read() as snapshot:
 
         def name(cell: str) -> str:

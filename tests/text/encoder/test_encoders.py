@@ -7,7 +7,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from seealso.errors import BadInput
-from seealso.text.encoder import EncoderUnavailable, default_encoder, model_cache, open_encoder
+from seealso.text.encoder import EncoderUnavailable, converted_model, default_encoder, open_encoder
 from support.tiny_encoder import plain_vectors, write_tiny_encoder
 
 TEXTS = ["red trainers", "red sneakers", "a kiln, at 900 degrees.", "C++", "C#", "tea " * 40]
@@ -16,7 +16,7 @@ KINDS = pytest.mark.parametrize("kind", ["", "#static"])
 
 @pytest.fixture
 def model(tmp_path, monkeypatch):
-    monkeypatch.setattr(model_cache, "HF_ASSETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr(converted_model, "HF_ASSETS_CACHE", tmp_path / "cache")
     return write_tiny_encoder(tmp_path / "model")
 
 

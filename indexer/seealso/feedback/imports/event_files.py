@@ -16,7 +16,7 @@ from seealso.feedback.records import EVENT_KINDS, Event, EventKind
 from seealso.sources.io.streams import open_bytes
 from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.tables.columns import header_key
-from seealso.sources.tables.table import Batch, read_table
+from seealso.sources.tables.table import TableRows, read_table
 
 # A frame of events. `title` is tried where `item` names nothing; a time may be missing.
 SCHEMA = pl.Schema(
@@ -99,7 +99,7 @@ def read_events(path: Path, options: ReadOptions, warn: Warn) -> Iterator[pl.Dat
         warn(f"{path}: some rows are left out: {', '.join(reasons)}")
 
 
-def _table_frame(batch: Batch, path: Path, left_out: Counter[str]) -> pl.DataFrame:
+def _table_frame(batch: TableRows, path: Path, left_out: Counter[str]) -> pl.DataFrame:
     for first, second in (("user", "session"), ("item", "title")):
         if first not in batch and second not in batch:
             raise BadInput(
@@ -112,7 +112,7 @@ def _table_frame(batch: Batch, path: Path, left_out: Counter[str]) -> pl.DataFra
     ]
     rows = _without(batch.frame, nameless[0], "name no user or session", left_out)
     rows = _without(rows, nameless[1], "name no item", left_out)
-    batch = Batch(rows, batch.headers, batch.place, batch.spellings)
+    batch = TableRows(rows, batch.headers, batch.place, batch.spellings)
     frame = rows.with_columns(
         **{role: pl.lit("") for role in ROLES if role not in batch},
         **{role: id_cells(batch, role) for role in ("user", "session", "item") if role in batch},

@@ -18,7 +18,7 @@ from seealso.feedback.records import MAX_ID_CHARACTERS, MAX_RATING, Item, Rating
 from seealso.sources.io.streams import open_bytes
 from seealso.sources.options import ReadOptions, Warn, ignore
 from seealso.sources.tables.columns import FIELD, Roles
-from seealso.sources.tables.table import Batch, read_batches, read_table
+from seealso.sources.tables.table import TableRows, read_batches, read_table
 from seealso.storage.feedback.rating_rows import GivenRatings
 
 # A rating this many times the next smaller one is a slip.
@@ -281,14 +281,14 @@ def _batches(
     required: tuple[str, ...],
     options: ReadOptions,
     warn: Warn,
-) -> Iterator[Batch]:
+) -> Iterator[TableRows]:
     vague = {role: _VAGUE[role] for role in roles}
     return read_table(
         path, roles, required, _only(options, roles), vague=vague, headerless=list(roles), warn=warn
     )
 
 
-def _without_totals(batch: Batch, warn: Warn) -> Batch:
+def _without_totals(batch: TableRows, warn: Warn) -> TableRows:
     """A spreadsheet's sums stand last, or lack a user or an item."""
     user, item, last = pl.col("user"), pl.col("item"), pl.col("line") == pl.col("line").max()
     total = (user.str.contains(_TOTAL) & (last | (item == ""))) | (
@@ -325,12 +325,12 @@ def _only(options: ReadOptions, roles: Mapping[str, object]) -> ReadOptions:
     return dataclasses.replace(options, columns=columns)
 
 
-def _ids(batch: Batch, role: str) -> pl.Series:
+def _ids(batch: TableRows, role: str) -> pl.Series:
     batch.filled(role)
     return id_cells(batch, role)
 
 
-def id_cells(batch: Batch, role: str) -> pl.Series:
+def id_cells(batch: TableRows, role: str) -> pl.Series:
     cells = batch.frame[role]
     if (long := cells.str.len_chars() > MAX_ID_CHARACTERS).any():
         raise batch.error(

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from seealso.errors import BadInput
-from seealso.sources.generators.publication import Listing, NoAnswer, Publication, run
+from seealso.sources.generators.publication import NoAnswer, Publication, SiteFile, run
 
 _THEME = Path(__file__).with_name("hugo_theme")
 _PROBE = json.dumps({"type": "seealso", "outputs": ["seealso"], "draft": False}) + "\n"
@@ -53,13 +53,13 @@ def ask(root: Path, config: str) -> Publication:
         _, complaint = run(["hugo", "--theme", ",".join(themes)], root, env)
         if not (answer := next(out.rglob("seealso.json"), None)):
             raise BadInput(complaint or "it renders no page")
-        listings = msgspec.json.decode(answer.read_bytes(), type=list[Listing])
-    listings = [one for one in listings if not Path(one.file).is_relative_to(theme)]
-    listed = {one.file for one in listings}
+        site_files = msgspec.json.decode(answer.read_bytes(), type=list[SiteFile])
+    site_files = [one for one in site_files if not Path(one.file).is_relative_to(theme)]
+    listed = {one.file for one in site_files}
     files = map(str, (root / content).rglob("*.md"))
-    listings += [Listing(file, None) for file in files if file not in listed]
+    site_files += [SiteFile(file, None) for file in files if file not in listed]
     judged = ("draft", "published", "headless")
-    return Publication(content, _setting(settings, "baseurl"), listings, judged, True)
+    return Publication(content, _setting(settings, "baseurl"), site_files, judged, True)
 
 
 def _setting(settings: str, name: str) -> str:

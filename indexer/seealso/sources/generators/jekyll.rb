@@ -20,7 +20,7 @@ begin
   site.future, site.unpublished = own["future"], own["unpublished"]
   base = site.config["url"].to_s.chomp("/") + "/#{site.config["baseurl"]}/".squeeze("/").chomp("/")
 
-  listings = (site.pages + site.documents).uniq.filter_map do |page|
+  site_files = (site.pages + site.documents).uniq.filter_map do |page|
     file = File.expand_path(page.path, site.source)
     if page.is_a?(Jekyll::StaticFile)
       { file: file, url: nil } if page.extname == ".md"
@@ -37,9 +37,9 @@ begin
     end
   end
   copied = site.static_files.select { |file| file.extname == ".md" }
-  listings += copied.map { |file| { file: file.path, url: nil } }
+  site_files += copied.map { |file| { file: file.path, url: nil } }
   answer.puts JSON.generate(Array(own["plugins"]).map(&:to_s))
-  answer.puts JSON.generate(content: site.source, base_url: base, listings: listings, judged: ["published"])
+  answer.puts JSON.generate(content: site.source, base_url: base, site_files: site_files, judged: ["published"])
 rescue StandardError, Psych::SyntaxError => e
   abort "Error: #{e.message.lines.first}"
 end

@@ -12,7 +12,7 @@ from mkdocs.structure.nav import get_navigation
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from seealso.errors import BadInput
-from seealso.sources.generators.publication import Listing, Publication, check_plugins
+from seealso.sources.generators.publication import Publication, SiteFile, check_plugins
 
 _ABOUT_PAGES = ("site_url", "docs_dir", "use_directory_urls", "exclude_docs", "draft_docs", "nav")
 
@@ -41,15 +41,15 @@ def _publication(root: Path, name: str) -> Publication:
         raise ValueError(f"{key}: {error}")
     files, base = get_files(config), (config.site_url or "").rstrip("/")
     get_navigation(files, config)
-    listings = []
+    site_files = []
     for source in files:
-        listing = Listing(str(source.abs_src_path), None)
+        site_file = SiteFile(str(source.abs_src_path), None)
         if source.page and source.inclusion.is_included():
             source.page.markdown = ""  # Then its title comes from `nav`, or the file's name.
-            listing.url, listing.name = f"{base}/{source.page.url}", str(source.page.title)
+            site_file.url, site_file.name = f"{base}/{source.page.url}", str(source.page.title)
         if source.is_documentation_page():
-            listings.append(listing)
-    return Publication(config.docs_dir, base, listings)
+            site_files.append(site_file)
+    return Publication(config.docs_dir, base, site_files)
 
 
 def _plugin_name(plugin: object) -> str:

@@ -110,8 +110,8 @@ def ask(tree: Tree, generator: Generator, config: str) -> Publication:
         return normalize("NFC", os.path.relpath(root / path, root))
 
     answer.content = f"{relative(answer.content)}/".removeprefix("./")
-    for listing in answer.listings:
-        listing.file = relative(listing.file)
+    for site_file in answer.site_files:
+        site_file.file = relative(site_file.file)
     return answer
 
 

@@ -36,7 +36,7 @@ class NotInstalled(NoAnswer):
         super().__init__(f"{program} is not on the PATH")
 
 
-class Listing(msgspec.Struct):
+class SiteFile(msgspec.Struct):
     file: str  # Absolute, or from the site's root.
     url: str | None  # None if it is not published.
     front_matter: dict[str, Any] = {}  # With the site's defaults.
@@ -48,7 +48,7 @@ class Listing(msgspec.Struct):
 class Publication(msgspec.Struct):
     content: str  # The folder from which ids start, from the site's root.
     base_url: str
-    listings: list[Listing]
+    site_files: list[SiteFile]
     judged: tuple[str, ...] = ()  # Front matter whose meaning the generator has settled.
     knows_languages: bool = False
 

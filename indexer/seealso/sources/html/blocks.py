@@ -34,7 +34,7 @@ _SELF_ENDING = re.compile(
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
 
 
-class Block(msgspec.Struct, array_like=True):
+class TextBlock(msgspec.Struct, array_like=True):
     text: str
     level: int  # Of a heading; 0 for other text.
     links: list[tuple[str, str]]  # The href as written, and its words.
@@ -74,14 +74,14 @@ def plain_text(html: str, name: object) -> str:
     return " ".join(filter(None, (b.text for b in blocks_of(parse_html(html, name).body, ""))))
 
 
-def opening(blocks: Iterable[Block]) -> str:
+def opening(blocks: Iterable[TextBlock]) -> str:
     """Enough of the text to tell its language."""
     return " ".join(islice((block.text for block in blocks if block.text), 5))[:200]
 
 
-def blocks_of(root: Any, code_mark: str = "`") -> list[Block]:
+def blocks_of(root: Any, code_mark: str = "`") -> list[TextBlock]:
     """Code stands between two `code_mark`s, so that no link is suggested inside it."""
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     parts: list[str] = []
     links: list[tuple[str, str]] = []
     href: str | None = None
@@ -98,7 +98,7 @@ def blocks_of(root: Any, code_mark: str = "`") -> list[Block]:
         if text:
             end_link()  # A link may span blocks.
         if text or links:
-            blocks.append(Block(text, level, links))
+            blocks.append(TextBlock(text, level, links))
         parts, links, link_start = [], [], 0
 
     stack: list[Any] = [root.child] if root is not None else []
@@ -143,7 +143,7 @@ def blocks_of(root: Any, code_mark: str = "`") -> list[Block]:
 
 
 def entry_of(
-    blocks: Iterable[Block], resolve: Callable[[str], str | None], own_id: str, date: str | None
+    blocks: Iterable[TextBlock], resolve: Callable[[str], str | None], own_id: str, date: str | None
 ) -> Entry:
     """`resolve` gives the page that an href leads to. A link's section is its outermost heading."""
     texts, links = [], []

@@ -8,7 +8,7 @@ import msgspec
 from selectolax.lexbor import SelectolaxError
 
 from seealso.sources.fields import named_fields
-from seealso.sources.html.blocks import Block, blocks_of, parse_html, squeeze
+from seealso.sources.html.blocks import TextBlock, blocks_of, parse_html, squeeze
 from seealso.sources.io.streams import decode
 from seealso.sources.options import ReadOptions
 from seealso.sources.paywalls import public_part
@@ -61,7 +61,7 @@ class HtmlPage(msgspec.Struct):
     categories: list[str]
     finding_aids: list[str]  # The hrefs that it declares as the site's index, contents or search.
     has_search_box: bool
-    blocks: list[Block]
+    blocks: list[TextBlock]
 
 
 def parse_page(options: ReadOptions, file: tuple[str, str, bytes]) -> HtmlPage:

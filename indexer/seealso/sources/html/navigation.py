@@ -5,7 +5,7 @@ from collections.abc import Callable
 from urllib.parse import unquote
 
 from seealso.sources import addresses
-from seealso.sources.html.blocks import Block
+from seealso.sources.html.blocks import TextBlock
 
 _LABEL = 50  # Characters: a table's cell,
 _CAPTION = 120  # a link with a few words of explanation,
@@ -36,9 +36,9 @@ class Outline:
     """A page's blocks, sorted by whether they are there to lead to other pages of the site."""
 
     def __init__(
-        self, blocks: list[Block], resolve: Callable[[str], str | None], own_id: str
+        self, blocks: list[TextBlock], resolve: Callable[[str], str | None], own_id: str
     ) -> None:
-        self.prose: list[Block] = []
+        self.prose: list[TextBlock] = []
         self._listed: set[str | None] = set()
         self._item_size = self._bare_links = self._teasers = 0
         see_also = False
@@ -62,9 +62,9 @@ class Outline:
         self._size = sum(len(block.text) for block in self.prose if not block.level)
         self._share = self._item_size / max(self._size + self._item_size, 1)
 
-    def unlinked_prose(self) -> list[Block]:
+    def unlinked_prose(self) -> list[TextBlock]:
         """What a navigation page keeps: its links would make every page a neighbour of all."""
-        return [Block(block.text, block.level, []) for block in self.prose]
+        return [TextBlock(block.text, block.level, []) for block in self.prose]
 
     def is_utility(self, *paths: str) -> bool:
         """Whether it is a contact, about, tag or search page, by its paths in the site."""

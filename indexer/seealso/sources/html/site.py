@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from seealso.pages import Page
 from seealso.sources import addresses
-from seealso.sources.html.blocks import Block, entry_of, opening
+from seealso.sources.html.blocks import TextBlock, entry_of, opening
 from seealso.sources.html.document import HtmlPage, parse_page
 from seealso.sources.html.navigation import Outline
 from seealso.sources.io.parse_cache import parse_changed
@@ -156,7 +156,7 @@ class _Site:
         count = self._counts[hash((scope, kind, text))]
         return count >= fewest and 2 * count > self._counts[hash((scope, "page", ""))]
 
-    def own_blocks(self, page: HtmlPage) -> list[Block]:
+    def own_blocks(self, page: HtmlPage) -> list[TextBlock]:
         """Without the text that most pages repeat."""
         return [
             b for b in page.blocks if not self._is_common(page, "block", b.text, _FEWEST_REPEATS)

@@ -11,8 +11,8 @@ import msgspec
 from seealso.pages import Page
 from seealso.sources import addresses
 from seealso.sources.fields import named_fields
-from seealso.sources.generators.publication import Listing
-from seealso.sources.html.blocks import Block, entry_of, opening, plain_text
+from seealso.sources.generators.publication import SiteFile
+from seealso.sources.html.blocks import TextBlock, entry_of, opening, plain_text
 from seealso.sources.html.navigation import Outline
 from seealso.sources.io.parse_cache import parse_changed
 from seealso.sources.io.parser_pool import Spool
@@ -36,7 +36,7 @@ class _File(msgspec.Struct):
     path: str
     id: str
     place: str
-    listing: Listing | None
+    site_file: SiteFile | None
     data: bytes
 
 
@@ -48,7 +48,7 @@ class _Note(msgspec.Struct):
     hides_folder: bool
     expires: bool
     old_paths: list[str] = []
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
 
 
 def read_notes(
@@ -57,9 +57,9 @@ def read_notes(
     """Each note's path and page."""
     site, wanted = shelf.publication, options.path_filter()
     paths = [p for p, id_ in shelf.ids.items() if wanted(p, p[p.rfind(id_) :])]
-    unpublished = {path for path in paths if site and shelf.listings[path].url is None}
+    unpublished = {path for path in paths if site and shelf.site_files[path].url is None}
     files = (
-        _File(path, shelf.ids[path], shelf.tree.place(path), shelf.listings.get(path), data)
+        _File(path, shelf.ids[path], shelf.tree.place(path), shelf.site_files.get(path), data)
         for path, data in shelf.read([path for path in paths if path not in unpublished])
     )
     base_url = site.base_url if site else ""
@@ -72,7 +72,7 @@ def read_notes(
     settings = repr(parse)
 
     def inputs(file: _File) -> tuple[bytes, object]:
-        return file.data, (settings, file.path, file.id, file.listing, "_posts/" in file.place)
+        return file.data, (settings, file.path, file.id, file.site_file, "_posts/" in file.place)
 
     with Spool[_Note]() as notes:
         for note in parse_changed(parse, files, inputs, _lasts, workers, options.cache):
@@ -131,14 +131,14 @@ class _Parser:
         if "/_posts/" in f"/{file.place}" and (dated := _DATED_NAME.fullmatch(name)):
             fields, name = {"date": dated[1]} | fields, dated[2]
         fields = fields_of(fields.get("params")) | fields
-        if listing := file.listing:
-            told = {key: value for key, value in listing.told.items() if value}
-            fields = fields_of(listing.front_matter) | fields | told
+        if site_file := file.site_file:
+            told = {key: value for key, value in site_file.told.items() if value}
+            fields = fields_of(site_file.front_matter) | fields | told
         hidden = front_matter.is_hidden({k: v for k, v in fields.items() if k not in self.judged})
-        hidden |= not listing and front_matter.is_out_of_date(fields)
+        hidden |= not site_file and front_matter.is_out_of_date(fields)
         title, (url, url_path) = scalar(fields, "title", "baslik"), self._address(file, fields)
         page = Page(title or name, id=file.id, url=url, hidden=hidden or url_path == "/404.html")
-        hides_folder = not listing and front_matter.hides_folder(stem, fields)
+        hides_folder = not site_file and front_matter.hides_folder(stem, fields)
         note = _Note(
             file.path, page, url_path, problems, hides_folder, front_matter.may_expire(fields)
         )
@@ -147,12 +147,12 @@ class _Parser:
         body = public_part(body, any(is_paid(key, scalar(fields, key)) for key in fields))
         blocks, tags = parse_markdown(body, file.place, self.flavour)
         if blocks and blocks[0].level == 1 and title in ("", blocks[0].text):
-            title, blocks[0] = blocks[0].text, Block("", 0, blocks[0].links)
-        title = title or (listing and listing.name) or name
+            title, blocks[0] = blocks[0].text, TextBlock("", 0, blocks[0].links)
+        title = title or (site_file and site_file.name) or name
         summary = plain_text(scalar(fields, "description", "summary", "excerpt"), file.place)
         # Obsidian's properties may hold links, such as `related: "[[otter]]"`.
         named = re.findall(r"\[\[([^\[\]|#]+)", " ".join(strings(fields, *list(fields)[:100])))
-        note.blocks = [Block(summary, 0, [(BY_NAME + quote(n), "") for n in named]), *blocks]
+        note.blocks = [TextBlock(summary, 0, [(BY_NAME + quote(n), "") for n in named]), *blocks]
         others = strings(fields, "aliases", "alias")
         note.old_paths = [o for o in others if o.startswith("/")] + strings(fields, "redirectfrom")
         aliases = [other for other in others if not other.startswith("/")]
@@ -160,13 +160,13 @@ class _Parser:
         aliases += [own for own in (name, scalar(fields, "slug")) if re.search(r"[^\W\d_]", own)]
         tags = tags if self.flavour in ("plain", "obsidian") else []
         tags[:0] = strings(fields, "categories", "category", "tags", "tag", "etiketler", "kategori")
-        language = listing.language.lower() if listing else ""
+        language = site_file.language.lower() if site_file else ""
         note.page = replace(
             page,
             title=title,
             aliases=tuple(alias for alias in dict.fromkeys(aliases) if alias != title),
             categories=tuple(dict.fromkeys(tag.lstrip("#") for tag in tags if tag.strip("#"))),
-            disambiguation=bool(listing and listing.told.get("kind") in ("taxonomy", "term")),
+            disambiguation=bool(site_file and site_file.told.get("kind") in ("taxonomy", "term")),
             scope=scalar(fields, "scope"),
             language=language or language_tag(scalar(fields, "lang", "language")),
             fields=named_fields(fields, self.options, file.place),
@@ -178,7 +178,7 @@ class _Parser:
 
     def _address(self, file: _File, fields: Fields) -> tuple[str | None, str]:
         """The URL, if anything tells it, and its path from the site's root."""
-        url = file.listing.url if file.listing else None
+        url = file.site_file.url if file.site_file else None
         if url:
             prefix = addresses.split(self.base_url).path.rstrip("/")
             path = addresses.split(url).path.removeprefix(prefix)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from seealso.errors import BadInput
-from seealso.sources.generators.publication import Listing, Publication
+from seealso.sources.generators.publication import Publication, SiteFile
 from seealso.sources.io.formats import MARKDOWN_SUFFIXES
 from seealso.sources.io.trees import VAULT_SETTINGS, Tree, open_tree
 from seealso.sources.markdown.syntax import Flavour
@@ -25,7 +25,7 @@ class Shelf:
     ids: dict[str, str]  # By path.
     flavour: Flavour
     publication: Publication | None = None
-    listings: dict[str, Listing] = field(default_factory=dict)  # By path.
+    site_files: dict[str, SiteFile] = field(default_factory=dict)  # By path.
 
     def read(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
         yield from self.tree.read(paths)
@@ -79,15 +79,15 @@ def unbuilt_docusaurus(tree: Tree) -> Shelf:
 def published(tree: Tree, publication: Publication, part: str) -> Shelf:
     """A generator's pages. If only a `part` of the project is read, ids start there."""
     present = set(tree.names)  # Symbolic links are not among them.
-    listings: dict[str, Listing] = {}
-    for listing in publication.listings:
-        path = listing.file
+    site_files: dict[str, SiteFile] = {}
+    for site_file in publication.site_files:
+        path = site_file.file
         if (path in present or (path.startswith("../") and not tree.is_archive)) and (
             not part or f"{path}/".startswith(f"{part}/")
         ):
-            listings.setdefault(path, listing)
-    if not part and not any(listing.url for listing in listings.values()):
+            site_files.setdefault(path, site_file)
+    if not part and not any(site_file.url for site_file in site_files.values()):
         raise BadInput(f"{tree.path}: no pages found; its generator publishes none. {AS_NOTES}")
     root = f"{posixpath.dirname(part) if part in present else part}/" if part else None
-    ids = _ids(listings, root or publication.content, lambda name: posixpath.splitext(name)[0])
-    return Shelf(tree, ids, "site", publication, listings)
+    ids = _ids(site_files, root or publication.content, lambda name: posixpath.splitext(name)[0])
+    return Shelf(tree, ids, "site", publication, site_files)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
-from seealso.sources.html.blocks import Block, blocks_of, parse_html
+from seealso.sources.html.blocks import TextBlock, blocks_of, parse_html
 
 # "plain" may be a vault without its settings; a "site" is a generator's.
 Flavour = Literal["plain", "obsidian", "site", "mdx"]
@@ -51,7 +51,7 @@ _EXTENSIONS = re.compile(
 )
 
 
-def parse_markdown(text: str, name: str, flavour: Flavour) -> tuple[list[Block], list[str]]:
+def parse_markdown(text: str, name: str, flavour: Flavour) -> tuple[list[TextBlock], list[str]]:
     """The blocks, and the #tags in the text. In a .txt file, angle brackets are not HTML."""
     tags: list[str] = []
     is_mdx = flavour == "mdx" or name.lower().endswith(".mdx")

@@ -10,15 +10,15 @@ from seealso.errors import BadInput
 from seealso.sources.io.bounded import bounded
 from seealso.sources.io.formats import recognise
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
-from seealso.sources.tables.batch import Batch, Spellings
 from seealso.sources.tables.columns import Names, Roles
 from seealso.sources.tables.dates import DateReader
 from seealso.sources.tables.delimited import frame_of, read_delimited
 from seealso.sources.tables.header import HEAD_ROWS, Positions, find_layout
 from seealso.sources.tables.json_rows import Records, read_records
 from seealso.sources.tables.parquet import read_parquet
+from seealso.sources.tables.table_rows import Spellings, TableRows
 
-__all__ = ["Batch", "read_batches", "read_table"]
+__all__ = ["TableRows", "read_batches", "read_table"]
 
 _ID_ROLES = {"id", "entry_id", "user", "item", "session"}
 
@@ -33,7 +33,7 @@ def read_table(
     headerless: Positions = None,
     ragged: bool = False,
     warn: Warn = ignore,
-) -> Iterator[Batch]:
+) -> Iterator[TableRows]:
     """Stream a table's rows that are not empty, in batches.
 
     `roles` gives the usual headers for each role, and `vague` those that count only where no usual
@@ -46,15 +46,15 @@ def read_table(
 
 def read_batches(
     path: Path, wanted: Roles, options: ReadOptions, headerless: Positions, ragged: bool, warn: Warn
-) -> Iterator[Batch]:
+) -> Iterator[TableRows]:
     spellings = Spellings(DateReader(options.date_order))
 
     def batches(
         frames: Iterable[pl.DataFrame], headers: Mapping[str, str], unit: str
-    ) -> Iterator[Batch]:
+    ) -> Iterator[TableRows]:
         for frame in frames:
             if not (frame := _tidy(frame, headers)).is_empty():
-                yield Batch(frame, headers, f"{path}, {unit}", spellings)
+                yield TableRows(frame, headers, f"{path}, {unit}", spellings)
 
     match recognise(path, options):
         case "csv" | "tsv":

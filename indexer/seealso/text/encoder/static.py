@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seealso.progress import Progress
-from seealso.text.encoder.model_cache import CachedModel
-from seealso.text.encoder.tokens import Tokens
+from seealso.text.encoder.converted_model import ConvertedModel
+from seealso.text.encoder.tokeniser import Tokeniser
 from seealso.text.encoder.weights import WORD_VECTORS, read_weights
 
 MAX_TOKENS = 256
@@ -16,18 +16,18 @@ _DIMENSIONS = 256
 _SMOOTHING = 1e-3  # A token that is this share of all text gets half the weight.
 
 
-class StaticEncoder(CachedModel):
+class StaticEncoder(ConvertedModel):
     def __init__(self, name: str, progress: Progress) -> None:
         super().__init__(name, _distil, progress)
-        self._tokens = Tokens(self.folder, MAX_TOKENS)
+        self._tokeniser = Tokeniser(self.folder, MAX_TOKENS)
         self._table = np.asarray(np.load(self.folder / "vectors.npy", mmap_mode="r"))
         self._weights = np.load(self.folder / "weights.npy")
-        self.max_characters = self._tokens.max_characters
+        self.max_characters = self._tokeniser.max_characters
         self.dimensions = self._table.shape[1]
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         rows = np.empty((len(texts), self.dimensions), np.float32)
-        for place, tokens in enumerate(self._tokens.of(texts, framed=False)):
+        for place, tokens in enumerate(self._tokeniser.of(texts, framed=False)):
             rows[place] = self._weights[tokens] @ self._table[tokens].astype(np.float32)
         return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
 
@@ -39,7 +39,7 @@ def _distil(weights: Path, out: Path) -> None:
     """
     if weights.suffix != ".safetensors":
         raise ValueError("static vectors are made from model.safetensors, which it lacks")
-    tokens = Tokens(out, MAX_TOKENS)
+    tokens = Tokeniser(out, MAX_TOKENS)
     vectors = read_weights(weights)[WORD_VECTORS][: tokens.vocabulary]
     letters = np.array([tokens.letters(token) for token in range(len(vectors))])
     words = letters > 1

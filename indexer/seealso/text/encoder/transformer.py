@@ -14,16 +14,16 @@ from numpy.typing import NDArray
 
 from seealso.errors import BadInput
 from seealso.progress import Progress
-from seealso.text.encoder.model_cache import CachedModel, described
+from seealso.text.encoder.converted_model import ConvertedModel, described
 from seealso.text.encoder.names import ENGLISH, MULTILINGUAL, canonical
-from seealso.text.encoder.tokens import Tokens
+from seealso.text.encoder.tokeniser import Tokeniser
 
 MAX_TOKENS = 96
 _PROBE = "Otter. The otter (Lutra lutra) lives by rivers and coasts, and eats 1 kg of fish a day."
 _CLOSE_ENOUGH = 0.97  # A cosine. The built-in models reach 0.99.
 
 
-class Transformer(CachedModel):
+class Transformer(ConvertedModel):
     """Runs one text a call, and one call a core.
 
     Activations are scaled to 8 bits by their range in a call, so texts in one call would change
@@ -33,18 +33,18 @@ class Transformer(CachedModel):
     def __init__(self, name: str, progress: Progress) -> None:
         trusted = canonical(name) in (ENGLISH, MULTILINGUAL)
         super().__init__(name, partial(_convert, trusted=trusted), progress)
-        self._tokens = Tokens(self.folder, MAX_TOKENS)
-        self.max_characters = self._tokens.max_characters
+        self._tokeniser = Tokeniser(self.folder, MAX_TOKENS)
+        self.max_characters = self._tokeniser.max_characters
         pooling = described(self.folder, "1_Pooling_config.json")
         self._first = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
         try:
             self._session = _session(min(self.folder.glob("*.onnx")))
-            self.dimensions = len(self._vector(next(self._tokens.of(["a"], framed=True))))
+            self.dimensions = len(self._vector(next(self._tokeniser.of(["a"], framed=True))))
         except Exception as error:  # ONNX Runtime's errors share no other base.
             raise BadInput(f"the encoder {name} in {self.folder} cannot run: {error}") from error
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        tokens = self._tokens.of(texts, framed=True)
+        tokens = self._tokeniser.of(texts, framed=True)
         row = np.dtype((np.float32, self.dimensions))
         if len(texts) == 1:
             return self._vector(next(tokens))[None]
@@ -72,7 +72,7 @@ def _convert(weights: Path, out: Path, trusted: bool) -> None:
     write_graph(weights, config, out / "model.onnx", quantised=True)
     if not trusted:
         write_graph(weights, config, out / "exact.onnx", quantised=False)
-        probe = next(Tokens(out, MAX_TOKENS).of([_PROBE], framed=True))
+        probe = next(Tokeniser(out, MAX_TOKENS).of([_PROBE], framed=True))
         small, exact = (
             _unit(_states(_session(out / file), probe).mean(axis=0))
             for file in ("model.onnx", "exact.onnx")

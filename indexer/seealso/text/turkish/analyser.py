@@ -8,7 +8,7 @@ made when a word first reaches them, and after that a suffix costs one look-up.
 from functools import lru_cache
 from typing import NamedTuple
 
-from seealso.text.turkish.history import Historian, History
+from seealso.text.turkish.history import Historian, PathHistory
 from seealso.text.turkish.zemberek_adapter import (
     SearchPath,
     Sounds,
@@ -79,7 +79,7 @@ def _by_start(spellings: list[tuple[str, str]]) -> dict[str, list[tuple[str, str
 class _Node:
     __slots__ = ("after", "choices", "history", "path", "to_end")
 
-    def __init__(self, path: SearchPath, history: History, choices: _Choices) -> None:
+    def __init__(self, path: SearchPath, history: PathHistory, choices: _Choices) -> None:
         self.path = path  # The first one that came here; it stands for all.
         self.history = history
         self.choices = choices
@@ -94,7 +94,7 @@ class Analyser:
         self._zemberek = Zemberek()
         self._historian = Historian(self._zemberek.states)
         self._choices: dict[tuple[int, Sounds], _Choices] = {}
-        self._nodes: dict[tuple[_Choices, History], _Node] = {}
+        self._nodes: dict[tuple[_Choices, PathHistory], _Node] = {}
         self._roots: dict[Start, _Node] = {}
         sounds = (f"t{vowel}{end}" for vowel in "aeou" for end in ("", "n", "s"))
         self._names = [self._root(self._zemberek.start_of_name(sound)) for sound in sounds]
@@ -171,7 +171,7 @@ class Analyser:
         self._roots[start] = self._node(start.path, history)
         return self._roots[start]
 
-    def _node(self, path: SearchPath, history: History) -> _Node:
+    def _node(self, path: SearchPath, history: PathHistory) -> _Node:
         choices = self._choices_at(path.current_state, path.phonetic_attributes)
         node = self._nodes.get(key := (choices, history))
         if node is None:

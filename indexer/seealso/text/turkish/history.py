@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 
-class History(NamedTuple):
+class PathHistory(NamedTuple):
     """Each number has a bit for every condition that a state in that stretch satisfies."""
 
     root: object  # What conditions can ask of the stem.
@@ -34,16 +34,16 @@ class Historian:
         for place, test in enumerate(tests.values()):
             self._watch(test, 1 << place, states)
 
-    def start(self, root: object, state: Any) -> History:
+    def start(self, root: object, state: Any) -> PathHistory:
         bits = self._bits[id(state)]
         recent = self._recent((state.morpheme.id_,))
-        return History(root, bits & self._word, bits & self._previous, recent=recent)
+        return PathHistory(root, bits & self._word, bits & self._previous, recent=recent)
 
-    def after(self, before: History, state: Any, spoken: bool) -> History:
+    def after(self, before: PathHistory, state: Any, spoken: bool) -> PathHistory:
         bits = self._bits[id(state)]
         recent = self._recent((*before.recent, state.morpheme.id_))
         derives = state.derivative
-        return History(
+        return PathHistory(
             before.root,
             before.word | bits & self._word | self._sequences[recent],
             bits & self._previous,

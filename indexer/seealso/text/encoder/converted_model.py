@@ -22,7 +22,7 @@ _RECIPE = 2  # Raise it when a text's vector changes, so that no stale file or v
 Converter = Callable[[Path, Path], None]
 
 
-class CachedModel:
+class ConvertedModel:
     """What both kinds of encoder start from: a folder of converted files."""
 
     def __init__(self, name: str, convert: Converter, progress: Progress) -> None:

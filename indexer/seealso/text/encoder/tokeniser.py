@@ -15,7 +15,7 @@ _OPENING = 12  # Tokens that keep their punctuation, for titles such as "C++".
 _BATCH = 512
 
 
-class Tokens:
+class Tokeniser:
     """A model's tokeniser, which reads only the start of a text.
 
     A text of over `limit` tokens first loses its punctuation. That is a quarter of the tokens of a

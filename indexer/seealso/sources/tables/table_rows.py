@@ -26,7 +26,7 @@ class Spellings:
 
 
 @dataclass(frozen=True)
-class Batch:
+class TableRows:
     frame: pl.DataFrame  # "line", and a column of stripped strings for each role that is present.
     headers: Mapping[str, str]
     place: str  # What stands before a row's number in a message, such as "a.csv, line".
