@@ -1,7 +1,7 @@
 """A warmed index, which has its words in memory, reads a text as one that asks the store."""
 
 from seealso import Index
-from seealso.generation.lexicon import Lexicon
+from seealso.generation.lexicon import LEXICON
 from support.invented_sites import page, unrelated_pages
 
 
@@ -11,7 +11,7 @@ def test_also_with_unknown_words_and_later_ones(index_of):
     warm.apply([page("heron", "herons wade in a river")])
     text = "Otters, swimming zebras and herons in rivers"
     with Index(warm.folder) as cold, cold.reading() as plain, warm.reading() as quick:
-        assert Lexicon in quick.generation.lasting
+        assert quick.generation.cache.peek(LEXICON)
         expected, found = (each.draft(text).source.batch.corpus.tokens for each in (plain, quick))
     assert found.cells.tolist() == expected.cells.tolist()
     assert (found.cells[2:-1] >= 0).tolist() == [True, True, False, False, True, True, True]

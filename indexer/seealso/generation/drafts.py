@@ -1,7 +1,10 @@
 """A free text as a page that can ask, and that changes nothing on the site."""
 
+from typing import Any
+
 import numpy as np
 
+from seealso.cache import Cache, Lifetime, Slot
 from seealso.generation.lexicon import terms_of
 from seealso.generation.parts import (
     Batch,
@@ -21,6 +24,7 @@ from seealso.text.tokens import BODY, BREAK
 from seealso.text.words import forms
 
 _ROW, _PAGE, _SHOWN = np.zeros(1, np.int64), np.full(1, -1), np.ones(1, bool)
+_BLANKS = Slot[dict[type, Any]](Lifetime.STATE)  # Each part with one empty row.
 _EMPTY = Corpus(
     keys=np.array([NO_KEY]),
     titles=[""],
@@ -40,10 +44,8 @@ class Draft(Generation):
     """The site's parts with one row each, which is described when the part is first read."""
 
     def __init__(self, site: Generation, snapshot: Snapshot, text: str) -> None:
-        self.folder, self.facts, self.lasting = site.folder, site.facts, site.lasting
-        # Both hold what earlier drafts have opened: each part's blank, and those that stay blank.
-        self._blanks, unread = site.memo.get(Draft) or site.memo.setdefault(Draft, ({}, {}))
-        self.memo, self._parts, self._unread = {}, unread.copy(), unread
+        self.folder, self.facts, self.cache = site.folder, site.facts, Cache(site.cache)
+        self._blanks, self._parts = site.cache.get(_BLANKS, dict), {}
         self.site = site
         language = self.language = snapshot.language_of_text(text)
         self.text, links = parse_links(text, language)
@@ -66,9 +68,7 @@ class Draft(Generation):
         shared = self.site[kind]
         if (blank := self._blanks.get(kind)) is None:
             blank = self._blanks[kind] = _with(shared, _blanks(shared), True)
-        if not kind.IN_DRAFTS:
-            return self._unread.setdefault(kind, blank)
-        described = shared.describe(self.batch)
+        described = kind.IN_DRAFTS and shared.describe(self.batch)
         return _with(blank, described, False) if described else blank
 
 

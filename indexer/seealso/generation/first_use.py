@@ -4,11 +4,13 @@ import contextlib
 import secrets
 import threading
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Generation
 
 Arrays = TypeVar("Arrays", bound=tuple[Any, ...])  # A named tuple of them.
@@ -39,6 +41,11 @@ def keep(folder: Path, arrays: Arrays) -> Arrays:
     return arrays
 
 
+@cache
+def _slot_of(kind: type[Arrays]) -> Slot[Arrays]:
+    return Slot(Lifetime.GENERATION)
+
+
 def on_first_use(generation: Generation, kind: type[Arrays], make: Callable[[], Arrays]) -> Arrays:
     folder = generation.folder
 
@@ -46,4 +53,4 @@ def on_first_use(generation: Generation, kind: type[Arrays], make: Callable[[], 
         with _making.setdefault(kind, threading.Lock()):  # Other mappings may be asking too.
             return stored(folder, kind) or keep(folder, make())
 
-    return generation.once(kind, lambda: stored(folder, kind) or made())
+    return generation.cache.get(_slot_of(kind), lambda: stored(folder, kind) or made())

@@ -4,6 +4,7 @@ from array import array
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.pages import Tokens
 from seealso.generation.parts import Generation
 from seealso.sparse.hashes import places_in
@@ -30,9 +31,12 @@ class Lexicon:
         return self._numbers[places_in(self._hashes, hashes)]
 
 
+LEXICON = Slot[Lexicon](Lifetime.GENERATION)
+
+
 def terms_of(site: Generation, snapshot: Snapshot, words: list[str], language: str) -> list[int]:
     """A word that no page has is -1, which is BREAK: no name runs across it."""
-    lexicon = site.lasting.get(Lexicon) if language == snapshot.language else None
+    lexicon = site.cache.peek(LEXICON) if language == snapshot.language else None
     terms = lexicon.numbers_of(words).tolist() if lexicon else [-1] * len(words)
     if -1 not in terms:
         return terms

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
+from seealso.cache import Cache
 from seealso.generation.drafts import Draft
 from seealso.generation.pages import PageTable, Tokens
 from seealso.generation.parts import Query
@@ -28,7 +28,7 @@ class PageText:
         self._draft = source if isinstance(source, Draft) else None
         self.site = source.site if isinstance(source, Draft) else source
         self.snapshot, self.query = snapshot, query
-        self.memo: dict[object, Any] = {}  # What signals derive from the page, for all its answers.
+        self.cache = Cache()  # What signals derive from the page, for all its answers.
         self.key = int(source[PageTable].keys[query.row])
         self._language = self._draft.language if self._draft else snapshot.language_of(self.key)
         self._read: dict[int, tuple[str, list[tuple[int, int, str]]]] = {}

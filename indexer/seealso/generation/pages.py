@@ -4,6 +4,7 @@ import zlib
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Part
 from seealso.sparse import rows, tables
 from seealso.sparse.in_place import grown
@@ -13,7 +14,7 @@ from seealso.storage.reads.corpus import read_corpus, stop_marks, terms_by_text
 from seealso.storage.snapshot import Snapshot
 from seealso.text.tokens import BREAK, by_token, renumber
 
-_MASKS_KEPT = 16
+_OFFERED = Slot[Array](Lifetime.STATE, most=16)
 _MOST_A_CELL = 7  # Few counts are higher, and all cells are as wide as the highest needs.
 
 
@@ -34,12 +35,9 @@ class PageTable(Part):
 
     def offered_in(self, scope: int) -> Array:
         """Mark the pages that may be recommended in the scope with this number."""
-        masks = self.generation.memo.setdefault("scopes", {})
-        if (mask := masks.get(scope)) is None:
-            if len(masks) >= _MASKS_KEPT:
-                masks.clear()
-            mask = masks[scope] = self.recommendable & (self.scopes == scope)
-        return mask
+        return self.generation.cache.get(
+            _OFFERED, lambda: self.recommendable & (self.scopes == scope), scope
+        )
 
     def fit(self, batch: Batch) -> None:
         numbers = np.zeros(batch.corpus.keys.max(initial=0) + 1, np.int32)

@@ -1,7 +1,5 @@
 """A generation is made of parts. Each owns some arrays, and knows how to build and change them."""
 
-import threading
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from inspect import get_annotations
@@ -20,6 +18,7 @@ from typing import (
 import msgspec
 import numpy as np
 
+from seealso.cache import Cache
 from seealso.generation.array_files import load, save
 from seealso.progress import Progress, silent
 from seealso.settings import Settings
@@ -40,7 +39,6 @@ FACTS = "facts.json"
 PageArray = Annotated[Array, "page"]
 PageRows = Annotated[Table, "page"]
 Described = dict[str, Any]  # Packed rows of some pages, by the name of their field.
-Made = TypeVar("Made")
 SomePart = TypeVar("SomePart", bound="Part")
 
 
@@ -61,8 +59,7 @@ class Generation:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.facts = msgspec.json.decode(read_verified(folder / FACTS), type=Facts)
-        self.memo: dict[object, Any] = {}  # Whatever queries derive. Each change empties it.
-        self.lasting: dict[object, Any] = {}  # The same, of the pages as they were built.
+        self.cache = Cache()
         self._parts: dict[type, Any] = {}
 
     def __getitem__(self, kind: type[SomePart]) -> SomePart:
@@ -75,18 +72,10 @@ class Generation:
         numbers = np.array(pages, np.int64, ndmin=1)
         return Query(self, numbers, numbers)
 
-    def once(self, kind: type[Made], make: Callable[[], Made]) -> Made:
-        """What `lasting` has of this kind. The first thread to ask makes it; others wait."""
-        if kind not in self.lasting:
-            with self.lasting.setdefault((kind, "lock"), threading.Lock()):
-                if kind not in self.lasting:
-                    self.lasting[kind] = make()
-        return self.lasting[kind]
-
     def close(self) -> None:
         """Unmap the files now; parts and their generation refer to each other."""
         self._parts.clear()
-        self.memo.clear()
+        self.cache.pages_changed()
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         """A cluster's worker maps the files for itself."""

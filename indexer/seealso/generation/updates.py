@@ -29,9 +29,9 @@ def catch_up(
             part.grow(int(batch.pages.max()) + 1)
             part.extend(batch)
         for part in opened:
-            generation.memo.clear()
+            generation.cache.pages_changed()
             part.update(batch.pages, part.describe(batch))
-    generation.memo.clear()
+    generation.cache.pages_changed()
 
 
 def _changed_pages(generation: Generation, snapshot: Snapshot, keys: list[int]) -> Batch:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Generation, Query
 from seealso.models.base import Model, Scored
@@ -85,6 +86,10 @@ class _ConSite:
         self.norms: dict[int, float] = {}
 
 
+_CON_SITE = Slot[_ConSite](Lifetime.STATE)
+_BY_CONCEPTS = Slot[FaissIndex](Lifetime.GENERATION)
+
+
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
@@ -94,8 +99,7 @@ class Con(Model):
 
     @cached_property
     def _site(self) -> _ConSite:
-        memo = self.generation.memo
-        return memo.get(Con) or memo.setdefault(Con, _ConSite(self.generation))
+        return self.generation.cache.get(_CON_SITE, lambda: _ConSite(self.generation))
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
         hurried = self.generation.facts.large and not exact
@@ -116,7 +120,7 @@ class Con(Model):
             return found
         vector = query.source[Concepts].projections[query.rows] * concepts.strengths
         serialised = concept_search_of(self.generation).serialised
-        index = self.generation.once(FaissIndex, lambda: FaissIndex(serialised))
+        index = self.generation.cache.get(_BY_CONCEPTS, lambda: FaissIndex(serialised))
         near = index.nearest(vector, self.PROPOSED * count, allowed & self._site.with_terms)
         if not (near >= 0).any():  # Its concepts lie outside the projection, if it has any.
             return allowed.nonzero()[0]

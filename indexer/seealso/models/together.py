@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.behaviour.event_log import Behaviour, event_log
+from seealso.behaviour.event_log import Behaviour, EventLog, event_log
 from seealso.behaviour.together import Evidence, Neighbours, learn_weights
+from seealso.cache import Lifetime, Slot
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
@@ -22,6 +23,7 @@ NEIGHBOURS = 50
 WORDS_SHARE = 0.6  # Of two pages' likeness; the rest is their relatedness.
 LEAST_COSINE = 0.05
 LEAST_TOLD = 3  # A reason gives no smaller number of visitors.
+_EVENT_LOG = Slot[EventLog](Lifetime.GENERATION)
 
 
 class _Known(NamedTuple):
@@ -39,7 +41,7 @@ class Together(Model):
 
     @cached_property
     def behaviour(self) -> Behaviour:
-        log = self.generation.lasting.setdefault("events", event_log(self.snapshot.folder))
+        log = self.generation.cache.get(_EVENT_LOG, lambda: event_log(self.snapshot.folder))
         return log.at(self.snapshot)
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:

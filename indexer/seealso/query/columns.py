@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
+from seealso.cache import Cache, Lifetime, Slot
 from seealso.pages import FieldValue
 from seealso.storage.reads import facets
 from seealso.storage.snapshot import Snapshot
@@ -81,6 +82,9 @@ class Column:
         return code
 
 
+_COLUMNS = Slot[tuple[dict[Any, Any], "threading.Lock"]](Lifetime.GENERATION)
+
+
 class PageColumns:
     """The columns that the queries on one open generation have needed lately.
 
@@ -88,8 +92,8 @@ class PageColumns:
     changed in place, and only the pages that were touched meanwhile are read again.
     """
 
-    def __init__(self, kept: dict[object, Any], snapshot: Snapshot) -> None:
-        self._columns, self._lock = kept.setdefault("columns", ({}, threading.Lock()))
+    def __init__(self, cache: Cache, snapshot: Snapshot) -> None:
+        self._columns, self._lock = cache.get(_COLUMNS, lambda: ({}, threading.Lock()))
         self._snapshot = snapshot
 
     def field(self, name: str) -> Column:

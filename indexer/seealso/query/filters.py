@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.errors import BadInput
 from seealso.generation.pages import PageTable, scope_number
 from seealso.generation.parts import Generation
@@ -19,7 +20,7 @@ from seealso.storage.reads.facets import Card
 from seealso.storage.reads.page_facts import category_members
 from seealso.storage.snapshot import Snapshot
 
-_MASKS_KEPT = 64
+_BY_OPTIONS = Slot[Array](Lifetime.STATE, most=64)
 _NAMES_OFFERED = 20
 _WEIGHT_OF_THE_OLDEST = 0.5
 
@@ -72,7 +73,7 @@ class Filters:
 
     @property
     def _columns(self) -> PageColumns:
-        return PageColumns(self._generation.lasting, self._snapshot)
+        return PageColumns(self._generation.cache, self._snapshot)
 
     def _in_scopes(self, scopes: frozenset[str]) -> Array:
         if not scopes or ANY_SCOPE in scopes:
@@ -131,12 +132,7 @@ class Filters:
         return by_key.take(self._table.keys, mode="clip")
 
     def _kept(self, key: Hashable, make: Callable[[], Array]) -> Array:
-        recent = self._generation.memo.setdefault("filters", {})
-        if (found := recent.get(key)) is None:
-            if len(recent) >= _MASKS_KEPT:
-                recent.clear()
-            found = recent[key] = make()
-        return found
+        return self._generation.cache.get(_BY_OPTIONS, make, key)
 
 
 def _own_values(conditions: list[Condition], asked: Sequence[Card]) -> dict[str, object]:

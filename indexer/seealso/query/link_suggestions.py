@@ -4,6 +4,7 @@ that the model `links` ranks high although nothing names them.
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Query
 from seealso.linking.finder import Document, MentionFinder, Place, draft_document, stored_document
 from seealso.linking.scores import LEAST_SCORE, UNPROVEN, best_places, quotation
@@ -22,10 +23,11 @@ _SOURCES_READ = 30  # Beyond those asked for, of the pages whose terms spell the
 _NEWCOMERS_LINKS = 2
 _WORDLESS = 10  # The most that are proposed without words to link.
 _WORDLESS_SHARE = 0.75  # Of UNPROVEN. Words that are there already make a better link.
+_FINDER = Slot[MentionFinder](Lifetime.GENERATION)
 
 
 def finder_of(reader: Reader) -> MentionFinder:
-    return reader.generation.once(MentionFinder, lambda: MentionFinder(reader.snapshot))
+    return reader.generation.cache.get(_FINDER, lambda: MentionFinder(reader.snapshot))
 
 
 def links_to(reader: Reader, query: Query, k: int) -> list[LinkSuggestion]:

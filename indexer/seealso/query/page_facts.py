@@ -5,6 +5,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.first_use import stored
 from seealso.models.links.ranker import Ranker
 from seealso.queries import PageInfo, Status, Title
@@ -16,6 +17,7 @@ from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 
 _EXCERPT_CHARACTERS = 300
+_TRAINED = Slot[bool](Lifetime.GENERATION)
 _ROWS_AT_ONCE = 1_000
 _FROM_THE_CARD = ("id", "title", "url", "scope", "date", "image", "summary")
 
@@ -72,9 +74,9 @@ def _orphaned(reader: Reader) -> Array:
 
 
 def status(reader: Reader) -> Status:
-    snapshot, lasting = reader.snapshot, reader.generation.lasting
-    if "trained" not in lasting and (ranker := stored(reader.generation.folder, Ranker)):
-        lasting["trained"] = bool(ranker.trained)  # Its file grows with the site.
+    snapshot, cache = reader.snapshot, reader.generation.cache
+    if cache.peek(_TRAINED) is None and (ranker := stored(reader.generation.folder, Ranker)):
+        cache.put(_TRAINED, bool(ranker.trained))  # Its file grows with the site.
     state, in_links = snapshot.state(), reader.generation[Links].in_links
     return Status(
         language=snapshot.language,
@@ -83,6 +85,6 @@ def status(reader: Reader) -> Status:
         orphans=int(np.count_nonzero(_orphaned(reader))),
         generation=state.generation,
         pending_changes=len(snapshot.changed_since(state.built_at)),
-        ranker="site" if lasting.get("trained") else "default",
+        ranker="site" if cache.peek(_TRAINED) else "default",
         encoder="".join(reader.generation[Meaning].encoded_by[:1].tolist()),
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.errors import BadInput, TooLarge
 from seealso.generation.drafts import Draft
 from seealso.generation.pages import PageTable
@@ -39,6 +40,8 @@ from seealso.storage.snapshot import NO_KEY, Snapshot
 
 Cards = dict[int, Card]
 
+_CARDS = Slot[Cards](Lifetime.STATE)
+_PLAIN_LISTS = Slot[PlainLists](Lifetime.STATE)
 _CARDS_KEPT = 20_000
 _NO_PAGE = Title("", "")
 
@@ -90,9 +93,9 @@ class Reader:
     def _cards_with(self, keys: Iterable[int], known: Cards | None = None) -> Cards:
         """The cards that were read lately, and these among them."""
         if known is None:
-            known = self.generation.memo.get("cards")
+            known = self.generation.cache.peek(_CARDS)
             if known is None or len(known) >= _CARDS_KEPT:
-                known = self.generation.memo["cards"] = {}
+                known = self.generation.cache.put(_CARDS, {})
         known[NO_KEY] = NO_PAGE
         if missing := [key for key in keys if key not in known]:
             known.update(cards(self.snapshot, missing))
@@ -135,8 +138,7 @@ class Reader:
         """A list for each of these pages."""
         if not is_plain(options):
             return [self.made_list([key], options) for key in keys]
-        memo = self.generation.memo
-        plain = memo.get(PlainLists) or memo.setdefault(PlainLists, PlainLists(self.generation))
+        plain = self.generation.cache.get(_PLAIN_LISTS, lambda: PlainLists(self.generation))
         chosen = with_choices_or_clicks(self.snapshot, keys) if self._any_choices else ()
         return [
             found if found and key not in chosen else self.made_list([key], options)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.query.reader import Reader
 from seealso.signals.concepts import Concepts
 from seealso.signals.links import Links
@@ -42,6 +43,9 @@ class Landmarks(NamedTuple):
     topics: Array
 
 
+_LANDMARKS = Slot[Landmarks](Lifetime.GENERATION)
+
+
 def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
     """The visible pages, the most linked first, and their topics, the largest first."""
     chance = np.random.default_rng(0)
@@ -51,7 +55,7 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
     in_links = reader.generation[Links].in_links.astype(np.int64)
     pages = pages[np.lexsort((pages, -in_links[pages]))]
     vectors = _vectors(reader, pages)
-    marks = reader.generation.once(Landmarks, lambda: _landmarks(vectors))
+    marks = reader.generation.cache.get(_LANDMARKS, lambda: _landmarks(vectors))
 
     nearest = np.argmax(vectors @ marks.vectors.T, axis=1)
     # A landmark's pages fill a disc, whose area grows with their number.

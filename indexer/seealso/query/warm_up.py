@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seealso.generation.lexicon import Lexicon
+from seealso.generation.lexicon import LEXICON, Lexicon
 from seealso.generation.updates import catch_up
 from seealso.models import PARTS
 from seealso.queries import MODELS, ListOptions
@@ -19,8 +19,8 @@ _loaded = False
 
 def load_parts(reader: Reader) -> None:
     """Have the reader's generation ready for a text, and so for a change."""
-    if Lexicon not in reader.generation.lasting:
-        reader.generation.once(Lexicon, lambda: Lexicon(reader.generation, reader.snapshot))
+    if not reader.generation.cache.peek(LEXICON):
+        reader.generation.cache.get(LEXICON, lambda: Lexicon(reader.generation, reader.snapshot))
         reader.related([], ListOptions(k=1), text="warm")
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Batch, Described, PageArray, Query
@@ -28,6 +29,9 @@ from seealso.sparse.tables import Table, cell, span
 _DIMENSIONS = 256
 _FEWEST_CONCEPTS = 200
 _WEAKEST_CONCEPT = 0.06  # The cosine that both pages must have with a concept to be told of it.
+_MATRIX = Slot[ConceptMatrix](Lifetime.GENERATION)
+_WEIGHTS = Slot[tuple[Array, Array]](Lifetime.STATE)
+_TELLING = Slot[tuple[Array, Array]](Lifetime.STATE)
 
 
 class Concepts(Signal):
@@ -89,32 +93,32 @@ class Concepts(Signal):
 
     def vectors(self, query: Query) -> tuple[Array, Array]:
         """Each page's ‖Cp‖, and the last one's Cp. A concept no longer shown counts for nothing."""
-        memo = self.generation.memo
-        if (weights := memo.get(Concepts)) is None:
-            shown = self.generation[PageTable].shown[self.pages]
-            weights = memo[Concepts] = self.generation[PlainTerms].idf ** 2, self.scales * shown
+        weights = self.generation.cache.get(_WEIGHTS, self._weights)
         norms, last = by_concept(self._matrix(), query.source[Words].counts, query.rows, *weights)
         scales = query.source[PlainTerms].scales[query.rows]
         return norms * scales, last * scales[-1:].sum()
+
+    def _weights(self) -> tuple[Array, Array]:
+        shown = self.generation[PageTable].shown[self.pages]
+        return self.generation[PlainTerms].idf ** 2, self.scales * shown
 
     def summed(self, weights: Array) -> Array:
         """Cᵀ times the weights, and times the idf once more, as bare counts will meet it."""
         return by_term(self._matrix(), weights * self.scales, self.generation[PlainTerms].idf)
 
     def _matrix(self) -> ConceptMatrix:
-        return self.generation.once(
-            ConceptMatrix, lambda: concept_matrix(self.postings, len(self.pages))
+        return self.generation.cache.get(
+            _MATRIX, lambda: concept_matrix(self.postings, len(self.pages))
         )
 
+    def _telling(self, query: Query) -> tuple[Array, Array]:
+        """The concepts that a reason may name for this page, and its cosines with them."""
+        own, shown = self.vectors(query)[1], self.generation[PageTable].recommendable[self.pages]
+        told = np.flatnonzero(shown & (own >= _WEAKEST_CONCEPT) & (self.pages != query.page))
+        return told, own[told]
+
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        if Concepts not in asked.memo:
-            own = self.vectors(asked.query)[1]
-            shown = self.generation[PageTable].recommendable[self.pages]
-            told = np.flatnonzero(
-                shown & (own >= _WEAKEST_CONCEPT) & (self.pages != asked.query.page)
-            )
-            asked.memo[Concepts] = told, own[told]
-        told, own = asked.memo[Concepts]
+        told, own = asked.cache.get(_TELLING, lambda: self._telling(asked.query))
         its = self.vectors(self.generation.query(other))[1][told] if len(told) else own
         weaker = np.minimum(own, its) * (self.pages[told] != other)
         order = np.argsort(-weaker, kind="stable")[:NAMES_IN_A_REASON]

@@ -1,10 +1,11 @@
 """Shared words: TF-IDF with sublinear counts, names tripled, and only the heaviest terms."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
@@ -29,6 +30,7 @@ _TEMPLATE_SHARE = 0.8  # A word in this share of the titles, such as "Article", 
 _WHOLE = np.ones(1, np.float32)
 _WORDS_IN_A_REASON = 5
 _WEAKEST_WORD = 0.15  # As a share of what the strongest adds to the score.
+_ASKED = Slot[tuple[Array, Callable[[int], str]]](Lifetime.STATE)
 
 
 def rarity(page_counts: Array, pages: int) -> Array:
@@ -155,10 +157,10 @@ class Terms(Signal):
         }
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        if Terms not in asked.memo:
-            own = tables.row(asked.query.source[Terms].vectors, asked.query.row)
-            asked.memo[Terms] = own, cache(asked.word)
-        (mine, word), its = asked.memo[Terms], tables.row(self.vectors, other)
+        own, its = asked.query.source[Terms].vectors, tables.row(self.vectors, other)
+        mine, word = asked.cache.get(
+            _ASKED, lambda: (tables.row(own, asked.query.row), cache(asked.word))
+        )
         terms, here, there = np.intersect1d(mine["id"], its["id"], True, return_indices=True)
         shares = mine["value"][here] * its["value"][there]
         order = np.argsort(-shares, kind="stable")[:_WORDS_IN_A_REASON]

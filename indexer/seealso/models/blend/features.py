@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Generation, Query
 from seealso.signals import SIGNALS
 from seealso.signals.base import Features, Pairs, Signal
@@ -11,6 +12,7 @@ from seealso.sparse.kernels import Array, kernel
 
 FEATURES = list(dict.fromkeys(name for kind in SIGNALS for name in kind.FEATURES))
 TRAITS = [name for kind in SIGNALS for name in kind.TRAITS]
+_NOT_BLANK = Slot[list[Signal]](Lifetime.STATE)
 _ROW_OF = {name: row for row, name in enumerate(FEATURES)}
 _ROW_OF_TRAIT = {name: row for row, name in enumerate(TRAITS)}
 
@@ -21,11 +23,9 @@ def rows_of(names: Sequence[str]) -> Array:
 
 def signals_for(generation: Generation, query: Query) -> list[Signal]:
     source = query.source
-    if (signals := source.memo.get(Signal)) is None:
-        signals = source.memo[Signal] = [
-            generation[kind] for kind in SIGNALS if not source[kind].blank
-        ]
-    return signals
+    return source.cache.get(
+        _NOT_BLANK, lambda: [generation[kind] for kind in SIGNALS if not source[kind].blank]
+    )
 
 
 def candidates_of(

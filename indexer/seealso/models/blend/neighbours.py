@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
 from seealso.models.blend.features import TRAITS, candidates_of, features_of, rows_of, traits_of
@@ -43,6 +44,7 @@ STRENGTHS = rows_of(list(PROMISE))
 # What a stored number stands for.
 LEVELS = np.square(np.arange(256, dtype=np.float32) / 255)
 TRAIT_STEP = np.float32(1 / 2_048)
+EXAMINED = Slot[tuple[Array, Array]](Lifetime.STATE)  # A draft's candidates and their features.
 
 
 class Contexts(NamedTuple):
@@ -90,7 +92,7 @@ class Neighbours(Part):
         room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(kept + 1, np.int64)
         choose_pools(features, traits_of(self.generation, batch), asking, others, *room, found)
         if batch.is_draft:  # A draft's pool is about to be ranked.
-            batch.source.memo[Neighbours] = others, features
+            batch.source.cache.put(EXAMINED, (others, features))
         return found._asdict()
 
     def _candidates(self, query: Query) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from seealso.generation.partitions import over_partitions
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
 from seealso.models import exposure
 from seealso.models.blend.features import pairs_in
-from seealso.models.blend.neighbours import Neighbours
+from seealso.models.blend.neighbours import EXAMINED, Neighbours
 from seealso.models.blend.ranker import LOWEST_LOGIT, NOTHING_IN_COMMON, STEP, relatedness
 from seealso.models.copies import Copies
 from seealso.signals.base import Pairs
@@ -41,8 +41,8 @@ class StoredLists(Part):
         """A page's own candidates and their logits. Only what a change has touched is computed."""
         pool = query.source[Neighbours].pools[query.row]
         pages = pool[filled := pool.nonzero()] - 1
-        if query.is_draft:
-            examined, features = query.source.memo[Neighbours]
+        if known := query.source.cache.peek(EXAMINED):
+            examined, features = known
             features = features.take(examined.searchsorted(pages), axis=1)
             pairs = Pairs(query.times(len(pages)), pages)
             return pages, relatedness(self.generation, pairs, features)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Generation, Query
 from seealso.models.base import Model, Scored
 from seealso.models.links.candidates import LINKED_CANDIDATES
@@ -26,6 +27,9 @@ _OUT_LINK_STEP, _BACK_LINK_STEP = 0.7, 0.25
 def as_scores(logit: Array) -> Array:
     """0.5 stands for odds of 1 in 55 that an author would link the two, 0.9 for 1 in 2."""
     return 0.5 + 0.5 * np.tanh((logit - _MIDPOINT) / (2 * _TEMPERATURE))
+
+
+_SITE = Slot[Site](Lifetime.STATE)
 
 
 class LinkPredictor(Model):
@@ -56,9 +60,7 @@ class LinkPredictor(Model):
         return (as_scores(logit) * in_common).astype(np.float32)
 
     def _site_of(self, generation: Generation) -> Site:
-        if Site not in generation.memo:
-            generation.memo[Site] = site_of(generation, self._ranker.typical)
-        return generation.memo[Site]
+        return generation.cache.get(_SITE, lambda: site_of(generation, self._ranker.typical))
 
     def _examine(self, query: Query, wanted: Wanted, exact: bool = False) -> Examined:
         asker = Asker(self._site_of(query.source), query.row, query.page)
