@@ -14,11 +14,11 @@ from seealso_cli.output import show_progress, warn
 if TYPE_CHECKING:
     from seealso.index import Index
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 _MAX_TEXT_BYTES = 4 * MAX_QUERY_CHARACTERS
 
 
-def ask(folder: Path, question: Callable[["Index"], Answer]) -> Answer:
+def ask(folder: Path, question: Callable[["Index"], Result]) -> Result:
     """Put `question` to the index in `folder`, rebuilding its derived files if they are damaged."""
     from seealso.index import Index
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Generic, TypeVar
 
 View = TypeVar("View")
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 
 class OpenViews(Generic[View]):
@@ -15,7 +15,7 @@ class OpenViews(Generic[View]):
         self._open_view = open_view
         self._idle: list[tuple[int, View, ExitStack]] = []  # With their versions of the store.
 
-    def ask(self, version: int, question: Callable[[View], Answer]) -> Answer:
+    def ask(self, version: int, question: Callable[[View], Result]) -> Result:
         """`version` must have been read before this is called."""
         idle = self._idle
         try:

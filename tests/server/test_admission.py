@@ -5,7 +5,7 @@ import pytest
 from seealso.errors import DamagedIndex, DiskFull
 from seealso_server.admission import Deadline, DeadlineExceeded, Overloaded, Queue
 from seealso_server.failures import Failure
-from seealso_server.reply_cache import ReplyCache
+from seealso_server.transport.reply_cache import ReplyCache
 
 
 def test_a_full_queue_refuses_until_a_call_leaves():

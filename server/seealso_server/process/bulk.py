@@ -21,16 +21,16 @@ from seealso_server.logs import log_to_stderr
 from seealso_server.options import ServerOptions
 from seealso_server.process.builder import Builder
 from seealso_server.process.children import Child, ChildFailed, Parent, reportable
-from seealso_server.process.index_watcher import Listing
+from seealso_server.process.index_watcher import FoundIndex
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.services import ENDPOINTS
-from seealso_server.site import Site
 from seealso_server.transport.encodings import ENCODINGS, EncodingName
 
-Job = tuple[Listing, str, EncodingName, bytes]  # The second is the name of the method.
+Job = tuple[FoundIndex, str, EncodingName, bytes]  # The second is the name of the method.
 
 _NICENESS = 5
 _JOBS_AT_ONCE = 4
-_OPEN_SITES = 8
+_OPEN_INDEXES = 8
 _IDLE_SECONDS = 300.0
 
 
@@ -88,18 +88,18 @@ def main() -> None:
     listener = socket.socket(fileno=descriptor)
     listener.set_inheritable(False)
 
-    @lru_cache(_OPEN_SITES)
-    def site_of(listing: Listing) -> Site:
-        return Site(listing, options, Builder(options.log_level), shared)
+    @lru_cache(_OPEN_INDEXES)
+    def served_for(found: FoundIndex) -> ServedIndex:
+        return ServedIndex(found, options, Builder(options.log_level), shared)
 
     def answer(line: "Connection[Any, Any]") -> None:
         with line, suppress(EOFError, ConnectionError):
-            listing, method, encoding, data = line.recv()
+            found, method, encoding, data = line.recv()
             endpoint, deadline = ENDPOINTS[method], Deadline(gone=line.poll)
             try:
                 request = ENCODINGS[encoding].parse(data, endpoint.method.request)
                 deadline.check()
-                message = endpoint.answer(site_of(listing), request, deadline)
+                message = endpoint.answer(served_for(found), request, deadline)
                 reply: bytes | Exception = ENCODINGS[encoding].write(message, endpoint.method.reply)
             except Exception as error:
                 reply = reportable(error)

@@ -27,7 +27,7 @@ _QUIET_SECONDS, _MOST_QUIET_WAITS = 0.5, 60
 _CHECKS_AT_ONCE = 2
 
 
-class Listing(msgspec.Struct, frozen=True):
+class FoundIndex(msgspec.Struct, frozen=True):
     name: str
     path: bytes
     serial: int  # Another index under the same name has another one.
@@ -39,7 +39,7 @@ class Listing(msgspec.Struct, frozen=True):
 
 
 class IndexList(msgspec.Struct, frozen=True):
-    listings: tuple[Listing, ...] = ()
+    indexes: tuple[FoundIndex, ...] = ()
     default: str = ""  # The index of requests that name none.
 
 
@@ -52,7 +52,7 @@ def is_index(folder: Path) -> bool:
 
 
 @dataclass
-class _Found:
+class _Watched:
     folder: Path
     identity: tuple[int, int] | None
     serial: int
@@ -70,7 +70,7 @@ class IndexWatcher:
         self._named = set(filter(is_index, self._paths))  # Never searched, even while one is away.
         self._given, self._options, self._shared = paths, options, shared
         self._builder = Builder(options.log_level)
-        self._found: dict[str, _Found] = {}
+        self._found: dict[str, _Watched] = {}
         self._names_ever: set[str] = set()
         self._clashes: set[str] = set()
         self._serials = count()
@@ -157,7 +157,7 @@ class IndexWatcher:
                     log(logging.INFO, "index gone", index=name)
                     changed = True
             for name in folders.keys() - self._found.keys():
-                found = _Found(folders[name], _identity(folders[name]), next(self._serials))
+                found = _Watched(folders[name], _identity(folders[name]), next(self._serials))
                 self._found[name] = found
                 self._names_ever.add(name)
                 arguments = (name, found, at_start)
@@ -166,7 +166,7 @@ class IndexWatcher:
             if changed:
                 self._publish()
 
-    def _hold(self, name: str, found: _Found, at_start: bool) -> None:
+    def _hold(self, name: str, found: _Watched, at_start: bool) -> None:
         """Check an index until it is sound, then mark it as served until it goes."""
         from seealso.indexing import serving
 
@@ -206,14 +206,14 @@ class IndexWatcher:
         with self._lock:
             if self._stopped.is_set():
                 return
-            listings = tuple(
-                Listing(name, os.fsencode(found.folder), found.serial, found.ready)
+            indexes = tuple(
+                FoundIndex(name, os.fsencode(found.folder), found.serial, found.ready)
                 for name, found in sorted(self._found.items())
             )
             # Or a write that names no index could reach another site than it did yesterday.
             default = next(iter(self._names_ever)) if len(self._names_ever) == 1 else ""
             staged = self._shared / f"{_LIST_FILE}.next"
-            staged.write_bytes(msgspec.msgpack.encode(IndexList(listings, default)))
+            staged.write_bytes(msgspec.msgpack.encode(IndexList(indexes, default)))
             staged.replace(self._shared / _LIST_FILE)
 
 

@@ -25,16 +25,16 @@ _SWITCH_SECONDS = 0.0002
 def serve(parent: Parent, orders: WorkerOrders) -> None:
     # Imported only now that `parent` is watched: it may be killed during these seconds.
     from seealso_server import metrics
-    from seealso_server.dispatch import Dispatcher
-    from seealso_server.held_snapshots import hold_on_request
+    from seealso_server.process.held_snapshots import hold_on_request
+    from seealso_server.transport.dispatch import Dispatcher
     from seealso_server.transport.grpc_port import GrpcPort
     from seealso_server.transport.http_port import HttpPort
 
     dispatcher = Dispatcher(orders.options, orders.shared_folder)
-    dispatcher.sites.refresh()
-    for site in dispatcher.sites.sites():
-        with site.unattended():
-            site.warm_up()
+    dispatcher.indexes.refresh()
+    for served in dispatcher.indexes.indexes():
+        with served.unattended():
+            served.warm_up()
     gc.freeze()  # A full collection over all that is imported would stall a query.
     sys.setswitchinterval(_SWITCH_SECONDS)
     stop = threading.Event()
@@ -42,7 +42,7 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     listener = socket.socket(fileno=orders.http_socket)
     listener.set_inheritable(False)
     hold_on_request(
-        orders.shared_folder, lambda name, request: dispatcher.sites.get(name).holding(request)
+        orders.shared_folder, lambda name, request: dispatcher.indexes.get(name).holding(request)
     )
     http = HttpPort(dispatcher, listener)
     grpc = GrpcPort(dispatcher, orders.grpc_address)
@@ -50,16 +50,16 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     parent.report()
 
     def refresh() -> None:
-        dispatcher.sites.refresh()
-        for site in dispatcher.sites.sites():
-            site.release_current()
+        dispatcher.indexes.refresh()
+        for served in dispatcher.indexes.indexes():
+            served.release_current()
         dispatcher.keyring.refresh()
         dispatcher.bulk.stop_if_idle()
         metrics.count_calls()
 
     def tend() -> None:
-        for site in dispatcher.sites.sites():
-            site.tend(orders.keeps_up)
+        for served in dispatcher.indexes.indexes():
+            served.tend(orders.keeps_up)
 
     def repeat(step: Callable[[], None], seconds: float) -> None:
         try:

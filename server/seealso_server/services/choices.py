@@ -9,20 +9,20 @@ from seealso.storage.reads.choices import editors_choices
 from seealso_client.protocol import short_names
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_server.admission import Deadline
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.services.endpoint import DEFAULT_LONG_K, answers, enum_name
-from seealso_server.site import Site
 
 _NUMBERS: dict[str, Any] = short_names(pb.ChoiceKind.DESCRIPTOR)
 
 
 @answers("ListChoices", "write")
 def list_choices(
-    site: Site, request: pb.ListChoicesRequest, deadline: Deadline
+    served: ServedIndex, request: pb.ListChoicesRequest, deadline: Deadline
 ) -> pb.ListChoicesResponse:
     k = request.k or DEFAULT_LONG_K
     check_page_size(k, min(request.offset, 0))  # Any offset will do: every choice can be reached.
     wanted = enum_name(request.DESCRIPTOR.fields_by_name["kind"], request.kind)
-    with site.index.store.read() as snapshot:
+    with served.index.store.read() as snapshot:
         found = editors_choices(snapshot, wanted, request.page_id, k + 1, request.offset)
     choices = (
         pb.Choice(kind=_NUMBERS[kind], page=to_builtins(page), other=to_builtins(other), idle=idle)

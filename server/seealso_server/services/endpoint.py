@@ -10,10 +10,12 @@ from seealso.errors import BadInput, TooLarge
 from seealso_client.protocol import METHODS, Method, short_names
 from seealso_server.admission import Deadline, QueueName
 from seealso_server.auth.keys import Scope
-from seealso_server.site import Site
+from seealso_server.process.served_index import ServedIndex
 
-Answer = Callable[[Site, Any, Deadline], Message | bytes]  # The reply, perhaps encoded already.
-AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
+Handler = Callable[
+    [ServedIndex, Any, Deadline], Message | bytes
+]  # The reply, perhaps encoded already.
+AnyHandler = TypeVar("AnyHandler", bound=Handler)
 Value = TypeVar("Value")
 # A plain call is a look-up, a usual one takes milliseconds, and a bulk one may take seconds.
 Cost = Literal["plain", "usual", "bulk"]
@@ -29,7 +31,7 @@ class Endpoint:
     method: Method
     scope: Scope
     queue: QueueName
-    answer: Answer
+    answer: Handler
     cost: Callable[[Any], Cost]
     # Whether a request's reply stays the same until the index changes, and so may be kept.
     repeatable: Callable[[Any], bool] | None
@@ -48,11 +50,11 @@ def answers(
     cost: Callable[[Any], Cost] = lambda request: "usual",
     repeatable: Callable[[Any], bool] | None = None,
     kind: Callable[[Any], Hashable] = lambda request: object(),
-) -> Callable[[AnyAnswer], AnyAnswer]:
+) -> Callable[[AnyHandler], AnyHandler]:
     method = METHODS[name]
     queue = queue or _QUEUE_OF_SCOPE.get(scope, "lists" if method.read_only else "writes")
 
-    def register(answer: AnyAnswer) -> AnyAnswer:
+    def register(answer: AnyHandler) -> AnyHandler:
         ENDPOINTS[name] = Endpoint(method, scope, queue, answer, cost, repeatable, kind)
         return answer
 

@@ -7,6 +7,7 @@ from msgspec import to_builtins
 from seealso.events import Event, Impression
 from seealso_client.v1 import events_pb2 as pb
 from seealso_server.admission import Deadline
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.services.endpoint import (
     DEFAULT_K,
     MAX_CATEGORIES,
@@ -14,39 +15,42 @@ from seealso_server.services.endpoint import (
     answers,
     at_most,
 )
-from seealso_server.site import Site
 
 MAX_EVENTS = 100_000
 MAX_IMPRESSIONS = 10_000
 
 
 @answers("AddEvents", "events")
-def add_events(site: Site, request: pb.AddEventsRequest, deadline: Deadline) -> pb.EventReceipt:
+def add_events(
+    served: ServedIndex, request: pb.AddEventsRequest, deadline: Deadline
+) -> pb.EventReceipt:
     at_most(MAX_EVENTS, "events", request.events)
-    return pb.EventReceipt(**to_builtins(site.events.add(map(_event, request.events))))
+    return pb.EventReceipt(**to_builtins(served.events.add(map(_event, request.events))))
 
 
 @answers("AddImpressions", "events")
 def add_impressions(
-    site: Site, request: pb.AddImpressionsRequest, deadline: Deadline
+    served: ServedIndex, request: pb.AddImpressionsRequest, deadline: Deadline
 ) -> pb.EventReceipt:
     at_most(MAX_IMPRESSIONS, "impressions", request.impressions)
-    receipt = site.events.add_impressions(map(_impression, request.impressions))
+    receipt = served.events.add_impressions(map(_impression, request.impressions))
     return pb.EventReceipt(**to_builtins(receipt))
 
 
 @answers("Trending", "read", queue="ratings")
-def trending(site: Site, request: pb.TrendingRequest, deadline: Deadline) -> pb.ListedItems:
-    found = site.events.trending(days=request.days or 7, **_list_options(request))
+def trending(
+    served: ServedIndex, request: pb.TrendingRequest, deadline: Deadline
+) -> pb.ListedItems:
+    found = served.events.trending(days=request.days or 7, **_list_options(request))
     return pb.ListedItems(items=map(to_builtins, found))
 
 
 @answers("RecommendFromEvents", "ratings")
 def recommend(
-    site: Site, request: pb.RecommendFromEventsRequest, deadline: Deadline
+    served: ServedIndex, request: pb.RecommendFromEventsRequest, deadline: Deadline
 ) -> pb.ListedItems:
     at_most(MAX_EXCLUDED, "exclude", request.exclude)
-    found = site.events.recommend(
+    found = served.events.recommend(
         request.user or None,
         recent=request.recent,
         exclude=request.exclude,
@@ -57,16 +61,16 @@ def recommend(
 
 @answers("GetClickThrough", "ratings")
 def get_click_through(
-    site: Site, request: pb.GetClickThroughRequest, deadline: Deadline
+    served: ServedIndex, request: pb.GetClickThroughRequest, deadline: Deadline
 ) -> pb.ClickThrough:
-    return pb.ClickThrough(**to_builtins(site.events.click_through()))
+    return pb.ClickThrough(**to_builtins(served.events.click_through()))
 
 
 @answers("GetEventsStatus", "ratings")
 def get_status(
-    site: Site, request: pb.GetEventsStatusRequest, deadline: Deadline
+    served: ServedIndex, request: pb.GetEventsStatusRequest, deadline: Deadline
 ) -> pb.EventsStatus:
-    return pb.EventsStatus(**to_builtins(site.events.status()))
+    return pb.EventsStatus(**to_builtins(served.events.status()))
 
 
 def _event(given: Any) -> Event:

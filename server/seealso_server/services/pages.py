@@ -16,9 +16,9 @@ from seealso.sources.scopes import language_tag
 from seealso.sources.tables.records import date_of
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_server.admission import Deadline
-from seealso_server.held_snapshots import snapshots_held
+from seealso_server.process.held_snapshots import snapshots_held
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.services.endpoint import answers, at_most, enum_name
-from seealso_server.site import Site
 
 _FEW_CHANGES = 2  # Workers take so few in too quickly for a list to notice.
 _VERDICTS: dict[int, Literal["accepted", "rejected"] | None] = {
@@ -30,31 +30,35 @@ _VERDICTS: dict[int, Literal["accepted", "rejected"] | None] = {
 
 @answers("LoadPages", "write")  # For each message of its stream.
 @answers("AddPages", "write")
-def add_pages(site: Site, request: pb.AddPagesRequest, deadline: Deadline) -> pb.Receipt:
-    return _apply(site, _converted("pages", request.pages, _page), request.request_id)
+def add_pages(served: ServedIndex, request: pb.AddPagesRequest, deadline: Deadline) -> pb.Receipt:
+    return _apply(served, _converted("pages", request.pages, _page), request.request_id)
 
 
 @answers("ApplyChanges", "write")
-def apply_changes(site: Site, request: pb.ApplyChangesRequest, deadline: Deadline) -> pb.Receipt:
-    return _apply(site, _converted("changes", request.changes, _change), request.request_id)
+def apply_changes(
+    served: ServedIndex, request: pb.ApplyChangesRequest, deadline: Deadline
+) -> pb.Receipt:
+    return _apply(served, _converted("changes", request.changes, _change), request.request_id)
 
 
 @answers("Rebuild", "write", queue="builds")
-def rebuild(site: Site, request: pb.RebuildRequest, deadline: Deadline) -> pb.RebuildResponse:
-    build = site.builder.request(site.index.folder, "rebuild")
+def rebuild(
+    served: ServedIndex, request: pb.RebuildRequest, deadline: Deadline
+) -> pb.RebuildResponse:
+    build = served.builder.request(served.index.folder, "rebuild")
     deadline.wait_for(lambda seconds: wait([build], seconds).done)
     build.result()
-    with site.index.store.read() as snapshot:
+    with served.index.store.read() as snapshot:
         return pb.RebuildResponse(generation=snapshot.state().generation)
 
 
-def _apply(site: Site, batch: list[changes.Change], request_id: str) -> pb.Receipt:
+def _apply(served: ServedIndex, batch: list[changes.Change], request_id: str) -> pb.Receipt:
     if len(batch) <= _FEW_CHANGES:
-        receipt = site.index.apply(batch, request_id or None)
+        receipt = served.index.apply(batch, request_id or None)
     else:
         request_id = request_id or uuid.uuid4().hex
-        with snapshots_held(site.shared, site.name, request_id):
-            receipt = site.index.apply(batch, request_id)
+        with snapshots_held(served.shared, served.name, request_id):
+            receipt = served.index.apply(batch, request_id)
     return pb.Receipt(changed=receipt.changed, missing=receipt.missing, repeated=receipt.repeated)
 
 

@@ -17,6 +17,7 @@ from seealso.ratings import Mix
 from seealso_client.v1 import related_pb2 as pb
 from seealso_server.admission import Deadline
 from seealso_server.failures import Failure
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.services.endpoint import (
     DEFAULT_K,
     DEFAULT_LONG_K,
@@ -26,7 +27,6 @@ from seealso_server.services.endpoint import (
     enum_name,
     steps,
 )
-from seealso_server.site import Site
 
 MAX_BATCH = 1_000
 MAX_BATCH_ANSWERS = 100_000
@@ -80,7 +80,9 @@ def _kind(request: pb.RelatedTitlesRequest) -> bytes:
 
 
 @answers("RelatedTitles", "read", cost=_list_cost, repeatable=_repeatable, kind=_kind)
-def related_titles(site: Site, request: pb.RelatedTitlesRequest, deadline: Deadline) -> bytes:
+def related_titles(
+    served: ServedIndex, request: pb.RelatedTitlesRequest, deadline: Deadline
+) -> bytes:
     """Only the fields that are set are read, which are few: an unset one costs as much."""
     given = {}
     for field, value in request.ListFields():
@@ -95,8 +97,8 @@ def related_titles(site: Site, request: pb.RelatedTitlesRequest, deadline: Deadl
     options = _list_options(**given) if given.keys() - _PLAIN_FIELDS else _plain_options(**given)
     if not titles and text is None:
         raise BadInput("give a title, titles or a text")
-    with site.index.reading() as reader:
-        cards = site.cards.valid_for(reader.snapshot)
+    with served.index.reading() as reader:
+        cards = served.cards.valid_for(reader.snapshot)
         alone = len(titles) == 1 and text is None and not (unlike or options.scope)
         if alone and (key := cards.key_of(titles[0])):
             return cards.reply(reader.lists_of([key], options)[0], reader)
@@ -105,14 +107,14 @@ def related_titles(site: Site, request: pb.RelatedTitlesRequest, deadline: Deadl
 
 @answers("BatchRelatedTitles", "read", cost=_batch_cost)
 def batch_related_titles(
-    site: Site, request: pb.BatchRelatedTitlesRequest, deadline: Deadline
+    served: ServedIndex, request: pb.BatchRelatedTitlesRequest, deadline: Deadline
 ) -> pb.BatchRelatedTitlesResponse:
     at_most(MAX_BATCH, "requests", request.requests)
     if sum(min(max(one.k, 0), MAX_K) for one in request.requests) > MAX_BATCH_ANSWERS:
         raise TooLarge(f"the k of a batch's requests may add up to at most {MAX_BATCH_ANSWERS:,}")
     reply = pb.BatchRelatedTitlesResponse()
     for some in steps(request.requests, _LISTS_A_SNAPSHOT, deadline):
-        with site.frozen() as view:
+        with served.frozen() as view:
             for one in some:
                 deadline.check()
                 try:
@@ -126,11 +128,11 @@ def batch_related_titles(
 
 @answers("SimilarItems", "read", queue="ratings")
 def similar_items(
-    site: Site, request: pb.SimilarItemsRequest, deadline: Deadline
+    served: ServedIndex, request: pb.SimilarItemsRequest, deadline: Deadline
 ) -> pb.SimilarItemsResponse:
     given = request.mix
     mix = Mix(given.text, given.categories, given.links) if request.HasField("mix") else None
-    items = site.ratings.similar_items(
+    items = served.ratings.similar_items(
         _required("item", request.item), k=request.k or DEFAULT_K, offset=request.offset, mix=mix
     )
     return pb.SimilarItemsResponse(items=map(to_builtins, items))
@@ -138,36 +140,36 @@ def similar_items(
 
 @answers("PairSimilarity", "read")
 def pair_similarity(
-    site: Site, request: pb.PairSimilarityRequest, deadline: Deadline
+    served: ServedIndex, request: pb.PairSimilarityRequest, deadline: Deadline
 ) -> pb.PairSimilarityResponse:
     at_most(MAX_PAIRS, "pairs", request.pairs)
     model: Any = enum_name(request.DESCRIPTOR.fields_by_name["model"], request.model) or "blend"
     reply = pb.PairSimilarityResponse()
     for pairs in steps(request.pairs, _PAIRS_A_STEP, deadline):
-        reply.scores.extend(site.index.similarity([(pair.a, pair.b) for pair in pairs], model))
+        reply.scores.extend(served.index.similarity([(pair.a, pair.b) for pair in pairs], model))
     return reply
 
 
 @answers("BackLinks", "read")
-def back_links(site: Site, request: pb.BackLinksRequest, deadline: Deadline) -> bytes:
+def back_links(served: ServedIndex, request: pb.BackLinksRequest, deadline: Deadline) -> bytes:
     title, k = _required("title", request.title), request.k or DEFAULT_K
     check_page_size(k, request.offset)
-    with site.index.reading() as reader:
+    with served.index.reading() as reader:
         found = reader.back_links(reader.snapshot.require(title), k, request.offset)
-        return site.cards.valid_for(reader.snapshot).reply(found, reader)
+        return served.cards.valid_for(reader.snapshot).reply(found, reader)
 
 
 @answers("SearchTitles", "read")
 def search_titles(
-    site: Site, request: pb.SearchTitlesRequest, deadline: Deadline
+    served: ServedIndex, request: pb.SearchTitlesRequest, deadline: Deadline
 ) -> pb.SearchTitlesResponse:
-    titles = site.index.search(request.prefix, request.k or DEFAULT_K, request.offset)
+    titles = served.index.search(request.prefix, request.k or DEFAULT_K, request.offset)
     return pb.SearchTitlesResponse(titles=map(to_builtins, titles))
 
 
 @answers("GetPage", "read")
-def get_page(site: Site, request: pb.GetPageRequest, deadline: Deadline) -> pb.PageInfo:
-    facts = to_builtins(site.index.page(_required("title", request.title)))
+def get_page(served: ServedIndex, request: pb.GetPageRequest, deadline: Deadline) -> pb.PageInfo:
+    facts = to_builtins(served.index.page(_required("title", request.title)))
     fields = facts.pop("fields")
     reply = pb.PageInfo(**facts)
     reply.fields.update(fields)
@@ -176,15 +178,15 @@ def get_page(site: Site, request: pb.GetPageRequest, deadline: Deadline) -> pb.P
 
 @answers("ListOrphans", "read")
 def list_orphans(
-    site: Site, request: pb.ListOrphansRequest, deadline: Deadline
+    served: ServedIndex, request: pb.ListOrphansRequest, deadline: Deadline
 ) -> pb.ListOrphansResponse:
-    orphans = site.index.orphans(request.k or DEFAULT_LONG_K, request.after)
+    orphans = served.index.orphans(request.k or DEFAULT_LONG_K, request.after)
     return pb.ListOrphansResponse(orphans=map(to_builtins, orphans))
 
 
 @answers("SuggestLinks", "read")
 def suggest_links(
-    site: Site, request: pb.SuggestLinksRequest, deadline: Deadline
+    served: ServedIndex, request: pb.SuggestLinksRequest, deadline: Deadline
 ) -> pb.SuggestLinksResponse:
     subject = request.WhichOneof("subject")
     k = request.k or (_DEFAULT_SOURCES if subject == "target" else DEFAULT_K)
@@ -192,11 +194,11 @@ def suggest_links(
     asked = min(k + 1, MAX_K)
     match subject:
         case "target":
-            found = site.index.suggest_links_to(request.target, asked)
+            found = served.index.suggest_links_to(request.target, asked)
         case "source":
-            found = site.index.suggest_links_from(request.source, k=asked)
+            found = served.index.suggest_links_from(request.source, k=asked)
         case "text":
-            found = site.index.suggest_links_from(text=request.text, k=asked)
+            found = served.index.suggest_links_from(text=request.text, k=asked)
         case _:
             raise BadInput("give a target, a source or a text")
     return pb.SuggestLinksResponse(
@@ -205,8 +207,10 @@ def suggest_links(
 
 
 @answers("GetStatus", "read")
-def get_status(site: Site, request: pb.GetStatusRequest, deadline: Deadline) -> pb.IndexStatus:
-    return pb.IndexStatus(**to_builtins(site.index.status()))
+def get_status(
+    served: ServedIndex, request: pb.GetStatusRequest, deadline: Deadline
+) -> pb.IndexStatus:
+    return pb.IndexStatus(**to_builtins(served.index.status()))
 
 
 def _list_options(**given: Any) -> ListOptions:

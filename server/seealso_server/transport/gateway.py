@@ -15,11 +15,11 @@ from seealso_client.protocol import INDEX_HEADER, MAX_MESSAGE_BYTES
 from seealso_server.admission import Deadline, DeadlineExceeded, QueueName
 from seealso_server.auth import same_site
 from seealso_server.auth.keys import Scope
-from seealso_server.dispatch import Call, Dispatcher
 from seealso_server.failures import Failure
 from seealso_server.index_names import index_name
 from seealso_server.metrics import CallRecord
-from seealso_server.site import Site
+from seealso_server.process.served_index import ServedIndex
+from seealso_server.transport.dispatch import Call, Dispatcher
 from seealso_server.transport.json_messages import to_dict
 
 Result = TypeVar("Result")
@@ -59,23 +59,25 @@ class Gateway:
             same_site.require_same_site(request.headers)
         return request.headers.get("authorization")
 
-    def require(self, request: Request, scope: Scope) -> Site:
+    def require(self, request: Request, scope: Scope) -> ServedIndex:
         """The request's site, if the caller has this scope on it."""
-        site = self.dispatcher.site_for(self.authorization(request), _named_index(request), scope)
-        request.scope["site"] = site
-        return site
+        served = self.dispatcher.index_for(
+            self.authorization(request), _named_index(request), scope
+        )
+        request.scope["served"] = served
+        return served
 
     def scopes(self, request: Request) -> frozenset[str]:
         """What the caller may do with the request's index. Raises for a missing or unknown key."""
         access = self.keyring.access(self.authorization(request))
         return access.scopes(
-            self.dispatcher.sites.resolve(_named_index(request) or access.only_index)
+            self.dispatcher.indexes.resolve(_named_index(request) or access.only_index)
         )
 
-    def site(self, request: Request) -> Site:
+    def served(self, request: Request) -> ServedIndex:
         """The request's site, for a route that needs no key or has called `require`."""
-        sites = self.dispatcher.sites
-        return request.scope.get("site") or sites.get(sites.resolve(_named_index(request)))
+        indexes = self.dispatcher.indexes
+        return request.scope.get("served") or indexes.get(indexes.resolve(_named_index(request)))
 
     async def json_body(self, request: Request, limit: int = MAX_MESSAGE_BYTES) -> bytes:
         """The body's bytes. A form cannot send this content type, nor a script without asking."""
@@ -104,7 +106,7 @@ class Gateway:
     ) -> Result:
         """Do blocking work in a thread, unless the caller leaves or its deadline passes first."""
         deadline = Deadline(_timeout(request))
-        started = self.dispatcher.run(self.site(request), queue, lambda: work(deadline), deadline)
+        started = self.dispatcher.run(self.served(request), queue, lambda: work(deadline), deadline)
         return await _outcome(request, started, deadline)
 
     async def call(self, request: Request, call: Call) -> Response:

@@ -20,12 +20,12 @@ from seealso_client.protocol import (
 )
 from seealso_server.admission import Deadline, DeadlineExceeded
 from seealso_server.auth.keys import PermissionDenied
-from seealso_server.dispatch import Call, Dispatcher
 from seealso_server.index_names import index_name
 from seealso_server.metrics import CallRecord
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.services import ENDPOINTS, Endpoint
-from seealso_server.site import Site
 from seealso_server.transport import grpc_events
+from seealso_server.transport.dispatch import Call, Dispatcher
 from seealso_server.transport.grpc_events import UnaryCall
 
 _SPARE_THREADS = 16  # For health checks, reflection and refusals, when the writes' queue is full.
@@ -77,15 +77,15 @@ class GrpcPort:
             raise PermissionDenied("pages in a browser may not use the gRPC port")
         return headers.get("authorization")
 
-    def _site(self, endpoint: Endpoint, headers: Mapping[str, Any]) -> Site:
+    def _served(self, endpoint: Endpoint, headers: Mapping[str, Any]) -> ServedIndex:
         named = headers.get(INDEX_HEADER)
         index = named and index_name(unquote(named))
-        return self._dispatcher.site_for(self._authorization(headers), index, endpoint.scope)
+        return self._dispatcher.index_for(self._authorization(headers), index, endpoint.scope)
 
     def _call(self, endpoint: Endpoint, call: UnaryCall) -> None:
         record = CallRecord(endpoint.method.name, "grpc")
         try:
-            site = self._site(endpoint, call.headers)  # Nothing is read from a refused caller.
+            served = self._served(endpoint, call.headers)  # Nothing is read from a refused caller.
         except Exception as error:
             return _fail(call, record, error)
 
@@ -94,7 +94,7 @@ class GrpcPort:
                 if data is None:
                     raise BadInput("the call ended without a request")
                 deadline = Deadline(call.seconds_left, lambda: call.gone)
-                reply = self._dispatcher.start(Call(endpoint, site, "protobuf", data), deadline)
+                reply = self._dispatcher.start(Call(endpoint, served, "protobuf", data), deadline)
             except Exception as error:
                 return _fail(call, record, error)
             if isinstance(reply, bytes):
@@ -123,9 +123,9 @@ class GrpcPort:
     ) -> bytes:
         record = CallRecord(endpoint.method.name, "grpc")
         try:
-            site = self._site(endpoint, dict(context.invocation_metadata()))
+            served = self._served(endpoint, dict(context.invocation_metadata()))
             deadline = Deadline(context.time_remaining(), lambda: not context.is_active())
-            reply = self._dispatcher.load(endpoint, site, stream, deadline)
+            reply = self._dispatcher.load(endpoint, served, stream, deadline)
         except Exception as error:
             failure = record.fail(DeadlineExceeded() if isinstance(error, grpc.RpcError) else error)
             context.set_trailing_metadata(((ERROR_TRAILER, failure.error.SerializeToString()),))

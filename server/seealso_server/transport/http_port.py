@@ -21,10 +21,10 @@ from seealso_client.protocol import METHODS
 from seealso_server import metrics
 from seealso_server.auth import same_site
 from seealso_server.auth.keys import PermissionDenied
-from seealso_server.dispatch import Call, Dispatcher
 from seealso_server.failures import Failure
 from seealso_server.process.children import ChildFailed
 from seealso_server.services import ENDPOINTS, Endpoint
+from seealso_server.transport.dispatch import Call, Dispatcher
 from seealso_server.transport.gateway import Gateway, error_response, json_response
 from seealso_server.transport.json_messages import to_dict
 from seealso_server.web.routes import web_routes
@@ -75,23 +75,23 @@ def _route(gateway: Gateway, endpoint: Endpoint) -> Route:
     method = endpoint.method
 
     async def handle(request: Request) -> Response:
-        site, query = gateway.require(request, endpoint.scope), request.scope["query_string"]
+        served, query = gateway.require(request, endpoint.scope), request.scope["query_string"]
         if request.method != "POST":
-            return await gateway.call(request, Call(endpoint, site, "query", query))
+            return await gateway.call(request, Call(endpoint, served, "query", query))
         body = await gateway.json_body(request)
         if query:
             raise BadInput("a POST has its fields in the body, not in the query string")
-        return await gateway.call(request, Call(endpoint, site, "json", body))
+        return await gateway.call(request, Call(endpoint, served, "json", body))
 
     verbs = ["GET", "POST"] if method.read_only else ["POST"]
     return Route(method.path, gateway.watched(method.name, handle), methods=verbs)
 
 
 def _statuses(dispatcher: Dispatcher) -> dict[str, Status | None]:
-    statuses: dict[str, Status | None] = dict.fromkeys(dispatcher.sites.names())
-    for site in dispatcher.sites.sites():
+    statuses: dict[str, Status | None] = dict.fromkeys(dispatcher.indexes.names())
+    for served in dispatcher.indexes.indexes():
         with suppress(SeealsoError):  # The counters matter most when the server is in trouble.
-            statuses[site.name] = site.index.status()
+            statuses[served.name] = served.index.status()
     return statuses
 
 

@@ -14,7 +14,7 @@ from seealso.errors import BadInput, SeealsoError, TooLarge
 from seealso.feedback.events.box import list_for
 from seealso.queries import ListOptions
 from seealso_server.auth.keys import PermissionDenied
-from seealso_server.site import Site
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway, Handler, json_response
 from seealso_server.web.json_route import whole_number
 from seealso_server.web.origins import origin_of
@@ -40,7 +40,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         # Where the site's own proxy serves the box, the call is same-origin and has no `Origin`.
         origin = origin_of(request.headers.get("origin") or request.headers.get("referer", ""))
         with suppress(SeealsoError):  # An index that is not there is refused in the same words.
-            if origin in gateway.site(request).embed_origins:
+            if origin in gateway.served(request).embed_origins:
                 return origin
         return None
 
@@ -62,13 +62,13 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         return route
 
     async def related(request: Request) -> Response:
-        site = gateway.site(request)
-        return json_response(await gateway.run(request, "plain", lambda _: _list(site, request)))
+        served = gateway.served(request)
+        return json_response(await gateway.run(request, "plain", lambda _: _list(served, request)))
 
     async def report(request: Request) -> Response:
         # Sent as plain text, which spares the visitor's browser a preflight.
-        site, body = gateway.site(request), await gateway.body(request, _MOST_REPORT_BYTES)
-        await gateway.run(request, "events", lambda _: _store_report(site, request, body))
+        served, body = gateway.served(request), await gateway.body(request, _MOST_REPORT_BYTES)
+        await gateway.run(request, "events", lambda _: _store_report(served, request, body))
         return json_response({})
 
     return [
@@ -94,15 +94,15 @@ def _options(request: Request) -> ListOptions:
     return options
 
 
-def _list(site: Site, request: Request) -> dict[str, Any]:
+def _list(served: ServedIndex, request: Request) -> dict[str, Any]:
     """A page that is not indexed yet is no error, and gets no close titles: those are a search."""
     query, options = request.query_params, _options(request)
     names = [query[name] for name in ("url", "title") if query.get(name)]
     if not names:
         raise BadInput("give a title or a url")
-    reports = site.events.box_settings().on
-    visitor = _visitor(site, request, query.get("session", "")) if reports else ""
-    with site.index.reading() as reader:
+    reports = served.events.box_settings().on
+    visitor = _visitor(served, request, query.get("session", "")) if reports else ""
+    with served.index.reading() as reader:
         key = next(
             filter(None, (reader.snapshot.find(name, options.scope) for name in names)), None
         )
@@ -116,18 +116,18 @@ def _list(site: Site, request: Request) -> dict[str, Any]:
     )
 
 
-def _store_report(site: Site, request: Request, body: bytes) -> None:
-    if not site.events.box_settings().on:
+def _store_report(served: ServedIndex, request: Request, body: bytes) -> None:
+    if not served.events.box_settings().on:
         raise PermissionDenied("the box's reports are off")
     try:
         sent = msgspec.json.decode(body, type=_Report)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise BadInput(f"the report is wrong: {error}") from None
-    visitor, agent = _visitor(site, request, sent.session), request.headers.get("user-agent", "")
-    site.events.add_from_box(
+    visitor, agent = _visitor(served, request, sent.session), request.headers.get("user-agent", "")
+    served.events.add_from_box(
         visitor, sent.session, agent, sent.page, sent.model, sent.shown, sent.clicked
     )
 
 
-def _visitor(site: Site, request: Request, session: str) -> str:
-    return site.events.visitor_of(request.client.host if request.client else "", session)
+def _visitor(served: ServedIndex, request: Request, session: str) -> str:
+    return served.events.visitor_of(request.client.host if request.client else "", session)

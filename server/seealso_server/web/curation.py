@@ -9,7 +9,7 @@ from seealso.linking.link_edits import as_edit, placed
 from seealso.query.link_suggestions import finder_of
 from seealso.storage.reads.accepted_links import accepted_pairs, progress
 from seealso.storage.reads.choices import hidden_page
-from seealso_server.site import Site
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway
 from seealso_server.web.json_route import json_route, whole_number
 
@@ -24,21 +24,21 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     ]
 
 
-def _accepted_links(site: Site, request: Request) -> dict[str, Any]:
-    with site.index.reading() as reader:
+def _accepted_links(served: ServedIndex, request: Request) -> dict[str, Any]:
+    with served.index.reading() as reader:
         pairs = accepted_pairs(reader.snapshot, whole_number(request, "after"), _LINKS_A_CALL)
         links = placed(reader.snapshot, finder_of(reader), pairs)
         rows = [as_edit(link, bool(pair.made)) for pair, link in zip(pairs, links, strict=True)]
     return {"links": rows, "next": pairs[-1].turn if len(pairs) == _LINKS_A_CALL else None}
 
 
-def _link_progress(site: Site, request: Request) -> dict[str, int]:
-    with site.index.store.read() as snapshot:
+def _link_progress(served: ServedIndex, request: Request) -> dict[str, int]:
+    with served.index.store.read() as snapshot:
         counts = progress(snapshot)
-    return counts | {"orphans": site.index.status().orphans}
+    return counts | {"orphans": served.index.status().orphans}
 
 
-def _hidden_page(site: Site, request: Request) -> dict[str, Any]:
-    with site.index.store.read() as snapshot:
+def _hidden_page(served: ServedIndex, request: Request) -> dict[str, Any]:
+    with served.index.store.read() as snapshot:
         name, by_title = request.query_params.get("title", ""), "by_title" in request.query_params
         return {"page": hidden_page(snapshot, name, by_title)}

@@ -18,9 +18,9 @@ _MOST_BODY_BYTES = 100
 def routes(gateway: Gateway) -> list[BaseRoute]:
     async def health(request: Request) -> Response:
         again = request.method == "POST"
-        site = gateway.require(request, "write" if again else "read")
-        index = site.index
-        evaluator = Evaluator(index.folder, site.scratch, gateway.options.log_level)
+        served = gateway.require(request, "write" if again else "read")
+        index = served.index
+        evaluator = Evaluator(index.folder, served.scratch, gateway.options.log_level)
         if again:
             await gateway.json_body(request, _MOST_BODY_BYTES)
             evaluator.outdate()

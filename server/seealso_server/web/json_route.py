@@ -8,20 +8,20 @@ from starlette.routing import Route
 
 from seealso.errors import BadInput
 from seealso_server.auth.keys import Scope
-from seealso_server.site import Site
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway, json_response
 
 _MOST_DIGITS = 15
 
 
 def json_route(
-    gateway: Gateway, name: str, scope: Scope, answer: Callable[[Site, Request], object]
+    gateway: Gateway, name: str, scope: Scope, answer: Callable[[ServedIndex, Request], object]
 ) -> Route:
     """GET /web/NAME checks the key, and sends what `answer` returns from a thread."""
 
     async def route(request: Request) -> Response:
-        site = gateway.require(request, scope)
-        return json_response(await gateway.run(request, "lists", lambda _: answer(site, request)))
+        served = gateway.require(request, scope)
+        return json_response(await gateway.run(request, "lists", lambda _: answer(served, request)))
 
     return Route(f"/web/{name}", gateway.watched(f"web_{name.replace('-', '_')}", route))
 

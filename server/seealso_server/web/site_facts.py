@@ -10,7 +10,7 @@ from starlette.routing import BaseRoute, Route
 from seealso.query.site_map import site_map
 from seealso.signals.links import Links
 from seealso.storage.reads import facets, overview
-from seealso_server.site import Site
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.json_route import json_route
 
@@ -25,8 +25,8 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         scopes = [] if anonymous else sorted(gateway.scopes(request))
         facts = {"keyed": keyed, "scopes": scopes, "ratings": False}
         if {"read", "ratings"} & set(scopes):
-            site = gateway.site(request)
-            facts |= await gateway.run(request, "lists", lambda _: _features(site, scopes))
+            served = gateway.served(request)
+            facts |= await gateway.run(request, "lists", lambda _: _features(served, scopes))
         return json_response(facts)
 
     return [
@@ -37,10 +37,10 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     ]
 
 
-def _features(site: Site, scopes: list[str]) -> dict[str, Any]:
-    with site.index.store.read() as snapshot:
+def _features(served: ServedIndex, scopes: list[str]) -> dict[str, Any]:
+    with served.index.store.read() as snapshot:
         return {
-            "index": site.name,
+            "index": served.name,
             "ratings": "ratings" in scopes and overview.has_rows(snapshot, "ratings"),
             "site_scopes": list(facets.scopes(snapshot)) if "read" in scopes else [],
             "events": "read" in scopes and overview.has_rows(snapshot, "event_segments"),
@@ -48,8 +48,8 @@ def _features(site: Site, scopes: list[str]) -> dict[str, Any]:
         }
 
 
-def _starting_points(site: Site, request: Request) -> dict[str, Any]:
-    with site.index.reading() as reader:
+def _starting_points(served: ServedIndex, request: Request) -> dict[str, Any]:
+    with served.index.reading() as reader:
         pages = np.flatnonzero(reader.table.recommendable)
         in_links = reader.generation[Links].in_links[pages].astype(np.int64)
         if len(pages) > _STARTING_POINTS:  # Sorting all would take most of the view's time.
@@ -59,13 +59,13 @@ def _starting_points(site: Site, request: Request) -> dict[str, Any]:
         return {"pages": reader.titles(best)}
 
 
-def _map(site: Site, request: Request) -> dict[str, Any]:
-    with site.index.reading() as reader:
+def _map(served: ServedIndex, request: Request) -> dict[str, Any]:
+    with served.index.reading() as reader:
         pages, topics = site_map(reader)
         total = int(np.count_nonzero(reader.table.shown))
     return {"pages": pages, "topics": [topic._asdict() for topic in topics], "total": total}
 
 
-def _items(site: Site, request: Request) -> dict[str, Any]:
-    found = site.ratings.search_items(request.query_params.get("q", ""), _ITEMS_OFFERED)
+def _items(served: ServedIndex, request: Request) -> dict[str, Any]:
+    found = served.ratings.search_items(request.query_params.get("q", ""), _ITEMS_OFFERED)
     return {"items": [{"id": item, "title": title} for item, title in found]}

@@ -30,7 +30,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         request: Request, queue: QueueName, work: Callable[[Store, str], object]
     ) -> object:
         token = request.headers.get("authorization", "").removeprefix("Bearer ")
-        store = gateway.site(request).index.store
+        store = gateway.served(request).index.store
         try:
             return await gateway.run(request, queue, lambda _: work(store, token))
         except NotInvited as error:

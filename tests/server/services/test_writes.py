@@ -19,8 +19,8 @@ from seealso.indexing import build_index
 from seealso_client import Client, Entry, Page, changes, errors
 from seealso_client.protocol import METHODS
 from seealso_server import ServerOptions
-from seealso_server.process.index_watcher import Listing
-from seealso_server.site import Site
+from seealso_server.process.index_watcher import FoundIndex
+from seealso_server.process.served_index import ServedIndex
 from support.running_server import serving
 from support.server_sites import DEMO, eventually, fresh_index, metric, titles, web
 
@@ -338,7 +338,9 @@ def test_fields_scopes_and_dates_go_in_and_come_out(server, client):
 
 def test_a_held_snapshot_stands_in_for_its_own_batch_and_no_other_write(tmp_path_factory):
     folder = fresh_index(tmp_path_factory)
-    site = Site(Listing("wiki", bytes(folder), 0, True), ServerOptions(), None, folder.parent)
+    site = ServedIndex(
+        FoundIndex("wiki", bytes(folder), 0, True), ServerOptions(), None, folder.parent
+    )
 
     def held_list():
         return site.from_held(site.index.store.version(), lambda held: held.index.related("Otter"))

@@ -10,23 +10,23 @@ from seealso_server.logs import log
 from seealso_server.options import ServerOptions
 from seealso_server.process.builder import Builder
 from seealso_server.process.index_watcher import IndexList, read_index_list
-from seealso_server.site import Site
+from seealso_server.process.served_index import ServedIndex
 
 
-class SiteTable:
+class ServedIndexes:
     def __init__(self, options: ServerOptions, shared: Path) -> None:
         self._options, self._shared = options, shared
         self._builder = Builder(options.log_level)
         self._list = IndexList()
-        self._open: dict[str, Site] = {}
+        self._open: dict[str, ServedIndex] = {}
         self._unopened: set[int] = set()
         self._lock = threading.Lock()
 
     def names(self) -> dict[str, bool]:
         """Every index, and whether it answers."""
-        return {listing.name: listing.name in self._open for listing in self._list.listings}
+        return {found.name: found.name in self._open for found in self._list.indexes}
 
-    def sites(self) -> list[Site]:
+    def indexes(self) -> list[ServedIndex]:
         return list(self._open.values())
 
     def resolve(self, name: str | None) -> str:
@@ -38,9 +38,9 @@ class SiteTable:
             "the path /indexes/NAME/, or the client's `index`"
         )
 
-    def get(self, name: str) -> Site:
-        if site := self._open.get(name):
-            return site
+    def get(self, name: str) -> ServedIndex:
+        if served := self._open.get(name):
+            return served
         if name in self.names():
             raise IndexUnavailable(
                 f"the index {name!r} is being checked or is damaged; the server's log says which"
@@ -51,20 +51,20 @@ class SiteTable:
         """Open the indexes that have come, and close those that have gone."""
         with self._lock:
             self._list = read_index_list(self._shared)
-            ready = [listing for listing in self._list.listings if listing.ready]
-            for site in self.sites():
-                if site.listing not in ready:
-                    del self._open[site.name]
-                    site.release_current()
-                    threading.Thread(target=site.index.close, daemon=True).start()
-            for listing in ready:
-                if listing.name in self._open:
+            ready = [found for found in self._list.indexes if found.ready]
+            for served in self.indexes():
+                if served.found not in ready:
+                    del self._open[served.name]
+                    served.release_current()
+                    threading.Thread(target=served.index.close, daemon=True).start()
+            for found in ready:
+                if found.name in self._open:
                     continue
                 try:
-                    site = Site(listing, self._options, self._builder, self._shared)
+                    served = ServedIndex(found, self._options, self._builder, self._shared)
                 except (SeealsoError, OSError) as error:
-                    if listing.serial not in self._unopened:
-                        log(logging.ERROR, "index not opened", index=listing.name, cause=str(error))
-                    self._unopened.add(listing.serial)
+                    if found.serial not in self._unopened:
+                        log(logging.ERROR, "index not opened", index=found.name, cause=str(error))
+                    self._unopened.add(found.serial)
                 else:
-                    self._open[listing.name] = site
+                    self._open[found.name] = served

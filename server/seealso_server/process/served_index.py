@@ -16,27 +16,27 @@ from seealso.events import Events
 from seealso.ratings import Ratings
 from seealso_server.admission import AT_ONCE
 from seealso_server.encoded_cards import EncodedCards
-from seealso_server.held_snapshots import HeldSnapshot
 from seealso_server.logs import log
 from seealso_server.open_views import OpenViews
 from seealso_server.options import ServerOptions
 from seealso_server.process.builder import Builder, Task
-from seealso_server.process.index_watcher import Listing
+from seealso_server.process.held_snapshots import HeldSnapshot
+from seealso_server.process.index_watcher import FoundIndex
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_IDLE_ROUNDS = 15.0
 
 
-class Site:
+class ServedIndex:
     def __init__(
-        self, listing: Listing, options: ServerOptions, builder: Builder, shared: Path
+        self, found: FoundIndex, options: ServerOptions, builder: Builder, shared: Path
     ) -> None:
-        self.listing, self.name = listing, listing.name
-        self.index = Index(listing.folder, repair=False)  # The builder does that.
+        self.found, self.name = found, found.name
+        self.index = Index(found.folder, repair=False)  # The builder does that.
         self.builder, self.shared = builder, shared
-        self.embed_origins = options.embed_origins_of(listing.name)
-        self.scratch = shared / f"site-{listing.serial}"  # For files that the workers share.
+        self.embed_origins = options.embed_origins_of(found.name)
+        self.scratch = shared / f"site-{found.serial}"  # For files that the workers share.
         self.turns = {queue: threading.Semaphore(count) for queue, count in AT_ONCE.items()}
         # The store's version when the index last took in its changes. While it is the present
         # one, a plain list has nothing to load, and so is quick.
@@ -79,7 +79,7 @@ class Site:
                 with held.lock:
                     held.released = True
 
-    def from_held(self, version: int, ask: Callable[["Site"], Answer]) -> Answer | None:
+    def from_held(self, version: int, ask: Callable[["ServedIndex"], Result]) -> Result | None:
         """Ask a state that `holding` keeps, if one may stand in for this version of the store."""
         for held in list(self._held):
             with held.lock:
@@ -87,7 +87,7 @@ class Site:
                     return ask(self._with_index(held.frozen))
         return None
 
-    def from_current(self, version: int, ask: Callable[["Site"], Answer]) -> Answer:
+    def from_current(self, version: int, ask: Callable[["ServedIndex"], Result]) -> Result:
         """Ask a snapshot of this version of the store, or of a later one."""
         return self._current.ask(version, ask)
 
@@ -96,12 +96,12 @@ class Site:
         self._current.release()
 
     @contextmanager
-    def frozen(self) -> Iterator["Site"]:
+    def frozen(self) -> Iterator["ServedIndex"]:
         """For lists from one snapshot."""
         with self.index.frozen() as index:
             yield self._with_index(index)
 
-    def _with_index(self, index: Index) -> "Site":
+    def _with_index(self, index: Index) -> "ServedIndex":
         view = copy(self)
         view.index = index
         return view

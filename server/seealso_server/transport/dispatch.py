@@ -20,12 +20,12 @@ from seealso_server.auth.keys import Keyring, Scope
 from seealso_server.failures import Failure
 from seealso_server.options import ServerOptions
 from seealso_server.process.bulk import BulkProcess
+from seealso_server.process.served_index import ServedIndex
+from seealso_server.process.served_indexes import ServedIndexes
 from seealso_server.quick_calls import QuickCalls
-from seealso_server.reply_cache import ReplyCache
 from seealso_server.services import Endpoint
-from seealso_server.site import Site
-from seealso_server.site_table import SiteTable
 from seealso_server.transport.encodings import ENCODINGS, EncodingName
+from seealso_server.transport.reply_cache import ReplyCache
 
 Result = TypeVar("Result")
 
@@ -38,7 +38,7 @@ _READS, _READING_THREADS = ("plain", "lists", "ratings"), 8
 
 class Call(NamedTuple):
     endpoint: Endpoint
-    site: Site
+    served: ServedIndex
     encoding: EncodingName
     data: bytes
 
@@ -47,7 +47,7 @@ class Dispatcher:
     def __init__(self, options: ServerOptions, shared: Path) -> None:
         self.options = options
         self.keyring = Keyring(options.keys, options.keys_file)
-        self.sites = SiteTable(options, shared)
+        self.indexes = ServedIndexes(options, shared)
         self.bulk = BulkProcess(options, shared)
         self.queues = {name: Queue(options.queue) for name in AT_ONCE}
         self._replies = ReplyCache()
@@ -57,48 +57,48 @@ class Dispatcher:
             for name in AT_ONCE
         }
 
-    def site_for(self, authorization: str | None, index: str | None, scope: Scope) -> Site:
+    def index_for(self, authorization: str | None, index: str | None, scope: Scope) -> ServedIndex:
         """The key is checked first, so that only its holder learns which indexes there are."""
         access = self.keyring.access(authorization)
-        name = self.sites.resolve(index or access.only_index)
+        name = self.indexes.resolve(index or access.only_index)
         access.require(scope, name)
-        return self.sites.get(name)
+        return self.indexes.get(name)
 
     def list_indexes(self, authorization: str | None) -> Message:
         access, reply = self.keyring.access(authorization), ListIndexesResponse()
-        for name, available in self.sites.names().items():
+        for name, available in self.indexes.names().items():
             if access.scopes(name):
                 reply.indexes.add(name=name, available=available)
         return reply
 
     def start(self, call: Call, deadline: Deadline) -> bytes | Future[bytes]:
         """The reply if it is at hand, or else its future. This never waits."""
-        endpoint, site, encoding, data = call
+        endpoint, served, encoding, data = call
         deadline.check()
         queue = endpoint.queue
         if len(data) > _SMALL_BYTES or not endpoint.repeatable:
-            return self._submit(queue, site, lambda: self._answer(call, deadline))
+            return self._submit(queue, served, lambda: self._answer(call, deadline))
         try:
-            key, version = (site.listing.serial, encoding, data), site.index.store.version()
+            key, version = (served.found.serial, encoding, data), served.index.store.version()
             if reply := self._replies.get(key, version):
                 return reply
             request = ENCODINGS[encoding].parse(data, endpoint.method.request)
             cost = endpoint.cost(request)
             plain = cost == "plain"
 
-            def answer(source: Site) -> bytes:
+            def answer(source: ServedIndex) -> bytes:
                 return _encoded(call, source, request, deadline)
 
-            if plain and version == site.loaded_version:
-                self._replies.put(key, version, reply := site.from_current(version, answer))
+            if plain and version == served.loaded_version:
+                self._replies.put(key, version, reply := served.from_current(version, answer))
                 return reply
-            if plain and (reply := site.from_held(version, answer)):
+            if plain and (reply := served.from_held(version, answer)):
                 return reply
-            kind = (site.listing.serial, version, len(data).bit_length(), endpoint.kind(request))
+            kind = (served.found.serial, version, len(data).bit_length(), endpoint.kind(request))
 
             def computed(on_the_port: bool = False) -> bytes:
                 with self._quick.timing(kind, on_the_port):
-                    return site.from_current(version, answer)
+                    return served.from_current(version, answer)
 
             def kept(reply: bytes) -> bytes:
                 if endpoint.repeatable and endpoint.repeatable(request):
@@ -108,7 +108,7 @@ class Dispatcher:
             if not (plain or self.queues[queue].calls) and self._quick.allow(kind):
                 return kept(computed(on_the_port=True))
         except DamagedIndex:
-            site.suggest("repair")
+            served.suggest("repair")
             raise
 
         queue = "plain" if plain else queue
@@ -116,28 +116,28 @@ class Dispatcher:
         def answer_and_keep() -> bytes:
             if cost == "bulk":
                 return kept(self._answer(call, deadline))
-            with deadline.holding(site.turns[queue]):
+            with deadline.holding(served.turns[queue]):
                 reply = computed()
             if plain:
-                site.loaded_version = version
+                served.loaded_version = version
             return kept(reply)
 
-        return self._submit(queue, site, answer_and_keep)
+        return self._submit(queue, served, answer_and_keep)
 
     def run(
-        self, site: Site, queue: QueueName, work: Callable[[], Result], deadline: Deadline
+        self, served: ServedIndex, queue: QueueName, work: Callable[[], Result], deadline: Deadline
     ) -> Future[Result]:
         """Do work that is no call of the API, under the same limits."""
 
         def in_turn() -> Result:
-            site.release_current()
-            with deadline.holding(site.turns[queue]):
+            served.release_current()
+            with deadline.holding(served.turns[queue]):
                 return work()
 
-        return self._submit(queue, site, in_turn)
+        return self._submit(queue, served, in_turn)
 
     def load(
-        self, endpoint: Endpoint, site: Site, batches: Iterator[bytes], deadline: Deadline
+        self, endpoint: Endpoint, served: ServedIndex, batches: Iterator[bytes], deadline: Deadline
     ) -> bytes:
         """Apply each batch of a stream as a call of its own, and sum the receipts."""
         changed = 0
@@ -145,7 +145,7 @@ class Dispatcher:
         try:
             for number, data in enumerate(batches, 1):
                 try:
-                    reply = self._answer(Call(endpoint, site, "protobuf", data), deadline)
+                    reply = self._answer(Call(endpoint, served, "protobuf", data), deadline)
                 except SeealsoError as error:
                     raise Failure(error, f"batch {number} (those before it are stored): ") from None
                 changed += Receipt.FromString(reply).changed
@@ -153,12 +153,14 @@ class Dispatcher:
             self.queues[endpoint.queue].leave()
         return Receipt(changed=changed).SerializeToString()
 
-    def _submit(self, queue: QueueName, site: Site, work: Callable[[], Result]) -> Future[Result]:
+    def _submit(
+        self, queue: QueueName, served: ServedIndex, work: Callable[[], Result]
+    ) -> Future[Result]:
         def admitted() -> Result:
             try:
                 return work()
             except DamagedIndex:
-                site.suggest("repair")
+                served.suggest("repair")
                 raise
             finally:
                 self.queues[queue].leave()
@@ -167,21 +169,21 @@ class Dispatcher:
         return self._threads[queue].submit(admitted)
 
     def _answer(self, call: Call, deadline: Deadline) -> bytes:
-        endpoint, site, encoding, data = call
+        endpoint, served, encoding, data = call
         queue = endpoint.queue
-        site.release_current()  # Or a change would be applied to a second copy of the arrays.
+        served.release_current()  # Or a change would be applied to a second copy of the arrays.
         if len(data) <= _BULK_BYTES:
             request = ENCODINGS[encoding].parse(data, endpoint.method.request)
             if (cost := endpoint.cost(request)) != "bulk":
-                with deadline.holding(site.turns["plain" if cost == "plain" else queue]):
-                    return _encoded(call, site, request, deadline)
-        job = (site.listing, endpoint.method.name, encoding, data)
+                with deadline.holding(served.turns["plain" if cost == "plain" else queue]):
+                    return _encoded(call, served, request, deadline)
+        job = (served.found, endpoint.method.name, encoding, data)
         if queue != "writes":
             return self.bulk.answer(job, deadline)
-        with deadline.holding(site.turns[queue]):
+        with deadline.holding(served.turns[queue]):
             return self.bulk.answer(job, deadline)
 
 
-def _encoded(call: Call, site: Site, request: Message, deadline: Deadline) -> bytes:
-    reply = call.endpoint.answer(site, request, deadline)
+def _encoded(call: Call, served: ServedIndex, request: Message, deadline: Deadline) -> bytes:
+    reply = call.endpoint.answer(served, request, deadline)
     return ENCODINGS[call.encoding].write(reply, call.endpoint.method.reply)
