@@ -20,7 +20,7 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from seealso import Index
-from seealso.queries import Model
+from seealso.queries import ModelName
 from seealso.storage.snapshot import Snapshot
 
 K = 10
@@ -79,7 +79,7 @@ def read_pages(snapshot: Snapshot) -> Pages:
     )
 
 
-def exact_models(snapshot: Snapshot, pages: Pages) -> dict[Model, Callable[[int], Array]]:
+def exact_models(snapshot: Snapshot, pages: Pages) -> dict[ModelName, Callable[[int], Array]]:
     """For each model, a function from a page to its scores with all pages."""
     settings = snapshot.settings
     kept = pages.counts[:, settings.skip_terms : settings.skip_terms + settings.terms]
@@ -106,7 +106,9 @@ def exact_models(snapshot: Snapshot, pages: Pages) -> dict[Model, Callable[[int]
     return {"trm": trm, "con": con}
 
 
-def agreement(index: Index, sample: int, exact: bool = False) -> dict[Model, tuple[float, float]]:
+def agreement(
+    index: Index, sample: int, exact: bool = False
+) -> dict[ModelName, tuple[float, float]]:
     """For each model, the share of the exact top 10 returned and the largest score difference."""
     with index.store.read() as snapshot:
         pages = read_pages(snapshot)

@@ -30,7 +30,7 @@ from seealso.feedback.records import (
 from seealso.index import Index, retried_after_repair
 from seealso.models.together import Together
 from seealso.progress import Progress, silent
-from seealso.queries import ListOptions, Model, RelatedList, check_page_size
+from seealso.queries import ListOptions, ModelName, RelatedList, check_page_size
 from seealso.ratings import Ratings
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.feedback import event_rows, subjects
@@ -166,9 +166,11 @@ class Events:
 
     def box_settings(self) -> BoxSettings:
         state = self._state()
-        return BoxSettings(bool(state.box), cast(tuple[Model, ...], tuple(state.compare.split())))
+        return BoxSettings(
+            bool(state.box), cast(tuple[ModelName, ...], tuple(state.compare.split()))
+        )
 
-    def set_box(self, on: bool, compare: Sequence[Model] = ()) -> None:
+    def set_box(self, on: bool, compare: Sequence[ModelName] = ()) -> None:
         """Let the box report views and clicks, and split visitors between two models."""
         names = " ".join(ListOptions(model=model).model for model in compare)
         if compare and not (on and len(compare) == len(set(compare)) == 2):
@@ -193,7 +195,7 @@ class Events:
     @retried_after_repair
     def list_for(
         self, visitor: str, title: str, options: ListOptions | None = None
-    ) -> tuple[RelatedList, Model]:
+    ) -> tuple[RelatedList, ModelName]:
         """A page's list for one visitor, and the model that made it.
 
         While the box reports, visitors are split between the compared models, and some lists end
@@ -218,7 +220,7 @@ class Events:
             raise NotReady("the box's reports are off; `seealso events box INDEX --on` starts them")
         if not re.search(visitors.CRAWLER, user_agent):
             chosen = [clicked] if clicked else []
-            self.add_impressions([Impression(visitor, page, shown, chosen, cast(Model, model))])
+            self.add_impressions([Impression(visitor, page, shown, chosen, cast(ModelName, model))])
             once = f"box {intake.today()}"
             clicks = [Event(visitor, name, "click", session=session, id=once) for name in chosen]
             self.add([Event(visitor, page, session=session, id=once), *clicks])
@@ -248,7 +250,7 @@ class Events:
             state, count = EventState.read(snapshot), event_rows.count(snapshot)
             events = self._log.at(snapshot).baskets.events()
         sizes = count, len(np.unique(events.visitors)), len(np.unique(events.items))
-        on, compare = bool(state.box), cast(tuple[Model, ...], tuple(state.compare.split()))
+        on, compare = bool(state.box), cast(tuple[ModelName, ...], tuple(state.compare.split()))
         learns = bool(state.calibration)
         return EventsStatus(*sizes, state.impressions, state.keep_days, on, compare, learns)
 

@@ -17,7 +17,7 @@ from seealso.progress import Progress, silent
 from seealso.queries import (
     LinkSuggestion,
     ListOptions,
-    Model,
+    ModelName,
     PageInfo,
     RelatedList,
     Status,
@@ -162,7 +162,9 @@ class Index:
             return page_facts.page_ids(reader, only_targets)
 
     @retried_after_repair
-    def similarity(self, pairs: Iterable[tuple[str, str]], model: Model = "blend") -> list[float]:
+    def similarity(
+        self, pairs: Iterable[tuple[str, str]], model: ModelName = "blend"
+    ) -> list[float]:
         """Score each of the `pairs` of pages by `model`, as the mean of its two directions."""
         ListOptions(model=model)
         with self.reading() as reader:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from seealso.errors import BadInput, TooLarge
 
-Model = Literal["blend", "links", "together", "trm", "con", "bck", "ref", "rnd"]
+ModelName = Literal["blend", "links", "together", "trm", "con", "bck", "ref", "rnd"]
 ExcludeLinked = Literal["none", "out", "both"]
 ReasonKind = Literal[
     "pinned",
@@ -28,7 +28,7 @@ ReasonKind = Literal[
     "taken_together",
 ]
 # Those that need nothing but the pages, and that evaluations and studies compare.
-MODELS: tuple[Model, ...] = tuple(model for model in get_args(Model) if model != "together")
+MODELS: tuple[ModelName, ...] = tuple(model for model in get_args(ModelName) if model != "together")
 
 MAX_K = 1_000
 MAX_OFFSET = 10_000
@@ -58,7 +58,7 @@ class ListOptions:
 
     k: int = option(10, 2, "The length of a list, at most 1,000.", "N", "-k")
     offset: int = option(0, 6, "Skip this many answers first, at most 10,000.", "N")
-    model: Model = option("blend", 7, "How to score.")
+    model: ModelName = option("blend", 7, "How to score.")
     exclude_linked: ExcludeLinked = option(
         "none",
         8,

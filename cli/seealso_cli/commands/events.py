@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 import click
 
 from seealso.errors import BadInput
-from seealso.queries import Model
+from seealso.queries import ModelName
 from seealso.sources.options import ReadOptions
 from seealso_cli.index_access import ask
 from seealso_cli.options import PATH, TEXT, index_argument, json_option, list_option, table_options
@@ -117,11 +117,11 @@ def trending(folder: Path, as_json: bool, **given: Any) -> None:
 @click.option(
     "--compare",
     nargs=2,
-    type=click.Choice(get_args(Model)),
+    type=click.Choice(get_args(ModelName)),
     metavar="MODEL MODEL",
     help="Show half of the visitors the one model's lists, and half the other's.",
 )
-def box(folder: Path, on: bool | None, compare: tuple[Model, ...] | None) -> None:
+def box(folder: Path, on: bool | None, compare: tuple[ModelName, ...] | None) -> None:
     """Let the box report what it shows and what is clicked. With no option, say whether it does."""
     if on is None and compare:
         raise BadInput("a comparison needs the box's reports; give --on too")

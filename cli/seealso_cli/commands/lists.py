@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from seealso.errors import UnknownTitle
-from seealso.queries import ListOptions, Model
+from seealso.queries import ListOptions, ModelName
 from seealso.sources.options import ReadOptions
 from seealso_cli import list_formats
 from seealso_cli.index_access import ask, given_text
@@ -127,7 +127,7 @@ def export(folder: Path, options: ListOptions, cluster: str | None, out: Path) -
 def similarity(
     folder: Path,
     pairs: Path,
-    model: Model,
+    model: ModelName,
     encoding: str | None,
     columns: dict[str, str],
     sheet: str | None,
@@ -149,7 +149,9 @@ def similarity(
     ask(folder, run)
 
 
-def _scored(index: "Index", batch: "TableRows", model: Model) -> Iterator[tuple[str, str, float]]:
+def _scored(
+    index: "Index", batch: "TableRows", model: ModelName
+) -> Iterator[tuple[str, str, float]]:
     with index.store.read() as snapshot:
 
         def name(cell: str) -> str:

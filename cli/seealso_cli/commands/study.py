@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import click
 
 from seealso.errors import BadInput
-from seealso.queries import MODELS, Model
+from seealso.queries import MODELS, ModelName
 from seealso.storage.store import Store
 from seealso.study import invitations, studies
 from seealso.study.design import Design, create_study
@@ -61,7 +61,7 @@ def study() -> None:
     "--all-pages", is_flag=True, help="Use every page, not only long pages with few in-links."
 )
 @_count_option("--seed", "The seed of the draw.")
-def create(folder: Path, name: str | None, models: tuple[Model, ...], **fields: Any) -> None:
+def create(folder: Path, name: str | None, models: tuple[ModelName, ...], **fields: Any) -> None:
     """Draw pages, take each model's recommendations and deal them into subtests."""
     from seealso.index import Index
 

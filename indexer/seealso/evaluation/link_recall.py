@@ -18,7 +18,7 @@ from seealso.evaluation.sampler import Sampler
 from seealso.models.links.hidden_links import partners
 from seealso.models.links.ranker import ranker_of
 from seealso.progress import Progress
-from seealso.queries import MODELS, ListOptions, Model
+from seealso.queries import MODELS, ListOptions, ModelName
 from seealso.query.reader import Reader
 from seealso.signals.links import Links
 from seealso.sparse import rows
@@ -34,7 +34,7 @@ def run_hidden_links(held_out: HeldOut, sampler: Sampler, progress: Progress) ->
 
 
 def _test(
-    held_out: HeldOut, model: Model, sampler: Sampler, progress: Progress
+    held_out: HeldOut, model: ModelName, sampler: Sampler, progress: Progress
 ) -> ModelOnHiddenLinks:
     reader = held_out.reader
     in_links, recommendable = reader.generation[Links].in_links, reader.table.recommendable

@@ -18,7 +18,7 @@ from seealso.evaluation.report import (
 )
 from seealso.evaluation.sampler import Sampler
 from seealso.progress import Progress
-from seealso.queries import MODELS, ListOptions, Model
+from seealso.queries import MODELS, ListOptions, ModelName
 from seealso.query.reader import Reader
 from seealso.signals.links import Links
 from seealso.sparse import rows
@@ -109,7 +109,7 @@ def _scores(reader: Reader, model: str, pairs: Array) -> Array:
 
 
 def _recommendations(
-    reader: Reader, model: Model, targets: bool, pages: Array, sampler: Sampler
+    reader: Reader, model: ModelName, targets: bool, pages: Array, sampler: Sampler
 ) -> tuple[Estimate | None, Estimate | None]:
     list_of = ModelLists(reader, ListOptions(k=LIST_LENGTH, model=model, targets=targets))
     # Only these two models leave many lists short, and their lists are cheap.

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 from typing import Literal, get_args
 
 from seealso.errors import BadInput
-from seealso.queries import Model
+from seealso.queries import ModelName
 from seealso.storage.feedback.state import RatingModel
 
 RATING_MODELS: tuple[RatingModel, ...] = get_args(RatingModel)
@@ -172,7 +172,7 @@ class Impression:
     page: str
     shown: Sequence[str]  # The pages, in the order in which they stood.
     clicked: Sequence[str] = ()
-    model: Model = "blend"  # That made the list.
+    model: ModelName = "blend"  # That made the list.
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,7 +199,7 @@ class ListedItem:
 @dataclass(frozen=True, slots=True)
 class BoxSettings:
     on: bool = False  # Whether the box reports what it shows and what is clicked.
-    compare: tuple[Model, ...] = ()  # None, or the two models between which visitors are split.
+    compare: tuple[ModelName, ...] = ()  # None, or the two models between which visitors are split.
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,5 +210,5 @@ class EventsStatus:
     impressions: int  # Answers that visitors were shown.
     keep_days: int
     box_on: bool
-    compare: tuple[Model, ...]
+    compare: tuple[ModelName, ...]
     clicks_count: bool  # Whether clicks differ enough from chance to move the default lists.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from seealso.errors import BadInput
 from seealso.progress import Progress, silent
-from seealso.queries import MODELS, ListOptions, Model
+from seealso.queries import MODELS, ListOptions, ModelName
 from seealso.storage.study import Pair, Study, changing_studies
 from seealso.study.studies import checked_name, find_study
 from seealso.study.subtests import deal
@@ -23,7 +23,7 @@ class Design:
 
     targets: int = 100
     per_model: int = 3  # Recommendations for a target, at most.
-    models: tuple[Model, ...] = MODELS
+    models: tuple[ModelName, ...] = MODELS
     subtests: int = 11  # The common one included.
     all_pages: bool = False  # Draw from every page, not only long pages with few in-links.
     seed: int = 0

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from seealso import Index
-from seealso.queries import MODELS, Model, ReasonKind
+from seealso.queries import MODELS, ModelName, ReasonKind
 from seealso_client.v1.common_pb2 import ErrorKind
 from seealso_server.web.static_files import VIEWS
 from support.browser import AWKWARD, HIDDEN, IMAGE, LONG, SCRIPT, WRITE_KEY
@@ -159,7 +159,7 @@ def test_both_languages_have_words_for_all_that_the_server_can_say(server, visit
     assert {path.partition(":")[0] for path in english} >= {
         *(f".reasons.{kind}" for kind in get_args(ReasonKind)),
         *(f".errors.{kind}" for kind in errors),
-        *(f".models.{model}.name" for model in get_args(Model)),
+        *(f".models.{model}.name" for model in get_args(ModelName)),
     }
 
 

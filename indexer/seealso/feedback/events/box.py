@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import cast
 
-from seealso.queries import MAX_K, ListOptions, Model, RelatedList
+from seealso.queries import MAX_K, ListOptions, ModelName, RelatedList
 from seealso.query.reader import Reader
 from seealso.storage.feedback import click_rows
 from seealso.storage.feedback.state import EventState
@@ -16,13 +16,13 @@ RUNNERS_UP = 10
 
 def list_for(
     reader: Reader, visitor: str, key: int, options: ListOptions
-) -> tuple[RelatedList, Model]:
+) -> tuple[RelatedList, ModelName]:
     """A visitor keeps their model, and gets the same list when they come back."""
     state = EventState.read(reader.snapshot)
     seed = state.secret + visitor.encode(errors="replace")
     if state.box and state.compare and options.model == "blend":
         model = random.Random(seed + state.compare.encode()).choice(state.compare.split())
-        options = replace(options, model=cast(Model, model))
+        options = replace(options, model=cast(ModelName, model))
     chance, k = random.Random(seed + b" %d" % key), options.k
     # Both sides of a comparison explore, so that it is fair.
     learning = state.box and (options.model == "blend" or options.model in state.compare.split())
