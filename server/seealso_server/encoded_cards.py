@@ -3,8 +3,8 @@
 from array import array
 
 import numpy as np
-from seealso.query.listings import KeyedList
 
+from seealso.query.listings import KeyedList
 from seealso.query.reader import Reader
 from seealso.storage.reads.facets import cards
 from seealso.storage.snapshot import NO_KEY, Snapshot

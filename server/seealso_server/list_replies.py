@@ -11,9 +11,9 @@ from struct import Struct
 
 from google.protobuf.message import Message
 from msgspec import to_builtins
-from seealso.query.listings import KeyedList
 
 from seealso.queries import Reason
+from seealso.query.listings import KeyedList
 from seealso.storage.reads.facets import Card
 from seealso_client.v1 import related_pb2 as pb
 
