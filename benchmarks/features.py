@@ -33,7 +33,7 @@ from seealso import Entry, Index, Page
 from seealso.changes import Pin, SetFields
 from seealso.events import Event, Events
 from seealso.generation.first_use import stored
-from seealso.models.links.ranker import Ranker
+from seealso.links.predictor.ranker import LinkRanker
 from seealso.ratings import Rating, Ratings
 from seealso_client.protocol import METHODS
 from seealso_server import Server
@@ -254,7 +254,7 @@ def rows(folder: Path, only: str, uses_of: dict[str, int]) -> Iterator[list[obje
         events.fit()
         with index.reading() as reader:
             site = reader.generation
-            links = not site.facts.large or stored(site.folder, Ranker) is not None
+            links = not site.facts.large or stored(site.folder, LinkRanker) is not None
         index.warm_up()  # As the server does.
         options = {"port": 0, "workers": 1, "auto_rebuild": False, "log_level": "error"}
         ways = interfaces(stack.enter_context(Server(folder, **options)), stack, links)

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from seealso.generation.parts import Generation
-from seealso.models.links import training
-from seealso.models.links.features import DATE, STRENGTHS
-from seealso.models.links.hidden_links import Hidden, hide_links
+from seealso.links.predictor import training
+from seealso.links.predictor.features import DATE, STRENGTHS
+from seealso.links.predictor.hidden_links import Hidden, hide_links
 from seealso.signals.links import Links
 from seealso.storage.store import Store
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from seealso.changes import Change, Receipt
 from seealso.errors import BadInput, DamagedIndex
+from seealso.links.predictor.ranker import ranker_origin
 from seealso.progress import Progress, silent
 from seealso.queries import (
     LinkSuggestion,
@@ -30,6 +31,7 @@ from seealso.query.listings import SCORE_DIGITS, Listing
 from seealso.query.plain_lists import is_plain
 from seealso.query.reader import Cards, Reader
 from seealso.query.replicas import Replicas
+from seealso.registry import MODELS
 from seealso.signals.meaning import encode_changes
 from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.reads.title_search import search_titles
@@ -215,34 +217,34 @@ class Index:
     @retried_after_repair
     def suggest_links_to(self, title: str, k: int = 5) -> list[LinkSuggestion]:
         """Up to `k` pages that should link to `title`, each with the sentence to link from."""
-        from seealso.query import link_suggestions
+        from seealso.links import suggestions
 
         check_page_size(k)
         with self.reading() as reader:
             page = reader.page(reader.snapshot.require(title))
-            return link_suggestions.links_to(reader, page, k)
+            return suggestions.links_to(reader, page, k)
 
     @retried_after_repair
     def suggest_links_from(
         self, title: str | None = None, *, text: str | None = None, k: int = 10
     ) -> list[LinkSuggestion]:
         """Up to `k` links that the page `title` lacks, or else that the draft `text` lacks."""
-        from seealso.query import link_suggestions
+        from seealso.links import suggestions
 
         check_page_size(k)
         if (title is None) == (text is None):
             raise BadInput("give either a title or a text")
         with self.reading() as reader:
             if title is None:
-                return link_suggestions.links_from(reader, reader.draft(text or ""), k, text)
+                return suggestions.links_from(reader, reader.draft(text or ""), k, text)
             page = reader.page(reader.snapshot.require(title))
-            return link_suggestions.links_from(reader, page, k)
+            return suggestions.links_from(reader, page, k)
 
     @retried_after_repair
     def status(self) -> Status:
         """The site's counts, and how many changes the next rebuild will take in."""
         with self.reading() as reader:
-            return page_facts.status(reader)
+            return page_facts.status(reader, ranker_origin(reader.generation))
 
     def apply(self, changes: Iterable[Change], request_id: str | None = None) -> Receipt:
         """Make all the changes or none. They are on disk when this returns.
@@ -274,7 +276,7 @@ class Index:
         from seealso.text.terms import warm_up
 
         with self.reading() as reader:
-            load_kernels(reader.snapshot)
+            load_kernels(reader)
             warm_up(reader.snapshot.language)
             load_parts(reader)
 
@@ -289,7 +291,7 @@ class Index:
                     if not self._repaired():
                         raise
                     leased = stack.enter_context(self._replicas.lease())
-                yield Reader(*leased)
+                yield Reader(*leased, MODELS)
         except DamagedIndex as error:
             if self._repaired():
                 raise _RepairedError(f"{error}; it has been rebuilt, so ask again") from error

@@ -19,7 +19,7 @@ from seealso_cli.options import PATH, index_argument
 from seealso_cli.output import printable, tell, warn
 
 if TYPE_CHECKING:
-    from seealso.linking.markdown_edits import Edit
+    from seealso.links.edits.markdown import Edit
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -43,8 +43,8 @@ def apply_links(
     It shows the changes as a diff and asks before it writes. Links take the style of those that the
     folder has already. A file that has changed since it was indexed is skipped.
     """
-    from seealso.linking.finder import MentionFinder
-    from seealso.linking.link_edits import as_edit, placed
+    from seealso.links.edits.accepted import as_edit, placed
+    from seealso.links.mentions.finder import MentionFinder
 
     if (site is None) == (export is None):
         raise click.UsageError("give the FOLDER of Markdown files, or --export FILE for a wiki")
@@ -91,7 +91,7 @@ def _edits(
 ) -> list["Edit"]:
     """Shows each file's diff, and why any link is left out."""
     from seealso.indexing.inputs import Source, as_read_before
-    from seealso.linking.markdown_edits import Edit, MarkdownFolder
+    from seealso.links.edits.markdown import Edit, MarkdownFolder
     from seealso.workers import Workers
 
     with Store.open(index) as store, store.read() as snapshot:

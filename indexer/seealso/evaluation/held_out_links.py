@@ -9,9 +9,9 @@ import numpy as np
 from seealso.evaluation.sampler import Sampler
 from seealso.generation.build import build_generation
 from seealso.generation.parts import Generation
+from seealso.links.predictor.hidden_links import is_among, without_words
+from seealso.links.predictor.ranker import ranker_of
 from seealso.models import PARTS
-from seealso.models.links.hidden_links import is_among, without_words
-from seealso.models.links.ranker import ranker_of
 from seealso.progress import Progress
 from seealso.query.reader import Reader
 from seealso.signals.links import Links
@@ -37,7 +37,7 @@ def hold_out_links(live: Reader, folder: Path, sampler: Sampler, progress: Progr
     hidden = linked[np.sort(sampler.rng().spawn(2)[1].permutation(len(linked))[:count])]
     with Workers() as workers:
         build_generation(PARTS, live.snapshot, folder, workers, progress, partial(_without, hidden))
-    reader = Reader(live.snapshot, Generation(folder))
+    reader = Reader(live.snapshot, Generation(folder), live.models)
     ranker_of(reader.generation, live.snapshot, progress)
     return HeldOut(reader, *(np.sort(reader.table.numbers_of(keys)) for keys in (hidden, linked)))
 

@@ -15,8 +15,8 @@ from seealso.evaluation.report import (
     ModelOnHiddenLinks,
 )
 from seealso.evaluation.sampler import Sampler
-from seealso.models.links.hidden_links import partners
-from seealso.models.links.ranker import ranker_of
+from seealso.links.predictor.hidden_links import partners
+from seealso.links.predictor.ranker import ranker_of
 from seealso.progress import Progress
 from seealso.queries import MODELS, ListOptions, ModelName
 from seealso.query.reader import Reader

@@ -107,7 +107,9 @@ def load_material(
             matches, _ = find_pages(snapshot, NameCache(), listed, {})
         rating_import.take_in(copy, given, listed, matches, {"model": "blend"}, given is not None)
         with copy.read() as snapshot:
-            return Material.read(snapshot, Catalogue(Reader(snapshot, reader.generation)))
+            return Material.read(
+                snapshot, Catalogue(Reader(snapshot, reader.generation, reader.models))
+            )
 
 
 def _score_split(

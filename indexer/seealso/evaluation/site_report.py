@@ -16,11 +16,13 @@ from seealso.evaluation.linked_pairs import run_experiment
 from seealso.evaluation.relatedness import run_relatedness
 from seealso.evaluation.report import Experiment, Health, HiddenLinks, Relatedness, Report
 from seealso.evaluation.sampler import Sampler
+from seealso.links.predictor.ranker import ranker_origin
 from seealso.progress import Progress, silent
 from seealso.queries import Status
 from seealso.query import page_facts
 from seealso.query.reader import Reader
 from seealso.query.replicas import open_generation
+from seealso.registry import MODELS
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
 
@@ -55,8 +57,8 @@ def evaluate(
 def measure(
     snapshot: Snapshot, sampler: Sampler, progress: Progress = silent, pairs: Path | None = None
 ) -> Report:
-    live = Reader(snapshot, open_generation(snapshot))
-    status = page_facts.status(live)
+    live = Reader(snapshot, open_generation(snapshot), MODELS)
+    status = page_facts.status(live, ranker_origin(live.generation))
     relatedness = run_relatedness(live, pairs, sampler, progress)
     with TemporaryDirectory(prefix="seealso-", ignore_cleanup_errors=True) as folder:
         held_out = hold_out_links(live, Path(folder), sampler, progress) if status.links else None

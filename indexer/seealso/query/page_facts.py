@@ -2,12 +2,10 @@
 
 from itertools import compress
 from operator import attrgetter
+from typing import Literal
 
 import numpy as np
 
-from seealso.cache import Lifetime, Slot
-from seealso.generation.first_use import stored
-from seealso.models.links.ranker import Ranker
 from seealso.queries import PageInfo, Status, Title
 from seealso.query.reader import Reader
 from seealso.signals.links import OUT, Links, linked
@@ -17,7 +15,6 @@ from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 
 _EXCERPT_CHARACTERS = 300
-_TRAINED = Slot[bool](Lifetime.GENERATION)
 _ROWS_AT_ONCE = 1_000
 _FROM_THE_CARD = ("id", "title", "url", "scope", "date", "image", "summary")
 
@@ -73,10 +70,8 @@ def _orphaned(reader: Reader) -> Array:
     return (reader.generation[Links].in_links == 0) & reader.table.recommendable
 
 
-def status(reader: Reader) -> Status:
-    snapshot, cache = reader.snapshot, reader.generation.cache
-    if cache.peek(_TRAINED) is None and (ranker := stored(reader.generation.folder, Ranker)):
-        cache.put(_TRAINED, bool(ranker.trained))  # Its file grows with the site.
+def status(reader: Reader, ranker: Literal["site", "default"]) -> Status:
+    snapshot = reader.snapshot
     state, in_links = snapshot.state(), reader.generation[Links].in_links
     return Status(
         language=snapshot.language,
@@ -85,6 +80,6 @@ def status(reader: Reader) -> Status:
         orphans=int(np.count_nonzero(_orphaned(reader))),
         generation=state.generation,
         pending_changes=len(snapshot.changed_since(state.built_at)),
-        ranker="site" if cache.peek(_TRAINED) else "default",
+        ranker=ranker,
         encoder="".join(reader.generation[Meaning].encoded_by[:1].tolist()),
     )

@@ -1,6 +1,6 @@
 """Answers questions by name, from one snapshot and the generation that is level with it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +11,6 @@ from seealso.errors import BadInput, TooLarge
 from seealso.generation.drafts import Draft
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
-from seealso.models import MODELS
 from seealso.models.base import Model, Scored
 from seealso.queries import (
     ANY_SCOPE,
@@ -49,12 +48,14 @@ _NO_PAGE = Title("", "")
 class Reader:
     """It changes nothing that another reader sees, so each thread can have one."""
 
-    def __init__(self, snapshot: Snapshot, generation: Generation) -> None:
-        self.snapshot, self.generation = snapshot, generation
+    def __init__(
+        self, snapshot: Snapshot, generation: Generation, models: Mapping[str, type[Model]]
+    ) -> None:
+        self.snapshot, self.generation, self.models = snapshot, generation, models
         self.table = generation[PageTable]
 
     def model(self, name: str) -> Model:
-        return MODELS[name](self.generation, self.snapshot)
+        return self.models[name](self.generation, self.snapshot)
 
     def number(self, key: int) -> int:
         return int(self.table.numbers[key]) - 1

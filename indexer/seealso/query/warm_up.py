@@ -12,7 +12,6 @@ from seealso.query.plain_lists import PlainLists
 from seealso.query.reader import Reader
 from seealso.query.replicas import open_generation
 from seealso.signals.mentions import Mentions
-from seealso.storage.snapshot import Snapshot
 
 _loaded = False
 
@@ -24,12 +23,13 @@ def load_parts(reader: Reader) -> None:
         reader.related([], ListOptions(k=1), text="warm")
 
 
-def load_kernels(snapshot: Snapshot) -> None:
+def load_kernels(live: Reader) -> None:
     """Ask and change a private copy of the generation, once in a process."""
     global _loaded
     if _loaded:
         return
-    reader = Reader(snapshot, open_generation(snapshot))
+    snapshot = live.snapshot
+    reader = Reader(snapshot, open_generation(snapshot), live.models)
     keys = reader.table.keys[np.flatnonzero(reader.table.shown)[:1]].tolist()
     for _ in range(2):  # Only the second time are there fresh postings to remove.
         reader.generation[Mentions].names[list(reader.numbers(keys))] = 1  # As if it were renamed.

@@ -5,8 +5,8 @@ from typing import Any
 from starlette.requests import Request
 from starlette.routing import BaseRoute
 
-from seealso.linking.link_edits import as_edit, placed
-from seealso.query.link_suggestions import finder_of
+from seealso.links.edits.accepted import as_edit, placed
+from seealso.links.suggestions import finder_of
 from seealso.storage.reads.accepted_links import accepted_pairs, progress
 from seealso.storage.reads.choices import hidden_page
 from seealso_server.process.served_index import ServedIndex

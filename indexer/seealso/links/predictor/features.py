@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.models.links import walk
-from seealso.models.links.candidates import (
+from seealso.links.predictor import walk
+from seealso.links.predictor.candidates import (
     LINKED_CANDIDATES,
     closest_linked,
     most_promising,
     nearest_allowed,
     take,
 )
-from seealso.models.links.site import Site
-from seealso.models.links.walk import (
+from seealso.links.predictor.site_arrays import SiteArrays
+from seealso.links.predictor.walk import (
     CATEGORY,
     DIRECTION,
     Asker,
@@ -61,7 +61,11 @@ class Examined(NamedTuple):
 
 
 def examine_page(
-    site: Site, asker: Asker | int, large: bool, wanted: Wanted | None = None, exact: bool = False
+    site: SiteArrays,
+    asker: Asker | int,
+    large: bool,
+    wanted: Wanted | None = None,
+    exact: bool = False,
 ) -> Examined:
     """The page's candidates and their features: unless more are wanted, the unlinked ones."""
     effort = _LARGE_SITE_EFFORT if large else EFFORT
@@ -75,7 +79,7 @@ def examine_page(
 
 @allocating_kernel
 def _examine(
-    site: Site, asker: Asker, effort: Effort, wanted: Wanted, scratch: Scratch
+    site: SiteArrays, asker: Asker, effort: Effort, wanted: Wanted, scratch: Scratch
 ) -> Examined:
     mixed, mixed_weights = walk_from(site, asker, effort, scratch)
     each_way = LINKED_CANDIDATES * wanted.linked
@@ -116,7 +120,7 @@ def _examine(
 
 @leaf
 def _strengths(
-    site: Site, asker: Asker, pages: Array, scratch: Scratch, out: Array, directions: Array
+    site: SiteArrays, asker: Asker, pages: Array, scratch: Scratch, out: Array, directions: Array
 ) -> None:
     own_text, linked_text, title = scratch.own_text, scratch.linked_text, scratch.title
     for page in pages:
@@ -160,7 +164,7 @@ def _strengths(
 
 @allocating_leaf
 def _finish(
-    site: Site, asker: Asker, pages: Array, directions: Array, unlinked: int, out: Array
+    site: SiteArrays, asker: Asker, pages: Array, directions: Array, unlinked: int, out: Array
 ) -> None:
     tops = np.zeros(STRENGTHS, np.float32)
     for at in range(len(pages)):
@@ -180,7 +184,7 @@ def _finish(
 
 
 @leaf
-def _traits(site: Site, page: int, direction: float, out: Array) -> None:
+def _traits(site: SiteArrays, page: int, direction: float, out: Array) -> None:
     """A page's size and degrees, without its link to the page asked about."""
     in_links = site.in_links[page] - (direction != 0 and direction != IN)
     links = size_of(site.links, page) - (direction != 0)

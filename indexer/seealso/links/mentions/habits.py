@@ -11,8 +11,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from seealso.linking.phrases import Mention
-from seealso.linking.prose import in_bare_line
+from seealso.links.mentions.phrases import Mention
+from seealso.links.mentions.prose import in_bare_line
 
 Array = NDArray[Any]
 
@@ -66,7 +66,7 @@ class Candidate(NamedTuple):
     linked: bool
 
 
-class LinkModel(NamedTuple):
+class LinkHabits(NamedTuple):
     """Plain arrays, which hold no text."""
 
     pages: Array  # The keys of those that it learned from.

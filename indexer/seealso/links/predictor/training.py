@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.generation.parts import Generation
+from seealso.links.predictor.features import examine_page
+from seealso.links.predictor.hidden_links import Hidden, hide_links, partners
+from seealso.links.predictor.site_arrays import SiteArrays
 from seealso.models import network
-from seealso.models.links.features import examine_page
-from seealso.models.links.hidden_links import Hidden, hide_links, partners
-from seealso.models.links.site import Site
 from seealso.models.network import Network
 from seealso.progress import Progress, silent
 from seealso.signals.links import Links
@@ -23,7 +23,7 @@ from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 from seealso.storage.snapshot import Snapshot
 
-DEFAULT_WEIGHTS = resources.files("seealso.models.links") / "default_weights.json"
+DEFAULT_WEIGHTS = resources.files("seealso.links.predictor") / "default_weights.json"
 FEWEST_PAIRS = 300  # With fewer linked pairs the shipped weights are not even challenged.
 # The other hidden links leave their words behind, or the ranker would learn that a mention of a
 # title means nothing.
@@ -147,7 +147,12 @@ def choose_queries(hidden: Array, stripped: Array, most: int, rng: np.random.Gen
 
 
 def examples_of(
-    site: Site, large: bool, hidden: Array, stripped: Array, asking: Array, rng: np.random.Generator
+    site: SiteArrays,
+    large: bool,
+    hidden: Array,
+    stripped: Array,
+    asking: Array,
+    rng: np.random.Generator,
 ) -> list[Examples]:
     sought = partners(hidden, len(site.shown))
     shares = np.array_split(asking, _THREADS)
@@ -158,7 +163,12 @@ def examples_of(
 
 
 def _examples(
-    site: Site, large: bool, sought: Rows, stripped: Array, asking: Array, rng: np.random.Generator
+    site: SiteArrays,
+    large: bool,
+    sought: Rows,
+    stripped: Array,
+    asking: Array,
+    rng: np.random.Generator,
 ) -> list[Examples]:
     result = []
     wanted = np.zeros(len(site.shown), bool)

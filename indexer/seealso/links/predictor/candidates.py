@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from seealso.models.links import walk
-from seealso.models.links.site import Site
-from seealso.models.links.walk import (
+from seealso.links.predictor import walk
+from seealso.links.predictor.site_arrays import SiteArrays
+from seealso.links.predictor.walk import (
     ALL,
     DIRECTION,
     SIGNALS,
@@ -72,7 +72,7 @@ def closest_linked(
 
 @allocating_leaf
 def nearest_allowed(
-    site: Site, asker: Asker, count: int, allowed: Array, scratch: Scratch
+    site: SiteArrays, asker: Asker, count: int, allowed: Array, scratch: Scratch
 ) -> Array:
     terms, weights = split(asker.site.vectors, asker.row, variable(ALL))
     return by_text(site, terms, weights, variable(EXHAUSTIVE), count, allowed, scratch)

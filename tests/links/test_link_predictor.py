@@ -39,7 +39,7 @@ def test_the_ranker_learns_that_links_follow_categories_and_not_text(index_of):
 
 
 def test_no_page_stands_in_every_list_and_orphans_are_reached(topics):
-    lists = [ids(listed) for listed in topics.export(exclude_linked="both")]
+    lists = [ids(listed) for listed in topics.export(model="links", exclude_linked="both")]
     shown = [found for listed in lists for found in listed]
     assert max(map(shown.count, set(shown))) <= 0.08 * len(lists)
     assert np.mean([orphan.id in shown for orphan in topics.orphans(k=360)]) >= 0.95

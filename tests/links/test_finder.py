@@ -8,8 +8,8 @@ import pytest
 from seealso import Index
 from seealso.changes import Hide, Rename
 from seealso.indexing import build_index
-from seealso.linking import finder, model_cache
-from seealso.linking.prose import markdown_prose
+from seealso.links.mentions import finder, stored_habits
+from seealso.links.mentions.prose import markdown_prose
 from seealso.pages import Entry, Page
 
 TITLES = {
@@ -155,7 +155,7 @@ def test_it_learns_which_phrases_the_site_links_and_keeps_what_it_learned(tmp_pa
         )
     build_index(pages, tmp_path / "index", language="en")
     monkeypatch.setattr(finder, "_CONTEXTS_WORTH_KEEPING", 0)
-    text, kept = "A widget, a gadget, and one cog.", tmp_path / "index" / model_cache.FILE_NAME
+    text, kept = "A widget, a gadget, and one cog.", tmp_path / "index" / stored_habits.FILE_NAME
 
     def asked():
         with Index(tmp_path / "index") as index:

@@ -6,8 +6,8 @@ import numpy as np
 
 from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Query
-from seealso.linking.finder import Document, MentionFinder, Place, draft_document, stored_document
-from seealso.linking.scores import LEAST_SCORE, UNPROVEN, best_places, quotation
+from seealso.links.mentions.finder import MentionFinder, PageProse, Place, draft_prose, stored_prose
+from seealso.links.mentions.scores import LEAST_SCORE, UNPROVEN, best_places, quotation
 from seealso.queries import LinkSuggestion, Title
 from seealso.query.listings import SCORE_DIGITS
 from seealso.query.reader import Reader
@@ -16,8 +16,8 @@ from seealso.signals.mentions import Mentions
 from seealso.sparse import tables
 from seealso.sparse.kernels import Array
 
-Scored = tuple[float, Place | None]
-Found = dict[int, Scored]  # By page number.
+ScoredPlace = tuple[float, Place | None]
+Found = dict[int, ScoredPlace]  # By page number.
 
 _SOURCES_READ = 30  # Beyond those asked for, of the pages whose terms spell the target's name.
 _NEWCOMERS_LINKS = 2
@@ -43,7 +43,7 @@ def links_to(reader: Reader, query: Query, k: int) -> list[LinkSuggestion]:
     closest = np.argsort(-reader.model("links").similarity(query, sources), kind="stable")
     for source in sources[closest[: k + _SOURCES_READ]].tolist():
         asking = reader.generation.query(source)
-        worded = _worded(reader, asking, _document(reader, source), only=query.page)
+        worded = _worded(reader, asking, _prose(reader, source), only=query.page)
         if query.page in worded:
             found[source] = _joined(worded[query.page], found.get(source))
     return [LinkSuggestion(best[0], target, *best[1:]) for best in _best(reader, found, k)]
@@ -54,11 +54,11 @@ def links_from(
 ) -> list[LinkSuggestion]:
     """The links that this page, or this draft, lacks."""
     if draft is None:
-        source, document = reader.titles(query.pages)[0], _document(reader, query.page)
+        source, document = reader.titles(query.pages)[0], _prose(reader, query.page)
     else:
         source, document = (
             Title("", ""),
-            draft_document(reader.snapshot, draft, reader.snapshot.language),
+            draft_prose(reader.snapshot, draft, reader.snapshot.language),
         )
     settled = reader.choices(source.id, "accepted", "rejected", "block", "from block")
     allowed = _allowed(
@@ -82,9 +82,9 @@ def _allowed(reader: Reader, query: Query, settled: list[int]) -> Array:
     return allowed
 
 
-def _document(reader: Reader, page: int) -> Document:
+def _prose(reader: Reader, page: int) -> PageProse:
     key = int(reader.table.keys[page])
-    return stored_document(reader.snapshot, key, reader.snapshot.language_of(key))
+    return stored_prose(reader.snapshot, key, reader.snapshot.language_of(key))
 
 
 def _wordless(reader: Reader, query: Query, allowed: Array) -> Found:
@@ -96,7 +96,7 @@ def _wordless(reader: Reader, query: Query, allowed: Array) -> Found:
     }
 
 
-def _worded(reader: Reader, query: Query, document: Document, only: int | None = None) -> Found:
+def _worded(reader: Reader, query: Query, document: PageProse, only: int | None = None) -> Found:
     """The pages that the document names. With `only`, that page and its namesakes."""
     table = reader.table
     likely = table.keys[tables.row(query.source[Mentions].mentioned, query.row)["id"]].tolist()
@@ -114,7 +114,7 @@ def _worded(reader: Reader, query: Query, document: Document, only: int | None =
     return {reader.number(key): scored for key, scored in best.items()}
 
 
-def _joined(worded: Scored, wordless: Scored | None) -> Scored:
+def _joined(worded: ScoredPlace, wordless: ScoredPlace | None) -> ScoredPlace:
     """Words that are a little too weak alone still show where a close page's link can go."""
     if wordless is None or worded[0] >= wordless[0]:
         return worded

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from seealso.linking.finder import MentionFinder, Place, stored_document
-from seealso.linking.scores import quotation
+from seealso.links.mentions.finder import MentionFinder, Place, stored_prose
+from seealso.links.mentions.scores import quotation
 from seealso.queries import LinkSuggestion
 from seealso.storage.reads.accepted_links import Accepted
 from seealso.storage.reads.anchors import page_languages
@@ -20,7 +20,7 @@ def placed(
 
     @lru_cache
     def places_in(source: int) -> list[Place]:
-        document = stored_document(snapshot, source, languages[source])
+        document = stored_prose(snapshot, source, languages[source])
         return finder.places(snapshot, document, (p.target for p in pairs if p.source == source))
 
     for _, source, target, made in pairs:

@@ -16,7 +16,7 @@ from seealso.sparse.postings import Postings
 from seealso.sparse.tables import Table
 
 
-class Site(NamedTuple):
+class SiteArrays(NamedTuple):
     """A page that is not shown is in no row, except that postings may still name it."""
 
     shown: Array
@@ -35,7 +35,7 @@ class Site(NamedTuple):
     typical: Array  # The mean over pages of log(1 + x): length, mentions, mentioned by.
 
 
-def site_of(generation: Generation, typical: Array | None = None) -> Site:
+def site_arrays(generation: Generation, typical: Array | None = None) -> SiteArrays:
     table, terms, links = generation[PageTable], generation[Terms], generation[Links]
     categories, mentions = generation[Categories], generation[Mentions]
     if typical is None:
@@ -45,7 +45,7 @@ def site_of(generation: Generation, typical: Array | None = None) -> Site:
             tables.lengths(mentions.mentioned_by),
         )
         typical = np.array([np.log1p(size).sum() / max(len(size), 1) for size in sizes], np.float32)
-    return Site(
+    return SiteArrays(
         table.shown,
         table.lengths,
         table.days,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from seealso.linking.word_forms import base_forms, everyday_words, function_words
+from seealso.links.mentions.word_forms import base_forms, everyday_words, function_words
 from seealso.text.normal_forms import fold_accents, lower
 
 _LONGEST_NAME = 24  # Tokens. Nobody writes a longer title out by chance.
@@ -44,7 +44,7 @@ class Mention(NamedTuple):
         return self.before[1] in _SENTENCE_EDGES
 
 
-class Phrases:
+class PhraseSet:
     """A set of phrases, which only grows."""
 
     def __init__(self) -> None:

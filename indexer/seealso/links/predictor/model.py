@@ -4,12 +4,12 @@ import numpy as np
 
 from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Generation, Query
+from seealso.links.predictor.candidates import LINKED_CANDIDATES
+from seealso.links.predictor.features import EFFORT, NO_PAGES, Examined, Wanted, examine_page
+from seealso.links.predictor.ranker import LOWEST_LOGIT, ranker_of
+from seealso.links.predictor.site_arrays import SiteArrays, site_arrays
+from seealso.links.predictor.walk import DIRECTION, TEXT, Asker
 from seealso.models.base import Model, Scored
-from seealso.models.links.candidates import LINKED_CANDIDATES
-from seealso.models.links.features import EFFORT, NO_PAGES, Examined, Wanted, examine_page
-from seealso.models.links.ranker import LOWEST_LOGIT, ranker_of
-from seealso.models.links.site import Site, site_of
-from seealso.models.links.walk import DIRECTION, TEXT, Asker
 from seealso.models.network import logits
 from seealso.signals.links import IN, OUT
 from seealso.sparse.kernels import Array, allocating_kernel
@@ -29,7 +29,7 @@ def as_scores(logit: Array) -> Array:
     return 0.5 + 0.5 * np.tanh((logit - _MIDPOINT) / (2 * _TEMPERATURE))
 
 
-_SITE = Slot[Site](Lifetime.STATE)
+_SITE = Slot[SiteArrays](Lifetime.STATE)
 
 
 class LinkPredictor(Model):
@@ -39,7 +39,7 @@ class LinkPredictor(Model):
     def __init__(self, generation: Generation, snapshot: Snapshot) -> None:
         super().__init__(generation, snapshot)
         self._ranker = ranker_of(generation, snapshot)
-        self._site = self._site_of(generation)
+        self._site = self._arrays_of(generation)
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
         reach = count if count > EFFORT.seeds else 0
@@ -59,11 +59,11 @@ class LinkPredictor(Model):
         in_common = features[:, :DIRECTION].any(axis=1) | (directions != 0)
         return (as_scores(logit) * in_common).astype(np.float32)
 
-    def _site_of(self, generation: Generation) -> Site:
-        return generation.cache.get(_SITE, lambda: site_of(generation, self._ranker.typical))
+    def _arrays_of(self, generation: Generation) -> SiteArrays:
+        return generation.cache.get(_SITE, lambda: site_arrays(generation, self._ranker.typical))
 
     def _examine(self, query: Query, wanted: Wanted, exact: bool = False) -> Examined:
-        asker = Asker(self._site_of(query.source), query.row, query.page)
+        asker = Asker(self._arrays_of(query.source), query.row, query.page)
         return examine_page(self._site, asker, self.generation.facts.large, wanted, exact)
 
     def _listed(self, query: Query, found: Examined) -> Array:

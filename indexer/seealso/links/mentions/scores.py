@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 from math import tanh
 
-from seealso.linking.finder import Place
+from seealso.links.mentions.finder import Place
 from seealso.text.words import sentences
 
 LEAST_SCORE = 0.2

@@ -8,7 +8,7 @@ import numpy as np
 
 from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Generation
-from seealso.models.links.site import Site, site_of
+from seealso.links.predictor.site_arrays import SiteArrays, site_arrays
 from seealso.signals.links import Links, in_link_counts
 from seealso.signals.mentions import Mentions
 from seealso.signals.terms import Terms
@@ -33,7 +33,7 @@ def partners(pairs: Array, pages: int) -> Rows:
     return rows.tally(pairs.T.ravel(), pairs.T[::-1].ravel(), pages)
 
 
-def hide_links(snapshot: Snapshot, folder: Path, hidden: Hidden) -> Site:
+def hide_links(snapshot: Snapshot, folder: Path, hidden: Hidden) -> SiteArrays:
     """Open the generation in `folder` anew, without these links in either direction."""
     generation = Generation(folder)
     links, tokens, table = generation[Links], generation[Tokens], generation[PageTable]
@@ -52,7 +52,7 @@ def hide_links(snapshot: Snapshot, folder: Path, hidden: Hidden) -> Site:
         batch.corpus = without_words(snapshot, batch.corpus, erased, tokens.numbers_of)
         for part in (generation[Words], generation[Terms], generation[Mentions]):
             part.update(batch.pages, part.describe(batch))
-    site = site_of(generation)
+    site = site_arrays(generation)
     generation.close()
     return site
 

@@ -9,11 +9,11 @@ from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from seealso.linking import model_cache
-from seealso.linking.link_model import Candidate, LinkModel
-from seealso.linking.phrases import Mention, Phrases
-from seealso.linking.prose import in_bare_line, markdown_prose, prose_of
-from seealso.linking.word_forms import base_forms, is_plain
+from seealso.links.mentions import stored_habits
+from seealso.links.mentions.habits import Candidate, LinkHabits
+from seealso.links.mentions.phrases import Mention, PhraseSet
+from seealso.links.mentions.prose import in_bare_line, markdown_prose, prose_of
+from seealso.links.mentions.word_forms import base_forms, is_plain
 from seealso.storage.reads import anchors
 from seealso.storage.reads.anchors import Anchor
 from seealso.storage.snapshot import Snapshot
@@ -29,7 +29,7 @@ _SHORTEST_PLURAL = 4  # Characters.
 _QUALIFIED = re.compile(r"(.*\w.*) \([^()]+\)")
 
 
-class Text(NamedTuple):
+class EntryProse(NamedTuple):
     """An entry or a draft."""
 
     shown: str
@@ -37,10 +37,10 @@ class Text(NamedTuple):
     anchors: list[Anchor]
 
 
-class Document(NamedTuple):
+class PageProse(NamedTuple):
     key: int
     language: str
-    texts: list[Text]
+    texts: list[EntryProse]
 
     @property
     def linked(self) -> set[int]:
@@ -54,7 +54,7 @@ class Place(NamedTuple):
     text: str  # The entry or draft that they stand in.
     start: int
     end: int
-    learned: float  # The two log-odds of `LinkModel.log_odds`.
+    learned: float  # The two log-odds of `LinkHabits.log_odds`.
     unlearned: float
 
     @property
@@ -63,26 +63,26 @@ class Place(NamedTuple):
         return not in_bare_line(self.text, self.start, self.end), self.learned
 
 
-def stored_document(snapshot: Snapshot, key: int, language: str) -> Document:
+def stored_prose(snapshot: Snapshot, key: int, language: str) -> PageProse:
     texts = []
     for text, markup, links in anchors.texts_of(snapshot, key):
         shown = parse_links(text, language)[0] if markup else text
-        texts.append(Text(shown, prose_of(shown, language).text, links))
-    return Document(key, language, texts)
+        texts.append(EntryProse(shown, prose_of(shown, language).text, links))
+    return PageProse(key, language, texts)
 
 
-def draft_document(snapshot: Snapshot, draft: str, language: str) -> Document:
+def draft_prose(snapshot: Snapshot, draft: str, language: str) -> PageProse:
     """A link in it leads to the page that its target names or, failing that, its words."""
     prose, links = markdown_prose(draft, language)
     pages = {_linked_page(snapshot, link.target, link.words) for link in set(links)}
-    return Document(DRAFT, language, [Text(draft, prose, [("", page) for page in pages])])
+    return PageProse(DRAFT, language, [EntryProse(draft, prose, [("", page) for page in pages])])
 
 
 class MentionFinder:
     """Learns once from a snapshot, and then follows the pages' names through later ones."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._phrases = Phrases()
+        self._phrases = PhraseSet()
         self._names: defaultdict[str, dict[int, str]] = defaultdict(dict)  # By phrase, then page.
         self._phrases_of: dict[int, list[str]] = {}
         self._anchors: defaultdict[str, Counter[int]] = defaultdict(Counter)  # Pages that link so.
@@ -91,7 +91,7 @@ class MentionFinder:
         self._position = snapshot.state().head
 
         languages = anchors.page_languages(snapshot)
-        kept = model_cache.load(snapshot)
+        kept = stored_habits.load(snapshot)
         sample = kept.pages.tolist() if kept else _sample(snapshot, languages)
         self._tallied = languages.keys() & sample
         links = set()
@@ -102,14 +102,14 @@ class MentionFinder:
             self._anchors[phrase][page] += 1
         linked = {page for _, _, page in links}
         self._load_names(snapshot, languages if len(languages) <= _PAGES_KNOWN else linked)
-        documents = (stored_document(snapshot, key, languages[key]) for key in sample)
-        self._model = kept or LinkModel.fit(
+        documents = (stored_prose(snapshot, key, languages[key]) for key in sample)
+        self._model = kept or LinkHabits.fit(
             sample, chain.from_iterable(map(self._candidates, documents))
         )
         if not kept and len(self._model.hashes) >= _CONTEXTS_WORTH_KEEPING:
-            model_cache.save(snapshot, self._model)
+            stored_habits.save(snapshot, self._model)
 
-    def places(self, snapshot: Snapshot, document: Document, likely: Iterable[int]) -> list[Place]:
+    def places(self, snapshot: Snapshot, document: PageProse, likely: Iterable[int]) -> list[Place]:
         """Where it names pages that it does not link yet. Namesakes have a place each.
 
         `likely` are pages that it may mention, which matters on a site too large to know by heart.
@@ -142,7 +142,7 @@ class MentionFinder:
                 self._names[phrase][page] = self._names[phrase].get(page) or written * exact
                 self._phrases_of[page].append(phrase)
 
-    def _anchors_in(self, document: Document) -> set[tuple[str, int]]:
+    def _anchors_in(self, document: PageProse) -> set[tuple[str, int]]:
         return {
             (self._phrases.add(words, document.language), page)
             for text in document.texts
@@ -150,7 +150,7 @@ class MentionFinder:
             if words and page
         }
 
-    def _candidates(self, document: Document) -> Iterator[Candidate]:
+    def _candidates(self, document: PageProse) -> Iterator[Candidate]:
         """Its links, and its mentions of the pages that it does not link."""
         source, language, linked = document.key, document.language, document.linked
         own = self._anchors_in(document) if source in self._tallied else set()
@@ -223,7 +223,7 @@ def _spellings(name: str, language: str) -> Iterator[tuple[str, bool]]:
         yield from ((singular, False) for singular in base_forms(name, language))
 
 
-def _link_spans(text: Text) -> dict[int, tuple[int, int, int | None]]:
+def _link_spans(text: EntryProse) -> dict[int, tuple[int, int, int | None]]:
     """The start, end and page of the link that each character is in, found by its words."""
     spans, done = {}, 0
     for words, page in text.anchors:

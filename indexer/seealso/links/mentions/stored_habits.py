@@ -7,14 +7,14 @@ from zlib import crc32
 import msgspec
 import numpy as np
 
-from seealso.linking.link_model import LinkModel
+from seealso.links.mentions.habits import LinkHabits
 from seealso.storage.snapshot import Snapshot
 
 FILE_NAME = "link-model.cache"
 _VERSION = 1  # Of the model's contexts and features.
 
 
-def load(snapshot: Snapshot) -> LinkModel | None:
+def load(snapshot: Snapshot) -> LinkHabits | None:
     """None if there is none for this generation, or if it is damaged."""
     try:
         data = (snapshot.folder / FILE_NAME).read_bytes()
@@ -23,10 +23,10 @@ def load(snapshot: Snapshot) -> LinkModel | None:
     if data[:4] != _checksum(snapshot, data[4:]):
         return None
     parts = msgspec.msgpack.decode(data[4:])
-    return LinkModel(*(np.frombuffer(raw, kind).reshape(shape) for kind, shape, raw in parts))
+    return LinkHabits(*(np.frombuffer(raw, kind).reshape(shape) for kind, shape, raw in parts))
 
 
-def save(snapshot: Snapshot, model: LinkModel) -> None:
+def save(snapshot: Snapshot, model: LinkHabits) -> None:
     """On a full or read-only disk, each process learns for itself."""
     body = msgspec.msgpack.encode([(part.dtype.str, part.shape, part.tobytes()) for part in model])
     staged = snapshot.folder / f".{FILE_NAME}.{secrets.token_hex(6)}"

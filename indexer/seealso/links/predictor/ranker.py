@@ -2,16 +2,17 @@
 
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from seealso.generation.first_use import on_first_use
+from seealso.cache import Lifetime, Slot
+from seealso.generation.first_use import on_first_use, stored
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation
+from seealso.links.predictor.features import examine_page
+from seealso.links.predictor.site_arrays import SiteArrays, site_arrays
 from seealso.models import exposure
-from seealso.models.links.features import examine_page
-from seealso.models.links.site import Site, site_of
 from seealso.models.network import Network, logits
 from seealso.progress import Progress, silent
 from seealso.sparse.kernels import Array, allocating_kernel, variable
@@ -20,15 +21,16 @@ from seealso.storage.snapshot import Snapshot
 
 LOWEST_LOGIT = -8.5  # Odds of 1 in 5,000 that an author would link the two.
 
+_TRAINED = Slot[bool](Lifetime.GENERATION)
 _PLACES = 32  # Of each list, for balancing them.
 _MOST_LIFT = 1.75
 _LISTS_A_PARTITION = 2_000
 
 
-class Ranker(NamedTuple):
+class LinkRanker(NamedTuple):
     weights: Array
     outputs: Array
-    typical: Array  # As `Site` had it at the build.
+    typical: Array  # As `SiteArrays` had it at the build.
     exposure: Array  # Added to each built page's logit in every list.
     trained: Array  # Whether the site's own network beat the shipped one.
 
@@ -37,17 +39,29 @@ class Ranker(NamedTuple):
         return [self.weights, self.outputs]
 
 
-def ranker_of(generation: Generation, snapshot: Snapshot, progress: Progress = silent) -> Ranker:
-    return on_first_use(generation, Ranker, partial(_learn, generation.folder, snapshot, progress))
+def ranker_of(
+    generation: Generation, snapshot: Snapshot, progress: Progress = silent
+) -> LinkRanker:
+    return on_first_use(
+        generation, LinkRanker, partial(_learn, generation.folder, snapshot, progress)
+    )
 
 
-def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> Ranker:
-    from seealso.models.links.training import default_network, train
+def ranker_origin(generation: Generation) -> Literal["site", "default"]:
+    """Whether the site has trained a ranker of its own. Asking this trains none."""
+    cache = generation.cache
+    if cache.peek(_TRAINED) is None and (ranker := stored(generation.folder, LinkRanker)):
+        cache.put(_TRAINED, bool(ranker.trained))  # Its file grows with the site.
+    return "site" if cache.peek(_TRAINED) else "default"
+
+
+def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> LinkRanker:
+    from seealso.links.predictor.training import default_network, train
     from seealso.workers import Workers
 
     own = train(snapshot, folder, progress)
     network, built = own or default_network(), Generation(folder)
-    site, count = site_of(built), built.facts.pages
+    site, count = site_arrays(built), built.facts.pages
     partitions, parts = np.array_split(np.arange(count), 1 + count // _LISTS_A_PARTITION), []
     with Workers() as workers:
         for part in workers.map(workers.threads, partial(_best, built, site, network), partitions):
@@ -55,10 +69,12 @@ def _learn(folder: Path, snapshot: Snapshot, progress: Progress) -> Ranker:
             progress("Balancing the lists", len(parts), len(partitions))
     pages, scores = map(np.concatenate, zip(*parts, strict=True))
     lifts = exposure.balance(pages, scores, LOWEST_LOGIT, _MOST_LIFT)
-    return Ranker(network[0], network[1], site.typical, lifts, np.array(own is not None))
+    return LinkRanker(network[0], network[1], site.typical, lifts, np.array(own is not None))
 
 
-def _best(built: Generation, site: Site, network: Network, asking: Array) -> tuple[Array, Array]:
+def _best(
+    built: Generation, site: SiteArrays, network: Network, asking: Array
+) -> tuple[Array, Array]:
     """[list, place]: each page's best unlinked candidates, and their logits."""
     shape, recommendable = (len(asking), _PLACES), built[PageTable].recommendable
     pages, scores = np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.models.links.site import Site
+from seealso.links.predictor.site_arrays import SiteArrays
 from seealso.signals.links import IN, OUT
 from seealso.sparse import kernels
 from seealso.sparse.dense import fill_dots, scatter
@@ -63,12 +63,12 @@ class Scratch(NamedTuple):
 class Asker(NamedTuple):
     """The page that asks."""
 
-    site: Site  # Where its rows are, which for a draft is beside the site.
+    site: SiteArrays  # Where its rows are, which for a draft is beside the site.
     row: int
     page: int  # -1 for a draft.
 
 
-def scratch_for(site: Site) -> Scratch:
+def scratch_for(site: SiteArrays) -> Scratch:
     pages, terms = len(site.shown), len(site.postings.built.starts)
     return Scratch(
         kernels.scratch("sums", pages),
@@ -111,7 +111,13 @@ def _dots(table: Table, pages: Array, dense: Array) -> Array:
 
 @allocating_leaf
 def by_text(
-    site: Site, terms: Array, weights: Array, budget: int, k: int, allowed: Array, scratch: Scratch
+    site: SiteArrays,
+    terms: Array,
+    weights: Array,
+    budget: int,
+    k: int,
+    allowed: Array,
+    scratch: Scratch,
 ) -> Array:
     asked, turns = np.empty((len(terms), 2), np.int64), np.empty(len(terms), np.int64)
     for at in range(len(terms)):
@@ -174,7 +180,7 @@ def _as_shares(weights: Array) -> Array:
 
 
 @allocating_leaf
-def _walk_from_text(site: Site, asker: Asker, effort: Effort, scratch: Scratch) -> None:
+def _walk_from_text(site: SiteArrays, asker: Asker, effort: Effort, scratch: Scratch) -> None:
     terms, weights = split(asker.site.vectors, asker.row, variable(ALL))
     near = by_text(site, terms, weights, effort.postings, effort.nearest, site.shown, scratch)
     cosines = _dots(site.vectors, near, scratch.own_text)
@@ -189,7 +195,7 @@ def _walk_from_text(site: Site, asker: Asker, effort: Effort, scratch: Scratch) 
 
 @allocating_leaf
 def _walk_from_links(
-    site: Site, asker: Asker, effort: Effort, scratch: Scratch
+    site: SiteArrays, asker: Asker, effort: Effort, scratch: Scratch
 ) -> tuple[Array, Array]:
     linked, directions = split(asker.site.links, asker.row, variable(ALL))
     _note(scratch, linked, directions, variable(DIRECTION))
@@ -214,7 +220,7 @@ def _walk_from_links(
 
 @allocating_leaf
 def _walk_from_linked_text(
-    site: Site, linked: Array, weights: Array, effort: Effort, scratch: Scratch
+    site: SiteArrays, linked: Array, weights: Array, effort: Effort, scratch: Scratch
 ) -> None:
     text = scratch.linked_text
     count = 0
@@ -239,7 +245,9 @@ def _walk_from_linked_text(
 
 
 @allocating_leaf
-def walk_from(site: Site, asker: Asker, effort: Effort, scratch: Scratch) -> tuple[Array, Array]:
+def walk_from(
+    site: SiteArrays, asker: Asker, effort: Effort, scratch: Scratch
+) -> tuple[Array, Array]:
     """Fill the scratch. Return the pages summed in `linked_text`, and their weights."""
     scatter(asker.site.vectors, asker.row, 1.0, scratch.own_text)
     scatter(asker.site.titles, asker.row, 1.0, scratch.title)
@@ -259,7 +267,7 @@ def walk_from(site: Site, asker: Asker, effort: Effort, scratch: Scratch) -> tup
 
 
 @leaf
-def clear(site: Site, asker: Asker, linked: Array, scratch: Scratch) -> None:
+def clear(site: SiteArrays, asker: Asker, linked: Array, scratch: Scratch) -> None:
     scatter(asker.site.vectors, asker.row, 0.0, scratch.own_text)
     scatter(asker.site.titles, asker.row, 0.0, scratch.title)
     scatter(asker.site.words, asker.row, 0.0, scratch.counts)
