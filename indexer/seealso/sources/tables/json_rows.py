@@ -3,9 +3,8 @@
 import mmap
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -24,6 +23,7 @@ Records = list[tuple[int, dict[str, Any]]]  # Each with its line.
 # Decimal keeps a title such as 1.10 as it was written.
 decode = msgspec.json.Decoder(float_hook=Decimal).decode
 _BATCH_BYTES = 2**18
+_KINDS_OF_ROW = 1024
 _ARRAY_OF_OBJECTS = re.compile(rb"\[\s*\{")
 _FAULTS = (ValueError, ArithmeticError, msgspec.DecodeError, RecursionError)
 
@@ -32,14 +32,7 @@ def read_records(
     path: Path, kind: str, roles: Roles, encoding: str | None, warn: Warn
 ) -> Iterator[Records]:
     """The objects in batches, with roles for keys. `kind` is "json" or "jsonl"."""
-    line = 0
-
-    @lru_cache(maxsize=1024)
-    def keys_by_role(keys: tuple[str, ...]) -> dict[str, str] | None:
-        places = roles.assign(keys, f"{path}, line {line}", "field")
-        found = {role: keys[place] for role, place in places.items()}
-        return None if found == {key: key for key in keys} else found
-
+    by_role = role_keyer(roles, f"{path}, line")
     rows = (_array_rows if kind == "json" else _lines)(path, encoding, warn)
     records: Records = []
     size = 0
@@ -54,12 +47,29 @@ def read_records(
             raise _invalid(path, line, error) from None
         if type(row) is not dict:
             raise BadInput(f"{path}, line {line}: a row must be a JSON object, in {{braces}}")
-        keys = keys_by_role(tuple(row))
-        records.append((line, {role: row[key] for role, key in keys.items()} if keys else row))
+        records.append((line, by_role(line, row)))
         if (size := size + length) > _BATCH_BYTES:
             yield records
             records, size = [], 0
     yield records
+
+
+def role_keyer(roles: Roles, place: str) -> Callable[[int, dict[str, Any]], dict[str, Any]]:
+    """A function that is given a row's number and the row, and returns it with roles for keys."""
+    known: dict[tuple[str, ...], dict[str, str] | None] = {}  # None where the keys are the roles.
+
+    def by_role(line: int, row: dict[str, Any]) -> dict[str, Any]:
+        if (keys := tuple(row)) not in known:
+            if len(known) == _KINDS_OF_ROW:
+                known.clear()
+            found = {
+                r: keys[at] for r, at in roles.assign(keys, f"{place} {line}", "field").items()
+            }
+            known[keys] = None if found == {key: key for key in keys} else found
+        renamed = known[keys]
+        return {role: row[key] for role, key in renamed.items()} if renamed else row
+
+    return by_role
 
 
 def _invalid(path: Path, line: int, error: BaseException) -> BadInput:

@@ -29,7 +29,7 @@ def _scan(path: Path) -> pl.LazyFrame:
     return pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
 
 
-def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+def as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
     if kind.is_nested():
         return column
     if kind.is_float():  # Whole numbers turn into floats in a column with gaps.
@@ -39,7 +39,7 @@ def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
 
 def _frames(path: Path, places: dict[str, int]) -> Iterator[pl.DataFrame]:
     kinds = _scan(path).collect_schema().dtypes()
-    table = _scan(path).select(**{r: _as_text(pl.nth(at), kinds[at]) for r, at in places.items()})
+    table = _scan(path).select(**{r: as_text(pl.nth(at), kinds[at]) for r, at in places.items()})
     done, size, rows, packed = 0, 0, 1024, path.stat().st_size
     while True:
         try:

@@ -1,8 +1,10 @@
-"""The one reader of tables: CSV and its relatives, workbooks, Parquet and JSON."""
+"""The one reader of tables: CSV and its relatives, workbooks, Parquet, JSON and frames."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -15,16 +17,17 @@ from seealso.sources.tables.dates import DateReader
 from seealso.sources.tables.delimited import frame_of, read_delimited
 from seealso.sources.tables.header import HEAD_ROWS, Positions, find_layout
 from seealso.sources.tables.json_rows import Records, read_records
-from seealso.sources.tables.parquet import read_parquet
+from seealso.sources.tables.memory import MemoryTable, plain
+from seealso.sources.tables.parquet import as_text, read_parquet
 from seealso.sources.tables.table_rows import Spellings, TableRows
 
-__all__ = ["TableRows", "read_batches", "read_table"]
+__all__ = ["MemoryTable", "TableRows", "read_batches", "read_table"]
 
 _ID_ROLES = {"id", "entry_id", "user", "item", "session"}
 
 
 def read_table(
-    path: Path,
+    path: Path | MemoryTable,
     roles: Names,
     required: Collection[str],
     options: ReadOptions = DEFAULTS,
@@ -41,11 +44,17 @@ def read_table(
     `ragged`, a row may end after its last required cell. Lists are joined with "|".
     """
     wanted = Roles(roles, required, vague or {}, options.columns)
-    return read_batches(Path(path), wanted, options, headerless, ragged, warn)
+    table = path if isinstance(path, MemoryTable) else Path(path)
+    return read_batches(table, wanted, options, headerless, ragged, warn)
 
 
 def read_batches(
-    path: Path, wanted: Roles, options: ReadOptions, headerless: Positions, ragged: bool, warn: Warn
+    path: Path | MemoryTable,
+    wanted: Roles,
+    options: ReadOptions,
+    headerless: Positions,
+    ragged: bool,
+    warn: Warn,
 ) -> Iterator[TableRows]:
     spellings = Spellings(DateReader(options.date_order))
 
@@ -56,6 +65,14 @@ def read_batches(
             if not (frame := _tidy(frame, headers)).is_empty():
                 yield TableRows(frame, headers, f"{path}, {unit}", spellings)
 
+    if isinstance(path, MemoryTable):
+        if path.frame is None:
+            records = path.records(wanted, headerless)
+            yield from batches((_from_records(some, f"{path}, row") for some in records), {}, "row")
+        else:
+            headers, columns = path.columns(wanted)
+            yield from batches([_from_columns(columns, path)], headers, "row")
+        return
     match recognise(path, options):
         case "csv" | "tsv":
             layout, frames = read_delimited(path, wanted, headerless, options, ragged, warn)
@@ -73,7 +90,9 @@ def read_batches(
             yield from batches((_joined(frame, path) for frame in frames), headers, "row")
         case "json" | "jsonl" as kind:
             records = read_records(path, kind, wanted, options.encoding, warn)
-            yield from batches((_from_records(some, path) for some in records), {}, "line")
+            yield from batches(
+                (_from_records(some, f"{path}, line") for some in records), {}, "line"
+            )
         case _:
             raise BadInput(f"{path}: not a table; give CSV, TSV, a workbook, Parquet or JSON")
 
@@ -99,7 +118,7 @@ def _tidy(frame: pl.DataFrame, headers: Mapping[str, str]) -> pl.DataFrame:
     return frame.with_columns(pl.col(role).str.normalize("NFC") for role in accented)
 
 
-def _joined(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+def _joined(frame: pl.DataFrame, path: object) -> pl.DataFrame:
     for role, kind in frame.schema.items():
         if isinstance(kind, pl.List | pl.Array) and not kind.inner.is_nested():
             frame = frame.with_columns(pl.col(role).cast(pl.List(pl.String)).list.join("|"))
@@ -108,18 +127,33 @@ def _joined(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
     return frame
 
 
-def _from_records(records: Records, path: Path) -> pl.DataFrame:
-    def text(value: object, role: str, line: int) -> str:
-        items = value if isinstance(value, list) else [value]
-        if any(isinstance(item, list | dict) for item in items):
-            raise BadInput(f"{path}, line {line}: the {role} must be a plain value or a list")
-        return "|".join(str(item) for item in items if item is not None)
+def _cell(value: object, role: str, place: str, line: int) -> str:
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str | int | float | Decimal | None) for item in items):
+        raise BadInput(f"{place} {line}: the {role} must be a plain value or a list")
+    return "|".join(str(item) for item in items if item is not None)
 
+
+def _from_records(records: Records, place: str) -> pl.DataFrame:
     roles = dict.fromkeys(role for _, record in records for role in record)
-    return pl.DataFrame(
-        [pl.Series("line", [line for line, _ in records], pl.Int64)]
-        + [
-            pl.Series(role, [text(row.get(role), role, line) for line, row in records], pl.String)
-            for role in roles
+    cells = {r: [_cell(row.get(r), r, place, line) for line, row in records] for r in roles}
+    lines = pl.Series([line for line, _ in records], dtype=pl.Int64)
+    return pl.DataFrame({"line": lines} | cells, schema_overrides=dict.fromkeys(cells, pl.String))
+
+
+def _from_columns(columns: Mapping[str, Any], table: MemoryTable) -> pl.DataFrame:
+    def as_series(role: str, column: Any) -> pl.Series:
+        if isinstance(column, pl.Series) and column.dtype not in (
+            pl.Object,
+            pl.Binary,
+            pl.Duration,
+        ):
+            return column.to_frame(role).select(as_text(pl.first(), column.dtype)).to_series()
+        cells = [
+            value if type(value) is str else _cell(plain(value), role, f"{table}, row", line)
+            for line, value in enumerate(column, 1)
         ]
-    )
+        return pl.Series(role, cells, pl.String)
+
+    frame = pl.DataFrame([as_series(role, column) for role, column in columns.items()])
+    return _joined(frame, table).with_columns(line=pl.int_range(1, pl.len() + 1, dtype=pl.Int64))
