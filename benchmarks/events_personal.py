@@ -20,9 +20,9 @@ import polars as pl
 from scipy import linalg, sparse
 
 from seealso import Index
-from seealso.evaluation.rating_splits import training_mask
 from seealso.events import Event, Events
-from seealso.feedback.models.table import Array, Table
+from seealso.feedback.learning.user_items import Array, UserItems
+from seealso.feedback.ratings.splits import training_mask
 
 PENALTIES = (30, 100, 300, 1_000, 10_000)
 FACTORS_AND_PENALTIES = ((2, 10), (8, 10), (16, 30), (32, 60), (128, 60))
@@ -54,7 +54,7 @@ def ndcg(lists: Array, hidden: Array) -> float:
     )
 
 
-def own_lists(args: argparse.Namespace, train: Table, names: list[str], users: Array) -> Array:
+def own_lists(args: argparse.Namespace, train: UserItems, names: list[str], users: Array) -> Array:
     places, lists = {name: place for place, name in enumerate(names)}, np.full((len(users), 10), -1)
     pairs = list(
         zip(train.users.tolist(), train.items.tolist(), train.values.tolist(), strict=True)
@@ -95,7 +95,7 @@ def main() -> None:
     if "time" in frame.columns:
         times = frame["time"].str.to_datetime().dt.epoch("s").to_numpy()
     shape = (visitors.max() + 1, len(names))
-    table = Table(cells[0], cells[1].astype(np.int32), times[first], shape)
+    table = UserItems(cells[0], cells[1].astype(np.int32), times[first], shape)
     for share in args.shares:
         mask = training_mask(table, share, args.seed)
         train, test = table.subset(mask), table.subset(~mask)

@@ -20,19 +20,20 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from seealso.evaluation.rating_experiment import load_material, predicted_rows
-from seealso.evaluation.rating_splits import COLD, biases, ndcg, relevance_bar, training_mask
-from seealso.feedback.models.blend_fit import fit_blend
-from seealso.feedback.models.features import Features
-from seealso.feedback.models.rating_blend import Blend
-from seealso.feedback.models.table import Array, Table
+from seealso.evaluation.rating_experiment import load_material
+from seealso.feedback.catalogue.features import ItemFeatures
+from seealso.feedback.learning.user_items import Array, UserItems
+from seealso.feedback.ratings.experiment import predicted_rows
+from seealso.feedback.ratings.models.blend_fit import fit_blend
+from seealso.feedback.ratings.models.rating_blend import RatingBlend
+from seealso.feedback.ratings.splits import COLD, biases, ndcg, relevance_bar, training_mask
 from seealso.index import Index
 
 SURPRISE = ("BaselineOnly", "SVD", "KNNBaseline")
 PENALTIES = (100, 300, 1000, 5000)
 
 
-def surprise_predictions(name: str, train: Table, test: Table) -> Array:
+def surprise_predictions(name: str, train: UserItems, test: UserItems) -> Array:
     import surprise
 
     options = {
@@ -51,12 +52,14 @@ def surprise_predictions(name: str, train: Table, test: Table) -> Array:
     return np.array([model.predict(*pair).est for pair in pairs])
 
 
-def measure(name: str, train: Table, test: Table, features: Features) -> tuple[float, ...]:
+def measure(
+    name: str, train: UserItems, test: UserItems, features: ItemFeatures
+) -> tuple[float, ...]:
     """RMSE, CPU seconds and the process's peak MB. For the blend, also nDCG@10."""
     with threadpool_limits(1):
         start = time.process_time()
         if name == "blend":
-            blend = Blend(fit_blend(train, features), features)
+            blend = RatingBlend(fit_blend(train, features), features)
             users = np.flatnonzero(test.user_counts)
             found = np.concatenate(
                 [blend.for_user(train.history(u)).ratings(test.history(u).items) for u in users]
@@ -72,12 +75,12 @@ def measure(name: str, train: Table, test: Table, features: Features) -> tuple[f
         return *measures, mean_ndcg(lists, train, test)
 
 
-def rmse(found: Array, train: Table, test: Table) -> float:
+def rmse(found: Array, train: UserItems, test: UserItems) -> float:
     errors = np.clip(found, train.values.min(), train.values.max()) - test.values
     return float(np.sqrt(np.square(errors).mean()))
 
 
-def mean_ndcg(rows: Iterable[Array], train: Table, test: Table) -> float:
+def mean_ndcg(rows: Iterable[Array], train: UserItems, test: UserItems) -> float:
     gains, bar = [], relevance_bar(train)
     for user, scores in enumerate(rows):
         hidden = test.history(user)
@@ -86,7 +89,7 @@ def mean_ndcg(rows: Iterable[Array], train: Table, test: Table) -> float:
     return float(np.mean(gains))
 
 
-def ease_scores(train: Table) -> Iterator[Array]:
+def ease_scores(train: UserItems) -> Iterator[Array]:
     """Exact EASE (Steck 2019) by way of the SVD, on all ratings and on the high ones alone."""
     for entries in (np.ones(len(train)), train.values >= relevance_bar(train)):
         left, strengths, right = np.linalg.svd(train.matrix(entries).toarray(), full_matrices=False)

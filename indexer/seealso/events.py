@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from seealso.behaviour import trends
-from seealso.behaviour.event_log import event_log
 from seealso.errors import BadInput, NotReady, TooLarge
 from seealso.feedback.checks import checked_id, checked_ids, checked_number, checked_text
 from seealso.feedback.erasure import erase_user
-from seealso.feedback.events import box, intake, visitors
+from seealso.feedback.events import box, intake, trends, visitors
+from seealso.feedback.events.event_log import event_log
 from seealso.feedback.records import (
     MAX_RECENT,
     BoxSettings,
@@ -27,8 +26,8 @@ from seealso.feedback.records import (
     ListedItem,
     Source,
 )
+from seealso.feedback.together.model import Together
 from seealso.index import Index, retried_after_repair
-from seealso.models.together import Together
 from seealso.progress import Progress, silent
 from seealso.queries import ListOptions, ModelName, RelatedList, check_page_size
 from seealso.ratings import Ratings

@@ -11,10 +11,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from seealso.errors import BadInput, TooLarge
+from seealso.feedback.catalogue.item_matches import find_pages
+from seealso.feedback.catalogue.page_names import NameCache
 from seealso.feedback.checks import check_because, checked_id, checked_ids, checked_number
 from seealso.feedback.erasure import erase_user
-from seealso.feedback.matches.item_matches import find_pages
-from seealso.feedback.matches.page_names import NameCache
 from seealso.feedback.records import (
     MAX_RATINGS_SENT_ALONG,
     RATING_MODELS,
@@ -38,8 +38,8 @@ from seealso.storage.feedback import event_rows, item_rows, rating_rows
 from seealso.storage.feedback.state import RatingModel, RatingState, changing
 
 if TYPE_CHECKING:
-    from seealso.feedback.catalogue import Catalogue
-    from seealso.feedback.ratings.model_cache import ModelCache
+    from seealso.feedback.catalogue.items import Catalogue
+    from seealso.feedback.ratings.live_model import LiveModel
     from seealso.feedback.ratings.predictions import Predictor
     from seealso.indexing.guard import Impact
     from seealso.query.reader import Reader
@@ -94,7 +94,7 @@ class Ratings:
             warn: Is told of doubtful matches, and of rows that were left out.
         """
         from seealso.feedback.imports import rating_import, tables
-        from seealso.feedback.ratings import model_cache
+        from seealso.feedback.ratings import live_model
 
         if model not in (None, *RATING_MODELS):
             raise BadInput(f"model must be one of {', '.join(RATING_MODELS)}, not {model!r}")
@@ -109,7 +109,7 @@ class Ratings:
         progress("Matching", 0, None)
         with self.store.read() as snapshot:
             if replace:
-                rating_import.impact(snapshot, given, listed).check(allow_deletes)
+                _impact(rating_import.losses(snapshot, given, listed)).check(allow_deletes)
             settings["model"] = model or RatingState.read(snapshot).model
             rated, anew = given.item_ids if given else (), kind is not None
             matches, settings["kind"] = find_pages(
@@ -120,7 +120,7 @@ class Ratings:
         del given
         with self.store.read() as snapshot:
             rating_import.warn_of_gaps(snapshot, matches, warn)
-        model_cache.refit(self.index, progress)
+        live_model.refit(self.index, progress)
         return self.status()
 
     def impact(
@@ -137,7 +137,7 @@ class Ratings:
 
         given = tables.ratings_and_items(ratings, items, read, warn)
         with self.store.read() as snapshot:
-            return rating_import.impact(snapshot, *(given if replace else (None, None)))
+            return _impact(rating_import.losses(snapshot, *given) if replace else ())
 
     def predict(self, pairs: Iterable[tuple[Id, Id]], *, because: int = 0) -> list[Prediction]:
         """A rating for each (user, item), with the `because` ratings that moved it most."""
@@ -312,10 +312,10 @@ class Ratings:
             self.recommend(k=1)
 
     @cached_property
-    def _cache(self) -> "ModelCache":
-        from seealso.feedback.ratings.model_cache import ModelCache
+    def _cache(self) -> "LiveModel":
+        from seealso.feedback.ratings.live_model import LiveModel
 
-        return ModelCache(self.index)
+        return LiveModel(self.index)
 
     @contextmanager
     def _catalogue(self) -> Iterator[tuple["Reader", "Catalogue"]]:
@@ -328,6 +328,12 @@ class Ratings:
 
         with self._lock, self._cache.fitted() as (reader, state, catalogue, model):
             yield Predictor(reader.snapshot, state, catalogue, model)
+
+
+def _impact(losses: Iterable[tuple[str, int, int]]) -> "Impact":
+    from seealso.indexing.guard import Impact, loss
+
+    return Impact(tuple(loss(*each) for each in losses))
 
 
 def _checked_pairs(pairs: Iterable[tuple[Id, Id]]) -> list[tuple[str, str]]:

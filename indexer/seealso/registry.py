@@ -1,13 +1,13 @@
 """Every model by its name. The list stands here because some models lie above `models`."""
 
+from seealso.feedback.events.clicks import BlendWithClicks
+from seealso.feedback.together.model import Together
 from seealso.links.predictor.model import LinkPredictor
 from seealso.models import paper
 from seealso.models.base import Model
-from seealso.models.blend.model import Blend
-from seealso.models.together import Together
 
 MODELS: dict[str, type[Model]] = {
-    "blend": Blend,
+    "blend": BlendWithClicks,
     "links": LinkPredictor,
     "together": Together,
     "trm": paper.Trm,

@@ -5,8 +5,8 @@ from itertools import cycle
 from pathlib import Path
 
 from seealso.evaluation.figure import COLOURS, Axis, Figure, Panel, Series
-from seealso.evaluation.rating_experiment import BASELINE, MODELS, Score
-from seealso.evaluation.rating_splits import COLD
+from seealso.feedback.ratings.experiment import BASELINE, MODELS, Score
+from seealso.feedback.ratings.splits import COLD
 
 HEADERS = ("training", "model", "RMSE", "MAE", "nDCG@10", f"gain over {BASELINE}", "p")
 _PANELS = {

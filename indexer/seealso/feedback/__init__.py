@@ -1,1 +1,1 @@
-"""What people rate and do, and the models that learn from it."""
+"""Ratings and events: the items that they name, what is learned from them, and their lists."""

@@ -54,6 +54,10 @@ class Model(ABC):
     def score(self, query: Query, others: Array) -> Array:
         """How related each of the others is, as `propose` would score it."""
 
+    def adjusted(self, query: Query, found: Scored, allowed: Array) -> Scored:
+        """A last say on what `propose` found, for the list of one page alone."""
+        return found
+
     def similarity(self, query: Query, others: Array) -> Array:
         """One direction of a pair's similarity."""
         return self.score(query, others)

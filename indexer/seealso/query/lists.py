@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seealso.behaviour import clicks
-from seealso.generation.pages import PageTable
 from seealso.generation.parts import Query
 from seealso.models.base import NOTHING, Model, Scored
 from seealso.models.copies import Copies
@@ -66,8 +64,6 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
     wide = narrows(options) and model.reranks and (options.scope or not model.ends_at_floor)
     for reach in _REACHES[bool(wide) or weights is not None :]:
         proposed = _proposed(model, question, reach, allowed, options.exact)
-        if options.model == "blend" and len(question.examples) == 1 and not question.unlike:
-            proposed = _after_clicks(model, question.examples[0], proposed, allowed)
         passing = proposed.scores >= floor if floor > 0 or not model.floor else proposed.scores > 0
         new = proposed.where(passing)
         if weights is not None:
@@ -91,7 +87,7 @@ def _ranked(model: Model, question: Question, allowed: Array, options: ListOptio
 def _proposed(model: Model, question: Question, reach: int, allowed: Array, exact: bool) -> Scored:
     lists = [model.propose(example, reach, allowed, exact) for example in question.examples]
     if len(lists) == 1 and not question.unlike:
-        return lists[0]
+        return model.adjusted(question.examples[0], lists[0], allowed)
     pages = np.unique(np.concatenate([found.pages[: 4 * reach] for found in lists]))
     scores = np.mean([model.score(example, pages) for example in question.examples], axis=0)
     if question.unlike:
@@ -100,23 +96,6 @@ def _proposed(model: Model, question: Question, reach: int, allowed: Array, exac
         )
         scores = np.maximum(scores - _UNLIKE_WEIGHT * against, 0)
     return Scored(pages, scores).best_first()
-
-
-def _after_clicks(model: Model, query: Query, found: Scored, allowed: Array) -> Scored:
-    """The scores as visitors' clicks have moved them."""
-    table = model.generation[PageTable]
-    learned = query.page >= 0 and clicks.factors(model.snapshot, int(table.keys[query.page]))
-    if not learned:
-        return found
-    pages, factors = table.numbers_of(learned[0]), learned[1]
-    risen = np.setdiff1d(pages[(factors > 1) & (pages >= 0) & allowed[pages]], found.pages)
-    if len(risen):
-        scores = np.append(found.scores, model.score(query, risen))
-        found = Scored(np.append(found.pages, risen), scores)
-    _, here, there = np.intersect1d(found.pages, pages, return_indices=True)
-    scores = found.scores.copy()
-    scores[here] = clicks.moved(scores[here], factors[there])
-    return Scored(found.pages, scores).best_first()
 
 
 def _picked(model: Model, kept: Scored, new: Scored, wanted: int, options: ListOptions) -> Scored:

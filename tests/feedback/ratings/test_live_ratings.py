@@ -6,7 +6,7 @@ import pytest
 from seealso import indexing
 from seealso.changes import DeletePage, Hide, NeverRecommend, Rename
 from seealso.errors import UnknownTitle
-from seealso.feedback.catalogue import Catalogue
+from seealso.feedback.catalogue.items import Catalogue
 from seealso.feedback.ratings import fits
 from seealso.progress import silent
 from seealso.ratings import Item, Rating

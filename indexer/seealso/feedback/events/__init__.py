@@ -1,1 +1,1 @@
-"""Events on their way into the store, and the personal lists that come of them."""
+"""Views, clicks and purchases: taking them in, and the lists that come of them."""

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seealso.behaviour import clicks
 from seealso.errors import BadInput, TooLarge
 from seealso.feedback.checks import checked_id, checked_ids
+from seealso.feedback.events import clicks
 from seealso.feedback.events.visitors import hashes, visitor_hashes
 from seealso.feedback.records import MAX_SHOWN, EventReceipt, Impression
 from seealso.progress import Progress

@@ -6,17 +6,16 @@ from contextlib import suppress
 import numpy as np
 from scipy import sparse
 
-from seealso.behaviour.baskets import FIT_EVENTS, Baskets, BasketTable, Entries
-from seealso.behaviour.event_log import Behaviour, EventLog
 from seealso.errors import NotReady, SeealsoError
-from seealso.feedback.catalogue import Catalogue, CatalogueCache
+from seealso.feedback.catalogue.items import Catalogue, CatalogueCache
+from seealso.feedback.events.baskets import FIT_EVENTS, Baskets, BasketTable, Entries
+from seealso.feedback.events.event_log import EventLog, LoggedEvents
 from seealso.feedback.events.visitors import visitor_hashes
-from seealso.feedback.models import choice, ease
-from seealso.feedback.models.item_factors import Spectrum
-from seealso.feedback.models.table import Array, History, Table
-from seealso.feedback.models.user_kernel import RANK
+from seealso.feedback.learning import choice, ease
+from seealso.feedback.learning.item_factors import RANK, Spectrum
+from seealso.feedback.learning.user_items import Array, UserHistory, UserItems
+from seealso.feedback.open_index import OpenIndex
 from seealso.feedback.records import ListedItem
-from seealso.index import Index
 from seealso.query.reader import Reader
 from seealso.sources.options import Warn
 from seealso.storage.feedback import subjects
@@ -35,7 +34,7 @@ Walk = Callable[[Array, Array], Array]  # From items and their weights to a shar
 class PersonalLists:
     """One process's fit and catalogue, which every call brings up to date. For one thread."""
 
-    def __init__(self, index: Index, log: EventLog) -> None:
+    def __init__(self, index: OpenIndex, log: EventLog) -> None:
         self._index, self._log, self._catalogues = index, log, CatalogueCache()
         self._fit: dict[str, Array] | None = None
         self._fit_of: tuple[object, ...] = ()
@@ -81,7 +80,7 @@ class PersonalLists:
         with self._index.reading() as reader:
             self._make_fit(reader)
 
-    def _material(self, reader: Reader) -> tuple[EventState, Behaviour, Catalogue, Array]:
+    def _material(self, reader: Reader) -> tuple[EventState, LoggedEvents, Catalogue, Array]:
         snapshot = reader.snapshot
         behaviour, catalogue = self._log.at(snapshot), self._catalogues.at(reader)
         made_of = (catalogue, subjects.count(snapshot))
@@ -93,7 +92,7 @@ class PersonalLists:
         return EventState.read(snapshot), behaviour, catalogue, places
 
     def _current_fit(
-        self, reader: Reader, state: EventState, behaviour: Behaviour
+        self, reader: Reader, state: EventState, behaviour: LoggedEvents
     ) -> dict[str, Array]:
         snapshot = reader.snapshot
         if self._fit_of[:3] != (snapshot.epoch, state.resets, state.fit):
@@ -131,18 +130,18 @@ class Chooser:
         others = places[fit["keys"]][arrays["item_others"]]
         self._ease = ease.as_matrix(others, arrays["item_ease"])
         spectrum = Spectrum(arrays["item_basis"], arrays["strengths"])
-        self._signals = choice.Signals(catalogue.features, spectrum, self._counts[0])
+        self._signals = choice.ChoiceSignals(catalogue.features, spectrum, self._counts[0])
         self._weights = arrays["weights"]
 
     def chances(self, items: Array, times: Array, walk: Walk) -> Array:
         """Of each item, that it is the next for a visitor who has taken these at these times."""
         recency = _recency(self._clock, times)
         others = _collaborative(self._ease, self._eras, walk)
-        signals = self._signals.of([History(items, recency, recency)], *self._counts, others)
+        signals = self._signals.of([UserHistory(items, recency, recency)], *self._counts, others)
         return np.exp(choice.log_chances(self._weights @ signals[:, 0]))
 
 
-def _live_walk(behaviour: Behaviour, places: Array, size: int) -> Walk:
+def _live_walk(behaviour: LoggedEvents, places: Array, size: int) -> Walk:
     """`Baskets.walk` over the places of a catalogue."""
     known = np.flatnonzero(places[: len(behaviour.items)] >= 0)
     items = np.zeros(size, int)
@@ -159,9 +158,9 @@ def fit(events: Entries, places: Array, catalogue: Catalogue) -> dict[str, Array
     cells, latest = np.unique(users * len(catalogue) + places[events.items], return_index=True)
     users, items = cells // len(catalogue), (cells % len(catalogue)).astype(np.int32)
     recency = _recency(clock, events.times[latest])
-    table = Table(users, items, recency, (len(people), len(catalogue)))
+    table = UserItems(users, items, recency, (len(people), len(catalogue)))
 
-    def others(kept: Table) -> choice.Others:
+    def others(kept: UserItems) -> choice.Others:
         nothing, who = np.zeros(len(kept), np.uint8), kept.users.astype(np.uint64)
         entries = Entries(who, who, kept.items, nothing, kept.values)
         baskets = Baskets(BasketTable(entries, kept.shape[1]))
@@ -195,7 +194,7 @@ def _eras_of(recency: Array) -> Array:
     return ((RECENT_SHARE - recency) * ERAS).astype(int).clip(0, ERAS - 1)
 
 
-def _by_era(table: Table) -> Array:
+def _by_era(table: UserItems) -> Array:
     """[item, era]: how many visitors took it."""
     cells = table.items * np.int64(ERAS) + _eras_of(table.values)
     return np.bincount(cells, minlength=table.shape[1] * ERAS).reshape(-1, ERAS).astype(np.int32)
@@ -204,13 +203,13 @@ def _by_era(table: Table) -> Array:
 def _collaborative(weights: sparse.csr_array, eras: Array, walk: Walk) -> choice.Others:
     counts, totals = eras.sum(axis=1), eras.sum(axis=0)
 
-    def timely(history: History) -> Array:
+    def timely(history: UserHistory) -> Array:
         era = int(_eras_of(history.values).min(initial=ERAS)) % ERAS
         near = slice(max(era - 1, 0), era + 2)
         expected = counts * totals[near].sum() / max(totals.sum(), 1)
         return (eras[:, near].sum(axis=1).clip(1) + 1) / (expected.clip(1) + 1)
 
-    def of(histories: Sequence[History]) -> tuple[Array, Array, Array]:
+    def of(histories: Sequence[UserHistory]) -> tuple[Array, Array, Array]:
         walked = [walk(each.items, (counts[each.items] + 5.0) ** -0.5) for each in histories]
         regressed = [weights[each.items].sum(axis=0) for each in histories]
         return np.array(walked), np.array(regressed), np.array(list(map(timely, histories)))

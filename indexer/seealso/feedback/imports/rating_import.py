@@ -1,12 +1,11 @@
 """Taking in ratings, a catalogue and its matches: all of them, or nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from seealso.feedback.imports.tables import check_scale
-from seealso.feedback.models.item_knn import check_size
 from seealso.feedback.ratings.fits import require_ratings
+from seealso.feedback.ratings.models.item_knn import check_size
 from seealso.feedback.records import Item, Match
-from seealso.indexing.guard import Impact, loss
 from seealso.sources.options import Warn
 from seealso.storage.feedback import item_rows, rating_rows
 from seealso.storage.feedback.rating_rows import GivenRatings
@@ -42,16 +41,16 @@ def take_in(
             _check_fits(snapshot, state)
 
 
-def impact(snapshot: Snapshot, given: GivenRatings | None, items: list[Item] | None) -> Impact:
-    """The stored ratings and items that would go, if these replaced them."""
-    lost = []
+def losses(
+    snapshot: Snapshot, given: GivenRatings | None, items: list[Item] | None
+) -> Iterator[tuple[str, int, int]]:
+    """For ratings and for items: how many would go if these replaced them, and of how many."""
     if given:
         total = RatingState.read(snapshot).ratings
-        lost.append(loss("ratings", total - rating_rows.count_stored(snapshot, given), total))
+        yield "ratings", total - rating_rows.count_stored(snapshot, given), total
     if items:
         stored = {row[0] for row in item_rows.listed_items(snapshot, True)}
-        lost.append(loss("items", len(stored - {item.id for item in items}), len(stored)))
-    return Impact(tuple(lost))
+        yield "items", len(stored - {item.id for item in items}), len(stored)
 
 
 def warn_of_gaps(snapshot: Snapshot, matches: list[Match], warn: Warn) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from seealso.errors import BadInput
+from seealso.feedback.catalogue.titles import ADDRESS, YEARS
 from seealso.feedback.checks import checked_id, checked_item, checked_number
-from seealso.feedback.matches.titles import ADDRESS, YEARS
-from seealso.feedback.models.table import Array
+from seealso.feedback.learning.user_items import Array
 from seealso.feedback.records import MAX_ID_CHARACTERS, MAX_RATING, Item, Rating, Source
 from seealso.sources.io.streams import open_bytes
 from seealso.sources.options import ReadOptions, Warn, ignore

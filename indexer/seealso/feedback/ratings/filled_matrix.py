@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.models.item_knn import content_neighbours, fill
-from seealso.feedback.models.table import Table
+from seealso.feedback.catalogue.items import Catalogue
+from seealso.feedback.learning.user_items import UserItems
 from seealso.feedback.ratings.fits import require_ratings
+from seealso.feedback.ratings.models.item_knn import content_neighbours, fill
 from seealso.feedback.records import Mix
 from seealso.storage.feedback.rating_rows import user_ids
 from seealso.storage.feedback.state import RatingState
@@ -31,7 +31,7 @@ def filled_rows(
             own = slice(table.starts[first], table.starts[end])
             shape = (end - first, len(catalogue))
             full, artificial = fill(
-                Table(table.users[own] - first, table.items[own], table.values[own], shape),
+                UserItems(table.users[own] - first, table.items[own], table.values[own], shape),
                 neighbours,
             )
             values = np.where(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from seealso.errors import NotReady
-from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.models.blend_fit import Learned, fit_blend
-from seealso.feedback.models.item_knn import choose_enough, content_neighbours
-from seealso.feedback.models.table import Table
+from seealso.feedback.catalogue.items import Catalogue
+from seealso.feedback.learning.user_items import UserItems
+from seealso.feedback.ratings.models.blend_fit import Learned, fit_blend
+from seealso.feedback.ratings.models.item_knn import choose_enough, content_neighbours
 from seealso.feedback.records import Mix
 from seealso.progress import Progress
 from seealso.storage.feedback import arrays, rating_rows
@@ -39,7 +39,7 @@ class Material:
     epoch: str
     log_position: int
     catalogue: Catalogue
-    table: Table
+    table: UserItems
 
     @classmethod
     def read(cls, snapshot: Snapshot, catalogue: Catalogue) -> "Material":

@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.models.rating_blend import Blend, Viewer
-from seealso.feedback.models.table import Array, History
-from seealso.feedback.ratings.model_cache import Model
+from seealso.feedback.catalogue.items import Catalogue
+from seealso.feedback.learning.user_items import Array, UserHistory
+from seealso.feedback.ratings.live_model import FittedModel
+from seealso.feedback.ratings.models.rating_blend import RatingBlend, Viewer
 from seealso.feedback.records import Basis, Influence, Prediction, Recommendation
 from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot
@@ -28,7 +28,7 @@ _BASES: dict[bool, tuple[Basis, Basis, Basis]] = {
 class _Found:
     """For one user and some items."""
 
-    history: History
+    history: UserHistory
     items: Array
     ratings: Array
     informed: Array  # Whether anything about the item went into its rating.
@@ -37,11 +37,11 @@ class _Found:
 
 class Predictor:
     def __init__(
-        self, snapshot: Snapshot, state: RatingState, catalogue: Catalogue, model: Model
+        self, snapshot: Snapshot, state: RatingState, catalogue: Catalogue, model: FittedModel
     ) -> None:
         self._snapshot, self._catalogue, self._model = snapshot, catalogue, model
         self._lowest, self._highest = state.scale or (-np.inf, np.inf)
-        self._solved: tuple[History, Viewer] | None = None
+        self._solved: tuple[UserHistory, Viewer] | None = None
 
     def predict(self, pairs: Sequence[tuple[str, str]], because: int) -> list[Prediction]:
         places = {item: self._find(item) for item in {item for _, item in pairs}}
@@ -72,7 +72,7 @@ class Predictor:
         catalogue = self._catalogue
         history = self._with_sent(catalogue.history(self._snapshot, user), sent)
         items = catalogue.offered(self._snapshot, history.items, exclude, genres)
-        if isinstance(self._model, Blend):
+        if isinstance(self._model, RatingBlend):
             scores = np.exp(self._viewer(self._model, history).scores()[items])
         else:
             everything = next(self._rate([history], [items]))
@@ -86,7 +86,7 @@ class Predictor:
             for row, score, (rating, basis, moved) in zip(rows, scores[order], told, strict=True)
         ]
 
-    def _viewer(self, blend: Blend, history: History) -> Viewer:
+    def _viewer(self, blend: RatingBlend, history: UserHistory) -> Viewer:
         """A list and its predictions share one solve."""
         if self._solved is None or self._solved[0] is not history:
             self._solved = history, blend.for_user(history)
@@ -96,7 +96,7 @@ class Predictor:
         place = self._catalogue.find(self._snapshot, name, loosely=loosely)
         return UNKNOWN if place is None else place
 
-    def _with_sent(self, history: History, sent: Mapping[str, float]) -> History:
+    def _with_sent(self, history: UserHistory, sent: Mapping[str, float]) -> UserHistory:
         if not sent:
             return history
         values = dict(zip(history.items.tolist(), history.values.tolist(), strict=True))
@@ -104,11 +104,11 @@ class Predictor:
         values |= {self._find(name, loosely=True): rating for name, rating in sent.items()}
         values.pop(UNKNOWN, None)
         then = np.array([fitted.get(item, np.nan) for item in values])
-        return History(np.array(list(values), np.int32), np.array(list(values.values())), then)
+        return UserHistory(np.array(list(values), np.int32), np.array(list(values.values())), then)
 
-    def _rate(self, histories: list[History], asked: list[Array]) -> Iterator[_Found]:
+    def _rate(self, histories: list[UserHistory], asked: list[Array]) -> Iterator[_Found]:
         model = self._model
-        if isinstance(model, Blend):
+        if isinstance(model, RatingBlend):
             for history, items in zip(histories, asked, strict=True):
                 viewer = self._viewer(model, history)
                 informed = (items != UNKNOWN) & (

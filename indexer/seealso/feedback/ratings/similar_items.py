@@ -3,12 +3,12 @@
 import numpy as np
 
 from seealso.errors import UnknownTitle
-from seealso.feedback.catalogue import Catalogue
-from seealso.feedback.content import PageVectors
-from seealso.feedback.models.paper_similarity import closeness, mixed, stepped
-from seealso.feedback.models.rating_blend import Blend
-from seealso.feedback.models.table import Array
-from seealso.feedback.ratings.model_cache import Model
+from seealso.feedback.catalogue.content import PageVectors
+from seealso.feedback.catalogue.items import Catalogue
+from seealso.feedback.catalogue.paper_similarity import closeness, mixed, stepped
+from seealso.feedback.learning.user_items import Array
+from seealso.feedback.ratings.live_model import FittedModel
+from seealso.feedback.ratings.models.rating_blend import RatingBlend
 from seealso.feedback.records import Mix, SimilarItem
 from seealso.query.reader import Reader
 from seealso.storage.feedback import item_pages, item_rows
@@ -23,7 +23,7 @@ LEAST_ALIKE = 0.3  # By ratings, for an item that its page does not relate.
 def similar_items(
     reader: Reader,
     catalogue: Catalogue,
-    model: Model | None,
+    model: FittedModel | None,
     name: str,
     mix: Mix | None,
     wanted: slice,
@@ -47,7 +47,7 @@ def similar_items(
         ties = closeness(raw, mix).round(6)
     else:
         alike, sure = np.zeros((2, len(catalogue)))
-        if isinstance(model, Blend) and place is not None:
+        if isinstance(model, RatingBlend) and place is not None:
             ratings = np.minimum(model.counts, model.counts[place])
             sure = (ratings >= LEAST_RATINGS) * RATINGS_SHARE * ratings / (ratings + HALF_SURE)
             alike = model.likeness(place).clip(0) * (sure > 0)

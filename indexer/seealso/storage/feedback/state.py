@@ -88,11 +88,11 @@ class RatingState(Counters):
         self.resets += 1
 
 
-State = TypeVar("State", bound=Counters)
+_Counters = TypeVar("_Counters", bound=Counters)
 
 
 @contextmanager
-def changing(store: Store, kind: type[State]) -> Iterator[tuple[Snapshot, State]]:
+def changing(store: Store, kind: type[_Counters]) -> Iterator[tuple[Snapshot, _Counters]]:
     """A transaction, at whose end the state is stored as it then is."""
     with store.write() as db:
         snapshot = Snapshot(db, store.folder)

@@ -1,1 +1,0 @@
-"""What visitors did, as arrays: baskets, what is taken together, trends and clicks."""

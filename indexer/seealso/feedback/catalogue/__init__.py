@@ -1,0 +1,1 @@
+"""The items that ratings and events name, their pages, and what those say of them."""

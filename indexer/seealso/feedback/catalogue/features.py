@@ -1,0 +1,52 @@
+"""What the models know about items besides their ratings."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from seealso.feedback.learning.user_items import Array
+from seealso.signals.terms import rarity
+from seealso.sparse import rows
+
+# Each kind gives one kernel: the cosine of two items' rows.
+KINDS = ("text", "categories", "category_words", "links", "genres", "years", "size", "meaning")
+MOST_FEATURES = 128  # Of one kind for one item: the heaviest are kept.
+MEANING_RANK = 48
+
+
+class ItemFeatures:
+    """For each kind, a row of length 1 for each item that has anything of that kind."""
+
+    def __init__(self, blocks: Mapping[str, sparse.csr_array]) -> None:
+        self.blocks = {kind: blocks[kind] for kind in KINDS}
+
+    def joined(
+        self, weights: Sequence[float] | Array, kinds: Sequence[str] = KINDS
+    ) -> sparse.csr_array:
+        """Rows whose inner products are the weighted sums of the kinds' cosines."""
+        pairs = zip(kinds, np.sqrt(weights, dtype=np.float32), strict=True)
+        return sparse.hstack([self.blocks[kind] * root for kind, root in pairs], format="csr")
+
+    @cached_property
+    def subjects(self) -> tuple[sparse.csr_array, ...]:
+        """The page as a whole, the genres and the year."""
+        return self.joined([0.25] * 4, KINDS[:4]), self.blocks["genres"], self.blocks["years"]
+
+
+def weighted(bag: sparse.csr_array) -> sparse.csr_array:
+    """Sets of features as unit rows, in which a shared feature counts once by its rarity."""
+    holders = np.bincount(bag.indices, minlength=bag.shape[1])
+    weights = np.sqrt(rarity(holders, bag.shape[0]) + 1)[bag.indices]
+    sets = rows.packed(np.diff(bag.indptr), rows.cells_of(bag.indices, 1))
+    return rows.as_matrix(rows.unit_vectors(sets, weights, MOST_FEATURES)[0], bag.shape[1])
+
+
+def principal_parts(vectors: Array) -> sparse.csr_array:
+    """An encoder's vectors, along the few directions in which these items differ most."""
+    known = vectors.any(axis=1, keepdims=True)
+    centred = (vectors - vectors.sum(axis=0, dtype=np.float32) / max(known.sum(), 2)) * known
+    centred = centred.astype(np.float32)
+    parts = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -MEANING_RANK:]
+    return sparse.csr_array(parts / np.linalg.norm(parts, axis=1, keepdims=True).clip(1e-6))

@@ -1,1 +1,0 @@
-"""Finding the page of each item in a catalogue."""

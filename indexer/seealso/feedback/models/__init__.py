@@ -1,1 +1,0 @@
-"""The models of ratings, as functions of arrays. They know nothing of the store."""

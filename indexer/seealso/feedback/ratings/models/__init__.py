@@ -1,0 +1,1 @@
+"""The models of ratings: `blend`, and the paper's `filled` and `item-knn`."""

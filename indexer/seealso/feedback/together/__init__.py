@@ -1,0 +1,1 @@
+"""The model `together`, which lists what visitors take with a page."""
