@@ -7,11 +7,11 @@ docs/reference/ranking.md names the sites behind the shipped file.
 """
 
 import argparse
-import json
 from pathlib import Path
 
 import numpy as np
 
+from seealso import learned_arrays
 from seealso.generation.parts import Generation
 from seealso.links.predictor import training
 from seealso.links.predictor.features import DATE, STRENGTHS
@@ -40,14 +40,13 @@ def examples_of(index: Path) -> list[training.Examples]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("indexes", nargs="+", type=Path)
-    parser.add_argument("--out", type=Path, default=Path(str(training.DEFAULT_WEIGHTS)))
+    parser.add_argument("--out", type=Path, default=training.DEFAULT_WEIGHTS)
     args = parser.parse_args()
 
     examples = training.joined([query for index in args.indexes for query in examples_of(index)])
     examples.features[:, [DATE, STRENGTHS + DATE]] = 0  # What a date means differs between sites.
-    network = training.fit(examples)
-    stored = [layer.astype(float).round(4).tolist() for layer in network]
-    args.out.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    weights, outputs = training.fit(examples)
+    learned_arrays.write(args.out, {"weights": weights, "outputs": outputs})
 
 
 if __name__ == "__main__":

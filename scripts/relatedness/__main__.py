@@ -14,20 +14,23 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.pooled_site import Site
 from scripts.relatedness.examples import Examples, read_judgements, site_examples
 from scripts.relatedness.fit import fit
 from scripts.relatedness.small_sites import small_sites
-from seealso import Index, Settings, build_index
+from seealso import Index, Settings, build_index, learned_arrays
 from seealso.models.blend import ranker
 from seealso.models.blend.inputs import INPUTS
 from seealso.text.encoder import STATIC, default_encoder
 
 
 def write_weights(examples: Sequence[Examples]) -> None:
-    layers = [layer.astype(float).round(4).tolist() for layer in fit(examples)]
-    stored = {"names": INPUTS, "layers": layers}
-    ranker.WEIGHTS.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    weights, outputs = (layer.astype(np.float32) for layer in fit(examples))
+    learned_arrays.write(
+        ranker.WEIGHTS, {"inputs": np.array(INPUTS), "weights": weights, "outputs": outputs}
+    )
     ranker.shipped_network.cache_clear()
 
 

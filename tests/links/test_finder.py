@@ -8,7 +8,6 @@ import pytest
 from seealso import Index
 from seealso.changes import Hide, Rename
 from seealso.indexing import build_index
-from seealso.links.mentions import finder, stored_habits
 from seealso.links.mentions.prose import markdown_prose
 from seealso.pages import Entry, Page
 
@@ -140,7 +139,7 @@ def test_turkish_takes_inflections_and_no_derived_words(tmp_path):
         assert found == {"ölüm": "Ölümden", "kitap": "kitabı"}
 
 
-def test_it_learns_which_phrases_the_site_links_and_keeps_what_it_learned(tmp_path, monkeypatch):
+def test_it_learns_which_phrases_the_site_links_and_keeps_what_it_learned(tmp_path):
     chance, words = random.Random(0), [f"word{n}" for n in range(60)]
     pages = [
         page("Widget", "A part."),
@@ -154,18 +153,19 @@ def test_it_learns_which_phrases_the_site_links_and_keeps_what_it_learned(tmp_pa
             page(f"P{number}", f"A [[Widget|widget]], a {gadget}, [[Sprocket wheel|cog]] {filler}.")
         )
     build_index(pages, tmp_path / "index", language="en")
-    monkeypatch.setattr(finder, "_CONTEXTS_WORTH_KEEPING", 0)
-    text, kept = "A widget, a gadget, and one cog.", tmp_path / "index" / stored_habits.FILE_NAME
+    text = "A widget, a gadget, and one cog."
 
     def asked():
         with Index(tmp_path / "index") as index:
             assert marked(index, text) == {"Widget": "widget", "Sprocket wheel": "cog"}
             return index.suggest_links_from(text=text)
 
-    learned, whole = asked(), kept.read_bytes()
+    learned = asked()
+    (kept,) = tmp_path.rglob("linkhabits.npz")
+    whole = kept.read_bytes()
     assert b"widget" not in whole
     assert asked() == learned
-    kept.write_bytes(whole[:-9] + bytes([whole[-9] ^ 64]) + whole[-8:])
+    kept.write_bytes(whole[:900] + bytes([whole[900] ^ 64]) + whole[901:])
     assert asked() == learned
     assert kept.read_bytes() == whole
 

@@ -1,15 +1,13 @@
 """What only some models need of a generation is made when first asked for, and kept beside it."""
 
 import contextlib
-import secrets
 import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
+from seealso import learned_arrays
 from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Generation
 
@@ -22,22 +20,16 @@ def file_of(folder: Path, kind: type) -> Path:
 
 
 def stored(folder: Path, kind: type[Arrays]) -> Arrays | None:
-    """None if it is missing or damaged: the file's format has checksums of its own."""
+    """None if it is missing, damaged, or has other arrays than this version's."""
     try:
-        with np.load(file_of(folder, kind)) as arrays:
-            return None if arrays.zip.testzip() else kind(**arrays)
-    except Exception:  # A damaged archive fails in a dozen ways.
+        return kind(**learned_arrays.read(file_of(folder, kind)))
+    except (OSError, ValueError, TypeError):
         return None
 
 
 def keep(folder: Path, arrays: Arrays) -> Arrays:
-    staged = folder / f"{secrets.token_hex(8)}.npz"
     with contextlib.suppress(OSError):  # On a read-only disk, each process makes its own.
-        try:
-            np.savez(staged, **arrays._asdict())  # type: ignore[attr-defined]
-            staged.replace(file_of(folder, type(arrays)))
-        finally:
-            staged.unlink(missing_ok=True)
+        learned_arrays.write(file_of(folder, type(arrays)), arrays._asdict())  # type: ignore[attr-defined]
     return arrays
 
 

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from seealso.links.mentions import stored_habits
+from seealso.generation import first_use
 from seealso.links.mentions.habits import Candidate, LinkHabits
 from seealso.links.mentions.phrases import Mention, PhraseSet
 from seealso.links.mentions.prose import in_bare_line, markdown_prose, prose_of
@@ -24,7 +24,6 @@ DRAFT = 0  # In place of a page's key.
 
 _CHARACTERS_LEARNED = 6_000_000  # A larger site is sampled,
 _PAGES_KNOWN = 200_000  # and above this, a page's names are loaded when a text may mention it.
-_CONTEXTS_WORTH_KEEPING = 50_000
 _SHORTEST_PLURAL = 4  # Characters.
 _QUALIFIED = re.compile(r"(.*\w.*) \([^()]+\)")
 
@@ -91,7 +90,8 @@ class MentionFinder:
         self._position = snapshot.state().head
 
         languages = anchors.page_languages(snapshot)
-        kept = stored_habits.load(snapshot)
+        folder = snapshot.generation_folder(snapshot.state().generation)
+        kept = first_use.stored(folder, LinkHabits)
         sample = kept.pages.tolist() if kept else _sample(snapshot, languages)
         self._tallied = languages.keys() & sample
         links = set()
@@ -103,11 +103,8 @@ class MentionFinder:
         linked = {page for _, _, page in links}
         self._load_names(snapshot, languages if len(languages) <= _PAGES_KNOWN else linked)
         documents = (stored_prose(snapshot, key, languages[key]) for key in sample)
-        self._model = kept or LinkHabits.fit(
-            sample, chain.from_iterable(map(self._candidates, documents))
-        )
-        if not kept and len(self._model.hashes) >= _CONTEXTS_WORTH_KEEPING:
-            stored_habits.save(snapshot, self._model)
+        candidates = chain.from_iterable(map(self._candidates, documents))
+        self._model = kept or first_use.keep(folder, LinkHabits.fit(sample, candidates))
 
     def places(self, snapshot: Snapshot, document: PageProse, likely: Iterable[int]) -> list[Place]:
         """Where it names pages that it does not link yet. Namesakes have a place each.

@@ -17,7 +17,6 @@ from seealso.links.mentions.prose import in_bare_line
 Array = NDArray[Any]
 
 _LEAST_LINKS = 100  # Fewer say too little of a site's habits.
-_NEWTON_STEPS = 8
 _USUAL_RATE = 0.2
 
 # A link rate is kept for each of these contexts, and smoothed towards the rate named beside it,
@@ -84,7 +83,7 @@ class LinkHabits(NamedTuple):
         ]
         model = cls(np.array(pages, np.int64), hashes, np.array(counts, np.uint32), np.zeros(0))
         linked = rows["linked"] > 0
-        if linked.sum() < _LEAST_LINKS:
+        if linked.sum() < _LEAST_LINKS or linked.all():
             return model
         features = model._features(rows, tallied=True)[0]
         weights = _logistic_regression(features, linked)
@@ -174,10 +173,7 @@ def _has_capital(text: str) -> bool:
 
 
 def _logistic_regression(features: Array, labels: Array) -> Array:
-    """With a ridge. Importing scikit-learn for it would take longer than the fit."""
-    weights = np.zeros(features.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        p = (1 + np.tanh(features @ weights / 2)) / 2
-        curvature = (features.T * (p * (1 - p))) @ features + np.eye(len(weights))
-        weights += np.linalg.solve(curvature, features.T @ (labels - p) - weights)
-    return weights
+    from sklearn.linear_model import LogisticRegression
+
+    learner = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    return learner.fit(features, labels).coef_[0]

@@ -1,15 +1,14 @@
 """Teaches the ranker a site: hide some links, and learn to find their ends again."""
 
-import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from seealso import learned_arrays
 from seealso.generation.parts import Generation
 from seealso.links.predictor.features import examine_page
 from seealso.links.predictor.hidden_links import Hidden, hide_links, partners
@@ -23,7 +22,7 @@ from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 from seealso.storage.snapshot import Snapshot
 
-DEFAULT_WEIGHTS = resources.files("seealso.links.predictor") / "default_weights.json"
+DEFAULT_WEIGHTS = Path(__file__).with_name("default_weights.npz")
 FEWEST_PAIRS = 300  # With fewer linked pairs the shipped weights are not even challenged.
 # The other hidden links leave their words behind, or the ranker would learn that a mention of a
 # title means nothing.
@@ -56,8 +55,8 @@ class Examples(NamedTuple):
 
 
 def default_network() -> Network:
-    stored = json.loads(DEFAULT_WEIGHTS.read_text(encoding="utf-8"))
-    return [np.array(layer, np.float32) for layer in stored]
+    stored = learned_arrays.read(DEFAULT_WEIGHTS)
+    return [stored["weights"], stored["outputs"]]
 
 
 def train(snapshot: Snapshot, folder: Path, progress: Progress = silent) -> Network | None:

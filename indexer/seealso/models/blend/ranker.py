@@ -7,9 +7,9 @@ the same subject gains 1, a good suggestion 0.6, a loosely related page 0.15 and
 from functools import cache
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
+from seealso import learned_arrays
 from seealso.generation.parts import Generation
 from seealso.models.blend.features import features_of, rows_of
 from seealso.models.blend.inputs import INPUTS, inputs_of
@@ -17,7 +17,7 @@ from seealso.models.network import Network, logits
 from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array, kernel
 
-WEIGHTS = Path(__file__).with_name("weights.json")
+WEIGHTS = Path(__file__).with_name("weights.npz")
 LOWEST_LOGIT = -1.5
 # Lists go by whole steps of the logit, so that a stored score and a computed one are the same.
 STEP = 1 / 1_024
@@ -39,10 +39,10 @@ _PAIRS_AT_ONCE = 6_000  # Their inputs stay in the processor's cache.
 @cache
 def shipped_network() -> Network:
     """Inputs are matched by name, so that weights that do not know a new one leave it out."""
-    stored = msgspec.json.decode(WEIGHTS.read_bytes())
-    known, outputs = (np.array(layer, np.float32) for layer in stored["layers"])
+    stored = learned_arrays.read(WEIGHTS)
+    known, outputs = stored["weights"], stored["outputs"]
     weights = np.zeros((len(INPUTS) + 1, known.shape[1]), np.float32)
-    weights[[*map(INPUTS.index, stored["names"]), -1]] = known
+    weights[[*map(INPUTS.index, stored["inputs"].tolist()), -1]] = known
     return [weights, outputs]
 
 
