@@ -32,7 +32,7 @@ from seealso.changes import DeletePage, Hide, SetFields
 from seealso.storage.reads.census import feedback_counts
 from seealso.storage.store import Store
 
-RELEASED = Path(__file__).parent.parent / "tests" / "storage" / "released" / "released.tar.xz"
+RELEASED = Path(__file__).parent.parent / "tests" / "storage" / "released" / "0.1.0.tar.xz"
 SECTOR = 512
 HOOK = """
 #include <pthread.h>

@@ -1,4 +1,4 @@
-"""An index that the released version wrote has to open whole."""
+"""An index that release 0.1.0 wrote has to open whole."""
 
 import json
 import tarfile
@@ -15,7 +15,7 @@ from seealso.storage.store import FILE_NAME, Store
 from seealso.study.questionnaire import sheet
 from support.store_sites import change, links_in, page, query, run, terms_in, texts_in, visible_in
 
-ARCHIVE = Path(__file__).parent / "released" / "released.tar.xz"
+ARCHIVE = Path(__file__).parent / "released" / "0.1.0.tar.xz"
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Writes released.tar.xz: an index of invented pages, and what its release said that it holds.
+"""Writes 0.1.0.tar.xz: an index of invented pages, and what its release said that it holds.
 
 It was run with the Python of commit e1534cb, whose modules it imports. Do not run it again with a
 later one: the point is that those very bytes keep opening.
@@ -77,6 +77,6 @@ with tempfile.TemporaryDirectory() as folder:
     (home / "recommended.json").write_text(
         seealso("ratings", "recommend", "index", "user1", "--json")
     )
-    with tarfile.open(Path(__file__).with_name("released.tar.xz"), "w:xz") as archive:
+    with tarfile.open(Path(__file__).with_name("0.1.0.tar.xz"), "w:xz") as archive:
         for path in sorted(home.iterdir()):
             archive.add(path, path.name)
