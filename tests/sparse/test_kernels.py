@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from seealso.generation import array_files
-from seealso.signals import phrases
+from seealso.signals import mention_counts
 from seealso.signals.concept_matrix import by_concept, by_term, concept_matrix
-from seealso.sparse import in_place, pairs, rows, tables
+from seealso.sparse import in_place, pairs, phrases, rows, tables
 from seealso.sparse.dense import dots
 from seealso.sparse.hashes import places_in
 from seealso.sparse.kernels import allocating_kernel
@@ -301,11 +301,13 @@ def test_mentions_are_names_found_term_for_term(seed):
 
     idf = (np.arange(14) > 1).astype(np.float32)  # Terms 0 and 1 are stop words.
     names, entries = ([runs_of(2, longest) for _ in range(40)] for longest in (4, 25))
-    everyone, table = np.arange(40, dtype=np.int32), phrases.new_phrases(0)
+    everyone, table = np.arange(40, dtype=np.int32), phrases.new_table()
     for part in np.array_split(everyone, 4):  # In parts, so that the table has to grow.
-        table = phrases.with_names(table, packed([ended(names[at]) for at in part]), part, idf)
+        table = mention_counts.with_names(
+            table, packed([ended(names[at]) for at in part]), part, idf
+        )
     tokens = packed([[BREAK, BODY, *ended(own)] for own in entries])
-    found = phrases.find_mentions(table, tokens, np.arange(40), idf, 40)
+    found = mention_counts.find_mentions(table, tokens, np.arange(40), idf, 40)
 
     for page in range(40):
         runs = [e[at : at + n] for e in entries[page] for at in range(len(e)) for n in (1, 2, 3)]

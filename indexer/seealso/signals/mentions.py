@@ -13,12 +13,13 @@ from seealso.generation.parts import Batch, Described, PageArray, PageRows, Quer
 from seealso.queries import Reason
 from seealso.signals.base import Features, Pairs, Signal
 from seealso.signals.links import IN, OUT, linked
-from seealso.signals.phrases import Phrases, find_mentions, forget_names, phrases_of, with_names
+from seealso.signals.mention_counts import find_mentions, with_names
 from seealso.signals.terms import Terms
 from seealso.sparse import in_place, rows, tables
 from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import values_at
+from seealso.sparse.phrases import PhraseTable, forget, new_table, resized
 from seealso.sparse.postings import heaviest_ids
 from seealso.sparse.rows import Rows
 from seealso.text.tokens import BODY, split_names, up_to
@@ -35,21 +36,22 @@ class Mentions(Signal):
     FEATURES = ("names", "named_by", "named")
     TRAITS = ("mentions", "mentioners")
 
-    phrases: Phrases
+    phrases: PhraseTable
     names: PageArray  # A checksum of the page's names; 0 for a new page.
     mentioned: PageRows  # (page that this one mentions, how much)
     mentioned_by: PageRows  # (page that mentions this one, how much), heaviest first.
 
     def fit(self, batch: Batch) -> None:
         names = up_to(batch.corpus.tokens, BODY)
-        self.store(phrases=phrases_of(names, batch.pages, self.generation[Terms].idf))
+        roomy = with_names(new_table(), names, batch.pages, self.generation[Terms].idf)
+        self.store(phrases=resized(roomy, int(roomy.used[0])))  # Many names begin alike.
 
     def extend(self, batch: Batch) -> None:
         names = up_to(batch.corpus.tokens, BODY)
         differs = _checksums(names) != self.names[batch.pages]
         pages, names = batch.pages[differs], rows.take(names, differs)
         if self.names[pages].any():
-            forget_names(self.phrases, pages)
+            forget(self.phrases, pages)
             mentioners = tables.take(self.mentioned_by, pages).cells["id"]
             in_place.remove(self.mentioned, mentioners, pages)
             self.mentioned_by.ends[pages] = self.mentioned_by.starts[pages]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from seealso.links.edits.styles import BY_NAME, RELATIVE, Note, Style, style_of
-from seealso.links.mentions.phrases import PhraseSet
+from seealso.links.mentions.names import NameSet
 from seealso.links.mentions.prose import markdown_prose
 from seealso.pages import Page
 from seealso.queries import LinkSuggestion
@@ -139,7 +139,7 @@ def _notes(folder: Path, pages: Mapping[str, Page]) -> dict[str, Note]:
 def _with_link(
     text: str, link: LinkSuggestion, style: Style, source: Note, target: Note, language: str
 ) -> str | None:
-    phrases = PhraseSet()
+    phrases = NameSet()
     phrases.add(link.words, language)
     spans = [
         mention[:2]

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from seealso.generation import first_use
 from seealso.links.mentions.habits import Candidate, LinkHabits
-from seealso.links.mentions.phrases import Mention, PhraseSet
+from seealso.links.mentions.names import Mention, NameSet
 from seealso.links.mentions.prose import in_bare_line, markdown_prose, prose_of
 from seealso.links.mentions.word_forms import base_forms, is_plain
 from seealso.storage.reads import anchors
@@ -81,7 +81,7 @@ class MentionFinder:
     """Learns once from a snapshot, and then follows the pages' names through later ones."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._phrases = PhraseSet()
+        self._phrases = NameSet()
         self._names: defaultdict[str, dict[int, str]] = defaultdict(dict)  # By phrase, then page.
         self._phrases_of: dict[int, list[str]] = {}
         self._anchors: defaultdict[str, Counter[int]] = defaultdict(Counter)  # Pages that link so.

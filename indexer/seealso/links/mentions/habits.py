@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from seealso.links.mentions.phrases import Mention
+from seealso.links.mentions.names import Mention
 from seealso.links.mentions.prose import in_bare_line
 
 Array = NDArray[Any]

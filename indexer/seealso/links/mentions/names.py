@@ -1,15 +1,19 @@
 """Finds names in prose. Letter case and a last word's ending may differ; punctuation may not."""
 
 import re
+import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, repeat
+from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from seealso.links.mentions.word_forms import base_forms, everyday_words, function_words
+from seealso.sparse import phrases, rows
+from seealso.sparse.rows import Rows
 from seealso.text.normal_forms import fold_accents, lower
 
 _LONGEST_NAME = 24  # Tokens. Nobody writes a longer title out by chance.
@@ -21,6 +25,9 @@ _TOKEN = regex.compile(
 # What makes a name part of a file name, a path, an identifier, a tag or a contraction.
 _GLUED_BEFORE = re.compile(r"(?:\w[./\\@:]|\w\w['’]|[$@#\\]|\w::)\Z")
 _GLUED_AFTER = re.compile(r"[./\\@=]\w|::|\+\+|#|\(\)|\(\w\)|['’]t\b")
+# The matcher reads a gap and a word for each token. No phrase crosses the edge of a paragraph.
+_GAPS = {"\n": -1, "": 0, " ": 1}
+_UNKNOWN = 2  # For a word that no phrase has. The words are numbered after it.
 _SENTENCE_EDGES = frozenset('\n.!?:"“(*-|>#')
 
 
@@ -44,41 +51,40 @@ class Mention(NamedTuple):
         return self.before[1] in _SENTENCE_EDGES
 
 
-class PhraseSet:
-    """A set of phrases, which only grows."""
+class NameSet:
+    """Names and the words of links, as phrases of written tokens. It only grows."""
 
     def __init__(self) -> None:
-        self._whole: set[str] = set()
-        self._beginnings: set[str] = set()
+        self._keys: list[str] = []  # By the owner that the table has for each.
+        self._waiting: list[list[int]] = []  # The last of them, which the table still lacks.
+        self._known: set[str] = set()
+        self._numbers = dict(_GAPS)
+        self._table = phrases.new_table()
+        self._lock = threading.Lock()
 
     def add(self, name: str, language: str) -> str:
         """Returns the phrase's key."""
-        *beginnings, key = _keys(name, language)
-        if key and len(beginnings) < _LONGEST_NAME:
-            self._beginnings.update(beginnings)
-            self._whole.add(key)
+        key, parts = _spelled(name, language)
+        with self._lock:
+            if parts and key not in self._known:
+                self._known.add(key)
+                self._keys.append(key)
+                self._waiting.append(
+                    [self._numbers.setdefault(p, len(self._numbers)) for p in parts]
+                )
         return key
 
     def mentions(self, prose: str, language: str) -> Iterator[Mention]:
         """From left to right, the longest phrase at each place. None lies inside another."""
         written = _TOKEN.findall(prose.rstrip())
         ends = list(accumulate(map(len, written)))
-        tokens = [
-            *map(_token, written, repeat(language)),
-            _EDGE,
-            _EDGE,
-        ]  # They also stand before the first.
-        whole, beginnings, covered = self._whole, self._beginnings, 0
-        too_plain = function_words(language)
-        for first, token in enumerate(tokens):
+        # As negative indices count from the end, the edges also stand before the first token.
+        tokens = [*map(_token, written, repeat(language)), _EDGE, _EDGE]
+        covered, too_plain = 0, function_words(language)
+        for first, (last, phrase, inflected) in self._longest(tokens).items():
             if first < covered or (
-                token.word not in whole
-                and token.word not in beginnings
-                and whole.isdisjoint(token.bases)
+                last == first and not tokens[first].capital and phrase in too_plain
             ):
-                continue
-            last, phrase, inflected = self._longest(tokens, first)
-            if not phrase or (last == first and not token.capital and phrase in too_plain):
                 continue
             start = ends[first] - len(written[first].lstrip().removeprefix("-") or "-")
             if not _is_glued(prose, start, ends[last]):
@@ -89,32 +95,48 @@ class PhraseSet:
                         start, ends[last], phrase, inflected, _before(tokens, first), after
                     )
 
-    def _longest(self, tokens: list[Token], first: int) -> tuple[int, str, bool]:
-        """Its last token, its key if there is one, and whether it is inflected."""
-        found, begun, at = (first, "", False), "", first
-        while True:
-            word, _, bases, _ = tokens[at]
-            if begun + word in self._whole:
-                found = at, begun + word, False
-            else:
-                for base in bases:
-                    if begun + base in self._whole:
-                        found = at, begun + base, True
-                        break
-            if begun + word not in self._beginnings:
-                return found
-            at += 1
-            begun += word + tokens[at].gap
+    def _longest(self, tokens: list[Token]) -> dict[int, tuple[int, str, bool]]:
+        """By a phrase's first token: its last token, its key, and whether it is inflected."""
+        known, numbers = self._numbers, np.empty(2 * len(tokens), np.int32)
+        numbers[::2] = [_GAPS[token.gap] for token in tokens]
+        numbers[1::2] = [known.get(token.word, _UNKNOWN) for token in tokens]
+        bases = [
+            (2 * at + 1, known[base])
+            for at, token in enumerate(tokens)
+            if token.bases
+            for base in token.bases
+            if base in known
+        ]
+        places, cells = np.array(bases, np.int32).reshape(-1, 2).T.copy()
+        variants = rows.packed(np.bincount(places, minlength=len(numbers)), cells)
+        with self._lock:
+            if self._waiting:
+                owners = np.arange(len(self._keys) - len(self._waiting), len(self._keys))
+                self._table = phrases.with_phrases(self._table, _as_rows(self._waiting), owners)
+                self._waiting = []
+            found = phrases.matches(self._table, numbers, variants)
+        longest: dict[int, tuple[int, str, bool]] = {}
+        for start, end, owner, inflected in found.tolist():
+            first, last = start // 2, end // 2 - 1
+            if first not in longest or last > longest[first][0]:
+                longest[first] = last, self._keys[owner], inflected
+        return longest
 
 
 _EDGE = Token("\n", "\n", [], False)
 
 
+def _as_rows(lists: list[list[int]]) -> Rows:
+    sizes = np.fromiter(map(len, lists), np.int64)
+    return rows.packed(sizes, np.fromiter(chain.from_iterable(lists), np.int32))
+
+
 @lru_cache(2**14)
-def _keys(name: str, language: str) -> list[str]:
-    """The key of the name's first token, of its first two, and so on."""
+def _spelled(name: str, language: str) -> tuple[str, list[str]]:
+    """The name's key, and its words with the gaps between them, unless it is too long."""
     tokens = map(_token, _TOKEN.findall(" ".join(name.split())), repeat(language))
-    return list(accumulate(token.gap + token.word for token in tokens)) or [""]
+    parts = [part for token in tokens for part in (token.gap, token.word)]
+    return "".join(parts), parts[1:] if len(parts) <= 2 * _LONGEST_NAME else []
 
 
 @lru_cache(2**17)
