@@ -2,21 +2,15 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import msgspec
 
 from seealso.queries import Reason, Related, RelatedList, Title
 from seealso_cli.output import json_for_terminals, print_table, write_csv
 
-if TYPE_CHECKING:
-    from seealso.query.listings import Listing
-    from seealso.storage.reads.facets import Card
-
 ENDINGS = ("jsonl", "json", "csv")
-SCORE_PLACES = 6  # About what the engine's 32-bit floats hold.
-_DETAILS = ("fields", "date", "image", "summary")
-_SCORE_SLOT = b', "score": %b'
+_DETAILS = ("fields", "date", "image", "summary", "reasons")
 _CSV_HEADERS = (
     "id", "title", "url", "rank", "related_id", "related_title", "related_url", "score", "reasons"
 )  # fmt: skip
@@ -30,47 +24,35 @@ class Part(NamedTuple):
     empty: int
 
 
-def page_record(page: "Title | Card") -> dict[str, Any]:
+def page_record(page: Title | Related | RelatedList) -> dict[str, Any]:
     if page.url:
         return {"id": page.id, "title": page.title, "url": page.url}
     return {"id": page.id, "title": page.title}
 
 
-def list_json(found: "Listing") -> str:
-    """As `to_json` would write it. Keys with nothing to say are left out."""
-    if found.reasons:
-        answers = list(map(_template, found.cards, found.reasons))
-    else:
-        answers = [card.encoded or _template(card) for card in found.cards]
-    own = (found.own.encoded or _template(found.own)).partition(_SCORE_SLOT)[0]
-    scores = msgspec.json.encode(found.scores)[1:-1].split(b",") if answers else ()
-    note = b', "note": ' + _json(found.note) if found.note else b""
-    return ((own + b', "related": [' + b", ".join(answers) + b"]%b}") % (*scores, note)).decode()
+def list_json(found: RelatedList) -> str:
+    """The list on one line. Keys with nothing to say are left out."""
+    record = page_record(found) | {"related": list(map(_answer, found.related))}
+    return _json(record | {"note": found.note} if found.note else record)
 
 
-def _template(card: "Card", reasons: Sequence[Reason] = ()) -> bytes:
-    """An answer with a slot for its score. A page is in many lists, so its card keeps that."""
-    details = {name: value for name in _DETAILS if (value := getattr(card, name))}
-    if reasons:
-        details["reasons"] = reasons
-    before = _json(page_record(card))[:-1].replace(b"%", b"%%")
-    after = b", " + _json(details)[1:].replace(b"%", b"%%") if details else b"}"
-    template = before + _SCORE_SLOT + after
-    if not reasons:
-        card.encoded = template
-    return template
+def _answer(page: Related) -> dict[str, Any]:
+    record = page_record(page)
+    record["score"] = page.score
+    if page.fields or page.date or page.image or page.summary or page.reasons:
+        record |= {name: value for name in _DETAILS if (value := getattr(page, name))}
+    return record
 
 
-def _json(value: object) -> bytes:
-    text = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
-    return json_for_terminals(text).encode()
+def _json(value: object) -> str:
+    return json_for_terminals(msgspec.json.format(msgspec.json.encode(value), indent=0).decode())
 
 
 def _reasons(reasons: Iterable[Reason]) -> str:
     return "; ".join(reason.text for reason in reasons)
 
 
-def _cell(page: "Related | Card", field: str) -> str:
+def _cell(page: Related, field: str) -> str:
     value = page.fields.get(field, "")
     if isinstance(value, bool):
         return str(value).lower()
@@ -97,25 +79,25 @@ def print_list(found: RelatedList) -> None:
     print_table(list(columns), zip(*columns.values(), strict=True))
 
 
-def part_of(ending: str, fields: Sequence[str], lists: "list[Listing]") -> Part:
+def part_of(ending: str, fields: Sequence[str], lists: list[RelatedList]) -> Part:
     """These lists as they stand in a file with this ending. Only CSV needs the fields' names."""
     if ending == "csv":
         write_csv(file := io.StringIO(newline=""), None, _rows(lists, fields))
         text = file.getvalue()
     elif ending == "json":  # From id to list, which a template can look a page up in.
-        text = "".join(f",\n{_json(found.own.id).decode()}: {list_json(found)}" for found in lists)
+        text = "".join(f",\n{_json(found.id)}: {list_json(found)}" for found in lists)
     else:
         text = "".join(f"{list_json(found)}\n" for found in lists)
-    return Part(text, len(lists), sum(not found.cards for found in lists))
+    return Part(text, len(lists), sum(not found.related for found in lists))
 
 
-def _rows(lists: "list[Listing]", fields: Sequence[str]) -> Iterator[tuple[object, ...]]:
+def _rows(lists: list[RelatedList], fields: Sequence[str]) -> Iterator[tuple[object, ...]]:
     """A row for each answer, so a page with an empty list has none."""
     for found in lists:
-        own = (found.own.id, found.own.title, found.own.url)
-        for rank, (page, score, reasons) in enumerate(found.answers(), 1):
-            cells = (_cell(page, name) for name in fields)
-            yield *own, rank, page.id, page.title, page.url, score, _reasons(reasons), *cells
+        own = (found.id, found.title, found.url)
+        for rank, page in enumerate(found.related, 1):
+            why, cells = _reasons(page.reasons), (_cell(page, name) for name in fields)
+            yield *own, rank, page.id, page.title, page.url, page.score, why, *cells
 
 
 def write_parts(

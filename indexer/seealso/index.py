@@ -1,21 +1,23 @@
 """The Python API: open an index, ask it, change it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy
 from dataclasses import replace
-from functools import lru_cache, partial, wraps
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self
 
 import numpy as np
 
 from seealso.changes import Change, Receipt
-from seealso.errors import BadInput, DamagedIndex
+from seealso.engine import Engine, retried_after_repair
+from seealso.errors import BadInput
+from seealso.export import export_parts
 from seealso.links.predictor.ranker import ranker_origin
 from seealso.progress import Progress, silent
 from seealso.queries import (
+    SCORE_DIGITS,
     LinkSuggestion,
     ListOptions,
     ModelName,
@@ -27,40 +29,11 @@ from seealso.queries import (
     check_page_size,
 )
 from seealso.query import page_facts
-from seealso.query.listings import SCORE_DIGITS, Listing
-from seealso.query.plain_lists import is_plain
-from seealso.query.reader import Cards, Reader
-from seealso.query.replicas import Replicas
-from seealso.registry import MODELS
+from seealso.query.reader import Reader
 from seealso.signals.meaning import encode_changes
-from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.reads.title_search import search_titles
-from seealso.storage.snapshot import State
-from seealso.storage.store import Store
 
-_PAGES_A_PARTITION = 1_000
-_PAGES_FOR_PROCESSES = 50_000  # Fewer are listed before the processes have paid for their start.
-_MOST_PROCESSES = 4  # Each comes to hold the cards of all pages.
 _DEFAULT_OPTIONS = ListOptions()
-_Made = TypeVar("_Made")
-_Query = TypeVar("_Query", bound=Callable[..., Any])
-
-
-def retried_after_repair(query: _Query) -> _Query:
-    """Files are verified as they are first used, so a query may find damage half-way."""
-
-    @wraps(query)
-    def retried(*arguments: Any, **options: Any) -> Any:
-        try:
-            return query(*arguments, **options)
-        except _RepairedError:
-            return query(*arguments, **options)
-
-    return cast(_Query, retried)
-
-
-class _RepairedError(DamagedIndex):
-    """The damage has been repaired, and the same call will now succeed."""
 
 
 class Index:
@@ -76,14 +49,14 @@ class Index:
         With `repair`, a query that meets a damaged derived file, or one of an earlier release,
         waits for a rebuild. Without it, the query raises DamagedIndex.
         """
-        self._repair = repair
-        self.store = Store.open(folder)
-        self._replicas = Replicas(self.store)
+        self._engine = Engine(folder, repair)
+        self.store = self._engine.store
 
     @property
     def folder(self) -> Path:
-        return self.store.folder
+        return self._engine.store.folder
 
+    @retried_after_repair
     def related(
         self,
         *titles: str,
@@ -102,15 +75,8 @@ class Index:
             fields: Fields of `ListOptions`, such as `k=5`. They override those of `options`.
         """
         unlike = [unlike] if isinstance(unlike, str) else unlike
-        return self.listing(titles, _options(options, fields), text, unlike).related_list()
-
-    @retried_after_repair
-    def listing(
-        self, titles: Sequence[str], options: ListOptions, text: str | None, unlike: Sequence[str]
-    ) -> Listing:
-        """What `related` gives, before it has a form."""
-        with self.reading() as reader:
-            return reader.listings([reader.ask(titles, options, text, unlike)])[0]
+        with self._engine.reading() as reader:
+            return reader.ask(titles, _options(options, fields), text, unlike)
 
     def export(
         self,
@@ -127,41 +93,8 @@ class Index:
             cluster: The address of a Dask scheduler to make the lists on.
             progress: Called with a step's name, the units done and their total.
         """
-        for lists in self.export_as(list, _options(options, fields), cluster, progress):
-            yield from map(Listing.related_list, lists)
-
-    def export_as(
-        self,
-        form: Callable[[list[Listing]], _Made],
-        options: ListOptions,
-        cluster: str | None,
-        progress: Progress,
-        processes: bool = False,
-    ) -> Iterator[_Made]:
-        """What `form` makes of each partition of an export.
-
-        Allow `processes` if that costs little to send from one process to another.
-        """
-        from seealso.workers import Workers
-
-        ids = self._page_ids(options.targets)
-        size = max(_PAGES_A_PARTITION, min(5 * _PAGES_A_PARTITION, len(ids) // 8))
-        partitions = [ids[start : start + size] for start in range(0, len(ids), size)]
-        step = partial(_lists_of, self.folder, options, form, os.urandom(8))
-        with Workers(cluster) as workers, ExitStack() as stack:
-            stack.callback(_cards_at.cache_clear)
-            executor = workers.threads
-            if processes and len(ids) >= _PAGES_FOR_PROCESSES and is_plain(options) and not cluster:
-                workers.count = min(workers.count, _MOST_PROCESSES)
-                executor = workers.processes if workers.count > 1 else executor
-            for done, made in enumerate(workers.map(executor, step, partitions), 1):
-                progress("Listing", min(done * size, len(ids)), len(ids))
-                yield made
-
-    @retried_after_repair
-    def _page_ids(self, only_targets: bool) -> list[str]:
-        with self.reading() as reader:
-            return page_facts.page_ids(reader, only_targets)
+        for lists in export_parts(self._engine, list, _options(options, fields), cluster, progress):
+            yield from lists
 
     @retried_after_repair
     def similarity(
@@ -169,7 +102,7 @@ class Index:
     ) -> list[float]:
         """Score each of the `pairs` of pages by `model`, as the mean of its two directions."""
         ListOptions(model=model)
-        with self.reading() as reader:
+        with self._engine.reading() as reader:
             ends = [
                 [reader.number(reader.snapshot.require(name)) for name in pair] for pair in pairs
             ]
@@ -186,8 +119,8 @@ class Index:
     def back_links(self, title: str, k: int = 10, offset: int = 0) -> RelatedList:
         """The pages that link to `title`, the closest in text first: `k` of them after `offset`."""
         check_page_size(k, offset)
-        with self.reading() as reader:
-            return reader.formed(reader.back_links(reader.snapshot.require(title), k, offset))
+        with self._engine.reading() as reader:
+            return reader.back_links(reader.snapshot.require(title), k, offset)
 
     def search(self, prefix: str, k: int = 10, offset: int = 0) -> list[TitleMatch]:
         """Pages with a title or alias that starts with `prefix`, then those that hold its words.
@@ -195,13 +128,13 @@ class Index:
         Letter case and accents do not matter. `k` is how many to list after skipping `offset`.
         """
         check_page_size(k, offset)
-        with self.store.read() as snapshot:
+        with self._engine.store.read() as snapshot:
             return search_titles(snapshot, prefix, k, offset)
 
     @retried_after_repair
     def page(self, title: str) -> PageInfo:
         """What the index knows of the page `title`: its names, fields, excerpt and counts."""
-        with self.reading() as reader:
+        with self._engine.reading() as reader:
             return page_facts.page_info(reader, reader.snapshot.require(title))
 
     @retried_after_repair
@@ -211,7 +144,7 @@ class Index:
         To get the next ones, pass the last id as `after`.
         """
         check_page_size(k)
-        with self.reading() as reader:
+        with self._engine.reading() as reader:
             return page_facts.orphans(reader, k, after)
 
     @retried_after_repair
@@ -220,7 +153,7 @@ class Index:
         from seealso.links import suggestions
 
         check_page_size(k)
-        with self.reading() as reader:
+        with self._engine.reading() as reader:
             page = reader.page(reader.snapshot.require(title))
             return suggestions.links_to(reader, page, k)
 
@@ -234,7 +167,7 @@ class Index:
         check_page_size(k)
         if (title is None) == (text is None):
             raise BadInput("give either a title or a text")
-        with self.reading() as reader:
+        with self._engine.reading() as reader:
             if title is None:
                 return suggestions.links_from(reader, reader.draft(text or ""), k, text)
             page = reader.page(reader.snapshot.require(title))
@@ -243,7 +176,7 @@ class Index:
     @retried_after_repair
     def status(self) -> Status:
         """The site's counts, and how many changes the next rebuild will take in."""
-        with self.reading() as reader:
+        with self._engine.reading() as reader:
             return page_facts.status(reader, ranker_origin(reader.generation))
 
     def apply(self, changes: Iterable[Change], request_id: str | None = None) -> Receipt:
@@ -256,10 +189,10 @@ class Index:
         """
         from seealso.storage.writes.batches import apply_changes
 
-        with self.store.read() as snapshot:
+        with self._engine.store.read() as snapshot:
             before = snapshot.state().head
-        receipt = apply_changes(self.store, changes, request_id)
-        with self.store.read() as snapshot:
+        receipt = apply_changes(self._engine.store, changes, request_id)
+        with self._engine.store.read() as snapshot:
             encode_changes(snapshot, before)
         return receipt
 
@@ -275,48 +208,26 @@ class Index:
         from seealso.query.warm_up import load_kernels, load_parts
         from seealso.text.terms import warm_up
 
-        with self.reading() as reader:
+        with self._engine.reading() as reader:
             load_kernels(reader)
             warm_up(reader.snapshot.language)
             load_parts(reader)
 
-    @contextmanager
-    def reading(self) -> Iterator[Reader]:
-        """One snapshot of the store, with arrays that are level with it."""
-        try:
-            with ExitStack() as stack:
-                try:
-                    leased = stack.enter_context(self._replicas.lease())
-                except DamagedIndex:
-                    if not self._repaired():
-                        raise
-                    leased = stack.enter_context(self._replicas.lease())
-                yield Reader(*leased, MODELS)
-        except DamagedIndex as error:
-            if self._repaired():
-                raise _RepairedError(f"{error}; it has been rebuilt, so ask again") from error
-            raise
-
-    def _repaired(self) -> bool:
-        if not (self._repair and os.access(self.folder, os.W_OK)):
-            return False
-        from seealso.indexing import verify_or_rebuild
-
-        verify_or_rebuild(self.folder)
-        return True
+    def reading(self) -> AbstractContextManager[Reader]:
+        return self._engine.reading()
 
     @contextmanager
     def frozen(self) -> Iterator["Index"]:
         """An index for one thread whose lists see no later write, for the length of the block."""
-        with self.reading() as reader:
+        with self._engine.reading() as reader:
             view: Any = copy(self)
-            view.reading = lambda: nullcontext(reader)
+            view._engine = copy(self._engine)
+            view._engine.reading = lambda: nullcontext(reader)
             yield view
 
     def close(self) -> None:
         """Release the index's files. A `with` block does this by itself."""
-        self._replicas.close()
-        self.store.close()
+        self._engine.close()
 
     def __enter__(self) -> Self:
         return self
@@ -325,27 +236,12 @@ class Index:
         self.close()
 
 
+def engine_of(index: Index) -> Engine:
+    """The store and the readers behind an index, for the library's own modules."""
+    return index._engine
+
+
 def _options(options: ListOptions | None, fields: dict[str, Any]) -> ListOptions:
     if options is None:
         return ListOptions(**fields) if fields else _DEFAULT_OPTIONS
     return replace(options, **fields) if fields else options
-
-
-@retried_after_repair
-def _lists_of(
-    folder: Path,
-    options: ListOptions,
-    form: Callable[[list[Listing]], _Made],
-    export: bytes,
-    ids: list[str],
-) -> _Made:
-    """One partition of an export. A page that has gone since it began is left out."""
-    with Index(folder) as index, index.reading() as reader:
-        known = _cards_at(export, reader.snapshot.state())
-        return form(reader.listings(reader.lists_of(keys_of(reader.snapshot, ids), options), known))
-
-
-@lru_cache(1)
-def _cards_at(export: bytes, state: State) -> Cards:
-    """Those that this process has read for the export."""
-    return {}

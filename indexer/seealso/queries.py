@@ -36,6 +36,7 @@ MAX_EXAMPLES = 100
 MAX_QUERY_CHARACTERS = 1_000_000
 
 ANY_SCOPE = "any"
+SCORE_DIGITS = 6  # About what a 32-bit float holds.
 
 Value = TypeVar("Value")
 

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from seealso.index import Index
-from seealso.query.listings import Listing
-from seealso.storage.reads.facets import Card
+from seealso.queries import Related, RelatedList
 from seealso_cli.list_formats import list_json
 from seealso_cli.output import to_json
 
@@ -178,16 +177,14 @@ def test_similarity_names_the_line_of_an_unknown_title(seealso, wiki, tmp_path):
 
 def test_a_large_export_is_the_same_from_processes(seealso, wiki, monkeypatch):
     from_threads = seealso("export", wiki, "--out", "-").stdout
-    monkeypatch.setattr("seealso.index._PAGES_A_PARTITION", 7)
-    monkeypatch.setattr("seealso.index._PAGES_FOR_PROCESSES", 0)
+    monkeypatch.setattr("seealso.export._PAGES_A_PARTITION", 7)
+    monkeypatch.setattr("seealso.export._PAGES_FOR_PROCESSES", 0)
     assert seealso("export", wiki, "--out", "-").stdout == from_threads
 
 
-def test_json_that_is_filled_into_templates_keeps_their_signs():
-    text = '100% %b, "score": %b \u2028'
-    card = Card(text, text, text, "", None, None, text, {text: text})
+def test_json_escapes_what_a_terminal_would_obey():
+    text = '100% "score" \u2028'
     page = {"id": text, "title": text, "url": text}
-    answer = page | {"score": 0.5, "fields": card.fields, "summary": text}
-    for _ in range(2):
-        found = Listing(card, [card], [0.5], False, text)
-        assert list_json(found) == to_json(page | {"related": [answer], "note": text})
+    answer = page | {"score": 0.5, "fields": {text: text}, "summary": text}
+    found = RelatedList(**page, related=(Related(**answer),), note=text)
+    assert list_json(found) == to_json(page | {"related": [answer], "note": text})

@@ -11,7 +11,7 @@ import click
 from seealso.changes import JudgeLink
 from seealso.queries import MAX_K, LinkSuggestion, Title, check_page_size
 from seealso_cli.index_access import ask, given_text
-from seealso_cli.list_formats import SCORE_PLACES, page_record
+from seealso_cli.list_formats import page_record
 from seealso_cli.options import PATH, TEXT, encoding_option, index_argument, json_option
 from seealso_cli.output import (
     format_of,
@@ -203,7 +203,7 @@ def _record(link: LinkSuggestion) -> dict[str, Any]:
     return {
         "source": page_record(link.source),
         "target": page_record(link.target),
-        "score": round(link.score, SCORE_PLACES),
+        "score": link.score,
         "words": link.words,
         "sentence": link.sentence,
     }
@@ -212,4 +212,4 @@ def _record(link: LinkSuggestion) -> dict[str, Any]:
 def _row(link: LinkSuggestion) -> tuple[object, ...]:
     source, target = link.source, link.target
     pages = (source.id, source.title, source.url, target.id, target.title, target.url)
-    return *pages, round(link.score, SCORE_PLACES), link.words, link.sentence
+    return *pages, link.score, link.words, link.sentence

@@ -72,11 +72,13 @@ def related(
     text = given_text(text, text_file, encoding)
     if not titles and text is None:
         raise click.UsageError("give a TITLE, or --text")
-    found = ask(folder, lambda index: index.listing(titles, options, text, unlike))
+    found = ask(
+        folder, lambda index: index.related(*titles, text=text, unlike=unlike, options=options)
+    )
     if as_json:
         print(list_formats.list_json(found))
-    elif found.cards:
-        list_formats.print_list(found.related_list())
+    elif found.related:
+        list_formats.print_list(found)
     else:
         tell(f"No related pages: {found.note}")
 
@@ -100,6 +102,8 @@ def export(folder: Path, options: ListOptions, cluster: str | None, out: Path) -
     FILE.csv    a row for each page and answer
     FILE.json   one object from id to list, for static site generators
     """
+    from seealso.export import export_parts
+    from seealso.index import engine_of
     from seealso.storage.reads.facets import field_names
 
     ending = format_of(out, list_formats.ENDINGS)
@@ -107,9 +111,11 @@ def export(folder: Path, options: ListOptions, cluster: str | None, out: Path) -
     def run(index: "Index") -> tuple[int, int]:
         with index.store.read() as snapshot:
             fields = field_names(snapshot) if ending == "csv" else []
-        form = partial(list_formats.part_of, ending, fields)
+        convert = partial(list_formats.part_of, ending, fields)
         with output_file(out, index=folder) as file, show_progress() as progress:
-            parts = index.export_as(form, options, cluster, progress, processes=True)
+            parts = export_parts(
+                engine_of(index), convert, options, cluster, progress, processes=True
+            )
             return list_formats.write_parts(file, ending, fields, parts)
 
     lists, empty = ask(folder, run)
@@ -166,4 +172,4 @@ def _scored(
         row = next(row for row, pair in enumerate(pairs) if error.title in pair)
         raise batch.error(row, str(error)) from None
     for (a, b), score in zip(pairs, scores, strict=True):
-        yield a, b, round(score, list_formats.SCORE_PLACES)
+        yield a, b, score

@@ -23,8 +23,7 @@ class ModelLists:
     def __call__(self, page: int) -> list[int]:
         if page not in self._made:
             question = Question([self._generation.query(page)])
-            answer = make_list(self._model, question, self._allowed, self._options)
-            self._made[page] = answer.found.pages.tolist()
+            self._made[page] = make_list(self._model, question, self._allowed, self._options).pages
         return self._made[page]
 
 

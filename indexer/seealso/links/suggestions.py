@@ -8,8 +8,7 @@ from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Query
 from seealso.links.mentions.finder import MentionFinder, PageProse, Place, draft_prose, stored_prose
 from seealso.links.mentions.scores import LEAST_SCORE, UNPROVEN, best_places, quotation
-from seealso.queries import LinkSuggestion, Title
-from seealso.query.listings import SCORE_DIGITS
+from seealso.queries import SCORE_DIGITS, LinkSuggestion, Title
 from seealso.query.reader import Reader
 from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.mentions import Mentions

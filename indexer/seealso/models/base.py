@@ -41,6 +41,7 @@ class Model(ABC):
     # Whether a short list comes from candidates that no filter changes. Such a model has to be
     # asked for more before its list is known to end, and its near copies take one slot.
     reranks = False
+    stores_lists = False  # Whether those candidates are stored, and never hold the page itself.
     ends_at_floor = False  # Whether several of those below the floor show that no more are above.
 
     def __init__(self, generation: Generation, snapshot: Snapshot) -> None:

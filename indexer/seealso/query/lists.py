@@ -1,11 +1,12 @@
 """From a model's scores to a list: examples, filters, pins and paging."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from seealso.generation.parts import Query
-from seealso.models.base import NOTHING, Model, Scored
+from seealso.models.base import Model, Scored
 from seealso.models.copies import Copies
 from seealso.queries import ListOptions
 from seealso.query.diversity import diverse
@@ -14,12 +15,12 @@ from seealso.signals.links import BOTH, OUT, linked
 from seealso.signals.terms import Terms
 from seealso.sparse.kernels import Array
 
-# A short list asks its model again for more. The steps do not depend on k, and each keeps what
-# the last chose, so that pages of one list neither overlap nor skip.
+# How many candidates the model is asked for, step by step, until the list is full. The steps do
+# not depend on k, and each keeps what the last chose, so that paging neither repeats nor skips.
 _REACHES = (16, 200, 2_000, 20_000)
 _LINKED = {"out": OUT, "both": BOTH}
 _UNLIKE_WEIGHT = 0.8
-FAILING_AT_THE_END = 8
+_FAILING_AT_THE_END = 8
 
 
 class Question(NamedTuple):
@@ -30,58 +31,55 @@ class Question(NamedTuple):
     weights: Array | None = None  # By page: what its score is multiplied by, once it is related.
 
 
-class Answer(NamedTuple):
-    found: Scored
-    more: bool
+class Ranked(NamedTuple):
+    pages: list[int]
+    scores: list[float]
+    more: bool  # Whether a larger offset would give more.
 
 
-def make_list(model: Model, question: Question, allowed: Array, options: ListOptions) -> Answer:
+def make_list(model: Model, question: Question, allowed: Array, options: ListOptions) -> Ranked:
     """List pages marked in `allowed`."""
-    left_out = [example.page for example in question.examples if example.page >= 0]
-    left_out += [*question.unlike, *question.left_out]
+    left_out = {example.page for example in question.examples} - {-1}
+    left_out.update(question.unlike, question.left_out)
     if options.exclude_linked != "none":
         for example in question.examples:
-            left_out += linked(example, _LINKED[options.exclude_linked]).tolist()
-    if left_out:
-        allowed = allowed.copy()
-        allowed[left_out] = False
-    found = _ranked(model, question, allowed, options)
+            left_out.update(linked(example, _LINKED[options.exclude_linked]).tolist())
+    found = _chosen(model, question, allowed, left_out, options)
     end = options.offset + options.k
-    shown = found.where(slice(options.offset, end))
+    pages = list(found)[options.offset : end]
     if not options.diversity:
-        shown = shown.where((-shown.scores).argsort(kind="stable"))
-    return Answer(shown, len(found.pages) > end)
+        pages.sort(key=found.__getitem__, reverse=True)
+    return Ranked(pages, [found[page] for page in pages], len(found) > end)
 
 
-def _ranked(model: Model, question: Question, allowed: Array, options: ListOptions) -> Scored:
-    wanted = options.offset + options.k + 1
+def _chosen(
+    model: Model, question: Question, allowed: Array, left_out: set[int], options: ListOptions
+) -> dict[int, float]:
+    """The score of each page that gets a slot, in the order in which they were chosen."""
+    wanted, weights, narrowed = options.offset + options.k + 1, question.weights, narrows(options)
     floor = model.floor if options.min_score is None else options.min_score
-    found, pinned = NOTHING, [page for page in question.pinned if allowed[page]]
-    if pinned:
-        found = Scored(np.array(pinned, np.int32), np.ones(len(pinned), np.float32))
-    weights = question.weights
+    pinned = [page for page in question.pinned if allowed[page] and page not in left_out]
+    found = dict.fromkeys(pinned, 1.0)
     # A filter often leaves enough of the stored list. A weight may raise a page from beyond it.
-    wide = narrows(options) and model.reranks and (options.scope or not model.ends_at_floor)
+    wide = narrowed and model.reranks and (options.scope or not model.ends_at_floor)
     for reach in _REACHES[bool(wide) or weights is not None :]:
-        proposed = _proposed(model, question, reach, allowed, options.exact)
-        passing = proposed.scores >= floor if floor > 0 or not model.floor else proposed.scores > 0
-        new = proposed.where(passing)
+        widened = reach > _REACHES[0] or not model.reranks
+        stored = model.stores_lists and not widened and not options.exact
+        # A page is not in its own stored list, which spares the usual request a copy of the mask.
+        if not (stored and len(question.examples) == 1 and left_out == {question.examples[0].page}):
+            allowed = allowed.copy()
+            allowed[list(left_out)] = False
+        pages, scores = _proposed(model, question, reach, allowed, options.exact)
+        passing = np.count_nonzero(scores >= floor if floor > 0 or not model.floor else scores > 0)
+        new = Scored(pages[:passing], scores[:passing])
         if weights is not None:
             new = Scored(new.pages, new.scores * weights[new.pages]).best_first()
-        if len(found.pages):
-            new = new.where(~np.isin(new.pages, found.pages))
-        found = _picked(model, found, new, wanted, options)
-        if len(found.pages) >= wanted:
+        found = _extended(model, found, new, wanted, options)
+        ended = model.ends_at_floor and len(pages) - passing >= _FAILING_AT_THE_END
+        ended = ended and (widened or not narrowed)  # A filter's own candidates come next.
+        if len(found) >= wanted or ended or (widened and passing < reach // 2):
             break
-        widened = reach > _REACHES[0] or not model.reranks
-        failing = len(passing) - int(np.count_nonzero(passing))
-        ended = model.ends_at_floor and failing >= FAILING_AT_THE_END
-        ended = ended and (widened or not narrows(options))  # A filter's own candidates come next.
-        if ended or (widened and passing.sum() < reach // 2):
-            break
-    if pinned:
-        found.scores[: len(pinned)] = found.scores.max()
-    return found
+    return found | dict.fromkeys(pinned, max(found.values())) if pinned else found
 
 
 def _proposed(model: Model, question: Question, reach: int, allowed: Array, exact: bool) -> Scored:
@@ -98,17 +96,22 @@ def _proposed(model: Model, question: Question, reach: int, allowed: Array, exac
     return Scored(pages, scores).best_first()
 
 
-def _picked(model: Model, kept: Scored, new: Scored, wanted: int, options: ListOptions) -> Scored:
-    if not len(new.pages):
-        return kept if len(kept.pages) else NOTHING
-    both, held = new, len(kept.pages)
-    if held:
-        both = Scored(np.append(kept.pages, new.pages), np.append(kept.scores, new.scores))
+def _extended(
+    model: Model, kept: dict[int, float], new: Scored, wanted: int, options: ListOptions
+) -> dict[int, float]:
+    """Add pages of `new` to those kept, until there are `wanted`. Near copies share one slot."""
+    both, held = new, len(kept)
+    if kept:
+        new = new.where(~np.isin(new.pages, list(kept)))
+        earlier = np.array(list(kept.values()), new.scores.dtype)
+        both = Scored(np.append(list(kept), new.pages), np.append(earlier, new.scores))
+    pages, scores = both.pages.tolist(), both.scores.tolist()
+    places: Sequence[int] = range(len(pages))
     if model.reranks and not options.keep_copies:  # The paper's models stay as it defines them.
         firsts = model.generation[Copies].firsts(both.pages)
-        if len(firsts) < len(both.pages):
-            both = both.where(np.array([*range(held), *(at for at in firsts if at >= held)]))
+        places = sorted({*range(held), *firsts}) if held else firsts
     if options.diversity:
-        terms = model.generation[Terms]
-        return both.where(diverse(terms, both, held, wanted, options.diversity))
-    return both.where(slice(wanted))
+        distinct = both.where(np.array(places, int))
+        spread = diverse(model.generation[Terms], distinct, held, wanted, options.diversity)
+        return {pages[places[at]]: scores[places[at]] for at in spread}
+    return {pages[at]: scores[at] for at in places[: max(wanted, held)]}

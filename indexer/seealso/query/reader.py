@@ -3,65 +3,69 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
-from seealso.cache import Lifetime, Slot
 from seealso.errors import BadInput, TooLarge
 from seealso.generation.drafts import Draft
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
-from seealso.models.base import Model, Scored
+from seealso.models.base import Model
 from seealso.queries import (
     ANY_SCOPE,
     MAX_EXAMPLES,
     MAX_QUERY_CHARACTERS,
+    SCORE_DIGITS,
     ListOptions,
+    Reason,
+    Related,
     RelatedList,
     Title,
 )
+from seealso.query.cards import CardCache
 from seealso.query.filters import Filters, narrows
-from seealso.query.listings import NO_PAGE, KeyedList, Listing, rounded
-from seealso.query.lists import Question, make_list
-from seealso.query.plain_lists import PlainLists, is_plain
+from seealso.query.lists import Question, Ranked, make_list
 from seealso.query.reasons import explain
 from seealso.signals.links import IN, linked
 from seealso.signals.terms import Terms
 from seealso.sparse import tables
 from seealso.sparse.kernels import Array
-from seealso.storage.reads.choices import (
-    any_choices_or_clicks,
-    pair_choices,
-    with_choices_or_clicks,
-)
-from seealso.storage.reads.facets import Card, cards
-from seealso.storage.snapshot import NO_KEY, Snapshot
+from seealso.storage.reads.choices import any_choices_or_clicks, pair_choices
+from seealso.storage.reads.facets import Card
+from seealso.storage.snapshot import Snapshot
 
-Cards = dict[int, Card]
-
-_CARDS = Slot[Cards](Lifetime.STATE)
-_PLAIN_LISTS = Slot[PlainLists](Lifetime.STATE)
-_CARDS_KEPT = 20_000
 _NO_PAGE = Title("", "")
+_NO_CARD = Card("", "", None, "", None, None, None, {})
+_SCORE_STEPS = 10**SCORE_DIGITS
 
 
 class Reader:
     """It changes nothing that another reader sees, so each thread can have one."""
 
     def __init__(
-        self, snapshot: Snapshot, generation: Generation, models: Mapping[str, type[Model]]
+        self,
+        snapshot: Snapshot,
+        generation: Generation,
+        models: Mapping[str, type[Model]],
+        card_cache: CardCache | None = None,
     ) -> None:
         self.snapshot, self.generation, self.models = snapshot, generation, models
+        self.card_cache = card_cache or CardCache(snapshot)
         self.table = generation[PageTable]
+        self._filters = Filters(generation, snapshot)
+        self._made: dict[str, Model] = {}
 
     def model(self, name: str) -> Model:
-        return self.models[name](self.generation, self.snapshot)
+        if name not in self._made:
+            self._made[name] = self.models[name](self.generation, self.snapshot)
+        return self._made[name]
 
     def number(self, key: int) -> int:
         return int(self.table.numbers[key]) - 1
 
     def numbers(self, keys: Iterable[int | None]) -> tuple[int, ...]:
-        """Of those pages that have one."""
+        """The numbers of these pages, without those that have none."""
         known = [key for key in keys if key is not None]
         if not known:
             return ()
@@ -88,42 +92,22 @@ class Reader:
 
     def cards(self, keys: list[int]) -> list[Card]:
         """What a result shows of each of these pages, which must be visible."""
-        known = self._cards_with(keys)
-        return [known[key] for key in keys]
+        return self.card_cache.get(self.snapshot, keys)
 
-    def _cards_with(self, keys: Iterable[int], known: Cards | None = None) -> Cards:
-        """The cards that were read lately, and these among them."""
-        if known is None:
-            known = self.generation.cache.peek(_CARDS)
-            if known is None or len(known) >= _CARDS_KEPT:
-                known = self.generation.cache.put(_CARDS, {})
-        known[NO_KEY] = NO_PAGE
-        if missing := [key for key in keys if key not in known]:
-            known.update(cards(self.snapshot, missing))
-        return known
-
-    def listings(self, lists: list[KeyedList], known: Cards | None = None) -> list[Listing]:
-        """`known` keeps cards between calls on one state."""
-        wanted = {found.own for found in lists}.union(*[found.keys for found in lists])
-        known = self._cards_with(wanted, known)
-        return [
-            Listing(known[found.own], [known[key] for key in found.keys], *found[2:])
-            for found in lists
-        ]
-
-    def formed(self, found: KeyedList) -> RelatedList:
-        return self.listings([found])[0].related_list()
+    def load_cards(self) -> None:
+        """Read all cards at once, which pays if many lists follow."""
+        self.card_cache.fill(self.snapshot, range(len(self.table.numbers)))
 
     @cached_property
     def _any_choices(self) -> bool:
         return any_choices_or_clicks(self.snapshot)
 
     def allowed(self, options: ListOptions, asked: Sequence[Card] = ()) -> Array:
-        return Filters(self.generation, self.snapshot).allowed(options, asked)
+        return self._filters.allowed(options, asked)
 
     def ask(
         self, titles: Sequence[str], options: ListOptions, text: str | None, unlike: Sequence[str]
-    ) -> KeyedList:
+    ) -> RelatedList:
         """One list for the pages with these names, and for the text."""
         if not titles and text is None:
             raise BadInput("give a title or a text")
@@ -131,73 +115,67 @@ class Reader:
             raise TooLarge(f"a query holds at most {MAX_EXAMPLES} titles")
         keys = [self.snapshot.require(name, options.scope) for name in titles]
         unwanted = [self.snapshot.require(name, options.scope) for name in unlike]
-        if len(keys) == 1 and text is None and not unlike:
-            return self.lists_of(keys, options)[0]
-        return self.made_list(keys, options, text, unwanted)
-
-    def lists_of(self, keys: list[int], options: ListOptions) -> list[KeyedList]:
-        """A list for each of these pages."""
-        if not is_plain(options):
-            return [self.made_list([key], options) for key in keys]
-        plain = self.generation.cache.get(_PLAIN_LISTS, lambda: PlainLists(self.generation))
-        chosen = with_choices_or_clicks(self.snapshot, keys) if self._any_choices else ()
-        return [
-            found if found and key not in chosen else self.made_list([key], options)
-            for key, found in zip(keys, plain.of(keys, options), strict=True)
-        ]
+        return self.related(keys, options, text, unwanted)
 
     def related(
-        self, keys: Sequence[int], options: ListOptions, text: str | None = None
-    ) -> RelatedList:
-        return self.formed(self.made_list(keys, options, text))
-
-    def made_list(
         self,
         keys: Sequence[int],
         options: ListOptions,
         text: str | None = None,
         unlike: Sequence[int] = (),
-    ) -> KeyedList:
-        """One list for all of these examples, by the way that serves every request."""
+    ) -> RelatedList:
+        """One list for the pages with these keys, and for the text."""
         keys = list(dict.fromkeys(keys))
         examples, asked = [self.page(key) for key in keys], self.cards(keys)
-        scope = options.scope or (asked[0].scope if asked else "")
-        pinned: list[int] = []
-        left_out = self.numbers([self.snapshot.find(name, scope) for name in options.exclude])
-        for title in asked if self._any_choices else ():
-            for kind, key in pair_choices(self.snapshot, title.id):
-                if kind == "pin" and not options.ignore_pins:
-                    pinned += self.numbers([key])
-                elif kind in ("block", "from block"):
-                    left_out += self.numbers([key])
         if text is not None:
             examples.append(self.draft(text))
-        filters = Filters(self.generation, self.snapshot)
-        allowed, weights = filters.allowed(options, asked), filters.recency(options.prefer_recent)
+        pinned, left_out = self._pinned_and_left_out(asked, options)
+        allowed = self.allowed(options, asked)
         if pinned and not options.scope:  # An editor may pin a page of another scope.
+            anywhere = self.allowed(replace(options, scope=ANY_SCOPE), asked)
             allowed = allowed.copy()
-            allowed[pinned] = filters.allowed(replace(options, scope=ANY_SCOPE), asked)[pinned]
-        question = Question(
-            examples, self.numbers(unlike), tuple(dict.fromkeys(pinned)), left_out, weights
-        )
+            allowed[list(pinned)] = anywhere[list(pinned)]
+        weights = self._filters.recency(options.prefer_recent)
+        question = Question(examples, self.numbers(unlike), pinned, left_out, weights)
         model = self.model(options.model)
-        found, more = make_list(model, question, allowed, options)
+        found = make_list(model, question, allowed, options)
+        why = explain(model, examples, pinned, found.pages) if options.reasons else []
+        note = "" if found.pages else _why_empty(examples, options)
+        return self._with_cards(asked[0] if asked else _NO_CARD, found, note, why)
 
-        why = explain(model, examples, question.pinned, found.pages) if options.reasons else ()
-        note = "" if len(found.pages) else _why_empty(examples, options)
-        return KeyedList(keys[0] if keys else NO_KEY, *self._shown(found), more, note, why)
+    def _pinned_and_left_out(
+        self, asked: list[Card], options: ListOptions
+    ) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        if not (options.exclude or self._any_choices):
+            return (), ()
+        scope = options.scope or (asked[0].scope if asked else "")
+        pinned, left_out = [], [self.snapshot.find(name, scope) for name in options.exclude]
+        for card in asked:
+            for kind, key in pair_choices(self.snapshot, card.id):
+                if kind == "pin" and not options.ignore_pins:
+                    pinned.append(key)
+                elif kind in ("block", "from block"):
+                    left_out.append(key)
+        return self.numbers(dict.fromkeys(pinned)), self.numbers(left_out)
 
-    def back_links(self, key: int, k: int, offset: int) -> KeyedList:
+    def back_links(self, key: int, k: int, offset: int) -> RelatedList:
         """Links are facts, so editors' choices about recommendations do not change them."""
-        query = self.page(key)
-        found = self.model("bck").propose(query, offset + k, self.table.shown, exact=True)
-        shown, scores = self._shown(found.where(slice(offset, offset + k)))
-        note = "" if shown else _why_empty([query], ListOptions(model="bck", offset=offset))
-        more = len(found.pages) > offset + k
-        return KeyedList(key, shown, scores, more, note)
+        query, end = self.page(key), offset + k
+        pages, scores = self.model("bck").propose(query, end, self.table.shown, exact=True)
+        found = Ranked(pages[offset:end].tolist(), scores[offset:end].tolist(), len(pages) > end)
+        note = "" if found.pages else _why_empty([query], ListOptions(model="bck", offset=offset))
+        return self._with_cards(self.cards([key])[0], found, note, [])
 
-    def _shown(self, found: Scored) -> tuple[list[int], list[float]]:
-        return self.table.keys[found.pages].tolist(), rounded(found.scores).tolist()
+    def _with_cards(
+        self, own: Card, found: Ranked, note: str, reasons: list[tuple[Reason, ...]]
+    ) -> RelatedList:
+        cards = self.cards(self.table.keys.take(found.pages).tolist())
+        scores = [round(score * _SCORE_STEPS) / _SCORE_STEPS for score in found.scores]
+        related = [
+            Related(c.id, c.title, score, c.url, why, c.fields, c.date, c.image, c.summary)
+            for c, score, why in zip(cards, scores, reasons or repeat(()), strict=False)
+        ]
+        return RelatedList(own.id, own.title, tuple(related), own.url, note, found.more)
 
 
 def _why_empty(examples: list[Query], options: ListOptions) -> str:

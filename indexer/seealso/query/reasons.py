@@ -11,17 +11,16 @@ from seealso.queries import Reason
 from seealso.signals.base import naming
 from seealso.signals.links import BOTH, linked
 from seealso.signals.terms import Terms
-from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import products
 
 _PINNED = Reason("pinned", "pinned by an editor")
 
 
 def explain(
-    model: Model, examples: list[Query], pinned: tuple[int, ...], pages: Array
+    model: Model, examples: list[Query], pinned: tuple[int, ...], listed: list[int]
 ) -> list[tuple[Reason, ...]]:
     """Each answer is explained by the example that it is closest to."""
-    closest = np.zeros(len(pages), int)
+    pages, closest = np.array(listed, np.int32), np.zeros(len(listed), int)
     if len(examples) > 1 and len(pages):
         closest = np.argmax([model.score(example, pages) for example in examples], axis=0)
     why = {}
@@ -30,7 +29,7 @@ def explain(
         for page, reasons in zip(own.tolist(), model.reasons(asked, own), strict=True):
             pin = [_PINNED] * (page in pinned)
             why[page] = (*pin, *(reasons or _through_another(asked, page)))
-    return [why[page] for page in pages.tolist()]
+    return [why[page] for page in listed]
 
 
 def _through_another(asked: PageText, other: int) -> Iterator[Reason]:

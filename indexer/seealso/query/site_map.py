@@ -43,7 +43,7 @@ class Landmarks(NamedTuple):
     topics: Array
 
 
-_LANDMARKS = Slot[Landmarks](Lifetime.GENERATION)
+_LAYOUT = Slot[Landmarks](Lifetime.GENERATION)
 
 
 def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
@@ -55,7 +55,7 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
     in_links = reader.generation[Links].in_links.astype(np.int64)
     pages = pages[np.lexsort((pages, -in_links[pages]))]
     vectors = _vectors(reader, pages)
-    marks = reader.generation.cache.get(_LANDMARKS, lambda: _landmarks(vectors))
+    marks = reader.generation.cache.get(_LAYOUT, lambda: _landmarks(vectors))
 
     nearest = np.argmax(vectors @ marks.vectors.T, axis=1)
     # A landmark's pages fill a disc, whose area grows with their number.

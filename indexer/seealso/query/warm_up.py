@@ -8,7 +8,6 @@ from seealso.generation.lexicon import LEXICON, Lexicon
 from seealso.generation.updates import catch_up
 from seealso.models import PARTS
 from seealso.queries import MODELS, ListOptions
-from seealso.query.plain_lists import PlainLists
 from seealso.query.reader import Reader
 from seealso.query.replicas import open_generation
 from seealso.signals.mentions import Mentions
@@ -17,7 +16,8 @@ _loaded = False
 
 
 def load_parts(reader: Reader) -> None:
-    """Have the reader's generation ready for a text, and so for a change."""
+    """Read the site's cards and words into memory, for lists, free texts and changes."""
+    reader.load_cards()
     if not reader.generation.cache.peek(LEXICON):
         reader.generation.cache.get(LEXICON, lambda: Lexicon(reader.generation, reader.snapshot))
         reader.related([], ListOptions(k=1), text="warm")
@@ -39,6 +39,5 @@ def load_kernels(live: Reader) -> None:
         if model not in ("links", "con") or not reader.generation.facts.large:  # They take long.
             reader.related(keys, replace(options, model=model), text=None if keys else "")
     reader.related([], ListOptions(k=1, diversity=0.1), text="warm")
-    PlainLists(reader.generation).load()
     reader.generation.close()
     _loaded = bool(keys)

@@ -100,7 +100,7 @@ def main() -> None:
                 request = ENCODINGS[encoding].parse(data, endpoint.method.request)
                 deadline.check()
                 message = endpoint.answer(served_for(found), request, deadline)
-                reply: bytes | Exception = ENCODINGS[encoding].write(message, endpoint.method.reply)
+                reply: bytes | Exception = ENCODINGS[encoding].write(message)
             except Exception as error:
                 reply = reportable(error)
             line.send(reply)

@@ -1,8 +1,8 @@
 """Lets plain lists go on from the state before a batch of writes, until it is acknowledged.
 
-A worker needs seconds to take in thousands of changed pages, and a list that has to see them must
-wait. So a writer first asks every worker to hold its present snapshot. After the commit, each one
-takes the batch in beside it and then lets go, and only then does the caller get the receipt.
+A worker needs seconds to load thousands of changed pages, and every list would wait for that. So a
+writer first asks each worker to hold its present snapshot. After the commit, each worker loads the
+batch beside that snapshot and then lets go of it, and only then does the caller get the receipt.
 """
 
 import os
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from seealso import Index
 from seealso.storage.reads.receipts import batch_count, knows_request
@@ -21,7 +21,10 @@ _SECONDS_TO_HOLD = 1.0  # A worker that is slower than this is not waited for.
 _LINE_ERRORS = (EOFError, ConnectionError, FileNotFoundError)
 
 
-class HeldSnapshot:
+Result = TypeVar("Result")
+
+
+class _Held:
     def __init__(self, index: Index, frozen: Index, request_id: str) -> None:
         self.frozen, self.lock = frozen, threading.Lock()  # Its one connection takes turns.
         self.released = False
@@ -42,9 +45,39 @@ class HeldSnapshot:
         return self._verdict[1]
 
 
+class HeldSnapshots:
+    """Those of one index in one worker. `load` has the index load the store's changes."""
+
+    def __init__(self, index: Index, load: Callable[[], None]) -> None:
+        self._index, self._load = index, load
+        self._held: list[_Held] = []
+
+    @contextmanager
+    def holding(self, request_id: str) -> Iterator[None]:
+        """Keep the present state, until what was written during the block has been loaded."""
+        with self._index.frozen() as frozen:
+            held = _Held(self._index, frozen, request_id)
+            self._held.append(held)
+            try:
+                yield
+                self._load()
+            finally:
+                self._held.remove(held)
+                with held.lock:
+                    held.released = True
+
+    def ask(self, version: int, question: Callable[[Index], Result]) -> Result | None:
+        """The answer from a held state, if one may stand in for this version of the store."""
+        for held in list(self._held):
+            with held.lock:
+                if not held.released and held.stands_in(version):
+                    return question(held.frozen)
+        return None
+
+
 @contextmanager
 def snapshots_held(shared: Path, name: str, request_id: str) -> Iterator[None]:
-    """For the writer. When the block has ended, every worker has taken in what it wrote."""
+    """For the writer. When the block has ended, every worker has loaded what it wrote."""
     with ExitStack() as stack:
         lines = []
         for address in shared.glob(f"{_PREFIX}*"):

@@ -55,7 +55,7 @@ class ServedIndexes:
             for served in self.indexes():
                 if served.found not in ready:
                     del self._open[served.name]
-                    served.release_current()
+                    served.current.release()
                     threading.Thread(target=served.index.close, daemon=True).start()
             for found in ready:
                 if found.name in self._open:

@@ -42,7 +42,8 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     listener = socket.socket(fileno=orders.http_socket)
     listener.set_inheritable(False)
     hold_on_request(
-        orders.shared_folder, lambda name, request: dispatcher.indexes.get(name).holding(request)
+        orders.shared_folder,
+        lambda name, request: dispatcher.indexes.get(name).held.holding(request),
     )
     http = HttpPort(dispatcher, listener)
     grpc = GrpcPort(dispatcher, orders.grpc_address)
@@ -52,7 +53,7 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     def refresh() -> None:
         dispatcher.indexes.refresh()
         for served in dispatcher.indexes.indexes():
-            served.release_current()
+            served.current.release()
         dispatcher.keyring.refresh()
         dispatcher.bulk.stop_if_idle()
         metrics.count_calls()

@@ -1,6 +1,6 @@
 """Ties a method of the .proto to the function that answers it."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -12,9 +12,7 @@ from seealso_server.admission import Deadline, QueueName
 from seealso_server.auth.keys import Scope
 from seealso_server.process.served_index import ServedIndex
 
-Handler = Callable[
-    [ServedIndex, Any, Deadline], Message | bytes
-]  # The reply, perhaps encoded already.
+Handler = Callable[[ServedIndex, Any, Deadline], Message]
 AnyHandler = TypeVar("AnyHandler", bound=Handler)
 Value = TypeVar("Value")
 # A plain call is a look-up, a usual one takes milliseconds, and a bulk one may take seconds.
@@ -33,9 +31,8 @@ class Endpoint:
     queue: QueueName
     answer: Handler
     cost: Callable[[Any], Cost]
-    # Whether a request's reply stays the same until the index changes, and so may be kept.
+    # Whether a request's reply stays the same until the index changes, and so may be cached.
     repeatable: Callable[[Any], bool] | None
-    kind: Callable[[Any], Hashable]  # Of such a request. Those of a kind take about equally long.
 
 
 ENDPOINTS: dict[str, Endpoint] = {}
@@ -49,13 +46,12 @@ def answers(
     queue: QueueName | None = None,
     cost: Callable[[Any], Cost] = lambda request: "usual",
     repeatable: Callable[[Any], bool] | None = None,
-    kind: Callable[[Any], Hashable] = lambda request: object(),
 ) -> Callable[[AnyHandler], AnyHandler]:
     method = METHODS[name]
     queue = queue or _QUEUE_OF_SCOPE.get(scope, "lists" if method.read_only else "writes")
 
     def register(answer: AnyHandler) -> AnyHandler:
-        ENDPOINTS[name] = Endpoint(method, scope, queue, answer, cost, repeatable, kind)
+        ENDPOINTS[name] = Endpoint(method, scope, queue, answer, cost, repeatable)
         return answer
 
     return register

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from seealso import Index
 from seealso.errors import BadInput, TooLarge, UnknownTitle
 from seealso.queries import (
     DECLARATIONS,
@@ -27,12 +28,13 @@ from seealso_server.services.endpoint import (
     enum_name,
     steps,
 )
+from seealso_server.services.list_messages import list_message
 
 MAX_BATCH = 1_000
 MAX_BATCH_ANSWERS = 100_000
 MAX_PAIRS = 10_000
 _PAIRS_A_STEP = 500
-_LISTS_A_SNAPSHOT = 20  # One costs as much as a list, but must not stay open for long.
+_LISTS_A_SNAPSHOT = 20  # A snapshot takes time to open, but must not stay open for long.
 _DEFAULT_SOURCES = 5
 _PLAIN_FIELDS = {"title", "k", "offset", "exclude_linked"}
 _PLAIN_DEPTH = 50
@@ -66,24 +68,18 @@ def _weight(request: pb.RelatedTitlesRequest) -> int:
 
 
 def _repeatable(request: pb.RelatedTitlesRequest) -> bool:
-    return request.model != pb.MODEL_TOGETHER  # That one follows events at its own pace.
+    return request.model != pb.MODEL_TOGETHER  # It learns from events a little after they come.
 
 
-def _kind(request: pb.RelatedTitlesRequest) -> bytes:
-    """All that is asked but the page or text."""
-    options = pb.RelatedTitlesRequest()
-    options.CopyFrom(request)
-    options.title = options.title and "."
-    if options.text:
-        options.text = "."
-    return options.SerializeToString()
-
-
-@answers("RelatedTitles", "read", cost=_list_cost, repeatable=_repeatable, kind=_kind)
+@answers("RelatedTitles", "read", cost=_list_cost, repeatable=_repeatable)
 def related_titles(
     served: ServedIndex, request: pb.RelatedTitlesRequest, deadline: Deadline
-) -> bytes:
-    """Only the fields that are set are read, which are few: an unset one costs as much."""
+) -> pb.RelatedTitlesResponse:
+    return one_list(served.index, request)
+
+
+def one_list(index: Index, request: Any) -> pb.RelatedTitlesResponse:
+    """Answer a RelatedTitlesRequest. A field that is not set keeps the library's default."""
     given = {}
     for field, value in request.ListFields():
         name = field.name
@@ -97,12 +93,7 @@ def related_titles(
     options = _list_options(**given) if given.keys() - _PLAIN_FIELDS else _plain_options(**given)
     if not titles and text is None:
         raise BadInput("give a title, titles or a text")
-    with served.index.reading() as reader:
-        cards = served.cards.valid_for(reader.snapshot)
-        alone = len(titles) == 1 and text is None and not (unlike or options.scope)
-        if alone and (key := cards.key_of(titles[0])):
-            return cards.reply(reader.lists_of([key], options)[0], reader)
-        return cards.reply(reader.ask(titles, options, text, unlike), reader)
+    return list_message(index.related(*titles, text=text, unlike=unlike, options=options))
 
 
 @answers("BatchRelatedTitles", "read", cost=_batch_cost)
@@ -114,15 +105,15 @@ def batch_related_titles(
         raise TooLarge(f"the k of a batch's requests may add up to at most {MAX_BATCH_ANSWERS:,}")
     reply = pb.BatchRelatedTitlesResponse()
     for some in steps(request.requests, _LISTS_A_SNAPSHOT, deadline):
-        with served.frozen() as view:
+        with served.index.frozen() as view:
             for one in some:
                 deadline.check()
                 try:
-                    found = related_titles(view, one, deadline)
+                    found = one_list(view, one)
                 except (BadInput, UnknownTitle) as error:
                     reply.results.add(error=Failure(error).error)
                 else:
-                    reply.results.add().list.MergeFromString(found)
+                    reply.results.add(list=found)
     return reply
 
 
@@ -151,12 +142,11 @@ def pair_similarity(
 
 
 @answers("BackLinks", "read")
-def back_links(served: ServedIndex, request: pb.BackLinksRequest, deadline: Deadline) -> bytes:
+def back_links(
+    served: ServedIndex, request: pb.BackLinksRequest, deadline: Deadline
+) -> pb.RelatedTitlesResponse:
     title, k = _required("title", request.title), request.k or DEFAULT_K
-    check_page_size(k, request.offset)
-    with served.index.reading() as reader:
-        found = reader.back_links(reader.snapshot.require(title), k, request.offset)
-        return served.cards.valid_for(reader.snapshot).reply(found, reader)
+    return list_message(served.index.back_links(title, k, request.offset))
 
 
 @answers("SearchTitles", "read")

@@ -1,12 +1,12 @@
 """Decides where a call runs, whichever port it came by.
 
-A kept reply or a plain list is answered on the port's own thread, at once, and so is a quick list
-while the port is idle. Other calls get a thread. Those that could hold the interpreter for long go
-on from there to another process.
+A cached reply or a plain list is answered at once, on the port's own thread. Other calls get a
+thread. Those that could hold the interpreter for long go on from there to another process.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -22,14 +22,14 @@ from seealso_server.options import ServerOptions
 from seealso_server.process.bulk import BulkProcess
 from seealso_server.process.served_index import ServedIndex
 from seealso_server.process.served_indexes import ServedIndexes
-from seealso_server.quick_calls import QuickCalls
 from seealso_server.services import Endpoint
+from seealso_server.services.related import one_list
 from seealso_server.transport.encodings import ENCODINGS, EncodingName
 from seealso_server.transport.reply_cache import ReplyCache
 
 Result = TypeVar("Result")
 
-_SMALL_BYTES = 2 << 10  # Such a request is parsed on the port's thread, and its reply may be kept.
+_SMALL_BYTES = 2 << 10  # Such a request is parsed on the port's thread, and its reply is cached.
 _BULK_BYTES = 64 << 10
 # Further reads wait without a thread: starting one stalls the port, and each has working arrays.
 # A write gets a thread in any case, so that an index which is locked holds up no other.
@@ -42,6 +42,11 @@ class Call(NamedTuple):
     encoding: EncodingName
     data: bytes
 
+    @property
+    def cache_key(self) -> Hashable:
+        """All of the request is in it, so no option can be left out."""
+        return self.served.found.serial, self.encoding, self.data
+
 
 class Dispatcher:
     def __init__(self, options: ServerOptions, shared: Path) -> None:
@@ -51,7 +56,6 @@ class Dispatcher:
         self.bulk = BulkProcess(options, shared)
         self.queues = {name: Queue(options.queue) for name in AT_ONCE}
         self._replies = ReplyCache()
-        self._quick = QuickCalls()
         self._threads = {
             name: ThreadPoolExecutor(_READING_THREADS if name in _READS else options.queue)
             for name in AT_ONCE
@@ -73,56 +77,45 @@ class Dispatcher:
 
     def start(self, call: Call, deadline: Deadline) -> bytes | Future[bytes]:
         """The reply if it is at hand, or else its future. This never waits."""
-        endpoint, served, encoding, data = call
         deadline.check()
-        queue = endpoint.queue
-        if len(data) > _SMALL_BYTES or not endpoint.repeatable:
-            return self._submit(queue, served, lambda: self._answer(call, deadline))
+        if len(call.data) > _SMALL_BYTES or not call.endpoint.repeatable:
+            return self._submit(
+                call.endpoint.queue, call.served, partial(self._answer, call, deadline)
+            )
         try:
-            key, version = (served.found.serial, encoding, data), served.index.store.version()
-            if reply := self._replies.get(key, version):
-                return reply
-            request = ENCODINGS[encoding].parse(data, endpoint.method.request)
-            cost = endpoint.cost(request)
-            plain = cost == "plain"
-
-            def answer(source: ServedIndex) -> bytes:
-                return _encoded(call, source, request, deadline)
-
-            if plain and version == served.loaded_version:
-                self._replies.put(key, version, reply := served.from_current(version, answer))
-                return reply
-            if plain and (reply := served.from_held(version, answer)):
-                return reply
-            kind = (served.found.serial, version, len(data).bit_length(), endpoint.kind(request))
-
-            def computed(on_the_port: bool = False) -> bytes:
-                with self._quick.timing(kind, on_the_port):
-                    return served.from_current(version, answer)
-
-            def kept(reply: bytes) -> bytes:
-                if endpoint.repeatable and endpoint.repeatable(request):
-                    self._replies.put(key, version, reply)
-                return reply
-
-            if not (plain or self.queues[queue].calls) and self._quick.allow(kind):
-                return kept(computed(on_the_port=True))
+            return self._start_list(call, deadline)
         except DamagedIndex:
-            served.suggest("repair")
+            call.served.suggest("repair")
             raise
 
-        queue = "plain" if plain else queue
+    def _start_list(self, call: Call, deadline: Deadline) -> bytes | Future[bytes]:
+        endpoint, served, encoding, data = call
+        version = served.index.store.version()
+        if reply := self._replies.get(call.cache_key, version):
+            return reply
+        request = ENCODINGS[encoding].parse(data, endpoint.method.request)
+        plain = endpoint.cost(request) == "plain"
+        if plain:
+            question = partial(one_list, request=request)
+            if message := served.current.ask(version, question):
+                self._replies.put(
+                    call.cache_key, version, reply := ENCODINGS[encoding].write(message)
+                )
+                return reply
+            if message := served.held.ask(version, question):
+                return ENCODINGS[encoding].write(message)
+        work = partial(self._answer_and_cache, call, request, version, deadline)
+        return self._submit("plain" if plain else endpoint.queue, served, work)
 
-        def answer_and_keep() -> bytes:
-            if cost == "bulk":
-                return kept(self._answer(call, deadline))
-            with deadline.holding(served.turns[queue]):
-                reply = computed()
-            if plain:
-                served.loaded_version = version
-            return kept(reply)
-
-        return self._submit(queue, served, answer_and_keep)
+    def _answer_and_cache(
+        self, call: Call, request: Message, version: int, deadline: Deadline
+    ) -> bytes:
+        reply = self._answer(call, deadline)
+        if call.endpoint.cost(request) == "plain":
+            call.served.current.loaded(version)
+        if call.endpoint.repeatable and call.endpoint.repeatable(request):
+            self._replies.put(call.cache_key, version, reply)
+        return reply
 
     def run(
         self, served: ServedIndex, queue: QueueName, work: Callable[[], Result], deadline: Deadline
@@ -130,7 +123,7 @@ class Dispatcher:
         """Do work that is no call of the API, under the same limits."""
 
         def in_turn() -> Result:
-            served.release_current()
+            served.current.release()
             with deadline.holding(served.turns[queue]):
                 return work()
 
@@ -171,19 +164,14 @@ class Dispatcher:
     def _answer(self, call: Call, deadline: Deadline) -> bytes:
         endpoint, served, encoding, data = call
         queue = endpoint.queue
-        served.release_current()  # Or a change would be applied to a second copy of the arrays.
+        served.current.release()
         if len(data) <= _BULK_BYTES:
             request = ENCODINGS[encoding].parse(data, endpoint.method.request)
             if (cost := endpoint.cost(request)) != "bulk":
                 with deadline.holding(served.turns["plain" if cost == "plain" else queue]):
-                    return _encoded(call, served, request, deadline)
+                    return ENCODINGS[encoding].write(endpoint.answer(served, request, deadline))
         job = (served.found, endpoint.method.name, encoding, data)
         if queue != "writes":
             return self.bulk.answer(job, deadline)
         with deadline.holding(served.turns[queue]):
             return self.bulk.answer(job, deadline)
-
-
-def _encoded(call: Call, served: ServedIndex, request: Message, deadline: Deadline) -> bytes:
-    reply = call.endpoint.answer(served, request, deadline)
-    return ENCODINGS[call.encoding].write(reply, call.endpoint.method.reply)

@@ -13,7 +13,7 @@ EncodingName = Literal["protobuf", "json", "query"]
 
 class Encoding(NamedTuple):
     parse: Callable[[bytes, type[Message]], Message]
-    write: Callable[[Message | bytes, type[Message]], bytes]  # Bytes are in protobuf's encoding.
+    write: Callable[[Message], bytes]
 
 
 def _from_protobuf(data: bytes, kind: type[Message]) -> Message:
@@ -23,16 +23,8 @@ def _from_protobuf(data: bytes, kind: type[Message]) -> Message:
         raise BadInput(f"the request is no {kind.DESCRIPTOR.name}") from None
 
 
-def _to_protobuf(reply: Message | bytes, kind: type[Message]) -> bytes:
-    return reply if isinstance(reply, bytes) else reply.SerializeToString()
-
-
-def _to_json(reply: Message | bytes, kind: type[Message]) -> bytes:
-    return to_json(kind.FromString(reply) if isinstance(reply, bytes) else reply)
-
-
 ENCODINGS: dict[EncodingName, Encoding] = {
-    "protobuf": Encoding(_from_protobuf, _to_protobuf),
-    "json": Encoding(from_json, _to_json),
-    "query": Encoding(from_query, _to_json),
+    "protobuf": Encoding(_from_protobuf, lambda reply: reply.SerializeToString()),
+    "json": Encoding(from_json, to_json),
+    "query": Encoding(from_query, to_json),
 }

@@ -343,9 +343,9 @@ def test_a_held_snapshot_stands_in_for_its_own_batch_and_no_other_write(tmp_path
     )
 
     def held_list():
-        return site.from_held(site.index.store.version(), lambda held: held.index.related("Otter"))
+        return site.held.ask(site.index.store.version(), lambda held: held.related("Otter"))
 
-    with site.index, site.holding("batch"):
+    with site.index, site.held.holding("batch"):
         before = site.index.related("Otter")
         site.index.apply([DeletePage("Holt")], "batch")
         assert held_list() == before != site.index.related("Otter")

@@ -27,9 +27,9 @@ def list_for(
     # Both sides of a comparison explore, so that it is fair.
     learning = state.box and (options.model == "blend" or options.model in state.compare.split())
     if not (learning and k > 1 and chance.random() < EXPLORED_SHARE):
-        return reader.formed(*reader.lists_of([key], options)), options.model
+        return reader.related([key], options), options.model
     longer = replace(options, k=min(k + RUNNERS_UP, MAX_K))
-    found = reader.formed(*reader.lists_of([key], longer))
+    found = reader.related([key], longer)
     shown, others = found.related[:k], found.related[k:]
     if others and len(reader.choices(found.id, "pin")) < k:
         seen = Counter(click_rows.times_shown(reader.snapshot, found.id))

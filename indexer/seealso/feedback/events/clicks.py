@@ -6,6 +6,7 @@ the same page. That ratio is drawn towards 1 as strongly as the site's clicks lo
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from seealso.models.base import Scored
 from seealso.models.blend.model import Blend
 from seealso.sparse.kernels import Array
 from seealso.storage.feedback import click_rows
+from seealso.storage.reads.choices import any_choices_or_clicks
 from seealso.storage.snapshot import Snapshot
 
 LEAST_PRIOR_CLICKS = 0.5
@@ -24,9 +26,15 @@ SURE_BY = 3.0  # Standard errors by which answers have to differ, before clicks 
 class BlendWithClicks(Blend):
     """The default model, with its scores as visitors' clicks have moved them."""
 
+    @cached_property
+    def _clicks_count(self) -> bool:
+        return any_choices_or_clicks(self.snapshot)
+
     def adjusted(self, query: Query, found: Scored, allowed: Array) -> Scored:
+        if not self._clicks_count or query.page < 0:
+            return found
         table = self.generation[PageTable]
-        learned = query.page >= 0 and factors(self.snapshot, int(table.keys[query.page]))
+        learned = factors(self.snapshot, int(table.keys[query.page]))
         if not learned:
             return found
         pages, odds = table.numbers_of(learned[0]), learned[1]

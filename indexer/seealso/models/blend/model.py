@@ -23,7 +23,7 @@ _WEAKEST_REASON = 0.25  # What it has to add to the logit, as a share of what th
 
 class Blend(Model):
     floor = float(as_scores(np.array(LOWEST_STEPS)))
-    reranks = ends_at_floor = True
+    reranks = stores_lists = ends_at_floor = True
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
         if exact or (count > NEAREST and np.count_nonzero(allowed) <= count):
