@@ -1,7 +1,8 @@
 """What a writer can ask of a live index. A `Page` is a change too: it adds or replaces the page,
 except that entries with ids add or replace those entries alone.
 
-Pages are named by id, title or alias. Applying a change twice does what applying it once does.
+A page is named by its id, title, alias or URL, or with `ById` by its id alone. Applying a change
+twice does what applying it once does.
 """
 
 from collections.abc import Mapping
@@ -31,8 +32,20 @@ def marks_in(page: Page) -> tuple[tuple[str, str], ...]:
 
 
 @dataclass(frozen=True, slots=True)
+class ById:
+    """Names the page with exactly this id, and never one that has it as a title or alias."""
+
+    id: str
+
+
+PageName = str | ById
+
+
+@dataclass(frozen=True, slots=True)
 class DeletePage:
-    page: str
+    """Takes an id or a URL. It takes a title only if that is exact and unlike every id."""
+
+    page: PageName
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +57,7 @@ class DeleteEntry:
 class Rename:
     """The old title stays as an alias, so that old links resolve."""
 
-    page: str
+    page: PageName
     title: str
 
 
@@ -52,7 +65,7 @@ class Rename:
 class Hide:
     """An editor's hide, which no import clears."""
 
-    page: str
+    page: PageName
     on: bool = True
 
 
@@ -60,7 +73,7 @@ class Hide:
 class NeverRecommend:
     """The page stands in no list, but keeps a list of its own."""
 
-    page: str
+    page: PageName
     on: bool = True
 
 
@@ -68,8 +81,8 @@ class NeverRecommend:
 class Pin:
     """`other` comes first in the list of `page`."""
 
-    page: str
-    other: str
+    page: PageName
+    other: PageName
     on: bool = True
 
 
@@ -77,8 +90,8 @@ class Pin:
 class Block:
     """Neither page stands in the other's list."""
 
-    page: str
-    other: str
+    page: PageName
+    other: PageName
     on: bool = True
 
 
@@ -86,8 +99,8 @@ class Block:
 class JudgeLink:
     """An editor's answer to the suggestion that `source` link to `target`; None takes it back."""
 
-    source: str
-    target: str
+    source: PageName
+    target: PageName
     verdict: Literal["accepted", "rejected"] | None
 
 
@@ -95,7 +108,7 @@ class JudgeLink:
 class SetFields:
     """Set these fields of a page and keep its others; None removes one. No text is analysed."""
 
-    page: str
+    page: PageName
     fields: Mapping[str, FieldValue | None]
 
 
@@ -107,8 +120,8 @@ class Unless:
     """
 
     kind: Literal["pin", "block", "accepted", "rejected"]
-    page: str
-    other: str
+    page: PageName
+    other: PageName
 
 
 Change = (

@@ -3,7 +3,17 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from seealso import changes
-from seealso.changes import Block, DeleteEntry, DeletePage, Hide, JudgeLink, MarkedPage, Pin, Rename
+from seealso.changes import (
+    Block,
+    ById,
+    DeleteEntry,
+    DeletePage,
+    Hide,
+    JudgeLink,
+    MarkedPage,
+    Pin,
+    Rename,
+)
 from seealso.errors import BadInput, TooLarge, UnknownTitle
 from seealso.pages import Entry, Link, Page
 from seealso.storage.store import Store
@@ -124,7 +134,7 @@ def test_limits(index):
         page("otter", "new [[text]]", aliases=("lutra",), categories=("animals",), url="/otter"),
         entry("otter", "1", "more"),
         DeletePage("otter"),
-        DeletePage("den"),
+        DeletePage(ById("otter")),
         DeleteEntry("0"),
         Rename("otter", "lutra"),
         Hide("otter"),
@@ -145,8 +155,8 @@ def test_a_retry_changes_and_logs_nothing(index, once):
 
 def test_a_name_can_be_deleted_again_once_a_page_has_it_anew(index):
     change(index, page("Otter"), DeletePage("otter"))
-    change(index, page("otter", id="5"), DeletePage("otter"))
-    assert {"otter", "Otter", "5"} & visible_in(index) == {"Otter"}
+    change(index, page("otter"), DeletePage("otter"))
+    assert {"otter", "Otter"} & visible_in(index) == {"Otter"}
 
 
 def test_a_late_retry_does_not_undo_a_newer_write(index):
@@ -206,11 +216,14 @@ def test_an_entry_costs_the_same_under_a_long_title(index):
 def test_choices_follow_a_rename(index):
     change(index, Hide("otter"), Pin("holt", "otter"), Block("otter", "kiln"))
     with Store.open(index) as store, store.write() as db:
-        db.execute("INSERT INTO items (id, title, page_id) VALUES ('1', 'Otter', 'otter')")
+        values = "'1', 'Otter', key FROM identities WHERE page_id = 'otter'"
+        db.execute(f"INSERT INTO items (id, title, identity) SELECT {values}")
     change(index, Rename("otter", "lutra"))
     assert pages_in(index)["lutra"].marks == (("hide", ""), ("block", "kiln"))
     assert pages_in(index)["holt"].marks == (("pin", "lutra"),)
-    assert query(index, "SELECT page_id FROM items") == [("lutra",)]
+    assert query(index, "SELECT page_id FROM items JOIN identities d ON d.key = identity") == [
+        ("lutra",)
+    ]
 
     change(index, page("lutra", "rewritten"))
     assert ("trout", "otter", "lutra") in links_in(index)

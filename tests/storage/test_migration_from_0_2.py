@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from seealso import Index
+from seealso.changes import Hide
 from seealso.indexing import Update, check, sync
 from seealso.study.questionnaire import sheet
-from support.store_sites import run, visible_in
+from support.store_sites import change, page, run, visible_in
 
 ARCHIVE = Path(__file__).parent / "released" / "0.2.0.tar.xz"
 
@@ -47,8 +48,21 @@ def test_the_released_index_opens_whole(home):
         {(one["item"], one["page"], one["visitors"]) for one in answer["items"]}
         for answer in now_and_then("trending.json", "trending", folder, "-k", 20)
     )
-    assert now >= {one for one in then if one[0] != "i-newt"}
+    # That release listed the item of a hidden page again once the page was deleted.
+    assert now ^ then == {("i-newt", None, 9), ("i-otter", "otter", 3), ("heron", "heron", 4)}
     assert not check(folder)
+
+
+def test_events_that_the_release_left_without_a_page_count_for_no_other(home):
+    trending = json.loads(run("trending", home / "renamed", "-k", 20, "--json"))["items"]
+    visitors = {one["page"]: one["visitors"] for one in trending}
+    assert [visitors[name] for name in ("salmon", "kiln", "heron", "raku")] == [5, 10, 11, 16]
+    assert not check(home / "renamed")
+
+
+def test_a_hide_still_covers_the_id_from_before_a_rename(home):
+    change(home / "index", Hide("osier", on=False), page("willow"), page("newt"))
+    assert {"osier", "willow", "newt"} & visible_in(home / "index") == {"osier", "willow"}
 
 
 def test_its_source_is_read_as_before(home):

@@ -30,7 +30,7 @@ class Model:
     never: set = field(default_factory=set)
     pins: set = field(default_factory=set)
     blocks: set = field(default_factory=set)
-    moves: set = field(default_factory=set)
+    earlier_ids: dict = field(default_factory=dict)
 
     def after(self, changes):
         model = copy.deepcopy(self)
@@ -49,9 +49,9 @@ class Model:
             case Rename(page_id, title):
                 self.rename(page_id, title)
             case Hide(page_id, True):
-                self.hides |= {page_id} | (self.former_ids(page_id) - set(self.pages))
+                self.hides |= {page_id} | (self.earlier_ids.get(page_id, set()) - set(self.pages))
             case Hide(page_id, False):
-                self.hides -= {page_id} | (self.former_ids(page_id) - set(self.pages))
+                self.hides -= {page_id} | (self.earlier_ids.get(page_id, set()) - set(self.pages))
             case NeverRecommend(page_id, on):
                 (self.never.add if on else self.never.discard)(page_id)
             case Pin(one, other) | Block(one, other) if one == other:
@@ -99,22 +99,17 @@ class Model:
         if new_id == old_id:
             return
         self.pages[new_id] = self.pages.pop(old_id)
-        self.moves.add((old_id, new_id))
+        self.earlier_ids[new_id] = self.earlier_ids.pop(old_id, set()) | {old_id}
         if old_id in self.hides:
             self.hides.add(new_id)
 
         def moved(ids):
             return [new_id if page_id == old_id else page_id for page_id in ids]
 
-        self.never = set(moved(self.never))
-        self.pins = {tuple(pair) for pair in map(moved, self.pins) if pair[0] != pair[1]}
-        self.blocks = {frozenset(pair) for pair in map(moved, self.blocks) if pair[0] != pair[1]}
-
-    def former_ids(self, page_id):
-        found = {page_id}
-        while more := {old for old, new in self.moves if new in found} - found:
-            found |= more
-        return found
+        # The choices about a deleted page that had the new id do not pass to this one.
+        self.never = set(moved(self.never - {new_id}))
+        self.pins = {tuple(moved(pair)) for pair in self.pins if new_id not in pair}
+        self.blocks = {frozenset(moved(pair)) for pair in self.blocks if new_id not in pair}
 
     def visible(self):
         return {name for name, page in self.pages.items() if not page.hidden} - self.hides

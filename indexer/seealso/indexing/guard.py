@@ -1,13 +1,16 @@
 """The one check before a command replaces content: would much be lost, or be made public?"""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from seealso.errors import BadInput
+from seealso.sources.options import Warn
 from seealso.storage.reads.census import Census
 
 LARGE_SHARE = 1 / 3
 UNQUESTIONED_LOSS = 10  # Pages, links or ratings.
 UNQUESTIONED_UNHIDING = 2
+_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,14 +63,33 @@ class Impact:
             )
 
 
-def impact_on_pages(before: Census, after: Census, doubt: str = "") -> Impact:
+def some_of(ids: Sequence[str]) -> str:
+    """The first few, for a message."""
+    more = f" and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else ""
+    return ", ".join(map(repr, ids[:_NAMED])) + more
+
+
+def warn_of_hides(also_hidden: Sequence[str], warn: Warn) -> None:
+    if also_hidden:
+        warn(
+            "hidden too, for having the text, a name or the id of a page that an editor hid: "
+            f"{some_of(also_hidden)}; `seealso unhide` shows a page"
+        )
+
+
+def impact_on_pages(
+    before: Census, after: Census, new_ids: Mapping[str, str], doubt: str = ""
+) -> Impact:
     """With a reason for `doubt`, a single hidden page that appears is too many.
 
     A page that only moves to another id is not lost. Nor is one that becomes hidden: stopping
     that would keep it public.
     """
     arrived = {size.title: size for page_id, size in after.items() if page_id not in before}
-    fates = [(old, after.get(page_id) or arrived.get(old.title)) for page_id, old in before.items()]
+    fates = [
+        (old, after.get(new_ids.get(page_id, page_id)) or arrived.get(old.title))
+        for page_id, old in before.items()
+    ]
     shown = [(old, new) for old, new in fates if not old.hidden and not (new and new.hidden)]
     # A few long pages may hold a large share of the text, and an edit to them is no accident.
     many = sum(not new or new[2:] != old[2:] for old, new in shown) > UNQUESTIONED_LOSS

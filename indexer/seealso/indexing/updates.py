@@ -1,6 +1,6 @@
 """`add` and `sync`: bringing files into an index that exists, in one transaction of any size."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,9 +14,9 @@ from seealso.indexing.inputs import Arrival, PathLike, Sources
 from seealso.indexing.rebuilds import rebuild_if_due
 from seealso.progress import Progress, silent
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
-from seealso.storage.provenance import KnownSource, known_sources, shared_ids
+from seealso.storage.provenance import KnownSource, imported_ids, known_sources, shared_ids
 from seealso.storage.store import Store
-from seealso.storage.writes.source_updates import SourceDifference, add_pages
+from seealso.storage.writes.source_updates import Outcome, SourceDifference, add_pages
 from seealso.storage.writes.spool import RecordSpool
 from seealso.workers import Workers
 
@@ -33,6 +33,7 @@ class Update:
     unchanged: int
     rebuilt: bool = False
     impact: Impact | None = field(default=None, compare=False)  # Of a dry run.
+    moved: int = field(default=0, compare=False)  # Found under new ids; the counts above hold them.
 
 
 class _DryRunError(Exception):
@@ -60,8 +61,41 @@ def add(
             inputs.spooled(store, opened, workers, progress, warn, forget_options) as (spool, came),
         ):
             known = {key: _without_guessed_options(arrival) for key, arrival in came.items()}
-            update = Update(*add_pages(store, spool, known, workers, progress))
-        return _then_rebuilt(store, update, progress, warn)
+            gone = {
+                page_id
+                for key, arrival in came.items()
+                for page_id in _left_the_folder(store, arrival, spool.digests[key], workers)
+                if page_id not in spool.pages
+            }
+            outcome = add_pages(store, spool, known, gone, workers, progress)
+        return _then_rebuilt(store, _reported(outcome, warn), progress, warn)
+
+
+def _left_the_folder(
+    store: Store, arrival: Arrival, added: Collection[str], workers: Workers
+) -> set[str]:
+    """The ids that a known folder no longer has, if it has new ones, as after a move."""
+    if not (arrival.before and arrival.now and arrival.now.path.is_dir()):
+        return set()
+    with store.read() as snapshot:
+        known = imported_ids(snapshot, arrival.before.key)
+    if known.issuperset(added) or known.issubset(added):
+        return set()
+    whole = inputs.Source(arrival.now.key, arrival.now.path, remembered=arrival.now.options)
+    with suppress(BadInput):  # A broken file elsewhere in the folder does not stop the others.
+        return known.difference(page.id for page in whole.records(workers, ignore, store.folder))
+    return set()
+
+
+def _reported(outcome: Outcome, warn: Warn, impact: Impact | None = None) -> Update:
+    guard.warn_of_hides(outcome.followed.also_hidden, warn)
+    if outcome.kept:
+        warn(
+            "gone from the source, but kept for entries from the API or another source: "
+            f"{guard.some_of(outcome.kept)}; `seealso remove` deletes a page whole"
+        )
+    counts = outcome.added, outcome.changed, outcome.deleted, outcome.unchanged
+    return Update(*counts, impact=impact, moved=len(outcome.followed.new_ids))
 
 
 def _without_guessed_options(arrival: Arrival) -> KnownSource | None:
@@ -109,14 +143,14 @@ def sync(
             # So few pages are a large share of nothing, so the others need no counting.
             few = len(difference.ids) <= guard.UNQUESTIONED_UNHIDING and not dry_run
             applied = difference.applied(difference.ids if few else None, workers, progress)
-            with suppress(_DryRunError), applied as (counts, before, after):
-                impact = guard.impact_on_pages(before, after, doubt)
+            with suppress(_DryRunError), applied as (outcome, before, after):
+                impact = guard.impact_on_pages(before, after, outcome.followed.new_ids, doubt)
                 if dry_run:
                     raise _DryRunError
                 impact.check(allow_deletes, allow_unhide)
         if dry_run:
-            return Update(*counts, impact=impact)
-        return _then_rebuilt(store, Update(*counts), progress, warn)
+            return _reported(outcome, warn, impact)
+        return _then_rebuilt(store, _reported(outcome, warn), progress, warn)
 
 
 def watch(

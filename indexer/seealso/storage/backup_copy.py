@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from seealso.errors import DamagedIndex
-from seealso.storage import blocks
+from seealso.storage import blocks, identities
 from seealso.storage.connections import LISTED, as_list, connect, read_meta, write_meta
 from seealso.storage.failures import explained
 from seealso.storage.link_resolver import TITLE
@@ -23,11 +23,14 @@ _BROKEN_ROWS = {
     "entries lack their terms": "stored_entries WHERE block NOT IN (SELECT key FROM term_blocks)",
     "links have no entry": "stored_links WHERE entry NOT IN (SELECT key FROM stored_entries)",
     "links lead to no page": f"stored_links WHERE resolved IS NOT NULL AND resolved {_NO_PAGE}",
+    "rows refer to a page or subject that the store never had": "pragma_foreign_key_check",
     "lemmas have no term": "lemmas WHERE term NOT IN (SELECT id FROM terms)",
 }
 
 
 def store_faults(snapshot: Snapshot) -> list[str]:
+    from seealso.storage.feedback import subjects
+
     db = snapshot._db
     found = [" ".join(line.split()) for (line,) in db.execute("PRAGMA integrity_check(10)")]
     if found != ["ok"]:
@@ -36,6 +39,9 @@ def store_faults(snapshot: Snapshot) -> list[str]:
         fault: db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
         for fault, rows in _BROKEN_ROWS.items()
     }
+    (kept,) = db.execute("SELECT count(*) FROM subjects").fetchone()
+    last = max(subjects.count(snapshot), subjects.last_in_use(db))
+    counts["subjects of events are missing"] = last - kept
     counts["compressed blocks fail their checksum"] = blocks.count_damaged(db)
     return [f"{count:,} {fault}" for fault, count in counts.items() if count]
 
@@ -56,6 +62,8 @@ def copy_store(snapshot: Snapshot, work: Path, generation: str) -> bool:
             write_meta(db, generation=generation, epoch=secrets.token_hex(8))
             journal.stop(db)
             _forget_unused_words(db)
+            identities.forget_deleted(db)
+            db.execute("DELETE FROM spent_names")
         with copy.writer() as db:  # Free pages, and the gaps in used ones, hold old rows.
             db.execute("VACUUM INTO ?", (f"{compact.absolute().as_uri()}?mode=rwc",))
     compact.replace(work / FILE_NAME)

@@ -39,6 +39,11 @@ class NamedPage(NamedTuple):
     language: str
 
 
+def page_with_key(db: sqlite3.Connection, key: int) -> NamedPage:
+    query = f"{_NAMED_PAGES} WHERE key = ? AND kind = {TITLE}"
+    return NamedPage._make(db.execute(query, (key,)).fetchone())
+
+
 def named_loosely(db: sqlite3.Connection, name: str, language: str) -> list[NamedPage]:
     """The pages with this name, apart from letter case and accents."""
     rows = db.execute(f"{_NAMED_PAGES} WHERE plain = ?", (fold_accents(name, language),))

@@ -37,8 +37,12 @@ def forget_ids(db: sqlite3.Connection, key: str, ids: Collection[str]) -> None:
         db.executemany(statement, ((key, page_id) for page_id in ids))
 
 
+def imported_ids(snapshot: Snapshot, key: str) -> set[str]:
+    rows = snapshot._db.execute("SELECT id FROM imports WHERE source = ?", (key,))
+    return {page_id for (page_id,) in rows}
+
+
 def shared_ids(snapshot: Snapshot, key: str, ids: Collection[str]) -> float:
     """The share of a known source's ids that are among these."""
-    rows = snapshot._db.execute("SELECT id FROM imports WHERE source = ?", (key,))
-    found = [page_id in ids for (page_id,) in rows]
-    return sum(found) / max(1, len(found))
+    known = imported_ids(snapshot, key)
+    return sum(page_id in ids for page_id in known) / max(1, len(known))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from seealso.changes import PageName
 from seealso.errors import UnknownTitle
 from seealso.queries import Title
 from seealso.settings import Settings
@@ -98,7 +99,7 @@ class Snapshot:
             raise UnknownTitle(name, lookup.close_titles(self._db, name, self.language))
         return key
 
-    def is_hidden(self, name: str) -> bool:
+    def is_hidden(self, name: PageName) -> bool:
         """Whether the page that a change would mean by this name is hidden."""
         page = lookup.find_for_writing(self._db, name, self.language)
         return bool(page and page.hidden)

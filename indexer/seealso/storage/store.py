@@ -209,6 +209,7 @@ class Store:
                 db.execute("PRAGMA synchronous = OFF")
                 db.execute("PRAGMA cache_size = -131072")
                 db.execute("PRAGMA threads = 2")
+            db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA secure_delete = ON")  # What is deleted is overwritten with zeros.
         except sqlite3.Error:
             db.close()

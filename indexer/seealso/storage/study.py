@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from seealso.storage.identities import identify
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
 
@@ -60,6 +61,12 @@ class Answer(NamedTuple):
 
 _READERS = """SELECT study_readers.key, study, study_readers.name, subtest, closed
               FROM study_readers JOIN studies ON studies.key = study"""
+# A deleted page has no id once another page has taken it.
+_PAIRS = """(SELECT pair.key, study, subtest, models,
+                 coalesce(a.page_id, 'deleted page ' || a.key) AS target_id,
+                 coalesce(b.page_id, 'deleted page ' || b.key) AS other_id
+             FROM study_pairs pair
+             JOIN identities a ON a.key = target JOIN identities b ON b.key = other)"""
 
 
 class StudyTables:
@@ -91,11 +98,13 @@ class StudyTables:
             "INSERT INTO studies (name, models, targets, subtests) VALUES (?, ?, ?, ?)",
             (name, json.dumps(models), targets, 1 + max(subtest for _, subtest in dealt)),
         ).lastrowid
-        self._db.executemany(
-            "INSERT INTO study_pairs (study, subtest, target_id, other_id, models)"
-            " VALUES (?, ?, ?, ?, ?)",
-            ((key, at, pair.target, pair.other, json.dumps(pair.models)) for pair, at in dealt),
-        )
+        for pair, subtest in dealt:
+            pages = identify(self._db, pair.target), identify(self._db, pair.other)
+            self._db.execute(
+                "INSERT INTO study_pairs (study, subtest, target, other, models)"
+                " VALUES (?, ?, ?, ?, ?)",
+                (key, subtest, *pages, json.dumps(pair.models)),
+            )
 
     def set_closed(self, study: int, closed: bool) -> None:
         self._db.execute("UPDATE studies SET closed = ? WHERE key = ?", (closed, study))
@@ -108,10 +117,10 @@ class StudyTables:
 
     def pairs(self, study: int, subtests: Iterable[int]) -> list[StoredPair]:
         rows = self._db.execute(
-            """SELECT key, subtest, target_id, other_id, models,
+            f"""SELECT key, subtest, target_id, other_id, models,
                 (SELECT key FROM visible_pages WHERE id = target_id),
                 (SELECT key FROM visible_pages WHERE id = other_id)
-            FROM study_pairs WHERE study = ? AND subtest IN (SELECT value FROM json_each(?))
+            FROM {_PAIRS} WHERE study = ? AND subtest IN (SELECT value FROM json_each(?))
             ORDER BY key""",
             (study, json.dumps(list(subtests))),
         )
@@ -144,10 +153,11 @@ class StudyTables:
 
     def answers(self, study: int) -> list[Answer]:
         rows = self._db.execute(
-            """SELECT reader.name, pair.key, pair.subtest, target_id, other_id, models, rating, time
+            f"""SELECT reader.name, pair.key, pair.subtest, target_id, other_id, models, rating,
+                time
             FROM study_readers AS reader
             JOIN study_answers AS answer ON answer.reader = reader.key
-            JOIN study_pairs AS pair ON pair.key = answer.pair
+            JOIN {_PAIRS} AS pair ON pair.key = answer.pair
             WHERE reader.study = ? ORDER BY reader.key, pair.key""",
             (study,),
         )

@@ -28,6 +28,20 @@ def url_hash(url: str | None) -> int | None:
     return _hash(*_parts(url)[1:]) if url else None
 
 
+def pages_at(db: sqlite3.Connection, url: str) -> list[int]:
+    """The pages, hidden or not, at this very URL, apart from parameters that track a visit."""
+    host, path, query = _parts(url)
+    for asked in (query, {pair for pair in query if not pair[0].startswith(_TRACKERS)}):
+        rows = db.execute("SELECT key, url FROM pages WHERE url_hash = ?", (_hash(path, asked),))
+        places = [(key, _parts(own)) for key, own in rows]
+        for hosts in ({host}, {""} if host else {own[0] for _, own in places}):
+            if found := [
+                key for key, own in places if own[0] in hosts and own[1:] == (path, asked)
+            ]:
+                return found
+    return []
+
+
 def find_by_url(db: sqlite3.Connection, url: str) -> int | None:
     """The visible page at this path. Its host only breaks ties, so that a preview finds it too.
 

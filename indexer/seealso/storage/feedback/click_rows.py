@@ -41,8 +41,9 @@ def counts_under(snapshot: Snapshot, page: int) -> list[tuple[str, int, int, int
     """The same under one page, by pages' keys and after the calibration; none without one."""
     return snapshot._db.execute(
         """SELECT value, shown.key, position, c.shown, clicked FROM event_state, pages asked
-        CROSS JOIN subjects s ON s.page_id = asked.id CROSS JOIN click_counts c ON c.page = s.key
-        CROSS JOIN subjects o ON o.key = other CROSS JOIN pages shown ON shown.id = o.page_id
+        CROSS JOIN identities d ON d.page_id = asked.id CROSS JOIN subjects s ON s.identity = d.key
+        CROSS JOIN click_counts c ON c.page = s.key CROSS JOIN subjects o ON o.key = other
+        CROSS JOIN identities e ON e.key = o.identity CROSS JOIN pages shown ON shown.id = e.page_id
         WHERE name = 'calibration' AND value != '' AND asked.key = ?""",
         (page,),
     ).fetchall()
@@ -51,8 +52,10 @@ def counts_under(snapshot: Snapshot, page: int) -> list[tuple[str, int, int, int
 def times_shown(snapshot: Snapshot, page_id: str) -> dict[str, int]:
     """To how many visitors each answer was shown under a page, by ids."""
     rows = snapshot._db.execute(
-        "SELECT o.page_id, sum(shown) FROM subjects s CROSS JOIN click_counts ON page = s.key"
-        " CROSS JOIN subjects o ON o.key = other WHERE s.page_id = ? GROUP BY other",
+        """SELECT e.page_id, sum(shown) FROM identities d
+        CROSS JOIN subjects s ON s.identity = d.key CROSS JOIN click_counts ON page = s.key
+        CROSS JOIN subjects o ON o.key = other CROSS JOIN identities e ON e.key = o.identity
+        WHERE d.page_id = ? GROUP BY other""",
         (page_id,),
     )
     return dict(rows)

@@ -3,24 +3,32 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from seealso.storage import identities
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.feedback.item_pages import page_named
 from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot
 
-_WITHOUT_PAGE = "NOT page_given AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.id = page_id)"
-_NEVER = "EXISTS (SELECT 1 FROM marks WHERE marks.page_id = p.id AND kind = 'never_recommend')"
+_PAGE_ID = "(SELECT page_id FROM identities WHERE key = identity)"
+_HAS_PAGE = f"EXISTS (SELECT 1 FROM pages WHERE pages.id = {_PAGE_ID})"
+_WITHOUT_PAGE = f"NOT page_given AND NOT {_HAS_PAGE}"
+_IS_HIDDEN = f"(SELECT {identities.IS_HIDDEN} FROM identities d WHERE d.key = items.identity)"
+_NEVER = "EXISTS (SELECT 1 FROM stored_marks WHERE identity = d.key AND kind = 'never_recommend')"
+# Where ratings name pages, an item that has not been given a page yet has the one with its id.
+_NAMED_PAGE = "iif(:by_page AND NOT i.page_given AND i.identity IS NULL, i.id, NULL)"
 _ITEMS = f"""
     SELECT i.key, i.id, iif(i.listed OR p.key IS NULL, i.title, p.title), i.year, i.genres,
            i.ratings_before, p.key, p.id, p.url, {_NEVER} OR (p.disambiguation AND NOT i.listed),
-           iif(p.key IS NULL, NOT i.listed AND i.page_id IS NOT NULL,
-               NOT EXISTS (SELECT 1 FROM visible_pages WHERE key = p.key))
-    FROM items i LEFT JOIN pages p
-    ON p.id = coalesce(i.page_id, iif(:by_page AND NOT i.page_given, i.id, NULL))
+           p.hidden IS 1 OR {identities.IS_HIDDEN}
+               OR (p.key IS NULL AND d.key NOT NULL AND NOT i.listed)
+    FROM items i
+    LEFT JOIN identities d
+        ON d.key = coalesce(i.identity, (SELECT key FROM identities WHERE page_id = {_NAMED_PAGE}))
+    LEFT JOIN pages p ON p.id = coalesce(d.page_id, {_NAMED_PAGE})
 """
 _PAGES = f"""
-    SELECT 0, id, title, NULL, '[]', 0, key, id, url, {_NEVER} OR disambiguation, 0
-    FROM visible_pages p
+    SELECT 0, id, title, NULL, '[]', 0, p.key, id, url, {_NEVER} OR disambiguation, 0
+    FROM visible_pages p LEFT JOIN identities d ON page_id = id
 """
 
 
@@ -35,13 +43,13 @@ class ItemRow(NamedTuple):
     page: str | None
     url: str | None
     never_recommend: bool
-    hidden: bool  # Its page is hidden; or it was nothing but a page, which is deleted.
+    hidden: bool  # Its page is hidden, or was when it went; or it was only a page, now deleted.
 
 
 def item_sources(snapshot: Snapshot) -> tuple[bool, bool]:
     """Whether ratings name items by page, and whether every page is then an item."""
     count, listed, with_page = snapshot._db.execute(
-        "SELECT count(*), total(listed), count(page_id) FROM items"
+        "SELECT count(*), total(listed), count(identity) FROM items"
     ).fetchone()
     by_page = listed * 2 <= count
     return by_page, by_page and with_page * 2 >= count
@@ -61,7 +69,7 @@ def stored(snapshot: Snapshot, by_page: bool, after: int = 0) -> list[ItemRow]:
 
 def pages_as_items(snapshot: Snapshot, key: int | None = None) -> list[ItemRow]:
     """Every visible page, or the one with this key."""
-    rest, parameters = ("ORDER BY id", ()) if key is None else ("WHERE key = ?", (key,))
+    rest, parameters = ("ORDER BY id", ()) if key is None else ("WHERE p.key = ?", (key,))
     return list(map(ItemRow._make, snapshot._db.execute(f"{_PAGES} {rest}", parameters)))
 
 
@@ -81,29 +89,31 @@ def titles_of(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, str]:
 
 def given_pages(snapshot: Snapshot) -> dict[str, str | None]:
     """The page of each item for which a person has named it."""
-    return dict(snapshot._db.execute("SELECT id, page_id FROM items WHERE page_given"))
+    return dict(snapshot._db.execute(f"SELECT id, {_PAGE_ID} FROM items WHERE page_given"))
 
 
 def ids_by_page(snapshot: Snapshot, page_ids: Sequence[str]) -> dict[str, str]:
     """The first item of each of these pages that has one."""
-    query = f"SELECT page_id, id FROM items WHERE page_id IN {LISTED} ORDER BY key DESC"
+    query = f"""SELECT page_id, id FROM identities d CROSS JOIN items ON identity = d.key
+        WHERE page_id IN {LISTED} ORDER BY items.key DESC"""
     return dict(snapshot._db.execute(query, (as_list(page_ids),)))
 
 
 def have_items(snapshot: Snapshot, page_keys: Sequence[int]) -> bool:
-    query = f"SELECT 1 FROM pages p JOIN items ON page_id = p.id WHERE p.key IN {LISTED}"
+    query = f"""SELECT 1 FROM pages p CROSS JOIN identities d ON page_id = p.id
+        CROSS JOIN items ON identity = d.key WHERE p.key IN {LISTED}"""
     return bool(snapshot._db.execute(query, (as_list(page_keys),)).fetchone())
 
 
 def counts(snapshot: Snapshot) -> tuple[int, int]:
     """The items, and those with a page."""
-    query = "SELECT count(*), count(pages.id) FROM items LEFT JOIN pages ON pages.id = page_id"
+    query = f"SELECT count(*), count(*) FILTER (WHERE {_HAS_PAGE}) FROM items"
     return snapshot._db.execute(query).fetchone()
 
 
 def undescribed(snapshot: Snapshot) -> tuple[int, str]:
     """How many items are known by their ratings alone, and one of them."""
-    query = "SELECT count(*), min(id) FROM items WHERE NOT listed AND page_id IS NULL"
+    query = "SELECT count(*), min(id) FROM items WHERE NOT listed AND identity IS NULL"
     return snapshot._db.execute(query).fetchone()
 
 
@@ -137,11 +147,18 @@ def put_items(
 def put_pages(
     snapshot: Snapshot, state: RatingState, pages: Iterable[tuple[str, str | None, bool]]
 ) -> None:
-    """Store (item, page, whether a person has named it)."""
-    changed = snapshot._db.executemany(
-        "UPDATE items SET page_id = ?2, page_given = ?3"
-        " WHERE id = ?1 AND (page_id, page_given) IS NOT (?2, ?3)",
-        pages,
+    """Store (item, page, whether a person has named it).
+
+    An item whose page was hidden when it went keeps that page, and so stays hidden, until it is
+    given another.
+    """
+    db = snapshot._db
+    rows = [(item, page and identities.identify(db, page), given) for item, page, given in pages]
+    changed = db.executemany(
+        f"""UPDATE items SET identity = ?2, page_given = ?3
+        WHERE id = ?1 AND (identity, page_given) IS NOT (?2, ?3)
+            AND NOT (?2 IS NULL AND {_IS_HIDDEN} IS 1 AND NOT {_HAS_PAGE})""",
+        rows,
     )
     state.item_changes += changed.rowcount > 0
 
@@ -156,11 +173,12 @@ def item_keys(
     by_page = bool(missing) and not has_catalogue(snapshot)
     for name in missing:
         page = page_named(snapshot, name) if by_page else None
-        row = db.execute("SELECT min(key) FROM items WHERE page_id = ?", (page,)).fetchone()
+        identity = page and (identities.identify if state else identities.find)(db, page)
+        row = db.execute("SELECT min(key) FROM items WHERE identity = ?", (identity,)).fetchone()
         keys[name] = row[0]
         if row[0] is None and state:
             keys[name] = db.execute(
-                "INSERT INTO items (id, title, page_id) VALUES (?, ?, ?)", (name, name, page)
+                "INSERT INTO items (id, title, identity) VALUES (?, ?, ?)", (name, name, identity)
             ).lastrowid
             state.items_named += 1
     return [keys[name] for name in names]

@@ -1,17 +1,23 @@
 """What events are about: items of the catalogue, and pages."""
 
 import json
+import sqlite3
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
+import numpy as np
+
+from seealso.storage import identities
 from seealso.storage.connections import LISTED, as_list
+from seealso.storage.feedback.event_rows import EVENT
 from seealso.storage.snapshot import Snapshot
 from seealso.text.normal_forms import fold_case
 
 Subject = tuple[str | None, str | None]  # An item's id, or else a page's.
 
 JOINED = """subjects s LEFT JOIN items i ON i.id = s.item_id
-    LEFT JOIN pages p ON p.id = coalesce(s.page_id, i.page_id)"""
+    LEFT JOIN identities d ON d.key = coalesce(s.identity, i.identity)
+    LEFT JOIN pages p ON p.id = d.page_id"""
 
 
 class Listed(NamedTuple):
@@ -23,7 +29,8 @@ class Listed(NamedTuple):
 
 def named(snapshot: Snapshot, names: Sequence[str]) -> dict[str, Subject]:
     """Each name that is an item's id, or a visible page's id, title, alias or URL."""
-    query = f"SELECT id FROM items WHERE id IN {LISTED}"
+    query = f"""SELECT id FROM items WHERE id IN {LISTED}
+        AND (listed OR NOT EXISTS (SELECT 1 FROM visible_pages p WHERE p.id = items.id))"""
     found: dict[str, Subject] = {
         name: (name, None) for (name,) in snapshot._db.execute(query, (as_list(names),))
     }
@@ -34,14 +41,24 @@ def named(snapshot: Snapshot, names: Sequence[str]) -> dict[str, Subject]:
 
 def keys_of(snapshot: Snapshot, subjects: Iterable[Subject]) -> dict[Subject, int]:
     """Adds those that are new. The caller holds the transaction."""
-    db, query = snapshot._db, "SELECT key FROM subjects WHERE item_id = ? OR page_id = ?"
-    add = "INSERT INTO subjects (item_id, page_id) VALUES (?, ?) RETURNING key"
-    return {
-        subject: (db.execute(query, subject).fetchall() or db.execute(add, subject).fetchall())[0][
-            0
-        ]
-        for subject in dict.fromkeys(subjects)
-    }
+    db, keys = snapshot._db, {}
+    query = "SELECT key FROM subjects WHERE item_id = ? OR identity = ?"
+    add = "INSERT INTO subjects (item_id, identity) VALUES (?, ?) RETURNING key"
+    for item_id, page_id in dict.fromkeys(subjects):
+        about = item_id, page_id and identities.identify(db, page_id)
+        found = db.execute(query, about).fetchall() or db.execute(add, about).fetchall()
+        keys[item_id, page_id] = found[0][0]
+    return keys
+
+
+def last_in_use(db: sqlite3.Connection) -> int:
+    """The highest key that an event or an impression holds."""
+    last: int = db.execute("SELECT coalesce(max(max(page, other)), 0) FROM impressions").fetchone()[
+        0
+    ]
+    for (events,) in db.execute("SELECT events FROM event_segments"):
+        last = int(np.frombuffer(events, EVENT)["subject"].max(initial=last))
+    return last
 
 
 def pages_after(snapshot: Snapshot, last: int) -> list[int]:
@@ -65,9 +82,9 @@ def listable(snapshot: Snapshot, keys: Sequence[int], categories: Set[str]) -> d
         f"""SELECT s.key, coalesce(i.id, p.id), iif(i.listed, i.title, p.title), p.id, p.url,
             coalesce(i.genres, '[]'),
             EXISTS (SELECT 1 FROM categories WHERE page = p.key AND folded IN {LISTED})
-        FROM {JOINED} WHERE s.key IN {LISTED} AND iif(p.key IS NULL, i.listed,
-            NOT (p.hidden OR p.disambiguation OR EXISTS (SELECT 1 FROM marks WHERE page_id = p.id)))
-        """,
+        FROM {JOINED} WHERE s.key IN {LISTED} AND iif(p.key IS NULL, i.listed, NOT p.disambiguation)
+            AND NOT coalesce(p.hidden, d.was_hidden, 0)
+            AND NOT EXISTS (SELECT 1 FROM stored_marks WHERE identity = d.key)""",
         (as_list(list(categories)), as_list(keys)),
     )
     return {

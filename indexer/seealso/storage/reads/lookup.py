@@ -3,10 +3,18 @@
 import re
 import sqlite3
 
-from seealso.changes import MAX_NAME_CHARACTERS
+from seealso.changes import MAX_NAME_CHARACTERS, ById, PageName
 from seealso.errors import BadInput, UnknownTitle
-from seealso.storage.link_resolver import NamedPage, closest, named, named_loosely, winner
-from seealso.storage.urls import find_by_url
+from seealso.storage.link_resolver import (
+    NamedPage,
+    closest,
+    named,
+    named_loosely,
+    page_with_key,
+    winner,
+)
+from seealso.storage.page_rows import key_of
+from seealso.storage.urls import find_by_url, pages_at
 from seealso.text.normal_forms import fold_accents
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -24,12 +32,25 @@ def find(db: sqlite3.Connection, name: str, language: str, scope: str) -> int | 
     for finder in (named, named_loosely):
         if visible := [page for page in finder(db, name, language) if not page.hidden]:
             return winner(name, visible, scope)
-    return find_by_url(db, name) if "/" in name or name.endswith(".html") else None
+    return find_by_url(db, name) if _could_be_a_url(name) else None
 
 
-def find_for_writing(db: sqlite3.Connection, name: str, language: str) -> NamedPage | None:
-    """The page, hidden or not, that a change names. Unlike a reader, a writer gets no guess."""
+def _could_be_a_url(name: str) -> bool:
+    return "/" in name or name.endswith(".html")
+
+
+def spelling(name: PageName) -> str:
+    return name.id if isinstance(name, ById) else name
+
+
+def find_for_writing(db: sqlite3.Connection, name: PageName, language: str) -> NamedPage | None:
+    """The page, hidden or not, that a change names. A name that fits two pages is an error."""
+    if isinstance(name, ById):
+        key = key_of(db, name.id)
+        return page_with_key(db, key) if key else None
     candidates = closest(name, named(db, name, language))
+    if not candidates and _could_be_a_url(name):
+        candidates = [page_with_key(db, key) for key in pages_at(db, name)]
     if not candidates:
         return None
     best = min(candidates, key=lambda page: page.kind)
@@ -40,10 +61,11 @@ def find_for_writing(db: sqlite3.Connection, name: str, language: str) -> NamedP
     return best
 
 
-def require_for_writing(db: sqlite3.Connection, name: str, language: str) -> NamedPage:
+def require_for_writing(db: sqlite3.Connection, name: PageName, language: str) -> NamedPage:
     found = find_for_writing(db, name, language)
     if found is None:
-        raise UnknownTitle(name, close_titles(db, name, language))
+        close = [] if isinstance(name, ById) else close_titles(db, name, language)
+        raise UnknownTitle(spelling(name), close)
     return found
 
 

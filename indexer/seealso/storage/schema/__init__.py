@@ -6,7 +6,7 @@ from pathlib import Path
 
 from seealso.errors import NotAnIndex
 
-FORMAT, _UNRELEASED = 3, 2
+FORMAT, _UNRELEASED = 4, 2
 APPLICATION_ID = int.from_bytes(b"SeeA")
 
 
@@ -33,6 +33,13 @@ def format_of(db: sqlite3.Connection, folder: Path) -> int:
             "again, or what `seealso dump` writes with the version that made it"
         )
     return version
+
+
+def copy_columns(db: sqlite3.Connection, table: str) -> None:
+    """Fill a new table with the columns that it shares with `old_TABLE`."""
+    query = "SELECT name FROM pragma_table_info(?) INTERSECT SELECT name FROM pragma_table_info(?)"
+    if columns := ", ".join(name for (name,) in db.execute(query, (table, f"old_{table}"))):
+        db.execute(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM old_{table} NOT INDEXED")
 
 
 def _statements() -> Iterator[str]:

@@ -7,12 +7,12 @@
 CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE pages (
-    key INTEGER PRIMARY KEY AUTOINCREMENT,  -- Kept by a replace or a rename; never used again.
+    key INTEGER PRIMARY KEY AUTOINCREMENT,  -- Holds until the epoch in `meta` changes.
     id TEXT NOT NULL UNIQUE,
     own_title TEXT,  -- NULL where it is the id.
     title TEXT AS (coalesce(own_title, id)),
     url TEXT,
-    source TEXT NOT NULL,  -- A key of `sources`; empty if it was written through the API.
+    source TEXT NOT NULL,  -- A key of `sources`; empty if only the API has written the page.
     hidden INTEGER NOT NULL DEFAULT 0,  -- By the source; an editor's hide is in `marks`.
     disambiguation INTEGER NOT NULL DEFAULT 0,
     scope TEXT NOT NULL DEFAULT '',
@@ -93,29 +93,12 @@ CREATE TABLE lemmas (
     PRIMARY KEY (language, form)
 ) WITHOUT ROWID;
 
--- Editors' choices name pages by id, so that they outlive a replacement of the pages.
-CREATE TABLE marks (
-    page_id TEXT NOT NULL,
-    kind TEXT NOT NULL CHECK (kind IN ('hide', 'never_recommend')),
-    PRIMARY KEY (page_id, kind)
-) WITHOUT ROWID;
-
-CREATE TABLE pair_marks (  -- Pins stand in rowid order.
-    page_id TEXT NOT NULL,
-    other_id TEXT NOT NULL,
-    kind TEXT NOT NULL CHECK (kind IN ('pin', 'block', 'accepted', 'rejected')),
-    UNIQUE (page_id, other_id, kind)
-);
-
 -- The pages that a reader must load again. Every link that changes has one of its ends here.
 CREATE TABLE log (
     position INTEGER PRIMARY KEY AUTOINCREMENT,
     page INTEGER NOT NULL,
     minor INTEGER NOT NULL DEFAULT 0  -- Only its fields, date, image or summary changed.
 );
-
--- Ids that have changed. Tables that name pages by id follow through a trigger on this one.
-CREATE TABLE moves (old_id TEXT NOT NULL, new_id TEXT NOT NULL, UNIQUE (new_id, old_id));
 
 -- Where each imported file or folder was last seen, also as seen from the index.
 CREATE TABLE sources (
@@ -195,6 +178,7 @@ CREATE TRIGGER page_is_deleted BEFORE DELETE ON pages BEGIN
         target_hash = hash_of_target(iif(target, old.title, old.id))
     WHERE resolved = old.key AND target IN (0, 1);
     UPDATE stored_imports SET id = old.id WHERE page = old.key AND id = '';
+    UPDATE identities SET was_hidden = old.hidden WHERE page_id = old.id;
 END;
 
 CREATE TRIGGER page_changes_source BEFORE UPDATE OF source ON pages
@@ -215,6 +199,5 @@ CREATE INDEX links_by_target ON stored_links (target_hash) WHERE target_hash IS 
 CREATE INDEX links_by_resolved ON stored_links (resolved);
 CREATE UNIQUE INDEX imports_by_id ON stored_imports (id, source) WHERE id != '';
 CREATE INDEX log_of_minor_changes ON log (page) WHERE minor;
-CREATE INDEX pair_marks_by_other ON pair_marks (other_id);
 CREATE INDEX spent_names_by_folded ON spent_names (folded);
 CREATE INDEX requests_by_time ON requests (time);

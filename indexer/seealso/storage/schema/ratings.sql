@@ -9,7 +9,7 @@ CREATE TABLE items (
     year INTEGER,
     genres TEXT NOT NULL DEFAULT '[]',  -- A JSON list.
     listed INTEGER NOT NULL DEFAULT 0,  -- Given in a catalogue, not just named by a rating.
-    page_id TEXT,  -- By id, so that it outlives a replacement of the pages.
+    identity INTEGER REFERENCES identities,  -- Of its page.
     page_given INTEGER NOT NULL DEFAULT 0,  -- Named by a person, so never matched again.
     ratings_before INTEGER NOT NULL DEFAULT 0  -- When it came: tells new from unpopular.
 );
@@ -38,9 +38,14 @@ CREATE TABLE rating_state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 -- missing or fails its checksum.
 CREATE TABLE rating_model (checksum INTEGER NOT NULL, arrays BLOB NOT NULL);
 
-CREATE INDEX items_by_page ON items (page_id);
+CREATE INDEX items_by_identity ON items (identity);
 CREATE INDEX rating_log_by_rater ON rating_log (rater);
 
-CREATE TRIGGER items_follow_pages AFTER INSERT ON moves BEGIN
-    UPDATE items SET page_id = NEW.new_id WHERE page_id = NEW.old_id;
+-- An item that ratings have named by its page's id is nothing but that page, so it changes its id
+-- with the page. Otherwise it would get the ratings of the next page with the old id.
+CREATE TRIGGER items_follow_pages AFTER UPDATE OF page_id ON identities BEGIN
+    UPDATE OR IGNORE items SET id = coalesce(new.page_id, 'deleted page ' || new.key),
+        title = coalesce(new.page_id, '')
+    WHERE identity = new.key AND NOT listed
+        AND id = coalesce(old.page_id, 'deleted page ' || old.key);
 END;

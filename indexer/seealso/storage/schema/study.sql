@@ -9,13 +9,12 @@ CREATE TABLE studies (
     closed INTEGER NOT NULL DEFAULT 0
 );
 
--- Pages are named by id, so that answers outlive a replacement of the pages.
 CREATE TABLE study_pairs (
     key INTEGER PRIMARY KEY AUTOINCREMENT,  -- Readers see it, so it is given out in random order.
     study INTEGER NOT NULL,
     subtest INTEGER NOT NULL,  -- Everybody rates subtest 0.
-    target_id TEXT NOT NULL,
-    other_id TEXT NOT NULL,
+    target INTEGER NOT NULL REFERENCES identities,
+    other INTEGER NOT NULL REFERENCES identities,
     models TEXT NOT NULL  -- A JSON list of those that recommended it.
 );
 
@@ -37,10 +36,3 @@ CREATE TABLE study_answers (
 ) WITHOUT ROWID;
 
 CREATE INDEX study_pairs_by_subtest ON study_pairs (study, subtest);
-CREATE INDEX study_pairs_by_target ON study_pairs (target_id);
-CREATE INDEX study_pairs_by_other ON study_pairs (other_id);
-
-CREATE TRIGGER study_pairs_follow_pages AFTER INSERT ON moves BEGIN
-    UPDATE study_pairs SET target_id = NEW.new_id WHERE target_id = NEW.old_id;
-    UPDATE study_pairs SET other_id = NEW.new_id WHERE other_id = NEW.old_id;
-END;

@@ -1,8 +1,13 @@
 -- What visitors did. A visitor, a session and an event's id are 64 bits of a keyed hash.
 
--- What an event is about: an item of the catalogue, or else a page. Both are named by id, so that
--- events outlive a replacement of the pages.
-CREATE TABLE subjects (key INTEGER PRIMARY KEY, item_id TEXT UNIQUE, page_id TEXT UNIQUE);
+-- What an event is about: an item of the catalogue, or else a page. Events hold these keys, which
+-- have no gaps.
+CREATE TABLE subjects (
+    key INTEGER PRIMARY KEY,
+    item_id TEXT UNIQUE,  -- By id, so that events outlive a replacement of the catalogue.
+    identity INTEGER UNIQUE REFERENCES identities,
+    CHECK ((item_id IS NULL) != (identity IS NULL))
+);
 
 -- Events are numbered as they come, and kept in segments; `event_rows.py` has the format.
 CREATE TABLE event_segments (
@@ -18,8 +23,8 @@ CREATE TABLE event_segments (
 CREATE TABLE impressions (
     visitor INTEGER NOT NULL,
     model TEXT NOT NULL,
-    page INTEGER NOT NULL,  -- This and the next are subjects.
-    other INTEGER NOT NULL,
+    page INTEGER NOT NULL REFERENCES subjects,
+    other INTEGER NOT NULL REFERENCES subjects,
     position INTEGER NOT NULL,  -- From 0.
     clicked INTEGER NOT NULL,
     day INTEGER NOT NULL,  -- Since 1970.
@@ -34,6 +39,13 @@ CREATE TABLE click_counts (
     shown INTEGER NOT NULL,
     clicked INTEGER NOT NULL,
     PRIMARY KEY (page, other, position)
+) WITHOUT ROWID;
+
+-- Who was erased and when, so that a restore can erase them again. A person is a keyed hash.
+CREATE TABLE erasures (
+    person INTEGER NOT NULL,
+    time REAL NOT NULL,
+    PRIMARY KEY (person, time)
 ) WITHOUT ROWID;
 
 -- Counters and settings; a missing row has its default.
@@ -54,6 +66,10 @@ CREATE TRIGGER uncount_impression AFTER DELETE ON impressions WHEN OLD.model = '
     WHERE (page, other, position, shown) = (OLD.page, OLD.other, OLD.position, 0);
 END;
 
-CREATE TRIGGER subjects_follow_pages AFTER INSERT ON moves BEGIN
-    UPDATE OR IGNORE subjects SET page_id = NEW.new_id WHERE page_id = NEW.old_id;
+CREATE TRIGGER subjects_last BEFORE DELETE ON subjects BEGIN
+    SELECT raise(ABORT, 'a subject is never deleted');
+END;
+
+CREATE TRIGGER subjects_follow_items AFTER UPDATE OF id ON items BEGIN
+    UPDATE OR IGNORE subjects SET item_id = new.id WHERE item_id = old.id;
 END;

@@ -13,6 +13,7 @@ import msgspec
 from seealso import changes as limits
 from seealso.changes import (
     Block,
+    ById,
     Change,
     DeleteEntry,
     DeletePage,
@@ -31,7 +32,7 @@ from seealso.storage.store import Store
 from seealso.storage.writes.editor import VERDICTS, Editor
 from seealso.storage.writes.heads import merged
 from seealso.storage.writes.preparation import prepared_writer
-from seealso.storage.writes.steps import Put, Retitle
+from seealso.storage.writes.steps import Put
 from seealso.storage.writes.validation import checked, checked_fields, checked_name, lasting_json
 
 _NAME_FIELDS = {
@@ -108,7 +109,7 @@ def _checked_edit(change: Any) -> Change:
     if isinstance(change, JudgeLink) and change.verdict not in (*VERDICTS, None):
         raise BadInput(f"a verdict is 'accepted' or 'rejected', not {change.verdict!r}")
     names: dict[str, Any] = {
-        field: checked_name(getattr(change, field), f"{kind}: the {field.replace('_', ' ')}")
+        field: _checked_name(getattr(change, field), kind, field)
         for field in _NAME_FIELDS[type(change)]
     }
     if isinstance(change, SetFields):
@@ -116,16 +117,19 @@ def _checked_edit(change: Any) -> Change:
     return replace(change, **names)
 
 
-def _steps(batch: list[Change]) -> Iterator[Change | Put | Retitle]:
+def _checked_name(name: Any, kind: str, field: str) -> str | ById:
+    what = f"{kind}: the {field.replace('_', ' ')}"
+    if isinstance(name, ById) and field not in ("title", "entry_id"):
+        return ById(checked_name(name.id, what))
+    return checked_name(name, what)
+
+
+def _steps(batch: list[Change]) -> Iterator[Change | Put]:
     """Pages that follow one another merge as the rows of a file do."""
     for _, run in groupby(batch, lambda change: isinstance(change, Page)):
         changes = list(run)
         yield from merged(change for change in changes if isinstance(change, Page))
-        for change in changes:
-            if isinstance(change, Rename):
-                yield Retitle(change.page, change.title)
-            elif not isinstance(change, Page):
-                yield change
+        yield from (change for change in changes if not isinstance(change, Page))
 
 
 def _earlier_receipt(db: sqlite3.Connection, request_id: str, digest: bytes) -> Receipt | None:

@@ -1,28 +1,35 @@
 """From changes that name pages as people do to the steps and marks that carry them out."""
 
+import re
 from collections.abc import Collection
 
 from seealso.changes import (
     Block,
+    ById,
     Change,
     DeleteEntry,
     DeletePage,
     Hide,
     JudgeLink,
     NeverRecommend,
+    PageName,
     Pin,
+    Rename,
     SetFields,
     Unless,
 )
 from seealso.errors import BadInput, NotReady
-from seealso.storage import marks, page_rows
+from seealso.storage import identities, marks, page_rows
 from seealso.storage.link_resolver import TITLE, NamedPage, closest, named
 from seealso.storage.reads import lookup
+from seealso.storage.reads.lookup import spelling
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.steps import Delete, EditFields, Put, Remove, Retitle
 from seealso.text.normal_forms import fold_case
 
 VERDICTS = ("accepted", "rejected")
+# Digits, capitals, small letters and spaces, as both GLOB and `re` spell them.
+_KINDS_OF_CHARACTERS = ("[0-9]", "[A-Z]", "[a-z]", " ")
 
 
 class Editor:
@@ -32,10 +39,11 @@ class Editor:
         self._writer = writer
         self._db = writer.db
         self._language = writer.language
+        self._ids_have: dict[str, bool] = {}  # By kind of character.
         self.missing: list[str] = []
         self.paired: set[int] = set()
 
-    def apply(self, change: Change | Put | Retitle) -> None:
+    def apply(self, change: Change | Put) -> None:
         match change:
             case Put():
                 self._writer.put(change)
@@ -44,7 +52,7 @@ class Editor:
             case DeleteEntry(entry_id):
                 if not self._writer.remove(Remove(entry_id)):
                     self.missing.append(entry_id)
-            case Retitle(name, title):
+            case Rename(name, title):
                 self._writer.run(Retitle(self._to_rename(name, title).id, title))
             case SetFields(name, fields):
                 self._writer.run(EditFields(self._require(name).id, dict(fields)))
@@ -58,7 +66,8 @@ class Editor:
                 self._pair(name, other, {"block": on})
             case JudgeLink(source, target, verdict):
                 self._pair(source, target, {kind: kind == verdict for kind in VERDICTS})
-            case Unless(kind, page_id, other_id):
+            case Unless(kind, name, other):
+                page_id, other_id = spelling(name), spelling(other)
                 if kind not in marks.PAIR_KINDS:
                     raise BadInput(f"{kind!r} is not a choice about two pages")
                 ends = [(page_id, other_id), *[(other_id, page_id)] * (kind == "block")]
@@ -76,53 +85,74 @@ class Editor:
             ):
                 raise BadInput(f"no entry has the id {change.entry_id!r}")
 
-    def _require(self, name: str) -> NamedPage:
+    def _require(self, name: PageName) -> NamedPage:
         return lookup.require_for_writing(self._db, name, self._language)
 
-    def _delete(self, name: str) -> None:
-        db, folded = self._db, fold_case(name, self._language)
-        spent = db.execute("SELECT 1 FROM spent_names WHERE name = ?", (name,)).fetchone()
-        page = None
-        if not spent or page_rows.key_of(db, name):
-            page = lookup.find_for_writing(db, name, self._language)
+    def _delete(self, name: PageName) -> None:
+        db, spelled = self._db, spelling(name)
+        spent = db.execute("SELECT 1 FROM spent_names WHERE name = ?", (spelled,)).fetchone()
+        page = lookup.find_for_writing(db, ById(spelled) if spent else name, self._language)
+        if page and not self._is_beyond_doubt(spelled, page):
+            raise BadInput(
+                f"no page has the id {spelled!r}, and a deletion does not guess; if you mean the "
+                f"page with that name, give its id, {page.id!r}"
+            )
         # Even if the page is missing here, a replacement that is being built may hold it.
-        self._writer.run(Delete(page.id if page else name))
+        self._writer.run(Delete(page.id if page else spelled))
         if page is None:
-            self.missing.append(name)
-        elif named(db, name, self._language):
-            db.execute("INSERT OR IGNORE INTO spent_names VALUES (?, ?)", (name, folded))
+            self.missing.append(spelled)
+        elif named(db, spelled, self._language):
+            folded = fold_case(spelled, self._language)
+            db.execute("INSERT OR IGNORE INTO spent_names VALUES (?, ?)", (spelled, folded))
 
-    def _to_rename(self, name: str, title: str) -> NamedPage:
+    def _is_beyond_doubt(self, name: str, page: NamedPage) -> bool:
+        """Whether the name cannot be the id of some other page, which the index does not have."""
+        if name == page.id:
+            return True
+        if not named(self._db, name, self._language):  # It was found by its URL.
+            return name.startswith("/") or "://" in name
+        kinds = (kind for kind in _KINDS_OF_CHARACTERS if re.search(kind, name))
+        return (page.kind, page.name) == (TITLE, name) and not all(map(self._some_id_has, kinds))
+
+    def _some_id_has(self, kind: str) -> bool:
+        if kind not in self._ids_have:
+            found = self._db.execute("SELECT 1 FROM pages WHERE id GLOB ? LIMIT 1", (f"*{kind}*",))
+            self._ids_have[kind] = bool(found.fetchall())
+        return self._ids_have[kind]
+
+    def _to_rename(self, name: PageName, title: str) -> NamedPage:
         """On a retry, the old name is only an alias, and another page may have a better claim."""
-        if not page_rows.key_of(self._db, name):
-            for page in closest(name, named(self._db, name, self._language)):
-                names = page_rows.stored_names(self._db, page.key)
-                if any(known.kind == TITLE and known.name == title for known in names):
+        db, spelled = self._db, spelling(name)
+        if not page_rows.key_of(db, spelled):
+            for page in closest(spelled, named(db, spelled, self._language)):
+                if page_rows.stored_names(db, page.key)[0].name == title:
                     return page
         return self._require(name)
 
-    def _mark(self, name: str, kind: str, on: bool) -> None:
-        # A mark outlives its page, and can be taken back by the page's id.
-        if not on and not page_rows.key_of(self._db, name) and self._clear_leftover(name, kind):
+    def _mark(self, name: PageName, kind: str, on: bool) -> None:
+        if not on and self._clear_leftover(name, kind):
             return
         page = self._require(name)
         if marks.set_mark(self._db, page.id, kind, on):
             self._writer.mark_changed(page.key)
         if kind == "hide":  # A source that lags behind may send the page under an earlier id.
-            for former_id in marks.former_ids(self._db, page.id):
+            for former_id in identities.former_ids(self._db, page.id):
                 marks.set_mark(self._db, former_id, kind, on)
 
-    def _clear_leftover(self, name: str, kind: str) -> bool:
-        """Whether there was such a mark, and no page goes by the name."""
-        cleared = marks.set_mark(self._db, name, kind, False)
-        return cleared and not named(self._db, name, self._language)
+    def _clear_leftover(self, name: PageName, kind: str) -> bool:
+        """Take back the mark of a deleted page. False unless that is all that the name can mean."""
+        db, page_id = self._db, spelling(name)
+        if page_rows.key_of(db, page_id) or not marks.set_mark(db, page_id, kind, False):
+            return False
+        return isinstance(name, ById) or not named(db, name, self._language)
 
-    def _pair(self, name: str, other_name: str, kinds: dict[str, bool]) -> None:
-        if not any(kinds.values()) and self._clear_leftover_pair(name, other_name, kinds):
+    def _pair(self, name: PageName, other_name: PageName, kinds: dict[str, bool]) -> None:
+        spelled = spelling(name), spelling(other_name)
+        if not any(kinds.values()) and self._clear_leftover_pair(*spelled, kinds):
             return
         page, other = self._require(name), self._require(other_name)
         if page.key == other.key:
-            raise BadInput(f"{name!r} and {other_name!r} are the same page")
+            raise BadInput(f"{spelled[0]!r} and {spelled[1]!r} are the same page")
         for kind, on in kinds.items():
             # A block has no direction, so it is stored once and taken back either way round.
             if kind == "block" and self._is_blocked(other.id, page.id):

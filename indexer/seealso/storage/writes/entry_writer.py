@@ -78,11 +78,29 @@ class EntryWriter:
             self.erased += self._db.execute(statement, (key,))
             self._rewrote(page)
 
-    def finish(self, resolver: Resolver) -> None:
+    def hand_over(self, page: int, heir: int, own_source: str) -> None:
+        """Give another page those of this one's entries that came from other sources."""
+        query = "SELECT key, source FROM entries WHERE page = ? AND source != ?"
+        for key, source in self._db.execute(query, (page, own_source)).fetchall():
+            statement = "UPDATE stored_entries SET page = ?, source = ? WHERE key = ?"
+            self._db.execute(statement, (heir, source, key))
+            statement = "UPDATE stored_links SET page = ? WHERE page = ? AND entry = ?"
+            self._db.execute(statement, (heir, page, key))
+            self._linking.add((heir, key))
+            self._rewrote(heir)
+
+    def flush(self) -> None:
+        """Make the text that has been written so far readable."""
         self._blocks.flush()
-        blocks.erase(self._db, self.erased)
+
+    def resolve_links(self, resolver: Resolver) -> None:
         for link in sorted(self._linking):
             resolver.repoint("page = ? AND entry = ?", *link)
+        self._linking.clear()
+
+    def finish(self) -> None:
+        self._blocks.flush()
+        blocks.erase(self._db, self.erased)
 
     def _set_source(self, stored: StoredEntry, source: str) -> None:
         if stored.source != source:

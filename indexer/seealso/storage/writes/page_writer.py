@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from seealso.errors import BadInput
-from seealso.pages import Page
-from seealso.storage import field_values, marks, page_rows
+from seealso.pages import Entry, Page
+from seealso.storage import field_values, identities, marks, page_rows
 from seealso.storage.connections import LISTED, as_list, read_meta, write_meta
 from seealso.storage.link_resolver import ALIAS, Resolver
 from seealso.storage.page_rows import API, NameRow, StoredEntry
@@ -45,6 +45,7 @@ class PageWriter:
         self.db = db
         self.language = language
         self.changed: set[int] = set()
+        self.replaying = False  # The steps are a journal's, so identities have moved already.
         self.retouched: set[int] = set()  # Pages with a minor change.
         self.entries = EntryWriter(db, self._rewrote)
         self._folder = folder
@@ -53,6 +54,7 @@ class PageWriter:
         self._lost_a_name = False
         self._rewritten: set[int] = set()  # Pages whose text or names have changed.
         self._names: set[str] = set()  # Plain names that may lead elsewhere now.
+        self._relinked: set[int] = set()  # Pages that have gained or lost a link to them.
         self._rescoped: set[int] = set()
         self._misread: set[int] = set()  # Pages with a text analysed in another language.
 
@@ -63,6 +65,7 @@ class PageWriter:
             case Delete():
                 self._note(step)
                 if key := page_rows.key_of(self.db, step.page_id):
+                    self._keep_sketch_if_hidden(step.page_id)
                     self.delete(key)
             case Remove():
                 self.remove(step)
@@ -80,6 +83,7 @@ class PageWriter:
         if key is None:
             row = page_rows.page_row(Page(page.title, id=page.id), source, None)
             key = self.db.execute(page_rows.INSERT_PAGE, row).lastrowid or 0
+            self._reclaim(page.id, key)
         stored = self.entries.stored(key) if step.whole or spare_others else []
         whole = step.whole
         if spare_others:
@@ -88,7 +92,11 @@ class PageWriter:
         if language != named[0].language:
             self._misread.add(key)
         analyses = islice(self._results, len(page.entries))
-        sources = step.entry_sources or [source] * len(page.entries)
+        given = step.entry_sources or [source] * len(page.entries)
+        sources = [
+            own or self._source_of_edit(key, entry)
+            for entry, own in zip(page.entries, given, strict=True)
+        ]
         entries = list(zip(page.entries, analyses, sources, strict=True))
         if step.whole or spare_others:
             self.entries.replace(key, stored, entries)
@@ -107,6 +115,13 @@ class PageWriter:
             self.db.execute(f"DELETE FROM {table} WHERE page = ?", (key,))
         self.db.execute("DELETE FROM pages WHERE key = ?", (key,))
 
+    def merge(self, page_id: str, heir_id: str, source: str) -> None:
+        """Delete a page that its source has moved. Entries from elsewhere go along to the heir."""
+        key, heir = (page_rows.key_of(self.db, name) or 0 for name in (page_id, heir_id))
+        self.entries.hand_over(key, heir, source)
+        self.delete(key)
+        self.db.execute("DELETE FROM stored_imports WHERE page = ?", (key,))
+
     def remove(self, step: Remove) -> bool:
         """Returns whether the entry was there."""
         self._note(step)
@@ -120,6 +135,15 @@ class PageWriter:
         self.changed.add(key)
         self._names.update(name.plain for name in page_rows.stored_names(self.db, key))
 
+    def resolve_links(self) -> None:
+        """Point the links anew that the steps so far have written, or may have turned."""
+        resolver = Resolver(self.db, self.language)
+        self.entries.resolve_links(resolver)
+        for key in self._rescoped:
+            resolver.repoint("page = ?", key)
+        self._relinked |= resolver.repoint_names(self._names)
+        self._rescoped, self._names = set(), set()
+
     def finish(self) -> int:
         """Resolve links and log the pages. Returns the head of the log."""
         db = self.db
@@ -128,12 +152,9 @@ class PageWriter:
         page_rows.check_vector_lengths(db)
         rewritten = as_list(sorted(self._rewritten))
         db.execute(f"DELETE FROM encoder_vectors WHERE page IN {LISTED}", (rewritten,))
-
-        resolver, logged = Resolver(db, self.language), set(self.changed)
-        self.entries.finish(resolver)
-        for key in self._rescoped:
-            resolver.repoint("page = ?", key)
-        logged |= resolver.repoint_names(self._names)
+        self.entries.finish()
+        self.resolve_links()
+        logged = self.changed | self._relinked
         minor = [(key,) for key in sorted(self.retouched - logged)]
         db.executemany("DELETE FROM log WHERE minor AND page = ?", minor)
         db.executemany("INSERT INTO log (page, minor) VALUES (?, 1)", minor)
@@ -151,6 +172,33 @@ class PageWriter:
     def _rewrote(self, key: int) -> None:
         self.changed.add(key)
         self._rewritten.add(key)
+
+    def _keep_sketch_if_hidden(self, page_id: str) -> None:
+        """The hide has to know the text, if an import brings it back under another id."""
+        if marks.has_mark(self.db, page_id, "hide"):
+            from seealso.storage.reads.moved_pages import sketch_of, text_of
+
+            self.entries.flush()
+            sketch = sketch_of(text_of(self.db, page_id) or "", hidden=True)
+            row = identities.identify(self.db, page_id), sketch.pack()
+            self.db.execute("INSERT INTO departures (identity, sketch) VALUES (?, ?)", row)
+
+    def _reclaim(self, page_id: str, key: int) -> None:
+        """A page that was deleted and is sent again belongs to the source that still has it."""
+        for (source,) in self.db.execute(
+            """UPDATE stored_imports SET page = ?, id = '' WHERE id = ? AND id != ''
+            AND NOT EXISTS (SELECT 1 FROM pages WHERE key = page) RETURNING source""",
+            (key, page_id),
+        ).fetchall():
+            statement = "UPDATE pages SET source = ? WHERE key = ? AND source = ?"
+            self.db.execute(statement, (source, key, API))
+
+    def _source_of_edit(self, key: int, entry: Entry) -> str:
+        """An edit through the API leaves an entry with its source, which may still delete it."""
+        if entry.id is not None:
+            query = "SELECT source FROM entries WHERE id = ? AND +page = ?"
+            return (self.db.execute(query, (entry.id, key)).fetchone() or [API])[0]
+        return self.db.execute("SELECT source FROM pages WHERE key = ?", (key,)).fetchone()[0]
 
     def _share_of(
         self, key: int, step: Put, stored: list[StoredEntry]
@@ -193,7 +241,7 @@ class PageWriter:
             )
         if page.hidden is None:
             page = replace(page, hidden=old.hidden)
-        row = page_rows.page_row(page, source, key)
+        row = page_rows.page_row(page, source or old_source, key)
         if row != page_rows.page_row(old, old_source, key):
             db.execute(page_rows.UPDATE_PAGE, row)
             self._note_difference(key, old, page, bool(old_names))
@@ -278,8 +326,8 @@ class PageWriter:
         )
         if (language or self.language) != analysed.language:
             self._misread.add(key)
-        if new_id != step.page_id:
-            marks.follow(db, step.page_id, new_id)
+        if new_id != step.page_id and not self.replaying:
+            identities.move(db, {identities.identify(db, step.page_id): new_id})
 
     def _analyse_again(self, key: int) -> None:
         """The rare analysis under the write lock: of a page whose language has changed."""

@@ -7,24 +7,23 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
-import msgspec
-
 from seealso.changes import MarkedPage
 from seealso.errors import BadInput, SeealsoError
 from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.storage import generations, marks, page_rows
 from seealso.storage.connections import read_meta, write_meta
-from seealso.storage.field_values import stored_in
 from seealso.storage.generations import Sealed
 from seealso.storage.reads.census import Census, census
+from seealso.storage.reads.moved_pages import differences, find_moves
 from seealso.storage.snapshot import GENERATIONS, HEAD
 from seealso.storage.store import Store, transaction
 from seealso.storage.writes import journal
 from seealso.storage.writes.analysis import Analysis
+from seealso.storage.writes.moves import Followed, edited_fields, follow_moves
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.preparation import prepared_writer
-from seealso.storage.writes.steps import EditFields, Put, texts_of
+from seealso.storage.writes.steps import Put, texts_of
 from seealso.workers import Workers
 
 _IMPORTED_TABLES = (
@@ -43,8 +42,6 @@ _IMPORTED_TABLES = (
 )
 _IMPORTED_META = "('language', 'named_language', 'settings', 'epoch')"
 
-NamesById = dict[str, marks.Names]
-
 
 class Replacement:
     """Enter it under the builder's lock, before the sources are read.
@@ -56,6 +53,7 @@ class Replacement:
         self._live = live
         self._dumped_marks: list[Page] = []
         self._swapped = False
+        self.followed = Followed({}, [])  # As far as is known so far.
 
     def __enter__(self) -> Self:
         with self._live.write() as db:
@@ -83,7 +81,6 @@ class Replacement:
         with self._live.read() as old:
             with staging.read() as new:
                 kept = _written_directly(old._db, new._db)
-                gone, arrived = _lacking(old._db, new._db), _lacking(new._db, old._db)
                 former = _former_titles(old._db)
                 renamed = [page_id for page_id in former if page_rows.key_of(new._db, page_id)]
 
@@ -94,23 +91,35 @@ class Replacement:
             with prepared_writer(staging, steps, workers, progress) as writer:
                 for step in steps():
                     writer.put(step)
-                    gone.pop(step.page.id, None)
                 writer.db.executemany(
                     """UPDATE stored_names SET former = 1 WHERE alias = ?
                     AND page = (SELECT key FROM pages WHERE id = ?)""",
                     [(title, page_id) for page_id, titles in former.items() for title in titles],
                 )
-                for edit in _edited_fields(old._db, writer.db):
-                    writer.run(edit)
+                edited = "SELECT id FROM pages WHERE edited_fields != '[]'"
+                for (page_id,) in old._db.execute(edited):
+                    if edit := edited_fields(old._db, writer.db, page_id, page_id):
+                        writer.run(edit)
                 write_meta(writer.db, replaces=bytes(old.folder))  # For the `VectorCache`.
-                choices = old._db.execute("SELECT * FROM marks")
-                writer.db.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", choices)
-                marks.follow_moved(writer.db, gone, arrived)
+                self._carry_marks(old._db, writer)
                 marked = "SELECT key FROM marks JOIN pages ON id = page_id"
                 for (key,) in writer.db.execute(marked).fetchall():
                     writer.mark_changed(key)
                 writer.finish()
             return census(old)
+
+    def _carry_marks(self, old: sqlite3.Connection, writer: PageWriter) -> None:
+        """Mark the new pages as they will be marked once identities have followed their moves."""
+        writer.entries.flush()
+        moves = find_moves(old, writer.db, *differences(old, writer.db))
+        new_ids = {one.page_id: name for name, one in moves.moved.items() if one.page_id}
+        self.followed = Followed(new_ids, [])
+        for page_id, kind in old.execute("SELECT page_id, kind FROM marks"):
+            marks.set_mark(writer.db, new_ids.get(page_id, page_id), kind, True)
+            if kind == "hide":
+                moves.hidden.add(page_id)
+        for page_id in moves.hidden:
+            marks.set_mark(writer.db, page_id, "hide", True)
 
     def commit(self, staging: Store, generation: Sealed) -> None:
         """Change pages, terms and the generation's name in one transaction of the live store."""
@@ -120,17 +129,22 @@ class Replacement:
         with live.writer() as db, Store(staging.folder) as closed, closed.read() as new:
             db.execute("ATTACH ? AS staging", (f"{staging.file.as_uri()}?mode=ro",))
             try:
-                with transaction(db):
-                    self._swap(db, new._db, generation)
+                with transaction(db), live.read() as old:
+                    self._swap(db, old._db, new._db, generation)
                 self._swapped = True
             finally:
                 db.execute("DETACH staging")
 
-    def _swap(self, db: sqlite3.Connection, new: sqlite3.Connection, generation: Sealed) -> None:
+    def _swap(
+        self,
+        db: sqlite3.Connection,
+        old: sqlite3.Connection,
+        new: sqlite3.Connection,
+        generation: Sealed,
+    ) -> None:
         language = read_meta(new, "language")
         steps = journal.steps(db)
         journal.stop(db)
-        gone, arrived = _lacking(db, new), _lacking(new, db)
         with Analysis(self._live.folder) as analysis:
             analysis.split(texts_of(new, steps, language))
             analysis.borrow_lemmas(db)
@@ -138,20 +152,13 @@ class Replacement:
             generations.point_to(db, generation, db.execute(HEAD).fetchone()[0])
             analysis.lemmatise(db)
             writer = PageWriter(db, self._live.folder, language, analysis.results(db))
+            writer.replaying = True
             for step in steps:
                 with suppress(BadInput):  # A rename to an id that the new pages use.
                     writer.run(step)
+        self.followed = follow_moves(old, writer, *differences(old, db))
         for page in self._dumped_marks:
             marks.restore_marks(db, page)
-        marks.follow_moved(
-            db,
-            {
-                page_id: names
-                for page_id, names in gone.items()
-                if not page_rows.key_of(db, page_id)
-            },
-            {page_id: names for page_id, names in arrived.items() if page_rows.key_of(db, page_id)},
-        )
         differing = db.execute(
             """SELECT key FROM main.pages WHERE id IN (
                 SELECT page_id FROM (
@@ -184,14 +191,6 @@ def _copy_tables(db: sqlite3.Connection) -> None:
     db.execute(f"REPLACE INTO main.meta SELECT * FROM staging.meta WHERE name IN {_IMPORTED_META}")
 
 
-def _lacking(db: sqlite3.Connection, other: sqlite3.Connection) -> NamesById:
-    """The names of the pages whose ids the other store lacks."""
-    keys = dict(db.execute("SELECT id, key FROM main.pages"))
-    for (page_id,) in other.execute("SELECT id FROM main.pages"):
-        keys.pop(page_id, None)
-    return {page_id: marks.names_of(db, key) for page_id, key in keys.items()}
-
-
 def _written_directly(
     old: sqlite3.Connection, new: sqlite3.Connection
 ) -> dict[int, tuple[bool, set[int]]]:
@@ -222,18 +221,6 @@ def _carried(old: sqlite3.Connection, key: int, imported: bool, wanted: set[int]
     entries = tuple(row.entry for row in page_rows.stored_entries(old, key) if row.key in wanted)
     page = Page(head.id) if imported else head
     return Put(replace(page, entries=entries), whole=not imported)
-
-
-def _edited_fields(old: sqlite3.Connection, new: sqlite3.Connection) -> Iterator[EditFields]:
-    """What `SetFields` has set, but for the fields that the files have."""
-    query = "SELECT id, fields, edited_fields FROM pages WHERE edited_fields != '[]'"
-    for page_id, column, edited in old.execute(query):
-        found = new.execute("SELECT source, fields FROM pages WHERE id = ?", (page_id,)).fetchone()
-        if found:
-            in_files = stored_in(found[1]) if found[0] != page_rows.API else {}
-            values = stored_in(column)
-            names = set(msgspec.json.decode(edited)).difference(in_files)
-            yield EditFields(page_id, {name: values[name] for name in sorted(names)})
 
 
 def _former_titles(db: sqlite3.Connection) -> dict[str, tuple[str, ...]]:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from seealso.errors import Busy
 from seealso.progress import Progress
-from seealso.storage import locks, marks, page_rows, provenance
+from seealso.storage import locks, page_rows, provenance
 from seealso.storage.connections import read_meta
 from seealso.storage.provenance import KnownSource
 from seealso.storage.reads.census import Census, census_of_source
 from seealso.storage.store import Store
 from seealso.storage.writes import journal
+from seealso.storage.writes.moves import Followed, follow_moves
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.preparation import prepared_writer
 from seealso.storage.writes.spool import RecordSpool
@@ -24,21 +25,27 @@ if TYPE_CHECKING:
 _PAGES_A_REPORT = 200
 
 
-class Counts(NamedTuple):
+class Outcome(NamedTuple):
     added: int
     changed: int
     deleted: int
     unchanged: int
+    followed: Followed
+    kept: list[str]  # Pages that have left the source, and stay for entries from elsewhere.
 
 
 def add_pages(
     store: Store,
     spool: RecordSpool,
     sources: Mapping[str, KnownSource | None],
+    gone: set[str],
     workers: "Workers",
     progress: Progress,
-) -> Counts:
-    """`sources` says what each source in the spool is to the index; None stands for the API."""
+) -> Outcome:
+    """`sources` says what each source in the spool is to the index; None stands for the API.
+
+    The `gone` ids have left these sources. Their pages stay, unless they have only moved.
+    """
     source_keys = {
         name: source.key if source else page_rows.API for name, source in sources.items()
     }
@@ -46,13 +53,15 @@ def add_pages(
     def steps() -> Iterator[Put]:
         return (spool.step(page_id, source_keys) for page_id in spool.pages)
 
-    with prepared_writer(store, steps, workers, progress) as writer:
+    with prepared_writer(store, steps, workers, progress) as writer, store.read() as old:
         keys, added, changed = _put_all(writer, steps(), len(spool.pages), progress)
         for name, source in sources.items():
             if source:
                 _note_import(writer.db, source, spool.digests[name], keys)
+        followed = follow_moves(old._db, writer, added + changed, gone)
         writer.finish()
-    return Counts(len(added), changed, 0, len(keys) - len(added) - changed)
+    deleted, unchanged = len(gone & followed.new_ids.keys()), len(keys) - len(added + changed)
+    return Outcome(len(added), len(changed), deleted, unchanged, followed, [])
 
 
 class SourceDifference:
@@ -77,7 +86,7 @@ class SourceDifference:
     @contextmanager
     def applied(
         self, counted: list[str] | None, workers: "Workers", progress: Progress
-    ) -> Iterator[tuple[Counts, Census, Census]]:
+    ) -> Iterator[tuple[Outcome, Census, Census]]:
         """Yield the outcome before it is committed: an error in the block takes it all back.
 
         With it come the source's pages before and after: those with the `counted` ids, or all.
@@ -86,7 +95,7 @@ class SourceDifference:
         if journal.is_on_in(store):
             with locks.building(store.folder):
                 journal.stop_abandoned(store)
-        with prepared_writer(store, self._steps, workers, progress) as writer:
+        with prepared_writer(store, self._steps, workers, progress) as writer, store.read() as old:
             db = writer.db
             if journal.is_on(db) or read_meta(db, "epoch") != self._epoch:
                 raise Busy(f"the pages of {store.folder} are being replaced; sync again afterwards")
@@ -95,37 +104,35 @@ class SourceDifference:
             keys, added, changed = _put_all(writer, self._steps(), total, progress, True)
             _note_import(db, source, self._digests, keys)
             gone = self._withdraw(writer, keys)
-            arrived = {page_id: marks.names_of(db, keys[page_id]) for page_id in added if gone}
-            for heir in marks.follow_moved(db, gone, arrived):
-                writer.mark_changed(keys[heir])
+            followed = follow_moves(old._db, writer, added + changed, gone)
             writer.finish()
-            counts = Counts(
-                len(added), changed, len(gone), len(self._digests) - len(added) - changed
-            )
-            yield counts, before, census_of_source(db, source.key, counted)
+            kept = sorted(page_id for page_id in gone if page_rows.key_of(db, page_id))
+            counts = len(added), len(changed), len(gone) - len(kept)
+            outcome = Outcome(*counts, len(self._digests) - len(added + changed), followed, kept)
+            yield outcome, before, census_of_source(db, source.key, counted)
 
     def _steps(self) -> Iterator[Put]:
         keys = {self._name: self._source.key}
         return (self._spool.step(page_id, keys) for page_id in self._differing)
 
-    def _withdraw(self, writer: PageWriter, keys: dict[str, int]) -> dict[str, marks.Names]:
-        """Take back what the source no longer says. Returns the names of the pages deleted."""
+    def _withdraw(self, writer: PageWriter, keys: dict[str, int]) -> set[str]:
+        """Take back what the source no longer says. Returns the ids of its pages that have gone."""
         db, own_key = writer.db, self._source.key
         provenance.forget_ids(db, own_key, self._vanished)
         before = {page_id: key for page_id, (key, _) in self._before.items()}
         claimed = {keys.get(page_id) or before[page_id] for page_id in self._digests}
-        gone: dict[str, marks.Names] = {}
+        gone: set[str] = set()
         for key in sorted(set(before.values()) - claimed):
             query = "SELECT key, source FROM entries WHERE page = ?"
             entries = db.execute(query, (key,)).fetchall()
             writer.entries.drop(key, [entry for entry, source in entries if source == own_key])
-            query = "SELECT id FROM pages WHERE key = ? AND source = ?"
-            if not (own := db.execute(query, (key, own_key)).fetchone()):
+            query = "SELECT id FROM pages WHERE key = ? AND source IN (?, ?)"
+            if not (own := db.execute(query, (key, own_key, page_rows.API)).fetchone()):
                 continue
+            gone.add(own[0])
             if others := [source for _, source in entries if source != own_key]:
                 db.execute("UPDATE pages SET source = ? WHERE key = ?", (others[0], key))
                 continue
-            gone[own[0]] = marks.names_of(db, key)
             writer.delete(key)
             # If another source has the page too, its next sync brings it back.
             db.execute("DELETE FROM stored_imports WHERE id = ? AND page = ?", (own[0], key))
@@ -138,8 +145,8 @@ def _put_all(
     total: int,
     progress: Progress,
     spare_others: bool = False,
-) -> tuple[dict[str, int], list[str], int]:
-    """Returns each id's key, the ids that are new, and how many other pages changed."""
+) -> tuple[dict[str, int], list[str], list[str]]:
+    """Returns each id's key, the ids that are new, and those of the other pages that changed."""
     keys: dict[str, int] = {}
     added = []
     for step in steps:
@@ -148,8 +155,8 @@ def _put_all(
         keys[step.page.id] = writer.put(step, spare_others)
         if len(keys) % _PAGES_A_REPORT == 0:
             progress("Writing pages", len(keys), total)
-    written = (writer.changed | writer.retouched).intersection(keys.values())
-    return keys, added, len(written) - len(added)
+    written = (writer.changed | writer.retouched) - {keys[page_id] for page_id in added}
+    return keys, added, [page_id for page_id, key in keys.items() if key in written]
 
 
 def _note_import(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from seealso.changes import Rename
 from seealso.pages import Page
 from seealso.storage.page_rows import API, names_of
 
@@ -53,7 +54,7 @@ Step = Put | Delete | Remove | Retitle | EditFields
 def texts_of(db: sqlite3.Connection, steps: Iterable[object], language: str) -> Iterator[Text]:
     """What must be analysed for the steps, in the order in which the writer takes the results."""
     for step in steps:
-        if isinstance(step, Retitle):
+        if isinstance(step, Rename | Retitle):
             yield step.title, NAME, language
         elif isinstance(step, Put):
             own = step.page.language
