@@ -43,7 +43,7 @@ PageName = str | ById
 
 @dataclass(frozen=True, slots=True)
 class DeletePage:
-    """Takes an id or a URL. It takes a title only if that is exact and unlike every id."""
+    """Takes an id or a URL. It takes a title only if that is unlike every id, and no alias."""
 
     page: PageName
 

@@ -95,12 +95,24 @@ def test_sync_gives_what_a_new_index_gives(tmp_path):
     assert not check(tmp_path / "synced")
 
 
-def test_sync_spares_what_came_from_elsewhere(index, site):
-    change(index, entry("a", "1", "comment"), entry("b", "2", "comment"), page("c", "taken over"))
-    write_rows(site, row("a", "edited"))
-    assert sync(index, site).deleted == 0
-    texts = texts_in(index)
-    assert [texts[name] for name in "abc"] == [["comment", "edited"], ["comment"], ["taken over"]]
+def test_sync_spares_entries_from_elsewhere_and_says_so(index, site):
+    change(index, entry("a", "1", "comment"), entry("b", "2", "comment"))
+    write_rows(site, row("a", "edited"), NOTES[2])
+    warnings = []
+    assert sync(index, site, warn=warnings.append).deleted == 0
+    assert [texts_in(index)[name] for name in "ab"] == [["comment", "edited"], ["comment"]]
+    assert ["kept for entries from the API" in one and "'b'" in one for one in warnings] == [True]
+
+
+@pytest.mark.parametrize("way", [sync, lambda out, site: build_index(site, out, replace=True)])
+def test_a_row_that_has_left_its_source_goes_though_it_was_edited_live(tmp_path, way):
+    rows = [row("a"), row("b"), row("c"), *(row("d", entry_id=n) for n in "12"), row("stays")]
+    site, out = write_rows(tmp_path / "site.jsonl", *rows), tmp_path / "index"
+    build_index(site, out, language="en")
+    change(out, page("a", "edited"), DeletePage("b"), page("b", "sent again"), Rename("c", "z"))
+    change(out, page("z", "edited"), entry("d", "1", "edited"), page("only live"))
+    way(out, write_rows(site, *rows[4:]))
+    assert texts_in(out) == {"d": ["some words"], "stays": ["some words"], "only live": [""]}
 
 
 def test_later_edits_stand_until_the_source_changes(index, site):

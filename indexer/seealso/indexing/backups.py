@@ -143,7 +143,7 @@ def _impact(out: Path, work: Path) -> Impact:
         Store.open(work) as copy,
         copy.read() as new,
     ):
-        impact = guard.impact_on_pages(census.census(old), census.census(new), {}, _HIDDEN_SINCE)
+        impact = guard.impact_on_pages(census.census(old), census.census(new), _HIDDEN_SINCE)
         before, after = census.feedback_counts(old), census.feedback_counts(new)
         lost = (guard.loss(what, max(0, had - after[what]), had) for what, had in before.items())
         return replace(impact, lost=(*impact.lost, *lost))

@@ -133,16 +133,14 @@ class _Import:
             with self._filled(work, settings) as staging:
                 before = swap.carry_over(staging, workers, progress)
                 with staging.read() as snapshot:
-                    after = census.census(snapshot)
-                impact = guard.impact_on_pages(before, after, swap.followed.new_ids, doubt)
-                del before, after
+                    impact = guard.impact_on_pages(before, census.census(snapshot), doubt)
+                del before
                 if allowed is None:
                     return self._summary(staging, impact)
                 impact.check(*allowed)
                 generation = make_generation(staging, work, workers, progress, previous)
             progress("Replacing pages", 0, None)
-            swap.commit(staging, generation)
-            guard.warn_of_hides(swap.followed.also_hidden, self._warn)
+            guard.warn_of_hides(swap.commit(staging, generation).also_hidden, self._warn)
             shutil.rmtree(live.folder / inputs.PARSED, ignore_errors=True)
             with suppress(OSError):
                 (work / inputs.PARSED).rename(live.folder / inputs.PARSED)

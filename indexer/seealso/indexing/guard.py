@@ -1,6 +1,6 @@
 """The one check before a command replaces content: would much be lost, or be made public?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seealso.errors import BadInput
@@ -77,19 +77,14 @@ def warn_of_hides(also_hidden: Sequence[str], warn: Warn) -> None:
         )
 
 
-def impact_on_pages(
-    before: Census, after: Census, new_ids: Mapping[str, str], doubt: str = ""
-) -> Impact:
+def impact_on_pages(before: Census, after: Census, doubt: str = "") -> Impact:
     """With a reason for `doubt`, a single hidden page that appears is too many.
 
     A page that only moves to another id is not lost. Nor is one that becomes hidden: stopping
     that would keep it public.
     """
     arrived = {size.title: size for page_id, size in after.items() if page_id not in before}
-    fates = [
-        (old, after.get(new_ids.get(page_id, page_id)) or arrived.get(old.title))
-        for page_id, old in before.items()
-    ]
+    fates = [(old, after.get(page_id) or arrived.get(old.title)) for page_id, old in before.items()]
     shown = [(old, new) for old, new in fates if not old.hidden and not (new and new.hidden)]
     # A few long pages may hold a large share of the text, and an edit to them is no accident.
     many = sum(not new or new[2:] != old[2:] for old, new in shown) > UNQUESTIONED_LOSS

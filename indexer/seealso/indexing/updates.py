@@ -144,7 +144,7 @@ def sync(
             few = len(difference.ids) <= guard.UNQUESTIONED_UNHIDING and not dry_run
             applied = difference.applied(difference.ids if few else None, workers, progress)
             with suppress(_DryRunError), applied as (outcome, before, after):
-                impact = guard.impact_on_pages(before, after, outcome.followed.new_ids, doubt)
+                impact = guard.impact_on_pages(before, after, doubt)
                 if dry_run:
                     raise _DryRunError
                 impact.check(allow_deletes, allow_unhide)

@@ -20,7 +20,7 @@ from seealso.changes import (
 )
 from seealso.errors import BadInput, NotReady
 from seealso.storage import identities, marks, page_rows
-from seealso.storage.link_resolver import TITLE, NamedPage, closest, named
+from seealso.storage.link_resolver import ALIAS, NamedPage, closest, named
 from seealso.storage.reads import lookup
 from seealso.storage.reads.lookup import spelling
 from seealso.storage.writes.page_writer import PageWriter
@@ -112,7 +112,7 @@ class Editor:
         if not named(self._db, name, self._language):  # It was found by its URL.
             return name.startswith("/") or "://" in name
         kinds = (kind for kind in _KINDS_OF_CHARACTERS if re.search(kind, name))
-        return (page.kind, page.name) == (TITLE, name) and not all(map(self._some_id_has, kinds))
+        return page.kind != ALIAS and not all(map(self._some_id_has, kinds))
 
     def _some_id_has(self, kind: str) -> bool:
         if kind not in self._ids_have:

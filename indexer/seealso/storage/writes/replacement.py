@@ -53,7 +53,6 @@ class Replacement:
         self._live = live
         self._dumped_marks: list[Page] = []
         self._swapped = False
-        self.followed = Followed({}, [])  # As far as is known so far.
 
     def __enter__(self) -> Self:
         with self._live.write() as db:
@@ -113,7 +112,6 @@ class Replacement:
         writer.entries.flush()
         moves = find_moves(old, writer.db, *differences(old, writer.db))
         new_ids = {one.page_id: name for name, one in moves.moved.items() if one.page_id}
-        self.followed = Followed(new_ids, [])
         for page_id, kind in old.execute("SELECT page_id, kind FROM marks"):
             marks.set_mark(writer.db, new_ids.get(page_id, page_id), kind, True)
             if kind == "hide":
@@ -121,7 +119,7 @@ class Replacement:
         for page_id in moves.hidden:
             marks.set_mark(writer.db, page_id, "hide", True)
 
-    def commit(self, staging: Store, generation: Sealed) -> None:
+    def commit(self, staging: Store, generation: Sealed) -> Followed:
         """Change pages, terms and the generation's name in one transaction of the live store."""
         live = self._live
         built = staging.folder / GENERATIONS / generation.name
@@ -130,10 +128,11 @@ class Replacement:
             db.execute("ATTACH ? AS staging", (f"{staging.file.as_uri()}?mode=ro",))
             try:
                 with transaction(db), live.read() as old:
-                    self._swap(db, old._db, new._db, generation)
+                    followed = self._swap(db, old._db, new._db, generation)
                 self._swapped = True
             finally:
                 db.execute("DETACH staging")
+        return followed
 
     def _swap(
         self,
@@ -156,7 +155,7 @@ class Replacement:
             for step in steps:
                 with suppress(BadInput):  # A rename to an id that the new pages use.
                     writer.run(step)
-        self.followed = follow_moves(old, writer, *differences(old, db))
+        followed = follow_moves(old, writer, *differences(old, db))
         for page in self._dumped_marks:
             marks.restore_marks(db, page)
         differing = db.execute(
@@ -172,6 +171,7 @@ class Replacement:
             """DELETE FROM main.sources WHERE key NOT IN (
                 SELECT key FROM staging.sources UNION SELECT source FROM main.pages)"""
         )
+        return followed
 
 
 def _copy_tables(db: sqlite3.Connection) -> None:
