@@ -9,7 +9,9 @@ from typing import Any
 import click
 
 from seealso.queries import DECLARATIONS, ListOptions
-from seealso.sources.options import DATE_ORDERS, FORMATS, ReadOptions
+from seealso.sources.formats import format_names
+from seealso.sources.options import DATE_ORDERS, ReadOptions
+from seealso.sources.text_formats import TEXT_FORMATS
 
 Command = Callable[..., Any]
 
@@ -64,9 +66,16 @@ date_order_option = click.option(
 _READ_OPTIONS = (
     click.option(
         "--format",
-        type=click.Choice(FORMATS),
+        type=click.Choice(format_names()),
         metavar="NAME",
-        help=f"One of {', '.join(FORMATS)}.  [default: detected]",
+        help=f"One of {', '.join(format_names())}.  [default: detected]",
+    ),
+    click.option(
+        "--text-format",
+        type=click.Choice(TEXT_FORMATS),
+        metavar="NAME",
+        help=f"What the rows' texts are written in: {', '.join(TEXT_FORMATS)}.  "
+        "[default: detected]",
     ),
     encoding_option,
     columns_option,

@@ -1,8 +1,11 @@
 """Pages as sources yield them and as writers send them."""
 
 import datetime
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import UNSET, UnsetType
 
 # Text, a number, yes or no, a date, or a list of texts.
 FieldValue = str | int | float | bool | datetime.date | tuple[str, ...]
@@ -17,8 +20,8 @@ class Link:
     section: str = ""  # The heading that it stands under, where the source has sections.
 
 
-# Entries and pages are values, and are never changed. They are not frozen only because that makes
-# each cost more to build than its line of JSON costs to parse.
+# Treat entries and pages as immutable. They are not frozen, because a frozen dataclass takes
+# longer to build than its line of JSON takes to parse.
 @dataclass(unsafe_hash=True, slots=True)
 class Entry:
     """A piece of text. An article has one, a sözlük title many."""
@@ -28,6 +31,14 @@ class Entry:
     date: str | None = None  # ISO 8601.
     links: tuple[Link, ...] = ()  # Besides those that are marked up in the text.
     markup: bool = True  # Whether `[[...]]` and the sözlük forms in the text are links.
+    # "plain", "markdown", "html", "wikitext" or "verbatim". Unless it is given, it is detected.
+    # Being UNSET keeps it out of the encoded page, whose digest a sync compares.
+    text_format: str | UnsetType = field(default=UNSET, compare=False, repr=False)
+
+
+def parsed_entry(text: str, links: Iterable[Link], date: str | None = None) -> Entry:
+    """An entry that a parser has made of a document. Its text is not parsed again."""
+    return Entry(text, None, date, tuple(dict.fromkeys(links)), False, "verbatim")
 
 
 @dataclass(unsafe_hash=True, slots=True)

@@ -38,7 +38,7 @@ CHOICE_KIND_ACCEPTED: ChoiceKind
 CHOICE_KIND_REJECTED: ChoiceKind
 
 class Page(_message.Message):
-    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation", "scope", "language", "fields", "vector", "image", "summary")
+    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation", "scope", "language", "fields", "vector", "image", "summary", "text_format")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -57,6 +57,7 @@ class Page(_message.Message):
     VECTOR_FIELD_NUMBER: _ClassVar[int]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FORMAT_FIELD_NUMBER: _ClassVar[int]
     title: str
     text: str
     id: str
@@ -75,21 +76,24 @@ class Page(_message.Message):
     vector: _containers.RepeatedScalarFieldContainer[float]
     image: str
     summary: str
-    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ..., scope: _Optional[str] = ..., language: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., vector: _Optional[_Iterable[float]] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ...) -> None: ...
+    text_format: str
+    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ..., scope: _Optional[str] = ..., language: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., vector: _Optional[_Iterable[float]] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ..., text_format: _Optional[str] = ...) -> None: ...
 
 class Entry(_message.Message):
-    __slots__ = ("text", "id", "date", "links", "plain")
+    __slots__ = ("text", "id", "date", "links", "plain", "text_format")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     DATE_FIELD_NUMBER: _ClassVar[int]
     LINKS_FIELD_NUMBER: _ClassVar[int]
     PLAIN_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FORMAT_FIELD_NUMBER: _ClassVar[int]
     text: str
     id: str
     date: str
     links: _containers.RepeatedScalarFieldContainer[str]
     plain: bool
-    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., plain: _Optional[bool] = ...) -> None: ...
+    text_format: str
+    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., plain: _Optional[bool] = ..., text_format: _Optional[str] = ...) -> None: ...
 
 class AddPagesRequest(_message.Message):
     __slots__ = ("pages", "request_id")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from hashlib import blake2b
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn
+from seealso.sources.python_values import is_table, pages_in
 from seealso.storage.failures import explained
 from seealso.storage.provenance import KnownSource, known_sources, shared_ids
 from seealso.storage.snapshot import Snapshot
@@ -23,7 +24,8 @@ from seealso.storage.writes.spool import RecordSpool
 from seealso.workers import Workers
 
 PathLike = str | os.PathLike[str]
-Sources = PathLike | Iterable[PathLike] | Iterable[Page]
+Sources = PathLike | Iterable[PathLike] | Iterable[Page] | Any  # Or a frame, dicts or tuples.
+PYTHON = "python"  # The key of the source of pages that are handed over in Python.
 PARSED = "parsed"  # The folder, in an index, of the caches of parsed files.
 
 
@@ -33,22 +35,22 @@ class Source:
     path: Path | None  # As the user wrote it. None for pages handed over in Python.
     given: ReadOptions = DEFAULTS
     remembered: str | None = None  # Options of an earlier reading, on which `given` builds.
-    pages: Iterable[Page] = ()
+    pages: Any = ()  # What was handed over in Python.
     only: tuple[Path, ...] = ()  # The parts of the folder `path` that the user named.
 
     def records(self, workers: Workers, warn: Warn, index: Path | None = None) -> Iterable[Page]:
         """The `index` folder, if one is given, keeps what is parsed of a folder's files."""
-        from seealso.sources.reading import read_pages
+        from seealso.sources.reading import joined_with_links, raw_pages
 
         if self.path is None:
-            return self.pages
+            return joined_with_links(lambda read: _given(self.pages, read, warn), self.given, warn)
         home = self.path.resolve().parent
         options = msgspec.json.decode(
             self.options, type=ReadOptions, dec_hook=lambda _, path: (home / path).resolve()
         )
         if index and self.path.is_dir():
             options = replace(options, cache=index / PARSED / f"{self.cache_name}.cache")
-        return read_pages(self.path, options, workers, warn, self.only)
+        return raw_pages(self.path, options, workers, warn, self.only)
 
     @property
     def cache_name(self) -> str:
@@ -83,15 +85,17 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
     """Check that every path is there. Nothing is read until `records` are asked for."""
     from seealso.sources.reading import is_part_of, separate_links
 
+    if not isinstance(sources, Iterable | os.PathLike) or is_table(sources):
+        return [Source(PYTHON, None, read, pages=sources)]
     given: Iterator[Any] = iter([sources] if isinstance(sources, str | os.PathLike) else sources)
-    first = next(given, None)
-    if first is None:
-        raise BadInput("there are no pages to index")
-    if isinstance(first, Page):
-        return [Source("python", None, pages=chain([first], given))]
+    start = list(islice(given, 1))
+    if not start or not isinstance(start[0], str | os.PathLike):
+        return [Source(PYTHON, None, read, pages=chain(start, given))]
     paths: dict[Path, Path] = {}
-    for path in map(Path, (first, *given)):
-        if not path.exists():
+    for name in (*start, *given):
+        if not isinstance(name, str | os.PathLike):
+            raise BadInput(f"give either paths or pages, not a {type(name).__name__} among paths")
+        if not (path := Path(name)).exists():
             raise BadInput(f"{path}: no such file or folder")
         paths.setdefault(path.resolve(), path)
     folders = [path for path in paths if path.is_dir()]
@@ -101,6 +105,13 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
         raise BadInput("a table of links goes with one source at a time")
     read = replace(read, links=read.links and Path(read.links))
     return [Source(_key(path.resolve()), path, read) for path in content]
+
+
+def _given(pages: Any, options: ReadOptions, warn: Warn) -> Iterator[Page]:
+    found = pages_in(pages, options, warn)
+    if not (start := list(islice(found, 1))):
+        raise BadInput("there are no pages to index")
+    return chain(start, found)
 
 
 def _key(path: Path, attempt: int = 0) -> str:

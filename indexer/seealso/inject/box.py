@@ -7,7 +7,8 @@ from html import escape
 from typing import Any
 
 from seealso.sources.html.blocks import parse_html
-from seealso.sources.html.document import BOX_ATTRIBUTE, main_content
+from seealso.sources.html.document import main_content
+from seealso.sources.html.fragments import BOX_ATTRIBUTE
 
 HEADINGS = {
     "de": "Siehe auch", "en": "See also", "es": "Véase también", "fr": "Voir aussi",

@@ -15,7 +15,7 @@ from seealso.inject.box import HEADINGS, Document, box_of
 from seealso.progress import Progress, silent
 from seealso.queries import ListOptions, RelatedList
 from seealso.sources import addresses
-from seealso.sources.io.formats import HTML_SUFFIXES
+from seealso.sources.formats.documents import HTML_SUFFIXES
 from seealso.sources.io.trees import open_tree
 from seealso.sources.options import Warn, ignore
 from seealso.storage.reads import facets

@@ -2,9 +2,12 @@
 
 import re
 from unicodedata import normalize
-from urllib.parse import SplitResult, unquote, urljoin, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urljoin, urlsplit
 
 from seealso.pages import Page
+
+_DEFAULT_ENDING = re.compile(r"(?:(?:^|/)index)?\.html?$")
+_CAMPAIGNS = ("utm_", "fbclid", "gclid")
 
 
 def split(url: str, base: str = "") -> SplitResult:
@@ -38,6 +41,34 @@ def under(base_url: str | None, path: str) -> str:
 
 def absolute(base_url: str, url: str | None) -> str | None:
     return under(base_url, url) if url and not is_web(url) and url[:2] != "//" else url
+
+
+def url_parts(url: str) -> tuple[str, str, set[tuple[str, str]]]:
+    """The host, the path without the endings that servers add or drop, and the query."""
+    try:
+        _, host, path, query, _ = urlsplit(url.strip())
+    except ValueError:
+        host, path, query = "", url, ""
+    path = _DEFAULT_ENDING.sub("", normalize("NFC", unquote(path))).strip("/")
+    return host.lower().removeprefix("www."), path, set(parse_qsl(query))
+
+
+def address_of(url: str) -> str:
+    """The one spelling by which a link names the page at a URL: //host/path?query.
+
+    The host is empty for a URL that has none.
+    """
+    host, path, query = url_parts(url)
+    kept = urlencode(sorted(pair for pair in query if not pair[0].startswith(_CAMPAIGNS)))
+    return f"//{host}/{quote(path, errors='replace')}?{kept}".removesuffix("?")
+
+
+def addresses_of(url: str | None) -> tuple[str, ...]:
+    """The addresses that lead to the page at this URL: with its host, and without."""
+    if not url:
+        return ()
+    address = address_of(url)
+    return address, "//" + address[address.index("/", 2) :]
 
 
 def paths_of(page: Page) -> list[str]:

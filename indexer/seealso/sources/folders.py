@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from posixpath import splitext
 
 from seealso.errors import BadInput
 from seealso.pages import Page
+from seealso.sources.formats import data_suffixes
+from seealso.sources.formats.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from seealso.sources.generators import projects
 from seealso.sources.generators.publication import NoAnswer
-from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES
+from seealso.sources.io.streams import plain_suffix
 from seealso.sources.io.trees import Tree, open_tree
 from seealso.sources.markdown import shelves
 from seealso.sources.markdown.notes import read_notes
 from seealso.sources.options import ReadOptions, Warn, ignore
 from seealso.workers import Workers
 
-_DATA_FILE = re.compile(
-    r".*\.(jsonl|ndjson|json|csv|tsv|xlsx?|ods|parquet|xml)(\.(gz|bz2|xz))?", re.IGNORECASE
-)
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e)\b", re.IGNORECASE)
 
 Documents = Iterator[tuple[str, Page]]  # Each page with its file's path in the tree.
@@ -34,7 +34,11 @@ def data_files(tree: Tree) -> list[str]:
         return []
     if projects.find_generator(tree):
         return []
-    return [name for name in tree.names if _DATA_FILE.fullmatch(name) and "/" not in name]
+    return [name for name in tree.names if "/" not in name and _is_data_file(name)]
+
+
+def _is_data_file(name: str) -> bool:
+    return plain_suffix(Path(name)) in data_suffixes()
 
 
 def read_tree(

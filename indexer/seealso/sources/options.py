@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seealso.errors import BadInput
+from seealso.sources.formats import format_names
+from seealso.sources.text_formats import checked_text_format
 
-FORMATS = (
-    "jsonl", "json", "csv", "tsv", "xlsx", "xls", "ods", "parquet", "mediawiki", "wordpress",
-    "markdown", "notes", "html",
-)  # fmt: skip
 DATE_ORDERS = ("dmy", "mdy")
 
 Warn = Callable[[str], None]
@@ -35,7 +33,7 @@ class ReadOptions:
 
     Attributes:
         encoding: The files' encoding. By default it is the one that they declare, or a guess.
-        format: One of `FORMATS`. By default the content tells.
+        format: A name such as "csv". By default the content tells.
         columns: For a role such as "title", its column's header, or its number from 1.
         links: A table of links between the pages.
         base_url: Where the site is served. It makes the pages' URLs absolute.
@@ -44,6 +42,8 @@ class ReadOptions:
         fields: The columns and front matter to keep as fields, which readers may see.
         include: Patterns as in .gitignore. If there are any, only matching paths are read.
         exclude_paths: Patterns for the paths to leave out.
+        text_format: What the rows' texts are written in, unless a row says so itself. By default
+            it is detected for each text.
         cache: A file in which to keep parsed documents between readings. An index sets it.
     """
 
@@ -58,12 +58,16 @@ class ReadOptions:
     include: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
     cache: Path | None = field(default=None, repr=False)
+    text_format: str | None = None
 
     def __post_init__(self) -> None:
-        if self.format not in (None, *FORMATS):
-            raise BadInput(f"unknown format {self.format!r}; choose from {', '.join(FORMATS)}")
+        if self.format not in (None, *format_names()):
+            names = ", ".join(format_names())
+            raise BadInput(f"unknown format {self.format!r}; choose from {names}")
         if self.date_order not in (None, *DATE_ORDERS):
             raise BadInput(f"unknown date order {self.date_order!r}; choose dmy or mdy")
+        if self.text_format is not None:
+            checked_text_format(self.text_format)
         if self.encoding is not None:
             checked_encoding(self.encoding)
         for name in ("fields", "include", "exclude_paths"):

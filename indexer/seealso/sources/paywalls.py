@@ -9,6 +9,24 @@ from seealso.sources.visibility import flag
 _FLAGS = {"paywall", "paywalled", "membersonly", "memberonly", "subscribersonly"}
 PAYWALL_KEYS = _FLAGS | {"visibility", "access"}
 _AUDIENCE = re.compile(r"(paid)?(members?|subscribers?)(only)?|paid|tiers|premium|restricted")
+_PAID_CLASSES = (
+    "paywall", "paywalled", "paywall-content", "members-only", "member-only", "members-content",
+    "subscriber-only", "subscribers-only", "subscriber-content", "premium-content", "paid-content",
+    "restricted-content",
+)  # fmt: skip
+_PAID_ATTRIBUTES = ("data-paywall", "data-members-only", "amp-access")
+PAID_ELEMENTS = ", ".join(  # A CSS selector.
+    [
+        *(f".{name}" for name in _PAID_CLASSES),
+        *(f"[{name}]" for name in _PAID_ATTRIBUTES),
+        "#paywall, [subscriptions-section=content]",
+    ]
+)
+# The start tag of such an element, where there is no tree to ask.
+PAID_TAG = re.compile(
+    rf"""<\w++[^<>]{{0,300}}?\s(?:{"|".join(_PAID_ATTRIBUTES)}|(?:class|id)=["']?(?:[\w-]++ ++)*?"""
+    rf"""(?:{"|".join(_PAID_CLASSES)}))(?![\w-])"""
+)
 
 # What membership plug-ins and themes call their shortcodes, blocks and tags.
 _RESTRICTED = re.compile(
@@ -41,6 +59,8 @@ def is_paid(key: str, value: object) -> bool:
 
 def public_part(text: str, paid: bool = False) -> str:
     """Without members' blocks and all after a paywall. A `paid` page shows only its preview."""
+    if not paid and "<" not in text and "{" not in text and "[/" not in text:
+        return text
     if cut := _CUT.search(text):
         text = text[: cut.start()]
     elif paid:

@@ -1,20 +1,22 @@
-"""The one way in: a path to its pages. A reader is imported when its format is met."""
+"""Reading a file, a folder or an archive as pages."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
 from seealso.errors import BadInput
 from seealso.pages import Page
-from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES, recognise
+from seealso.sources.cleaning import cleaned
+from seealso.sources.formats import recognise
+from seealso.sources.formats.base import ReadJob
+from seealso.sources.formats.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from seealso.sources.io.streams import check_exists
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.workers import Workers
 
 _MAX_WARNINGS = 30
-_DOCUMENTS = ("markdown", "notes", "html")
 
 
 def read_pages(
@@ -24,7 +26,7 @@ def read_pages(
     warn: Warn = ignore,
     only: Sequence[Path] = (),
 ) -> Iterator[Page]:
-    """Stream a source's pages. Records with one id are parts of one page.
+    """Stream a source's pages, as an index stores them. Records with one id are parts of one page.
 
     Args:
         path: A file, a folder or an archive.
@@ -34,20 +36,37 @@ def read_pages(
         only: Files or folders inside the folder `path`. Just their pages are given, as they are
             when the whole folder is read.
     """
+    return map(cleaned, raw_pages(path, options, workers, warn, only))
+
+
+def raw_pages(
+    path: Path, options: ReadOptions, workers: Workers | None, warn: Warn, only: Sequence[Path] = ()
+) -> Iterator[Page]:
+    """`read_pages` without the cleaning, for the store, which cleans all that it is given."""
     path, warn = Path(path), _at_most(_MAX_WARNINGS, warn)
     check_exists(path)
     inside = (Path(one).resolve().relative_to(path.resolve()) for one in only)
-    part = tuple(normalize("NFC", f"{one.as_posix()}/") for one in inside) or ("",)
-    if options.links is None:
-        pages = _read(path, options, workers, warn, part)
-    else:
-        from seealso.sources.tables.link_tables import link_columns, with_links
+    parts = tuple(normalize("NFC", f"{one.as_posix()}/") for one in inside) or ("",)
 
-        taken = link_columns(options)
-        columns = {role: name for role, name in options.columns.items() if role not in taken}
-        pages = _read(path, replace(options, columns=columns), workers, warn, part)
-        pages = with_links(pages, Path(options.links), options, warn)
-    return _audited(pages, only[0] if only else path, options, warn)
+    def read(options: ReadOptions) -> Iterator[Page]:
+        yield from recognise(path, options).pages(ReadJob(path, options, workers, warn, parts))
+
+    return _audited(
+        joined_with_links(read, options, warn), only[0] if only else path, options, warn
+    )
+
+
+def joined_with_links(
+    read: Callable[[ReadOptions], Iterator[Page]], options: ReadOptions, warn: Warn
+) -> Iterator[Page]:
+    """The pages that `read` gives, with the links of the table that the options name, if any."""
+    if options.links is None:
+        return read(options)
+    from seealso.sources.tables.link_tables import link_columns, with_links
+
+    taken = link_columns(options)
+    columns = {role: name for role, name in options.columns.items() if role not in taken}
+    return with_links(read(replace(options, columns=columns)), Path(options.links), options, warn)
 
 
 def _at_most(count: int, warn: Warn) -> Warn:
@@ -102,39 +121,3 @@ def separate_links(paths: list[Path], options: ReadOptions) -> tuple[list[Path],
             if is_link_table(table, options):
                 return [other], replace(options, links=table)
     return paths, options
-
-
-def _read(
-    path: Path,
-    options: ReadOptions,
-    workers: Workers | None,
-    warn: Warn,
-    part: tuple[str, ...] = ("",),
-) -> Iterator[Page]:
-    kind = recognise(path, options)
-    if kind in ("folder", *_DOCUMENTS) or path.is_dir():
-        from seealso.sources.folders import data_files, read_tree
-        from seealso.sources.io.trees import open_tree
-
-        tree = open_tree(path, warn)
-        files = data_files(tree) if kind not in _DOCUMENTS else []
-        for name in files:
-            if f"{name}/".startswith(part):
-                yield from _read(path / name, options, workers, warn)
-        if not files:
-            if kind not in ("folder", *_DOCUMENTS):
-                raise BadInput(f"{path}: a folder, where a {kind} file was expected")
-            documents = read_tree(tree, kind, options, workers, warn)
-            yield from (page for name, page in documents if f"{name}/".startswith(part))
-    elif kind == "mediawiki":
-        from seealso.sources.wiki.mediawiki import read_dump
-
-        yield from read_dump(path, options, workers, warn)
-    elif kind == "wordpress":
-        from seealso.sources.wiki.wordpress import read_export
-
-        yield from read_export(path, options, warn)
-    else:
-        from seealso.sources.tables.row_pages import read_rows
-
-        yield from read_rows(path, kind, options, warn)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.struct_pb2 import Struct
+from msgspec import UNSET
 
 from seealso import changes
 from seealso.errors import BadInput
@@ -87,7 +88,14 @@ def _page(page: pb.Page) -> Page:
         # Or a record that was meant to change a category alone would empty the page.
         raise BadInput('text is missing; for a page without any, send ""')
     entries = tuple(
-        Entry(e.text, e.id or None, e.date or None, tuple(map(Link, e.links)), markup=not e.plain)
+        Entry(
+            e.text,
+            e.id or None,
+            e.date or None,
+            tuple(map(Link, e.links)),
+            markup=not e.plain,
+            text_format=e.text_format or page.text_format or UNSET,
+        )
         for e in given
     )
     return Page(

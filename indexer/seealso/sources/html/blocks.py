@@ -11,7 +11,7 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
 from seealso.errors import TooLarge
-from seealso.pages import Entry, Link
+from seealso.pages import Entry, Link, parsed_entry
 from seealso.sources.io.limits import MAX_NESTING
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -65,13 +65,6 @@ def _check_nesting(html: str, name: object) -> None:
 
 def squeeze(text: str) -> str:
     return normalize("NFC", " ".join(text.split()))
-
-
-def plain_text(html: str, name: object) -> str:
-    """A title or a summary, on one line and without its markup."""
-    if "<" not in html and "&" not in html:
-        return squeeze(html)
-    return " ".join(filter(None, (b.text for b in blocks_of(parse_html(html, name).body, ""))))
 
 
 def opening(blocks: Iterable[TextBlock]) -> str:
@@ -156,4 +149,4 @@ def entry_of(
         for href, words in block.links:
             if (target := resolve(href)) and target != own_id:
                 links.append(Link(target, words, section))
-    return Entry("\n\n".join(texts), date=date, links=tuple(dict.fromkeys(links)), markup=False)
+    return parsed_entry("\n\n".join(texts), links, date)

@@ -9,20 +9,20 @@ from selectolax.lexbor import SelectolaxError
 
 from seealso.sources.fields import named_fields
 from seealso.sources.html.blocks import TextBlock, blocks_of, parse_html, squeeze
+from seealso.sources.html.fragments import BOX_ATTRIBUTE, HIDDEN_ELEMENTS, remove
 from seealso.sources.io.streams import decode
 from seealso.sources.options import ReadOptions
-from seealso.sources.paywalls import public_part
+from seealso.sources.paywalls import PAID_ELEMENTS, public_part
 from seealso.sources.scopes import language_tag
 from seealso.sources.tables.columns import header_key
 from seealso.sources.tables.dates import is_scheduled, iso_or_none
 
 _MAIN = ("main, [role=main]", "article", "#main-content, #content, #main, .main-content")
 _AROUND_CONTENT = (
-    "nav, footer, aside:not([class*=footnote]), [hidden], [aria-hidden=true], [role=navigation],"
+    "nav, footer, aside:not([class*=footnote]), [aria-hidden=true], [role=navigation],"
     "[role=banner], [role=contentinfo], [role=search], [role=complementary], [role=dialog],"
     "a.headerlink, a.anchor, a.hash-link, a[rel~=prev], a[rel~=next], a[rel~=tag], .sr-only,"
-    ".visually-hidden, .screen-reader-text, .skip-link, [style*='display:none'],"
-    "[style*='display: none']"
+    f".visually-hidden, .screen-reader-text, .skip-link, {HIDDEN_ELEMENTS}"
 )
 _CHROME_NAME = re.compile(
     r"(?:^|\s)(?:(?:site|page|main|top|side|left|right|post|global|md|wy)[-_]?)?"
@@ -30,14 +30,7 @@ _CHROME_NAME = re.compile(
     r"|pagination|pager|related|share|comments|cookies?)(?:[-_]\S*)?(?:\s|$)",
     re.IGNORECASE,
 )
-_PAID = (
-    ".paywall, .paywalled, .paywall-content, .members-only, .member-only, .members-content,"
-    ".subscriber-only, .subscribers-only, .subscriber-content, .premium-content, .paid-content,"
-    ".restricted-content, #paywall, [data-paywall], [data-members-only], [amp-access],"
-    "[subscriptions-section=content]"
-)
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
-BOX_ATTRIBUTE = "data-seealso-box"  # Marks what `seealso inject` wrote.
 _SEARCH_BOX = "input:is([type=search], [name=q], [name=s], [name=query], [id*=search])"
 _FINDING_AIDS = {"search", "index", "contents", "toc"}
 
@@ -67,7 +60,14 @@ class HtmlPage(msgspec.Struct):
 def parse_page(options: ReadOptions, file: tuple[str, str, bytes]) -> HtmlPage:
     name, place, data = file
     problems: list[str] = []
-    tree = parse_html(public_part(decode(data, place, options.encoding, problems.append)), place)
+    html = decode(data, place, options.encoding, problems.append)
+    return parse_document(html, name, place, options, problems)
+
+
+def parse_document(
+    html: str, name: str, place: str, options: ReadOptions, problems: list[str]
+) -> HtmlPage:
+    tree = parse_html(public_part(html), place)
     meta = _meta(tree)
     linked_data = " ".join(node.text() for node in tree.css("script[type*='ld+json']"))
     related = [(set(_get(n, "rel").lower().split()), _get(n, "href")) for n in tree.css("link")]
@@ -75,7 +75,7 @@ def parse_page(options: ReadOptions, file: tuple[str, str, bytes]) -> HtmlPage:
     refresh = re.match(r"[0-5]\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", _first(meta, "refresh"), re.I)
     categories = meta.get("article:tag", []) + meta.get("article:section", [])
     title = tree.css_first("head > title")
-    _strip(tree, f"[{BOX_ATTRIBUTE}]")
+    remove(tree, f"[{BOX_ATTRIBUTE}]")
     is_open = _cut_paid_parts(tree, linked_data, _first(meta, "article:content_tier"))
     main = main_content(tree)
     published = iso_or_none(_first(meta, "article:published_time"))
@@ -98,7 +98,7 @@ def parse_page(options: ReadOptions, file: tuple[str, str, bytes]) -> HtmlPage:
         published or next(filter(None, map(iso_or_none, dates)), None),
         is_scheduled(published),
         _first(meta, "og:image") or _first(meta, "twitter:image"),
-        squeeze(_first(meta, "description") or _first(meta, "og:description")),
+        squeeze(public_part(_first(meta, "description") or _first(meta, "og:description"))),
         language_tag(_get(tree.root, "lang") or _first(meta, "content-language")),
         {_get(n, "href"): language_tag(_get(n, "hreflang")) for n in tree.css("link[hreflang]")},
         named_fields({header_key(key): meta[key][0] for key in meta}, options, place),
@@ -126,20 +126,15 @@ def _is_only_a_redirect(tree: Any) -> bool:
     return not tree.css_first("h1") and any("location" in script for script in scripts)
 
 
-def _strip(tree: Any, selector: str) -> int:
-    nodes = [node for node in tree.css(selector) if node.tag not in ("html", "body")]
-    for node in nodes:
-        node.decompose(recursive=False)
-    return len(nodes)
-
-
 def _cut_paid_parts(tree: Any, linked_data: str, tier: str) -> bool:
     """Take out what is for subscribers. False if the page does not tell which part that is."""
-    is_open = _strip(tree, _PAID) > 0 or not (tier == "locked" or _NOT_FREE.search(linked_data))
+    is_open = remove(tree, PAID_ELEMENTS) > 0 or not (
+        tier == "locked" or _NOT_FREE.search(linked_data)
+    )
     if _NOT_FREE.search(linked_data):
         for selectors in re.findall(r'"cssSelector"\s*:\s*("[^"]*"|\[[^\]]*\])', linked_data):
             with suppress(SelectolaxError):
-                _strip(tree, ",".join(re.findall(r'"([^"]+)"', selectors)))
+                remove(tree, ",".join(re.findall(r'"([^"]+)"', selectors)))
                 is_open = True
     return is_open
 

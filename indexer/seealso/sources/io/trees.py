@@ -16,7 +16,8 @@ from typing import IO, Any
 from unicodedata import normalize
 
 from seealso.errors import BadInput
-from seealso.sources.io.formats import HTML_SUFFIXES, MARKDOWN_SUFFIXES, binary_format, open_zip
+from seealso.sources.formats.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
+from seealso.sources.io.file_kinds import binary_kind, open_zip
 from seealso.sources.io.limits import MAX_PAGE_SIZE, check_expansion, page_too_large
 from seealso.sources.io.streams import open_bytes, plain_suffix
 from seealso.sources.options import Warn
@@ -233,7 +234,7 @@ class _Tar(_Archive):
 def open_tree(path: Path, warn: Warn) -> Tree:
     if path.is_dir():
         return _Folder(path, warn)
-    if binary_format(path) != "folder":
+    if binary_kind(path) != "folder":
         return _OneFile(path, warn)
     with path.open("rb") as file:
         return (_Zip if file.read(4) in (b"PK\x03\x04", b"PK\x05\x06") else _Tar)(path, warn)

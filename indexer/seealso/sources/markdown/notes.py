@@ -12,7 +12,8 @@ from seealso.pages import Page
 from seealso.sources import addresses
 from seealso.sources.fields import named_fields
 from seealso.sources.generators.publication import SiteFile
-from seealso.sources.html.blocks import TextBlock, entry_of, opening, plain_text
+from seealso.sources.html.blocks import TextBlock, entry_of, opening
+from seealso.sources.html.fragments import public_line
 from seealso.sources.html.navigation import Outline
 from seealso.sources.io.parse_cache import parse_changed
 from seealso.sources.io.parser_pool import Spool
@@ -149,7 +150,7 @@ class _Parser:
         if blocks and blocks[0].level == 1 and title in ("", blocks[0].text):
             title, blocks[0] = blocks[0].text, TextBlock("", 0, blocks[0].links)
         title = title or (site_file and site_file.name) or name
-        summary = plain_text(scalar(fields, "description", "summary", "excerpt"), file.place)
+        summary = public_line(scalar(fields, "description", "summary", "excerpt"), file.place)
         # Obsidian's properties may hold links, such as `related: "[[otter]]"`.
         named = re.findall(r"\[\[([^\[\]|#]+)", " ".join(strings(fields, *list(fields)[:100])))
         note.blocks = [TextBlock(summary, 0, [(BY_NAME + quote(n), "") for n in named]), *blocks]

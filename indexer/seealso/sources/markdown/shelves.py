@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from seealso.errors import BadInput
+from seealso.sources.formats.documents import MARKDOWN_SUFFIXES
 from seealso.sources.generators.publication import Publication, SiteFile
-from seealso.sources.io.formats import MARKDOWN_SUFFIXES
 from seealso.sources.io.trees import VAULT_SETTINGS, Tree, open_tree
 from seealso.sources.markdown.syntax import Flavour
 from seealso.sources.options import ignore

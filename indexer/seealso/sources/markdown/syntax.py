@@ -7,10 +7,13 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
-from seealso.sources.html.blocks import TextBlock, blocks_of, parse_html
+from seealso.sources.html.blocks import TextBlock
+from seealso.sources.html.fragments import public_blocks
+from seealso.sources.text_formats import HTML_TAG_NAME
 
-# "plain" may be a vault without its settings; a "site" is a generator's.
-Flavour = Literal["plain", "obsidian", "site", "mdx"]
+# "plain" may be a vault without its settings; a "site" is a generator's. A "row" is no
+# file, so its links give names and not paths.
+Flavour = Literal["plain", "obsidian", "site", "mdx", "row"]
 
 BY_NAME = "name:"  # Starts the href of a link that names a note rather than giving its path.
 
@@ -31,6 +34,8 @@ _COMMENTS = {
         "plain": r"(?<!\d)%%(?:[^%]++|%(?!%))*+%%(?!\w)",
     }.items()
 }
+_COMMENTS["row"] = _COMMENTS["plain"]
+_NO_TAG = re.compile(rf"<(?!/?{HTML_TAG_NAME}|/?\w+-|!)")  # As in List<String>.
 _EXTENSIONS = re.compile(
     _CODE
     + r"""
@@ -64,7 +69,7 @@ def parse_markdown(text: str, name: str, flavour: Flavour) -> tuple[list[TextBlo
                 tags.append(match["tag"])
             return match[0]
         if match["wiki"]:
-            return _wiki_link(match["wiki"], embed=bool(match["embed"]))
+            return _wiki_link(match["wiki"], bool(match["embed"]), is_path=flavour != "row")
         if note := match["ref"] or match["post"]:
             return BY_NAME + quote(note.strip().partition("#")[0])
         return match["path"] or ""
@@ -74,13 +79,17 @@ def parse_markdown(text: str, name: str, flavour: Flavour) -> tuple[list[TextBlo
     source = _EXTENSIONS.sub(
         rewrite, text.replace("<", "&lt;") if name.lower().endswith(".txt") else text
     )
-    return blocks_of(parse_html(_render(source), name).body), tags
+    rendered = _NO_TAG.sub("&lt;", _render(source)) if flavour == "row" else _render(source)
+    return public_blocks(rendered, name), tags
 
 
-def _wiki_link(inside: str, embed: bool) -> str:
+def _wiki_link(inside: str, embed: bool, is_path: bool) -> str:
     """An embed is only a link: the other note may be private, now or later."""
     target, _, words = inside.replace("\\|", "|").partition("|")
-    note, _, heading = target.partition("#")
-    words = words or f"{note.rpartition('/')[2]} {'' if heading.startswith('^') else heading}"
+    note = shown = target
+    if is_path:
+        note, _, heading = target.partition("#")
+        shown = f"{note.rpartition('/')[2]} {'' if heading.startswith('^') else heading}"
+    words = words or shown
     words = "" if embed else html.escape(words.strip()).replace("|", "&#124;")
     return f'<a href="{BY_NAME}{quote(note.strip())}">{words}</a>'

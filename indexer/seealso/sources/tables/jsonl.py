@@ -7,6 +7,7 @@ import msgspec
 
 from seealso.changes import marks_in
 from seealso.pages import Entry, Link, Page
+from seealso.sources.cleaning import is_clean
 from seealso.sources.tables.records import date_of
 
 
@@ -31,6 +32,8 @@ def rows_of(page: Page) -> Iterator[dict[str, Any]]:
     name: dict[str, Any] = {"title": page.title}
     if page.id != page.title:
         name["id"] = page.id
+    if not is_clean(page):  # It has been cleaned, and must not be parsed or cut a second time.
+        name["text_format"] = "verbatim"
     if page.hidden is not None:
         name["hidden"] = page.hidden
     for fields in map(_entry_fields, page.entries) if page.entries else [{"text": None}]:

@@ -4,6 +4,7 @@ import datetime
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
@@ -97,9 +98,7 @@ class MemoryTable:
                 raise BadInput(
                     f"{self}, row {line}: a row must be a dict or a tuple, not {type(row).__name__}"
                 )
-            elif line == self._first_row and header_row(
-                [(line, list(map(str, row)))], _named(roles)
-            ):
+            elif line == self._first_row and _is_header(row, roles):
                 header = list(map(str, row))
             else:
                 names = header or _positions(len(row), roles, headerless)
@@ -159,10 +158,10 @@ def _cells_of(column: Any) -> Iterable[Any]:
     return chain.from_iterable(column.slice(start, _ROWS_AT_ONCE).to_list() for start in starts)
 
 
-def _named(roles: Roles) -> Roles:
+def _is_header(row: Iterable[Any], roles: Roles) -> bool:
     """Numbers fit any row, so only names can show that the first tuple is a header."""
     chosen = {role: name for role, name in roles.chosen.items() if not name.isdecimal()}
-    return Roles(roles.usual, roles.required, roles.vague, chosen)
+    return bool(header_row([(1, list(map(str, row)))], replace(roles, chosen=chosen)))
 
 
 def _positions(width: int, roles: Roles, headerless: Positions) -> list[str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from seealso.errors import BadInput
 from seealso.sources.io.bounded import bounded
-from seealso.sources.io.limits import check_expansion
+from seealso.sources.io.limits import MAX_PAGE_SIZE, check_expansion, page_too_large
 from seealso.sources.tables.columns import Roles
 
 _BATCH_BYTES = 2**24
@@ -23,6 +24,16 @@ def read_parquet(path: Path, roles: Roles) -> tuple[dict[str, str], Iterator[pl.
         raise _damaged(path, "at its end", error) from None
     places = roles.assign(names, str(path))
     return {role: names[place] for role, place in places.items()}, bounded(_frames, path, places)
+
+
+def page_rows(path: Path, roles: Roles) -> Iterator[list[dict[str, Any]]]:
+    """The rows that have a title or a text, in batches, with their lists and objects whole."""
+    for frame in read_parquet(path, roles)[1]:
+        rows = [row for row in frame.to_dicts() if row["title"] or row["text"]]
+        for row in rows:
+            if isinstance(row["text"], str) and len(row["text"]) > MAX_PAGE_SIZE:
+                raise page_too_large(f"{path}, row {row['line']}")
+        yield rows
 
 
 def _scan(path: Path) -> pl.LazyFrame:

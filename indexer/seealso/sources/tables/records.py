@@ -9,6 +9,7 @@ from unicodedata import normalize
 import msgspec
 
 from seealso.changes import MarkedPage
+from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
 from seealso.sources.fields import from_json
 from seealso.sources.options import ReadOptions
@@ -16,6 +17,7 @@ from seealso.sources.paywalls import PAYWALL_KEYS
 from seealso.sources.scopes import language_tag
 from seealso.sources.tables.columns import Roles
 from seealso.sources.tables.dates import DateReader
+from seealso.sources.text_formats import checked_text_format
 from seealso.sources.visibility import VISIBILITY_KEYS, flag, hides
 
 PAGE_COLUMNS = {
@@ -37,6 +39,7 @@ PAGE_COLUMNS = {
     "image": ("image url", "image src", "featured image", "feature image", "görsel", "resim"),
     "summary": (),
     "markup": (),
+    "text_format": (),
     "editor_marks": (),
     "disambiguation": (),
     **dict.fromkeys(sorted(VISIBILITY_KEYS | PAYWALL_KEYS), ()),
@@ -102,6 +105,13 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
 def _text(value: object, field: str) -> str:
     """For what a page can do without, and exports give in many shapes."""
     return _name(value, field) if type(value) is str else ""
+
+
+def _text_format(value: object, field: str) -> str:
+    try:
+        return checked_text_format(value) if value != "" else ""
+    except BadInput as error:
+        raise ValueError(str(error)) from None
 
 
 def _fields(value: object, field: str) -> dict[str, Any]:
@@ -198,6 +208,7 @@ _ATTRIBUTES: dict[str, tuple[bool, str, Callable[[Any, str], object]]] = {
     "disambiguation": (False, "disambiguation", lambda value, role: bool(_flag(value, role))),
     "entry_id": (True, "id", _name),
     "date": (True, "date", _name),
+    "text_format": (True, "text_format", _text_format),
     "links": (True, "links", _links),
     "markup": (True, "markup", lambda value, role: _flag(value, role) is not False),
 }

@@ -6,42 +6,42 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources import addresses
 from seealso.sources.fields import from_text
-from seealso.sources.io.limits import MAX_PAGE_SIZE, page_too_large
+from seealso.sources.formats.base import TableFormat, TableJob
 from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.paywalls import PAYWALL_KEYS, is_paid, public_part
-from seealso.sources.tables.columns import FIELD, Roles, header_key
+from seealso.sources.tables.columns import FIELD, header_key
 from seealso.sources.tables.dates import DateReader, is_scheduled
-from seealso.sources.tables.json_rows import Records, decode, read_records
+from seealso.sources.tables.json_rows import Records, decode
 from seealso.sources.tables.numbers import shows_decimal_comma
 from seealso.sources.tables.records import page_of, page_roles
 
-_HTML_START = re.compile(r"\s*<((p|div|h[1-6]|ul|figure|section|article)[\s>]|!-- wp:)")
 _LIST_ROLES = ("aliases", "links", "categories", "tags")
 
 
-def read_rows(path: Path, kind: str, options: ReadOptions, warn: Warn) -> Iterator[Page]:
-    place = f"{path}, {'row' if kind in ('xlsx', 'parquet') else 'line'}"
+def read_rows(
+    table_format: TableFormat, path: object, options: ReadOptions, warn: Warn
+) -> Iterator[Page]:
+    place = f"{path}, {table_format.UNIT}"
     roles, wanted = page_roles(options), options.path_filter()
     filtered = bool(options.include or options.exclude_paths)
     dates, scheduled = DateReader(options.date_order), 0
     scopes: dict[str, str] = {}
     columns = [_FieldColumn(name, DateReader(options.date_order)) for name in options.fields]
-    for records in _records(path, kind, roles, options, place, warn):
+    for records in table_format.records(TableJob(path, roles, options, None, True, warn)):
         dates.learn({date: None for _, row in records if type(date := row.get("date")) is str})
         for column in columns:
             column.learn(records)
         for line, record in records:
-            if type(text := record["text"]) is str and (
-                "<" in text or ("/" in text and "[/" in text) or not PAYWALL_KEYS.isdisjoint(record)
-            ):
-                record["text"] = _public_text(record, kind != "jsonl", f"{place} {line}")
+            if not PAYWALL_KEYS.isdisjoint(record) and _has_no_preview(record):
+                record["text"] = ""
+            if options.text_format and not record.get("text_format"):
+                record["text_format"] = options.text_format
             try:
                 page = page_of(record, dates)
                 for column in columns:
@@ -92,60 +92,26 @@ class _FieldColumn:
             page.fields[self._name] = from_text(self._name, value, self._dates, self._decimal_comma)
 
 
-def _public_text(record: dict[str, Any], may_be_html: bool, place: str) -> str:
-    text = public_part(record["text"], any(is_paid(*item) for item in record.items()))
-    return _without_html(text, place) if may_be_html and _is_html(record["text"]) else text
+def _has_no_preview(record: dict[str, Any]) -> bool:
+    """Whether the row is for members, and no paywall in its text marks the end of a preview."""
+    is_for_members = any(is_paid(*item) for item in record.items())
+    return is_for_members and type(record["text"]) is str and not public_part(record["text"], True)
 
 
-def _is_html(text: str) -> bool:
-    """As a content system's export has it. Text that only mentions a tag is not."""
-    return bool(_HTML_START.match(text)) and "</" in text
-
-
-def _without_html(html: str, place: str) -> str:
-    from seealso.sources.html.blocks import blocks_of, parse_html
-
-    return "\n\n".join(
-        block.text for block in blocks_of(parse_html(html, place).body, "") if block.text
-    )
-
-
-def _records(
-    path: Path, kind: str, roles: Roles, options: ReadOptions, place: str, warn: Warn
-) -> Iterable[Records]:
-    if kind in ("json", "jsonl"):
-        return read_records(path, kind, roles, options.encoding, warn)
-    if kind == "parquet":
-        return _parquet_records(path, roles, place)
-    from seealso.sources.tables.table import read_batches
-
-    marks: dict[str, str] = {}
-    batches = read_batches(path, roles, options, None, True, warn)
-    return (_interpreted(_without_total(batch.frame.to_dicts()), marks) for batch in batches)
-
-
-def _parquet_records(path: Path, roles: Roles, place: str) -> Iterator[Records]:
-    from seealso.sources.tables.parquet import read_parquet
-
-    _, frames = read_parquet(path, roles)
-    marks: dict[str, str] = {}
-    for frame in frames:
-        rows = [row for row in frame.to_dicts() if row["title"] or row["text"]]
-        for row in rows:
-            if isinstance(row["text"], str) and len(row["text"]) > MAX_PAGE_SIZE:
-                raise page_too_large(f"{place} {row['line']}")
-        yield _interpreted(rows, marks)
-
-
-def _without_total(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def without_total(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     label = rows[-1]["title"] or rows[-1].get("id", "")
     if header_key(label) in ("total", "toplam") and not rows[-1]["text"]:
         rows.pop()
     return rows
 
 
+def interpreted(batches: Iterable[list[dict[str, Any]]]) -> Iterator[Records]:
+    """A table's rows, with the cells that hold a list, a vector or an object parsed."""
+    marks: dict[str, str] = {}  # Each column's separator, as far as earlier batches show it.
+    return (_interpreted(rows, marks) for rows in batches)
+
+
 def _interpreted(rows: list[dict[str, Any]], marks: dict[str, str]) -> Records:
-    """Split the cells that hold lists. `marks` keeps each column's separator between batches."""
     for role in _LIST_ROLES:
         cells = [row for row in rows if isinstance(row.get(role), str)]
         seen = marks.get(role, "") + "".join(row[role] for row in cells)

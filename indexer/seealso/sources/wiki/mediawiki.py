@@ -10,11 +10,12 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from seealso.errors import BadInput
-from seealso.pages import Entry, Page
+from seealso.pages import Page, parsed_entry
 from seealso.sources import addresses
 from seealso.sources.io.parser_pool import parse_all
 from seealso.sources.io.xml_records import read_records, text_of
 from seealso.sources.options import ReadOptions, Warn, ignore
+from seealso.sources.paywalls import public_part
 from seealso.sources.tables.dates import iso_or_none
 from seealso.sources.wiki.wikitext import CANONICAL_NAMESPACES, Article, Wiki, namespace_key
 from seealso.workers import Workers
@@ -133,13 +134,13 @@ def read_dump(
 
 def _page(wiki: Wiki, url_start: str | None, revision: _Revision) -> Page:
     title = revision.title
-    article = Article(title, revision.text, wiki)
+    article = Article(title, public_part(revision.text), wiki)
     if article.noindex:
         return Page(title, hidden=True)
-    links, date = tuple(dict.fromkeys(article.links)), iso_or_none(revision.time)
+    date = iso_or_none(revision.time)
     return Page(
         title,
-        (Entry(article.text, date=date, links=links, markup=False),),
+        (parsed_entry(article.text, article.links, date),),
         categories=tuple(dict.fromkeys(article.categories)),
         url=url_start and url_start + quote(title.replace(" ", "_"), safe="/:(),;@$!*"),
         hidden=False,

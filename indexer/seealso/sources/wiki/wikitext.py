@@ -12,6 +12,7 @@ import mwparserfromhell
 from mwparserfromhell import nodes
 
 from seealso.pages import Link
+from seealso.sources.paywalls import PAID_TAG
 from seealso.sources.wiki.unclosed_markup import balanced
 
 FILE, CATEGORY = 6, 14
@@ -112,7 +113,9 @@ class Article:
     def __init__(self, title: str, source: str, wiki: Wiki) -> None:
         self.links: list[Link] = []
         self.categories: list[str] = []
-        source = _INLINE_TAG.sub("", _UNSEEN.sub("", source))
+        source = _UNSEEN.sub("", source)
+        if not PAID_TAG.search(source):  # Dropping these first saves the parser much work.
+            source = _INLINE_TAG.sub("", source)
         qualifier = title.rpartition(" (")[2].removesuffix(")") if title.endswith(")") else ""
         active = _VERBATIM.sub("", source) if "__" in source else ""
         self.disambiguation = "__DISAMBIG__" in active or _says_disambiguation(qualifier)
@@ -138,6 +141,8 @@ class Article:
         if isinstance(node, nodes.Template):
             return self._template(node)
         if isinstance(node, nodes.Tag):
+            if node.attributes and PAID_TAG.match(f"<tag{''.join(map(str, node.attributes))}"):
+                return ""
             tag, text = str(node.tag).lower(), self._render(node.contents)
             if tag in ("td", "th"):
                 return " ".join(_DEBRIS.sub("", text).lstrip("+").split()) + " "

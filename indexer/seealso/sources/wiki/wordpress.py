@@ -13,7 +13,8 @@ from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources import addresses
 from seealso.sources.fields import named_fields
-from seealso.sources.html.blocks import blocks_of, entry_of, parse_html, plain_text, squeeze
+from seealso.sources.html.blocks import entry_of, squeeze
+from seealso.sources.html.fragments import fragment_blocks, public_line
 from seealso.sources.html.navigation import Outline
 from seealso.sources.io.limits import MAX_PAGE_SIZE, page_too_large
 from seealso.sources.io.xml_records import read_records, text_of
@@ -26,8 +27,6 @@ from seealso.sources.tables.dates import is_scheduled, iso_or_none
 _RECORDS = ("item", "wp:comment", "wp:author", "wp:category", "wp:tag", "wp:term")
 _INTERNAL_TYPES = re.compile(r"attachment|revision|nav_menu_item|custom_css|oembed_cache|wp_.*")
 _DEFAULT_CATEGORIES = {"uncategorized", "genel"}
-_SHORTCODE = re.compile(r"\[(/?)([a-z][\w-]*+)([^\[\]]*)\]")
-_CORE_SHORTCODES = {"gallery", "playlist", "audio", "video"}
 _PATTERN = re.compile(r'<!-- wp:block \{[^<>]*?"ref": ?"?(\d+)[^<>]*/-->')
 _DEEPEST_PATTERN = 5
 # The custom fields in which membership plug-ins note who may read a post.
@@ -38,7 +37,6 @@ _AUDIENCE_KEY = re.compile(
     r"|issuem_leaky_paywall_visibility|swpm_protect.*|mepr_(access|rules?).*|memberful_acl)"
 )
 _EVERYBODY = re.compile(r"|0|no|false|none|all|everybody|everyone|public|default|a:0:\{\}", re.I)
-_BARE_URL = re.compile(r"(?:^|(?<=\[embed\]))(https?://[^\s<>\"\[]+)(?=$|\[/embed)", re.MULTILINE)
 
 
 class _Addresses:
@@ -123,7 +121,7 @@ class _Export:
 
     def page(self, place: str, kind: str, post_id: str, item: Element) -> Page:
         slug, link = unquote(text_of(item, "wp:post_name")), text_of(item, "link")
-        title = plain_text(text_of(item, "title"), place) or slug or post_id
+        title = public_line(text_of(item, "title"), place) or slug or post_id
         date = iso_or_none(text_of(item, "wp:post_date_gmt") + "Z") or iso_or_none(
             text_of(item, "wp:post_date")
         )
@@ -131,7 +129,7 @@ class _Export:
             return Page(title, id=post_id, hidden=True)
         meta = dict(_meta(item))
         content = self._with_patterns(text_of(item, "content:encoded"), place)
-        blocks = blocks_of(parse_html(_as_html(public_part(content, _is_paid(meta))), place).body)
+        blocks = fragment_blocks(public_part(content, _is_paid(meta)), place)
         resolve = partial(self._known.resolve, link)
         categories = (
             squeeze(html.unescape(category.text or ""))
@@ -153,7 +151,7 @@ class _Export:
             fields=named_fields({header_key(key): meta[key] for key in meta}, self._options, place),
             date=date,
             image=self._images.get(meta.get("_thumbnail_id", "")) or None,
-            summary=plain_text(public_part(text_of(item, "excerpt:encoded")), place) or None,
+            summary=public_line(text_of(item, "excerpt:encoded"), place) or None,
         )
 
     def _with_patterns(self, content: str, place: str) -> str:
@@ -199,14 +197,6 @@ def _is_hidden(item: Element, date: str | None) -> bool:
             for key, value in _meta(item)
         )
     )
-
-
-def _as_html(content: str) -> str:
-    """Drop shortcodes, and do what WordPress does on display to blank lines and lone URLs."""
-    content = _BARE_URL.sub(r'<a href="\1"></a>', content)
-    paired = _CORE_SHORTCODES | set(re.findall(r"\[/([\w-]+)\]", content))
-    content = _SHORTCODE.sub(lambda m: " " if m[2] in paired or "=" in m[3] else m[0], content)
-    return re.sub(r"\n[ \t]*\n", "<hr>", content)
 
 
 def _url(link: str, base_url: str | None) -> str | None:

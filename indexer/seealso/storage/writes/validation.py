@@ -9,11 +9,13 @@ from typing import Any
 from unicodedata import normalize
 
 import msgspec
+from msgspec import UNSET
 
 from seealso import changes as limits
 from seealso.changes import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, marks_in
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Entry, Link, Page
+from seealso.sources.cleaning import cleaned, is_clean
 from seealso.storage import field_values
 from seealso.storage.page_rows import day_of
 from seealso.storage.reads.lookup import UNSTORABLE
@@ -44,8 +46,9 @@ def checked_name(name: str, field: str) -> str:
 
 
 def checked(page: Page) -> tuple[Page, bytes]:
-    """The record tidied, with its fields in their stored form, and as MessagePack.
+    """The record tidied and cleaned, with its fields in their stored form, and as MessagePack.
 
+    Every page passes here, whether it comes from a file, from Python or from the API.
     BadInput names the page and what is wrong with it.
     """
     if not isinstance(page, Page):
@@ -64,9 +67,19 @@ def checked(page: Page) -> tuple[Page, bytes]:
             check_text(page.url, "the URL")
         if has_details(page):
             page = _with_checked_details(page)
+        encoded = _packed(page)
+        if is_clean(page):
+            return page, encoded
+        page = _as_stored(cleaned(page))
         return page, _packed(page)
     except BadInput as error:
         raise type(error)(f"page {str(page.id)[:80]!r}: {error}") from None
+
+
+def _as_stored(page: Page) -> Page:
+    """Without the formats of its texts, which have served their purpose."""
+    entries = tuple(Entry(e.text, e.id, e.date, e.links, e.markup) for e in page.entries)
+    return replace(page, entries=entries, categories=_checked_names(page.categories, "categories"))
 
 
 def lasting_json(page: Page) -> bytes:
@@ -145,6 +158,8 @@ def _checked_entry(entry: Entry) -> Entry:
         raise BadInput(f"an entry must be an Entry, not {type(entry).__name__}")
     if type(entry.text) is not str or len(entry.text) > MAX_TEXT_CHARACTERS:
         check_text(entry.text, "the text")
+    if entry.text_format is not UNSET and not isinstance(entry.text_format, str | None):
+        raise BadInput(f"the text format must be text, not {type(entry.text_format).__name__}")
     if entry.date is not None:
         check_text(entry.date, "the date")
         day_of(entry.date)
