@@ -86,21 +86,22 @@ TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | s
 def test_every_way_of_splitting_agrees(texts, language):
     expected = [forms(text, language) for text in texts]
     assert split(texts, language) == expected
-    with patch.multiple(
-        bulk, _WORTH_COMPILING_BYTES=0, _FIRST_SLOTS=4, _MOST_SLOTS=8, _LINES_BYTES=9
-    ):
-        assert split(texts, language) == expected
+    for most in (2, 1000):
+        with patch.multiple(bulk, _FEW_CHARACTERS=1, _MOST_CHUNKS=most):
+            assert split(texts, language) == expected
     assert [[form for _, _, form in spans(text, language)] for text in texts] == expected
 
 
 @pytest.mark.parametrize("language", ["en", "tr"])
-def test_bulk_splitting_agrees_on_every_european_letter(language):
+def test_bulk_splitting_agrees_on_every_european_letter(language, monkeypatch):
+    monkeypatch.setattr(bulk, "_FEW_CHARACTERS", 1)
     texts = [f"{letter} Word{letter}'s" for letter in map(chr, range(0x600))]
     assert split(texts, language) == [forms(text, language) for text in texts]
 
 
 def test_workers_split_a_script_without_spaces(monkeypatch):
     monkeypatch.setattr(bulk, "_ODD_CHARACTERS_A_JOB", 4)
+    monkeypatch.setattr(bulk, "_FEW_CHARACTERS", 1)
     texts = ["東京の川 otter", "獺は川に住む", "川獺 holt 巣穴です"]
     with Workers() as workers:
         assert split(texts, "ja", workers) == [forms(text, "ja") for text in texts]

@@ -26,7 +26,6 @@ _TOKENS = regex.compile(
 )
 _CHARACTERS = regex.compile(r"\X")
 _CHUNKS = re.compile(r"\S+")
-_PLAIN_WORD = re.compile(r"[a-zçğıöşü0-9]+")
 _PUNCTUATION = r"""[.,;:!?()\[\]*"'“”‘’«»…-]*+"""
 # Letters that need nothing but lowering. The circumflex and ß are not among them.
 _EASY = "[0-9A-Za-zÀÁÃ-ÍÏ-ÖØ-ÚÜ-Þàáã-íï-öø-úü-ÿĞğİıŞşЀ-џ]"
@@ -58,7 +57,7 @@ _ABBREVIATION = re.compile(
 def forms(text: str, language: str) -> list[str]:
     """The normalised words of a text, in order."""
     chunks = text.split()
-    simple = simple_forms("\n".join([*chunks, ""]), language)
+    simple = simple_forms(chunks, language)
     if all(simple):
         return simple
     return [
@@ -70,10 +69,11 @@ def forms(text: str, language: str) -> list[str]:
 
 def spans(text: str, language: str) -> list[tuple[int, int, str]]:
     """The same forms as `forms`, each after its start and end in `text`."""
-    found = []
-    for chunk in _CHUNKS.finditer(text):
+    chunks, found = list(_CHUNKS.finditer(text)), []
+    simple = simple_forms([chunk[0] for chunk in chunks], language)
+    for chunk, form in zip(chunks, simple, strict=True):
         at = chunk.start()
-        if form := _plain_form(chunk[0], language):
+        if len(form) == len(chunk[0]):  # The chunk is the word, without punctuation around it.
             found.append((at, chunk.end(), form))
         else:
             found += [(at + start, at + end, f) for start, end, f in _scan(chunk[0], language)]
@@ -95,9 +95,12 @@ def sentences(text: str) -> list[tuple[int, int]]:
     return found
 
 
-def simple_forms(lines: str, language: str) -> list[str]:
-    """The form of each line that is one word amid punctuation; empty for the others."""
-    turkish = language in DOTLESS_I_LANGUAGES
+def simple_forms(chunks: list[str], language: str) -> list[str]:
+    """The form of each chunk that is one word amid punctuation, and "" for the others.
+
+    Most chunks are such, and one search over all of them is several times quicker than `_scan`.
+    """
+    turkish, lines = language in DOTLESS_I_LANGUAGES, "\n".join([*chunks, ""])
     words = "\n".join([*(_SIMPLE_TURKISH if turkish else _SIMPLE).findall(lines), ""])
     if turkish:
         words = words.replace("I", "ı")
@@ -107,15 +110,6 @@ def simple_forms(lines: str, language: str) -> list[str]:
 def odd_forms(chunk: str, language: str) -> list[str]:
     """The forms of any piece of text that has no white space."""
     return [form for _, _, form in _scan(chunk, language)]
-
-
-def _plain_form(chunk: str, language: str) -> str:
-    """A short cut past `_scan` for the usual chunk, which is one simple word."""
-    if len(chunk) > MAX_FORM_LENGTH:
-        return ""
-    if _PLAIN_WORD.fullmatch(chunk):
-        return chunk
-    return lower(chunk, language) if chunk.isascii() and chunk.isalnum() else ""
 
 
 def _scan(chunk: str, language: str) -> Iterator[tuple[int, int, str]]:

@@ -75,7 +75,6 @@ class Analysis:
         stack.callback(self._codes.close)
         stack.callback(self._cancel)
         self._lane = stack.enter_context(Lane()) if first else None
-        self._is_large = False
         self._next_code = count().__next__  # Languages share no code.
         self._forms: dict[str, _Forms] = {}
         self._term_ids = np.zeros(0, "<i4")  # By code.
@@ -96,12 +95,10 @@ class Analysis:
             for text, kind, language in zip(texts, kinds, languages, strict=False)
         ]
         readable = [text for text, _ in read]
-        if self._lane and self._is_large:
+        if self._lane:
             self._lane.put(self._split, readable, languages)
         else:
             self._split(readable, languages)
-            # Until then splitting holds the GIL, and a second thread would only be in the way.
-            self._is_large = any(forms.splitter.is_compiled for forms in self._forms.values())
         return [note for _, note in read]
 
     def borrow_lemmas(self, db: sqlite3.Connection) -> None:
