@@ -1,18 +1,17 @@
 """Learning from what visitors view, click and buy."""
 
-import os
 import re
 import threading
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from seealso.engine import retried_after_repair
 from seealso.errors import BadInput, NotReady, TooLarge
 from seealso.feedback.checks import checked_id, checked_ids, checked_number, checked_text
 from seealso.feedback.erasure import erase_user
-from seealso.feedback.events import box, intake, trends, visitors
+from seealso.feedback.events import box, intake, visitors
 from seealso.feedback.events.event_log import event_log
 from seealso.feedback.records import (
     MAX_RECENT,
@@ -20,14 +19,13 @@ from seealso.feedback.records import (
     Event,
     EventReceipt,
     EventsStatus,
+    Given,
     Id,
     Impression,
-    Item,
     ListedItem,
-    Source,
 )
 from seealso.feedback.together.model import Together
-from seealso.index import Index, retried_after_repair
+from seealso.index import Index, engine_of
 from seealso.progress import Progress, silent
 from seealso.queries import ListOptions, ModelName, RelatedList, check_page_size
 from seealso.ratings import Ratings
@@ -57,16 +55,17 @@ class Events:
     """
 
     def __init__(self, index: Index) -> None:
-        self.index, self.store = index, index.store
+        self.index, self._engine = index, engine_of(index)
+        self.store = self._engine.store
         self._log = event_log(index.folder)
         self._lock = threading.Lock()
         self._personal: PersonalLists | None = None
 
     def add(
         self,
-        events: Source | Iterable[Event],
+        events: Given,
         *,
-        items: Source | Iterable[Item] | None = None,
+        items: Given | None = None,
         read: ReadOptions = DEFAULTS,
         progress: Progress = silent,
         warn: Warn = ignore,
@@ -74,8 +73,8 @@ class Events:
         """Store all of the events or none. They are on disk when this returns.
 
         Args:
-            events: `Event`s, or the path of a table or of a web server's access log. After a file,
-                the models are fitted if that is due.
+            events: `Event`s or dicts or tuples of their fields, a data frame, or the path of a
+                table or an access log. After a frame or a file, the models are fitted if due.
             items: A catalogue, as for `Ratings.fit`, where events name items that are not pages.
             read: How to read a table: its encoding, sheet and columns.
             progress: Is told of each step.
@@ -83,22 +82,29 @@ class Events:
         """
         from seealso.feedback.imports import tables
         from seealso.feedback.imports.event_files import given_events, read_events
+        from seealso.feedback.imports.given import TableSource, table_or_records
 
-        if items is not None:
-            read, for_items = tables.options_for_each(read, events, items)
-            Ratings(self.index).add_items(tables.items_from(items, for_items, warn))
-        if not isinstance(events, str | os.PathLike):
-            return intake.add_events(self.store, [given_events(events)], False, progress)
-        frames = read_events(Path(events), read, warn)
-        receipt = intake.add_events(self.store, frames, True, progress)
+        source = table_or_records(events, Event, "events", read)
+        read, listed = tables.catalogue_for(source, items, read, warn)
+        if listed is not None:
+            Ratings(self.index).add_items(listed)
+        if not isinstance(source, TableSource):
+            return intake.add_events(self.store, [given_events(source)], False, progress, warn)
+        frames = read_events(source, read, warn)
+        receipt = intake.add_events(self.store, frames, True, progress, warn)
         if self.refit_due():
             progress("Fitting", 0, None)
             self.fit()
         return receipt
 
-    def add_impressions(self, impressions: Iterable[Impression]) -> EventReceipt:
-        """Store lists that were shown, with their clicks. The default lists learn from them."""
-        return intake.add_impressions(self.store, impressions)
+    def add_impressions(self, impressions: Iterable[Impression | Any]) -> EventReceipt:
+        """Store lists that were shown, with their clicks. The default lists learn from them.
+
+        Give `Impression`s, or dicts or tuples of their fields.
+        """
+        from seealso.feedback.imports.given import records
+
+        return intake.add_impressions(self.store, records(impressions, Impression, "impressions"))
 
     def recommend(
         self,
@@ -143,7 +149,7 @@ class Events:
         found: list[ListedItem] = []
         with self.store.read() as snapshot:
             wanted = {fold_case(c, snapshot.language) for c in checked_ids(categories, "category")}
-            ranked = trends.trending(self._log.at(snapshot).baskets, days)
+            ranked = self._log.at(snapshot).trending(days)
             for start in range(0, len(ranked), _TRENDS_AT_ONCE):
                 some = ranked[start : start + _TRENDS_AT_ONCE]
                 rows = subjects.listable(snapshot, [item for item, _, _ in some], wanted)
@@ -200,7 +206,7 @@ class Events:
         While the box reports, visitors are split between the compared models, and some lists end
         in a page from further down, so that it gets its chance. Otherwise this is `related`.
         """
-        with self.index.reading() as reader:
+        with self._engine.reading() as reader:
             key = reader.snapshot.require(title)
             return box.list_for(reader, visitor, key, options or ListOptions())
 
@@ -226,7 +232,7 @@ class Events:
 
     def erase_user(self, user: Id) -> int:
         """Remove a user's or a session's events and ratings, and return how many there were."""
-        return sum(erase_user(self.store, checked_id(user, "user")))
+        return erase_user(self.store, checked_id(user, "user"))
 
     def expire(self, days: int | None = None) -> int:
         """Delete the events that are past their time, and return how many there were.
@@ -266,7 +272,7 @@ class Events:
 
     def fit(self) -> None:
         """Learn from the stored events how much each signal counts. New events count without it."""
-        with self.index.reading() as reader:
+        with self._engine.reading() as reader:
             before = EventState.read(reader.snapshot)
             weights = Together(reader.generation, reader.snapshot).learn_weights()
         with changing(self.store, EventState) as (_, state):
@@ -282,5 +288,5 @@ class Events:
     def _lists(self) -> "PersonalLists":
         from seealso.feedback.events.personal import PersonalLists
 
-        self._personal = self._personal or PersonalLists(self.index, self._log)
+        self._personal = self._personal or PersonalLists(self._engine, self._log)
         return self._personal

@@ -4,12 +4,15 @@ SciPy and Polars are imported by the calls that use them.
 """
 
 import dataclasses
+import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seealso.engine import retried_after_repair
 from seealso.errors import BadInput, TooLarge
 from seealso.feedback.catalogue.item_matches import find_pages
 from seealso.feedback.catalogue.page_names import NameCache
@@ -18,6 +21,7 @@ from seealso.feedback.erasure import erase_user
 from seealso.feedback.records import (
     MAX_RATINGS_SENT_ALONG,
     RATING_MODELS,
+    Given,
     Id,
     Influence,
     Item,
@@ -28,9 +32,8 @@ from seealso.feedback.records import (
     RatingsStatus,
     Recommendation,
     SimilarItem,
-    Source,
 )
-from seealso.index import Index, retried_after_repair
+from seealso.index import Index, engine_of
 from seealso.progress import Progress, silent
 from seealso.queries import check_page_size
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
@@ -46,7 +49,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Influence", "Item", "Match", "Mix", "Prediction", "Rating", "Ratings", "RatingsStatus",
-    "Recommendation", "SimilarItem",
+    "Recommendation", "SimilarItem", "lacks_ratings",
 ]  # fmt: skip
 
 # A new fit is due when this share of the ratings has changed, and at least this many.
@@ -57,16 +60,17 @@ class Ratings:
     """The ratings of an index. Thread-safe; each call sees every committed write."""
 
     def __init__(self, index: Index) -> None:
-        self.index, self.store = index, index.store
+        self.index, self._engine = index, engine_of(index)
+        self.store = self._engine.store
         self._lock = threading.Lock()
         self._names = NameCache()
 
     def fit(
         self,
-        ratings: Source | Iterable[Rating] | None = None,
+        ratings: Given | None = None,
         *,
-        items: Source | Iterable[Item] | None = None,
-        corrections: Source | None = None,
+        items: Given | None = None,
+        corrections: Given | None = None,
         model: RatingModel | None = None,
         replace: bool = False,
         allow_deletes: bool = False,
@@ -80,8 +84,9 @@ class Ratings:
         """Add ratings and items to the stored ones, and fit on them all.
 
         Args:
-            ratings: `Rating`s, or the path of a table of users, items and ratings.
-            items: The catalogue: `Item`s or a table. Without one, ratings name pages.
+            ratings: `Rating`s or dicts or tuples of their fields, a data frame, or the path of a
+                table of users, items and ratings.
+            items: The catalogue, in the same forms. Without one, ratings name pages.
             corrections: A table of items and their pages, which overrules the matching.
             model: "blend", "filled" or "item-knn". It stays for later fits, like the next three.
             kind: The word that marks the items' pages, such as "film".
@@ -120,14 +125,14 @@ class Ratings:
         del given
         with self.store.read() as snapshot:
             rating_import.warn_of_gaps(snapshot, matches, warn)
-        live_model.refit(self.index, progress)
+        live_model.refit(self._engine, progress)
         return self.status()
 
     def impact(
         self,
-        ratings: Source | Iterable[Rating] | None = None,
+        ratings: Given | None = None,
         *,
-        items: Source | Iterable[Item] | None = None,
+        items: Given | None = None,
         replace: bool = True,
         read: ReadOptions = DEFAULTS,
         warn: Warn = ignore,
@@ -139,10 +144,12 @@ class Ratings:
         with self.store.read() as snapshot:
             return _impact(rating_import.losses(snapshot, *given) if replace else ())
 
-    def predict(self, pairs: Iterable[tuple[Id, Id]], *, because: int = 0) -> list[Prediction]:
+    def predict(
+        self, pairs: Given, *, because: int = 0, read: ReadOptions = DEFAULTS
+    ) -> list[Prediction]:
         """A rating for each (user, item), with the `because` ratings that moved it most."""
         check_because(because)
-        asked = _checked_pairs(pairs)
+        asked = _pairs(pairs, read)
         with self._answers() as answers:
             return answers.predict(asked, because)
 
@@ -163,7 +170,7 @@ class Ratings:
         """
         check_page_size(k, offset)
         check_because(because)
-        pairs = ratings.items() if isinstance(ratings, Mapping) else ratings
+        pairs = ratings.items() if hasattr(ratings, "items") else ratings  # A Series has them too.
         sent = {checked_id(item, "item"): checked_number(value, "rating") for item, value in pairs}
         if len(sent) > MAX_RATINGS_SENT_ALONG:
             raise TooLarge(f"at most {MAX_RATINGS_SENT_ALONG:,} ratings may be sent along")
@@ -197,9 +204,9 @@ class Ratings:
 
     def match(
         self,
-        items: Source | Iterable[Item] | None = None,
+        items: Given | None = None,
         *,
-        corrections: Source | None = None,
+        corrections: Given | None = None,
         kind: str | None = None,
         read: ReadOptions = DEFAULTS,
         warn: Warn = ignore,
@@ -228,23 +235,23 @@ class Ratings:
             least = state.threshold if threshold is None else _checked_threshold(threshold)
             return filled_rows(reader.snapshot, state, catalogue, mix or Mix(*state.mix), least)
 
-    def add_ratings(self, ratings: Iterable[Rating]) -> int:
+    def add_ratings(self, ratings: Given) -> int:
         """Store all or none. The count leaves out those for which a later rating is stored."""
+        from seealso.feedback.imports.tables import ratings_from
+        from seealso.feedback.ratings.scale import check_scale
 
-        from seealso.feedback.imports.tables import check_scale, gather_ratings
-
-        given = gather_ratings(ratings)
+        given = ratings_from(ratings)
         with changing(self.store, RatingState) as (snapshot, state):
-            check_scale(given, state.scale, state.ratings)
+            check_scale(snapshot, state, given)
             return rating_rows.add_ratings(snapshot, state, given)
 
-    def delete_ratings(self, pairs: Iterable[tuple[Id, Id]]) -> int:
+    def delete_ratings(self, pairs: Given) -> int:
         """Delete the rating of each (user, item), and return how many there were."""
-        checked = _checked_pairs(pairs)
+        checked = _pairs(pairs, DEFAULTS)
         with changing(self.store, RatingState) as (snapshot, state):
             return rating_rows.delete_ratings(snapshot, state, checked)
 
-    def add_items(self, items: Iterable[Item]) -> list[Match]:
+    def add_items(self, items: Given) -> list[Match]:
         """Add or replace items, and match them to pages."""
         from seealso.feedback.imports import rating_import, tables
 
@@ -262,7 +269,7 @@ class Ratings:
 
     def erase_user(self, user: Id) -> int:
         """Remove a user's ratings and events from every file, and return how many there were."""
-        return sum(erase_user(self.store, checked_id(user, "user")))
+        return erase_user(self.store, checked_id(user, "user"))
 
     def ratings_of(self, user: Id) -> list[Rating]:
         """The user's stored ratings, in the order of their items' ids."""
@@ -315,11 +322,11 @@ class Ratings:
     def _cache(self) -> "LiveModel":
         from seealso.feedback.ratings.live_model import LiveModel
 
-        return LiveModel(self.index)
+        return LiveModel(self._engine)
 
     @contextmanager
     def _catalogue(self) -> Iterator[tuple["Reader", "Catalogue"]]:
-        with self._lock, self.index.reading() as reader:
+        with self._lock, self._engine.reading() as reader:
             yield reader, self._cache.catalogues.at(reader)
 
     @contextmanager
@@ -330,14 +337,23 @@ class Ratings:
             yield Predictor(reader.snapshot, state, catalogue, model)
 
 
+def lacks_ratings(path: str | os.PathLike[str], read: ReadOptions = DEFAULTS) -> bool:
+    """Whether a table names items but has no column of ratings, and so is one of events."""
+    from seealso.feedback.imports import tables
+
+    return tables.lacks_ratings(Path(path), read)
+
+
 def _impact(losses: Iterable[tuple[str, int, int]]) -> "Impact":
     from seealso.indexing.guard import Impact, loss
 
     return Impact(tuple(loss(*each) for each in losses))
 
 
-def _checked_pairs(pairs: Iterable[tuple[Id, Id]]) -> list[tuple[str, str]]:
-    return [(checked_id(user, "user"), checked_id(item, "item")) for user, item in pairs]
+def _pairs(pairs: Given, read: ReadOptions) -> list[tuple[str, str]]:
+    from seealso.feedback.imports.tables import pairs_from
+
+    return pairs_from(pairs, read)
 
 
 def _checked_threshold(threshold: float) -> float:

@@ -24,7 +24,6 @@ from seealso_cli.output import (
     say,
     show_progress,
     tell,
-    unguarded,
     warn,
     write_csv,
 )
@@ -108,7 +107,7 @@ def fit(folder: Path, file: Path | None, as_json: bool, dry_run: bool, **given: 
     Without --items, item ids are the ids or titles of pages. A table with no column of ratings,
     such as a log of purchases, is taken as events.
     """
-    from seealso.feedback.imports.tables import lacks_ratings
+    from seealso.ratings import lacks_ratings
 
     if file and not (dry_run or given["replace"]) and lacks_ratings(file, given["read"]):
         warn(
@@ -140,12 +139,9 @@ def fit(folder: Path, file: Path | None, as_json: bool, dry_run: bool, **given: 
 @table_options
 def predict(folder: Path, file: Path, out: Path | None, because: int, read: ReadOptions) -> None:
     """Predict the rating for each user and item in PAIRS, and say what it rests on."""
-    from seealso.feedback.imports.tables import read_pairs
-
     format_of(out, ["csv"])
-    pairs = [(unguarded(user), unguarded(item)) for user, item in read_pairs(file, read)]
     with opened(folder) as rated, output_file(out, index=folder, inputs=[file]) as lines:
-        found = rated.predict(pairs, because=because)
+        found = rated.predict(file, because=because, read=read)
         headers = ["user", "item", "rating", "basis", *["because"] * bool(because)]
         rows = (
             (p.user, p.item, _rounded(p.rating), p.basis, _influences(p.because)) for p in found

@@ -1,6 +1,6 @@
 """The experiment of Katz et al. (2011) on any ratings: error as the ratings get sparser."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from seealso.errors import BadInput
 from seealso.feedback.catalogue.item_matches import find_pages
@@ -13,11 +13,11 @@ from seealso.feedback.ratings.splits import (
     checked_split,
     training_mask,
 )
-from seealso.feedback.records import Source
-from seealso.index import Index
+from seealso.feedback.records import Given
+from seealso.index import Index, engine_of
 from seealso.progress import Progress, silent
 from seealso.query.reader import Reader
-from seealso.ratings import Item, Rating, Ratings
+from seealso.ratings import Ratings
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.feedback.state import scratch_copy
 
@@ -28,9 +28,9 @@ SPLITS = ("5", "10", "20", "40", "60", "80", "cold")
 
 def evaluate_ratings(
     rated: Ratings,
-    ratings: Source | Iterable[Rating] | None = None,
+    ratings: Given | None = None,
     *,
-    items: Source | Iterable[Item] | None = None,
+    items: Given | None = None,
     splits: Sequence[str | int] = SPLITS,
     models: Sequence[str] = MODELS,
     seed: int = 0,
@@ -59,17 +59,17 @@ def evaluate_ratings(
 
 def load_material(
     index: Index,
-    ratings: Source | Iterable[Rating] | None,
-    items: Source | Iterable[Item] | None,
+    ratings: Given | None,
+    items: Given | None,
     read: ReadOptions = DEFAULTS,
     warn: Warn = ignore,
 ) -> Material:
     """What is given goes into a scratch copy of the store."""
     if ratings is None and items is None:
-        with index.reading() as reader:
+        with engine_of(index).reading() as reader:
             return Material.read(reader.snapshot, Catalogue(reader))
     given, listed = tables.ratings_and_items(ratings, items, read, warn)
-    with index.reading() as reader, scratch_copy(reader.snapshot) as copy:
+    with engine_of(index).reading() as reader, scratch_copy(reader.snapshot) as copy:
         with copy.read() as snapshot:
             matches, _ = find_pages(snapshot, NameCache(), listed, {})
         rating_import.take_in(copy, given, listed, matches, {"model": "blend"}, given is not None)

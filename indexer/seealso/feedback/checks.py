@@ -1,9 +1,12 @@
 """Checks of what callers send."""
 
 import dataclasses
+import datetime
 import numbers
 import unicodedata
 from collections.abc import Iterable
+
+import numpy as np
 
 from seealso.errors import BadInput, TooLarge
 from seealso.feedback.records import MAX_BECAUSE, MAX_GENRES, MAX_ID_CHARACTERS, MAX_RATING, Item
@@ -38,6 +41,22 @@ def checked_number(value: object, field: str, most: float = MAX_RATING) -> float
     if not abs(value) <= most:  # type: ignore[operator]
         raise BadInput(f"the {field} {value!r:.60} is not a number between {-most:g} and {most:g}")
     return float(value)
+
+
+def checked_time(value: object, most: float) -> float:
+    """Seconds since 1970. A date or time without a zone is in UTC, as in tables."""
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]").item()
+    if isinstance(value, str):
+        try:
+            value = datetime.datetime.fromisoformat(value)
+        except ValueError:
+            raise BadInput(f"the time {value!r:.60} is no number and no ISO date") from None
+    if isinstance(value, datetime.datetime):
+        return (value if value.tzinfo else value.replace(tzinfo=datetime.UTC)).timestamp()
+    if isinstance(value, datetime.date):
+        return checked_time(value.isoformat(), most)
+    return checked_number(value, "time", most)
 
 
 def checked_item(item: Item) -> Item:

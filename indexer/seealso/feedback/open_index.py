@@ -1,4 +1,4 @@
-"""What ratings and events need of an `Index`, which lies above them."""
+"""What ratings and events need of an `Engine`, which lies above them."""
 
 from contextlib import AbstractContextManager
 from typing import Protocol

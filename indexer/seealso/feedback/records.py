@@ -1,10 +1,9 @@
 """What goes into `Ratings` and `Events`, and what comes out of them."""
 
 import math
-import os
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 from seealso.errors import BadInput
 from seealso.queries import ModelName
@@ -33,7 +32,8 @@ MAX_BECAUSE = 20
 MAX_RATINGS_SENT_ALONG = 10_000
 MAX_RATING = 1e12
 
-Source = str | os.PathLike[str]
+# The path of a table, a pandas or Polars frame, or an iterable of records, dicts or tuples.
+Given: TypeAlias = Any
 Id = str | int  # 1 and "1" are one id.
 
 

@@ -6,6 +6,7 @@ import pytest
 from seealso import Index, ListOptions
 from seealso.errors import BadInput, NotReady
 from seealso.events import Events, Impression
+from seealso.storage.feedback import click_rows
 
 FIVE = ListOptions(5)
 
@@ -111,3 +112,37 @@ def test_a_public_address_is_one_visitor_whatever_sessions_it_claims(site):
     assert site.visitor_of("8.8.4.4", "a") == site.visitor_of("::ffff:8.8.4.4", "b")
     assert "8.8" not in site.visitor_of("8.8.4.4", "a")
     assert site.visitor_of("127.0.0.1", "a") != site.visitor_of("127.0.0.1", "b")
+
+
+@pytest.mark.parametrize("clicks", [slice(0), slice(None), slice(1, None), slice(0, None, 2)])
+def test_one_address_cannot_turn_the_learning_off_or_on(site, lists, topic_pages, clicks):
+    everything = [page.title for page in topic_pages]
+
+    def flood(address):
+        seen = [(page, shown[::-1] + everything[-20:]) for page, shown in lists.items()]
+        seen += [(page, everything[:20]) for page in everything]
+        site.add_impressions((address, page, shown, shown[clicks]) for page, shown in seen)
+
+    before = [site.index.related(page) for page in lists]
+    visit(site, lists, lambda n, at: 0.1, visitors=12)
+    flood("8.8.4.4")
+    assert [site.index.related(page) for page in lists] == before
+    for visitor in ("8.8.4.4", *range(12)):
+        site.erase_user(visitor)
+
+    visit(site, lists, lambda n, at: 5 * (at == n % 5), visitors=12)
+    learned = [ids(site.index.related(page))[0] for page in lists]
+    assert learned != [ids(each)[0] for each in before]
+    flood("8.8.4.4")
+    assert site.status().clicks_count
+    assert [ids(site.index.related(page))[0] for page in lists] == learned
+
+
+def test_what_one_visitor_can_store_is_bounded(site, topic_pages, monkeypatch):
+    monkeypatch.setattr(click_rows, "MOST_IMPRESSIONS", 30)
+    shown = [page.title for page in topic_pages[:10]]
+    site.add_impressions(("eager", page, shown, shown) for page in shown[:2])
+    site.add_impressions(("eager", page, shown, shown) for page in shown)
+    positions = site.click_through().models[0].positions
+    assert sum(each.shown for each in positions) == site.status().impressions == 30
+    assert sum(each.clicked for each in positions) == 3 * click_rows.MOST_CLICKS

@@ -91,3 +91,11 @@ def test_a_replacement_that_loses_most_ratings_needs_leave(fitted):
         fitted.fit(few, replace=True)
     assert fitted.status().ratings == 270
     assert fitted.fit(few, replace=True, allow_deletes=True).ratings == 20
+
+
+def test_one_user_cannot_widen_the_scale_step_by_step(fitted):
+    with pytest.raises(BadInput, match="far off the scale"):
+        fitted.add_ratings([Rating("eve", f"film {n}", 4.0**n) for n in range(1, 9)])
+    fitted.add_ratings([Rating("eve", "film 1", 19)])
+    with pytest.raises(BadInput, match="far off the scale"):
+        fitted.add_ratings([Rating("eve", "film 2", 70)])

@@ -40,7 +40,7 @@ class PageVectors:
         self.meaning[numbers >= 0] = vectors[numbers[numbers >= 0]]
 
     def counts(self, places: Array | slice = slice(None)) -> sparse.csr_array:
-        """Of terms, without stop words."""
+        """The pages' counts of terms, without stop words."""
         found = rows.summed(tables.take(self._words, places))
         return rows.as_matrix(rows.where(found, ~self._stop[found.cells["id"]]), len(self._stop))
 
@@ -56,7 +56,7 @@ class Columns:
         self.numbers: dict[Hashable, int] = {}
 
     def bag(self, sets: Iterable[Iterable[Hashable]]) -> sparse.csr_array:
-        """1 where a row has a feature."""
+        """A matrix with a row for each set, and 1 in the column of each of its features."""
         numbers, columns, starts = self.numbers, [], [0]
         for features in sets:
             if features:
@@ -74,7 +74,7 @@ class Columns:
 
 
 class PageBags:
-    """Valid for one generation of the index, whose log it follows."""
+    """The pages' sets of categories and links. It serves one generation, and follows its log."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.origin = (snapshot.epoch, snapshot.state().generation)

@@ -12,7 +12,7 @@ from seealso.sparse import rows
 
 # Each kind gives one kernel: the cosine of two items' rows.
 KINDS = ("text", "categories", "category_words", "links", "genres", "years", "size", "meaning")
-MOST_FEATURES = 128  # Of one kind for one item: the heaviest are kept.
+MOST_FEATURES = 128  # An item keeps this many of each kind, the heaviest.
 MEANING_RANK = 48
 
 
@@ -44,7 +44,11 @@ def weighted(bag: sparse.csr_array) -> sparse.csr_array:
 
 
 def principal_parts(vectors: Array) -> sparse.csr_array:
-    """An encoder's vectors, along the few directions in which these items differ most."""
+    """An encoder's vectors, along the few directions in which these items differ most.
+
+    Every command that predicts needs this, and importing scikit-learn's PCA would make each take
+    a third longer.
+    """
     known = vectors.any(axis=1, keepdims=True)
     centred = (vectors - vectors.sum(axis=0, dtype=np.float32) / max(known.sum(), 2)) * known
     centred = centred.astype(np.float32)

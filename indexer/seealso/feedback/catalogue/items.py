@@ -72,9 +72,9 @@ class Catalogue:
         return True
 
     def find(self, snapshot: Snapshot, name: str, *, loosely: bool = False) -> int | None:
-        """An item that is not hidden, by its id or, where ratings name pages, by its page.
+        """The place of a visible item, found by its id or, where ratings name pages, by its page.
 
-        `loosely`, also by its title or its page; but a number is an id.
+        With `loosely`, its title or its page always serves, but a number is still an id.
         """
         place = self._by_id.get(name)
         loosely = loosely and not name.isdecimal()
@@ -95,12 +95,12 @@ class Catalogue:
         return [(self.rows[at].id, self.rows[at].title) for at in list(places)[:k]]
 
     def find_all(self, snapshot: Snapshot, names: Iterable[str]) -> Array:
-        """Loosely, and without those that name nothing."""
+        """The places of the items with these ids, titles or pages. Other names are left out."""
         found = (self.find(snapshot, name, loosely=True) for name in names)
         return np.array([place for place in found if place is not None], np.int32)
 
     def place_of(self, item: str | None, page: str | None) -> int:
-        """Of the item with this id, else of one with this page; -1 if there is none."""
+        """The place of the item with this id, or else of one with this page, or else -1."""
         return self._by_id.get(item or "", self._by_page.get(page or "", -1))
 
     def offered(
@@ -116,7 +116,7 @@ class Catalogue:
         return np.flatnonzero(allowed & ~np.isin(self.works, self.works[left_out]))
 
     def best(self, items: Array, scores: Array, wanted: slice, ties: Array | float = 0) -> Array:
-        """Places in `items`, the best first, with one edition of each work. More `ties` win."""
+        """Places in `items`, the best first, with one edition of each work. `ties` break ties."""
         scores = scores.astype(np.float32)  # So that the order of a sum decides no tie.
         reach = wanted.stop + np.count_nonzero(self.works != np.arange(len(self)))
         order = np.arange(len(items))
@@ -127,7 +127,7 @@ class Catalogue:
         return order[np.sort(np.unique(self.works[items[order]], return_index=True)[1])][wanted]
 
     def aligned(self, arrays: Mapping[str, Array], places: Array) -> dict[str, Array]:
-        """A fit's arrays of items at these places, with a row for every item here; else zeros."""
+        """Move the rows of a fit's item arrays to these places. Other items get zeros."""
         found = dict(arrays)
         for name, rows in arrays.items():
             if name.startswith("item_"):
@@ -182,7 +182,7 @@ class Catalogue:
 
     @cached_property
     def id_ranks(self) -> Array:
-        """For breaking ties in a way that does not depend on the order of loading."""
+        """Each item's rank by id, which breaks ties whatever the order of loading."""
         return np.argsort(sorted(range(len(self)), key=lambda place: self.rows[place].id))
 
     @cached_property
@@ -234,7 +234,7 @@ class Catalogue:
 
     @cached_property
     def page_keys(self) -> Array:
-        """-1 for an item without a page."""
+        """The key of each item's page, or -1."""
         return np.array([row.page_key or -1 for row in self.rows], int)
 
 

@@ -1,4 +1,14 @@
-"""Finding each item's page, after Katz et al. (2011): by its name, its year and its kind."""
+"""Finding each item's page, after Katz et al. (2011): by its name, its year and its kind.
+
+The title is tried whole, without its year, with ", The" or ", Les" moved or dropped, and as each
+other title in its brackets. Redirects count as titles, and a disambiguation page offers the pages
+that it lists. Failing those, a page of about the same year may match by a part of the title, a
+near spelling or another title in its first sentence, and such a match is doubtful.
+
+Among the candidates the nearer year wins, and then the page with more categories that contain the
+kind word, such as "film". A page more than three years off is refused, unless the catalogue's
+years mostly disagree with the pages', as they do for editions of books.
+"""
 
 import re
 import statistics

@@ -1,30 +1,37 @@
 """Events as baskets of items, and sums over them that no single visitor can make.
 
-A basket is a visitor's session, or all of their events that have no session. A visitor counts
-once for an item, and every sum leaves out one visitor's worth: see `corroborated`.
+A basket is a visitor's session, or all of their events that have no session. An item in it weighs
+by its kind, divided by the basket's size. Four rules keep one visitor from counting for too much:
+
+- A visitor counts once for an item, in their latest basket with it.
+- All of a visitor's weights together stay under `VISITOR_WEIGHT`.
+- Of the baskets that a walk reads for an item, at most `BASKETS_A_VISITOR` are one visitor's.
+- Every sum leaves out one visitor's worth, so that a single visitor counts as none.
 """
 
 from functools import cached_property, reduce
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import positions
 
-KIND_WEIGHTS = np.array([1, 1, 2, 4], np.float32)  # Of a view, a click, a cart and a purchase.
+KIND_WEIGHTS = np.array([1, 1, 2, 4], np.float32)  # For a view, a click, a cart and a purchase.
 SIZE_DAMPING = 10  # An item weighs 1 / (the size of its basket + this).
+VISITOR_WEIGHT = 8.0  # About three large orders.
 # An event's age is the share of all events that came after it, so no site's pace needs a setting.
 HALF_LIVES = np.array([np.inf, 0.15, 0.04, 0.012], np.float32)
 ERAS = 12
 BASKETS_AN_ITEM = 2_000  # A walk reads an item's latest baskets,
 ITEMS_A_WALK = 30_000  # and of those the heaviest, up to this many items in all.
-FIT_EVENTS = 2_000_000  # A fit reads the latest so many.
+BASKETS_A_VISITOR = 20
+FIT_EVENTS = 2_000_000  # A fit reads this many of the latest events.
 _CLOCK_SAMPLE = 200_000
 
 
 class Entries(NamedTuple):
-    """Events, in any order. Items are numbered from 0."""
+    """Columns of events, in any order. Items are numbered from 0."""
 
     visitors: Array  # uint64, like the sessions.
     sessions: Array
@@ -68,14 +75,17 @@ class BasketTable:
         sizes = np.diff(self.starts).astype(np.float32)
         self.shares = 1 / (sizes + SIZE_DAMPING)
         self.weights = KIND_WEIGHTS[self.kinds] * self.shares[basket]
-        by_item = np.argsort(self.items, kind="stable")
+        # How fully each basket counts, from 0 to 1. It is below 1 only for very busy visitors.
+        self.says = np.ones(len(first), np.float32)
+        walked = self._limit_visitors(basket)
+        by_item = walked[np.argsort(self.items[walked], kind="stable")]
         self.holders = basket[by_item].astype(np.int32)
         self.holder_starts = np.searchsorted(self.items[by_item], np.arange(width + 1))
-        self._count_visitors_once(basket)
         self.clock = clock or self._clock()
         self.ages = self.clock[1][np.searchsorted(self.clock[0], self.times, "right")]
 
     def entries(self, baskets: Array) -> Array:
+        """The places of these baskets' entries."""
         return positions(self.starts[baskets], self.starts[baskets + 1] - self.starts[baskets])
 
     def events_in(self, baskets: Array) -> Entries:
@@ -109,16 +119,24 @@ class BasketTable:
         baskets, places = np.unique(holders, return_inverse=True)
         return baskets, np.bincount(places, each, len(baskets))
 
-    def _count_visitors_once(self, basket: Array) -> None:
-        """An item keeps its weight only in the visitor's latest basket with it."""
+    def _limit_visitors(self, basket: Array) -> Array:
+        """Lower the weights and says of returning visitors. Return the entries that walks use."""
         people, person = np.unique(self.visitors, return_inverse=True)
-        if len(people) < len(self.visitors):
-            cells = person[basket] * self.width + self.items
-            order = np.argsort(cells, kind="stable")
-            self.weights[order[:-1][np.diff(cells[order]) == 0]] = 0
+        if len(people) == len(self.visitors):
+            return np.arange(len(basket))
+        cells = person[basket] * self.width + self.items
+        order = np.argsort(cells, kind="stable")  # By visitor and item, then from early to late.
+        self.weights[order[:-1][np.diff(cells[order]) == 0]] = 0
+        sums = np.bincount(basket, self.weights)
+        totals = np.bincount(person, sums)[person]
+        self.says *= (sums > 0) * np.minimum(1, VISITOR_WEIGHT / totals)
+        self.weights *= self.says[basket]
+        order = order[self.says[basket[order]] > 0]
+        cells, later = cells[order], BASKETS_A_VISITOR
+        return np.sort(np.delete(order, np.flatnonzero(cells[:-later] == cells[later:])))
 
     def _clock(self) -> tuple[Array, Array]:
-        """Ascending times, and the age of what comes before the first and from each of them."""
+        """Ascending times, and the ages of events before the first and from each of them on."""
         step = len(self.times) // _CLOCK_SAMPLE + 1
         order = np.argsort(self.times[::step])
         passed = np.append(0, self.weights[::step][order].cumsum(dtype=float))
@@ -130,7 +148,6 @@ class Baskets:
 
     def __init__(self, settled: BasketTable, newer: Entries | None = None) -> None:
         self.settled, self.width = settled, settled.width
-        self.memo: dict[object, Any] = {}  # What is derived from them.
         current = np.ones(len(settled.visitors), bool)
         self._tables = [(settled, current)]  # Each with a mark on the baskets that count.
         tally = settled.whole_tally
@@ -190,7 +207,7 @@ class Baskets:
         return counts * (counts > 1)
 
     def events(self, visitor: np.uint64 | None = None, since: float = -np.inf) -> Entries:
-        """One for each item of each basket: of a visitor or a session, or of all since a time."""
+        """One event for each item of each basket: all since a time, or a visitor's or session's."""
         parts = []
         for table, current in self._tables:
             chosen = current & (table.ends >= since)
@@ -200,7 +217,11 @@ class Baskets:
         return reduce(Entries.joined, parts)
 
     def latest_events(self, about: int) -> Entries:
-        """Whole baskets."""
+        """The latest baskets, whole, with `about` so many events that are not repeats."""
         table = self.settled
-        first = np.searchsorted(table.starts, len(table.items) - about)
-        return self.events(since=table.ends[first - 1] if first else -np.inf)
+        earlier = np.flatnonzero(table.weights)[:-about]
+        if not len(earlier):
+            return self.events()
+        return self.events(
+            since=table.ends[np.searchsorted(table.starts, earlier[-1], "right") - 1]
+        )

@@ -1,7 +1,12 @@
 """How far clicks move an answer in the default list.
 
 An answer's clicks are set against those that any answer would have had in the same positions under
-the same page. That ratio is drawn towards 1 as strongly as the site's clicks look like chance.
+the same page, and its odds are multiplied by that ratio. The ratio is drawn towards 1 as strongly
+as the site's clicks look like chance, which the calibration measures.
+
+No one visitor decides anything. The busiest are left out of the calibration, an answer that only
+one visitor was shown counts nowhere, and each answer loses one click's worth of its difference.
+`click_rows` also limits how many impressions and clicks a visitor can store.
 """
 
 import json
@@ -20,6 +25,7 @@ from seealso.storage.reads.choices import any_choices_or_clicks
 from seealso.storage.snapshot import Snapshot
 
 LEAST_PRIOR_CLICKS = 0.5
+BUSIEST_LEFT_OUT = 3
 SURE_BY = 3.0  # Standard errors by which answers have to differ, before clicks count at all.
 
 
@@ -49,11 +55,14 @@ class BlendWithClicks(Blend):
 
 
 def calibrate(counts: Sequence[tuple[int, int, int, int, int]]) -> str:
-    """From (page, answer, position, shown, clicked): each position's rate, and the prior's weight.
+    """Each position's rate of clicks and the prior's weight, as JSON.
 
-    Empty if the answers' clicks differ no more than chance would have them.
+    `counts` are rows of page, answer, position, shown and clicked. The result is empty if
+    the answers' clicks differ no more than chance would have them.
     """
-    pages, others, positions, shown, clicked = np.array(counts, np.int64).reshape(-1, 5).T
+    cells = np.array(counts, np.int64).reshape(-1, 5)
+    cells = cells[_shown_to_several(cells[:, 0] << 32 | cells[:, 1], cells[:, 3])]
+    pages, others, positions, shown, clicked = cells.T
     if not clicked.any():
         return ""
     overall = clicked.sum() / shown.sum()
@@ -80,7 +89,10 @@ def factors(snapshot: Snapshot, page: int) -> tuple[Array, Array] | None:
         return None
     calibration = json.loads(rows[0][0])
     rates, prior = np.array(calibration["rates"]), calibration["prior"]
-    keys, positions, shown, clicked = np.array([row[1:] for row in rows]).T
+    cells = np.array([row[1:] for row in rows])
+    keys, positions, shown, clicked = cells[_shown_to_several(cells[:, 0], cells[:, 2])].T
+    if not len(keys):
+        return None
     keys, pair = np.unique(keys, return_inverse=True)
     expected = np.bincount(pair, shown * rates[np.minimum(positions, len(rates) - 1)])
     clicks = np.bincount(pair, clicked)
@@ -94,3 +106,8 @@ def factors(snapshot: Snapshot, page: int) -> tuple[Array, Array] | None:
 def moved(scores: Array, by: Array) -> Array:
     """Scores from 0 to 1, with their odds multiplied."""
     return np.where(by == 1, scores, scores * by / (1 - scores + scores * by))
+
+
+def _shown_to_several(answers: Array, shown: Array) -> Array:
+    places = np.unique(answers, return_inverse=True)[1]
+    return np.bincount(places, shown)[places] > 1

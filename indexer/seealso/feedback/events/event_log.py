@@ -2,13 +2,15 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import numpy as np
 
+from seealso.feedback.events import trends
 from seealso.feedback.events.baskets import Baskets, BasketTable, Entries
 from seealso.feedback.together.evidence import weights_from
 from seealso.sparse.kernels import Array
@@ -20,15 +22,19 @@ from seealso.storage.snapshot import Snapshot
 NEWER_SHARE, NEWER_EVENTS = 0.05, 200_000
 # Where catching up takes longer than this, it is done at most every few seconds.
 _QUICK_SECONDS, _PAUSE_SECONDS = 0.05, 2.0
+_SPANS_KEPT = 4
 
 
 @dataclass(frozen=True, eq=False)
 class LoggedEvents:
-    """The events at one moment. An item is a subject's key; of several with one page, the first."""
+    """The events at one moment.
+
+    An item is the key of a subject. Subjects that share a page count as the first of them.
+    """
 
     baskets: Baskets
     pages: Array  # By subject: the key of its page, or 0.
-    weights: Array  # Of `together`.
+    weights: Array  # Those of the signals of `together`.
 
     @cached_property
     def items(self) -> Array:
@@ -36,10 +42,15 @@ class LoggedEvents:
         return _items(self.pages)
 
     def items_of(self, pages: Array) -> Array:
-        """For the keys of pages; 0 for one without events."""
+        """The item of each of these page keys, or 0 for a page without events."""
         keys, items = self._by_page
         at = np.searchsorted(keys[:-1], pages)
         return np.where(keys[at] == pages, items[at], 0)
+
+    @cached_property
+    def trending(self) -> Callable[[float], list[trends.Trend]]:
+        """Gives the trends of a number of days, and keeps the last few answers."""
+        return lru_cache(_SPANS_KEPT)(partial(trends.trending, self.baskets))
 
     @cached_property
     def _by_page(self) -> tuple[Array, Array]:
@@ -47,7 +58,7 @@ class LoggedEvents:
 
 
 class EventLog:
-    """Threads may share it."""
+    """Reads only the events that are new to it. Threads may share it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -12,8 +12,10 @@ from seealso.feedback.checks import checked_id, checked_ids
 from seealso.feedback.events import clicks
 from seealso.feedback.events.visitors import hashes, visitor_hashes
 from seealso.feedback.records import MAX_SHOWN, EventReceipt, Impression
+from seealso.feedback.times import is_odd, mended
 from seealso.progress import Progress
 from seealso.queries import ListOptions
+from seealso.sources.options import Warn
 from seealso.sparse.kernels import Array
 from seealso.storage.feedback import click_rows, event_rows, subjects
 from seealso.storage.feedback.event_rows import DAY, EVENT, SEGMENT_EVENTS
@@ -26,9 +28,11 @@ if TYPE_CHECKING:
     import polars as pl
 
 UNKNOWN_NAMED = 5
-FEW_EVENTS = 20  # A file with more, and none of them about anything known, is a mistake.
-RECALIBRATION_SHARE = 0.02  # Of the impressions: so many changes, and all are summed anew.
-_FEW_CELLS = 100  # Finding the distinct ones would cost more than it saves.
+# An archive may hold 1 % of recent events and this many more, but never this share of them.
+STRAYS, STRAY_SHARE = 3, 0.1
+FEW_EVENTS = 20  # A table with more, and none of them about anything known, is a mistake.
+RECALIBRATION_SHARE = 0.02  # When this share of the impressions has changed, calibrate anew.
+_FEW_CELLS = 100  # Among so few, finding the distinct ones costs more than it saves.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -51,7 +55,7 @@ class _Names:
 
 
 def add_events(
-    store: Store, frames: Iterable["pl.DataFrame"], from_file: bool, progress: Progress
+    store: Store, frames: Iterable["pl.DataFrame"], from_table: bool, progress: Progress, warn: Warn
 ) -> EventReceipt:
     secret, names, now = event_rows.secret(store), _Names(store), time.time()
     unknown: Counter[str] = Counter()
@@ -63,34 +67,33 @@ def add_events(
         events["visitor"] = np.where(users > 0, users, events["session"])
         items, titles = (_mapped(frame[role], names.numbers) for role in ("item", "title"))
         events["subject"], events["kind"] = np.where(items > 0, items, titles), frame["kind"]
-        given = frame["time"].to_numpy()
-        # Events without a time are of now, in the order in which they are given.
-        arrival = now + 1e-6 * (count + np.arange(len(frame)))
-        events["time"] = np.fmin(given, arrival)
+        given = events["time"] = frame["time"].to_numpy()
         ids = _mapped(frame["id"], lambda each: hashes(secret, each))
-        when = np.where(np.isnan(given), 0 if from_file else arrival, given).view(np.uint64)
+        # Without an id or a time, a table's row is a repeat when it comes again, and a call's not.
+        when = np.where(np.isnan(given), 0 if from_table else _arrivals(now, len(frame)), given)
         known = events["subject"] > 0
         parts.append(events[known])
-        marks.append(np.where(ids > 0, ids, _mixed(events["session"], when))[known])
+        marks.append(np.where(ids > 0, ids, _mixed(events["session"], when.view(np.uint64)))[known])
         missing = frame.filter(~known)
         unknown.update(item or title for item, title in missing["item", "title"].iter_rows())
         progress("Reading events", count := count + len(frame), None)
     events, mark = np.concatenate(parts), np.concatenate(marks)
     del parts, marks
-    if from_file and not len(events) and unknown.total() > FEW_EVENTS:
+    if from_table and not len(events) and unknown.total() > FEW_EVENTS:
         raise BadInput(
             f"none of the {unknown.total():,} events names a page or an item, such as "
             f"{next(iter(unknown))!r}; give --items with a catalogue, or --column item=NAME"
         )
+    own_times = _settle_times(events, from_table, now, warn)
     stored = expired = 0
     if len(events):
         with changing(store, EventState) as (snapshot, state):
             keys = np.array([0, *subjects.keys_of(snapshot, names.subjects).values()], np.int32)
             events["subject"] = keys[events["subject"]]
             mark = _mixed(mark, events["visitor"], events["subject"], events["kind"])
-            new = event_rows.unseen(snapshot, state, mark, from_file)
+            new = event_rows.unseen(snapshot, state, mark, from_table)
             limit = now - state.keep_days * DAY
-            archived = now if np.quantile(events["time"], 0.99) < limit else None
+            archived = now if not state.keeps_no_archive and _is_archive(own_times, limit) else None
             kept = new if archived else new[events["time"][new] >= limit]
             for start in range(0, len(kept), SEGMENT_EVENTS):
                 some = kept[start : start + SEGMENT_EVENTS]
@@ -129,27 +132,46 @@ def expire(snapshot: Snapshot, state: EventState, days: int | None = None) -> in
         state.keep_days, state.expired_on = days or state.keep_days, today()
         gone += event_rows.expire(snapshot, state, time.time() - state.keep_days * DAY, bool(days))
         gone += click_rows.expire(snapshot, state, today() - state.keep_days)
-    _recalibrate(snapshot, state)
+        state.limit_applied |= bool(days or gone)
+    recalibrate(snapshot, state)
     return gone
-
-
-def erase(store: Store, user: str) -> int:
-    """Delete a user's or a session's events and impressions, and say how many there were."""
-    with changing(store, EventState) as (snapshot, state):
-        (visitor,) = visitor_hashes(state.secret, [user])
-        gone = click_rows.erase_visitor(snapshot, state, int(visitor.view(np.int64)))
-        _recalibrate(snapshot, state)
-        return gone + event_rows.erase_visitor(snapshot, state, int(visitor))
 
 
 def today() -> int:
     return int(time.time() // DAY)
 
 
-def _recalibrate(snapshot: Snapshot, state: EventState) -> None:
+def recalibrate(snapshot: Snapshot, state: EventState) -> None:
+    """Measure anew how much clicks tell, if enough impressions have changed."""
     if state.uncalibrated > RECALIBRATION_SHARE * state.impressions:
-        state.calibration = clicks.calibrate(click_rows.all_counts(snapshot))
-        state.uncalibrated = 0
+        counts = click_rows.counts_without_busiest(snapshot, clicks.BUSIEST_LEFT_OUT)
+        state.calibration, state.uncalibrated = clicks.calibrate(counts), 0
+
+
+def _settle_times(events: Array, from_table: bool, now: float, warn: Warn) -> Array:
+    """Give every event a time. Return the times of those that did not just get the present."""
+    given = events["time"]
+    doubted = is_odd(given, now)
+    if from_table and not np.isnan(given).all():
+        doubted |= np.isnan(given)
+    times = mended(given, doubted, now)
+    undated = np.isnan(times)
+    if doubted.any():
+        instead = "now" if undated[doubted].all() else "the events next to them"
+        warn(f"{doubted.sum():,} events have a blank or impossible time, and count as of {instead}")
+    events["time"] = np.where(undated, _arrivals(now, len(times)), times)
+    return times[~undated]
+
+
+def _arrivals(now: float, count: int) -> Array:
+    """Times of now, which keep the order in which the events were given."""
+    return now + 1e-6 * np.arange(count)
+
+
+def _is_archive(times: Array, limit: float) -> bool:
+    """Whether all but a few strays are past the limit, so that the events would be of no use."""
+    recent = int(np.count_nonzero(times >= limit))
+    return recent < min(STRAY_SHARE * len(times), STRAYS + len(times) / 100)
 
 
 def _checked(given: Impression, place: int) -> Impression:
@@ -166,7 +188,7 @@ def _checked(given: Impression, place: int) -> Impression:
 
 
 def _mapped(cells: "pl.Series", values_of: Callable[[list[str]], Array]) -> Array:
-    """Of many cells, each distinct one is worked out once."""
+    """The value of each cell. `values_of` sees each distinct one only once."""
     import polars as pl
 
     if len(cells) <= _FEW_CELLS:

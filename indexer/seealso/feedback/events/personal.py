@@ -1,4 +1,9 @@
-"""Personal lists from events: the ratings' model of choice, with EASE and a walk added."""
+"""Personal lists from events: the ratings' model of choice, with more signals.
+
+Those are EASE among the most taken items, a walk through the present baskets, the nearest words,
+and the demand around the time of the visitor's last event. A visitor's own events and the walk
+count at once, and the rest waits for the next fit.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,7 +27,8 @@ from seealso.storage.feedback import subjects
 from seealso.storage.feedback.arrays import load_fit, new_name, put_fit
 from seealso.storage.feedback.state import EventState, changing
 
-HISTORY_EVENTS = 1_000  # A list reads so many of its visitor's latest events.
+HISTORY_ITEMS = 1_000  # A list reads this many of its visitor's latest items.
+CLOCK_ITEMS = 50  # A visitor with more items than this moves the clock no further.
 QUICK_FIT_EVENTS = 5_000  # With no more than these, a call fits anew when a tenth of them is new.
 ERAS = 32
 RECENT_SHARE = 0.15  # Events as recent as this take the part that good ratings have.
@@ -52,22 +58,25 @@ class PersonalLists:
     ) -> list[ListedItem]:
         with self._index.reading() as reader:
             snapshot = reader.snapshot
-            state, behaviour, catalogue, places = self._material(reader)
-            fit = self._current_fit(reader, state, behaviour)
+            state, logged, catalogue, places = self._material(reader)
+            fit = self._current_fit(reader, state, logged)
             made_of, chooser = self._chooser
             if chooser is None or made_of != (self._fit_of, catalogue):
                 chooser = Chooser(fit, places, catalogue)
                 self._chooser = (self._fit_of, catalogue), chooser
-            own = behaviour.baskets.events(visitor_hashes(state.secret, [user or "\0"])[0])
+            (name,) = visitor_hashes(state.secret, [user or "\0"])
+            own = logged.baskets.events(name)
+            if ((own.visitors == name) & (own.sessions != name)).any():
+                own = own.where(own.visitors == name)  # Not somebody's session of the same name.
             own = own.where(np.argsort(-own.times))
             own, sent = own.where(places[own.items] >= 0), catalogue.find_all(snapshot, recent)
             taken, times = np.append(sent, places[own.items]), np.append(sent + np.inf, own.times)
-            latest = np.unique(taken[:HISTORY_EVENTS], return_index=True)[1]
+            latest = np.sort(np.unique(taken, return_index=True)[1])[:HISTORY_ITEMS]
             if user and not len(own.items):
                 warn(f"user {user!r} has no events")
             if missing := len(recent) - len(sent):
                 warn(f"{missing:,} of the recent items are unknown")
-            walk = _live_walk(behaviour, places, len(catalogue))
+            walk = _live_walk(logged, places, len(catalogue))
             chances = chooser.chances(taken[latest], times[latest], walk)
             items = catalogue.offered(snapshot, taken, exclude, genres)
         return [
@@ -82,31 +91,31 @@ class PersonalLists:
 
     def _material(self, reader: Reader) -> tuple[EventState, LoggedEvents, Catalogue, Array]:
         snapshot = reader.snapshot
-        behaviour, catalogue = self._log.at(snapshot), self._catalogues.at(reader)
+        logged, catalogue = self._log.at(snapshot), self._catalogues.at(reader)
         made_of = (catalogue, subjects.count(snapshot))
         if self._places[0] != made_of:
             found = [catalogue.place_of(*ids) for ids in subjects.all_ids(snapshot)]
             self._places = made_of, np.array([-1, *found], np.int32)
         # Another thread may have taken in events that are newer than this snapshot.
-        places = np.append(self._places[1], np.full(len(behaviour.pages), -1, np.int32))
-        return EventState.read(snapshot), behaviour, catalogue, places
+        places = np.append(self._places[1], np.full(len(logged.pages), -1, np.int32))
+        return EventState.read(snapshot), logged, catalogue, places
 
     def _current_fit(
-        self, reader: Reader, state: EventState, behaviour: LoggedEvents
+        self, reader: Reader, state: EventState, logged: LoggedEvents
     ) -> dict[str, Array]:
         snapshot = reader.snapshot
         if self._fit_of[:3] != (snapshot.epoch, state.resets, state.fit):
             self._fit = load_fit(snapshot, state)
             self._fit_of = (snapshot.epoch, state.resets, state.fit)
-        size = len(behaviour.baskets.settled.items)
+        size = len(logged.baskets.settled.items)
         quick = size <= QUICK_FIT_EVENTS
         if self._fit is None or (quick and state.last - self._fit["last"] > size / 10):
             return self._make_fit(reader)
         return self._fit
 
     def _make_fit(self, reader: Reader) -> dict[str, Array]:
-        then, behaviour, catalogue, places = self._material(reader)
-        events = behaviour.baskets.latest_events(FIT_EVENTS)
+        then, logged, catalogue, places = self._material(reader)
+        events = logged.baskets.latest_events(FIT_EVENTS)
         if not (places[events.items] >= 0).any():
             raise NotReady("the index has no events yet; give it some with `seealso events add`")
         self._fit = fit(events, places, catalogue) | {"last": np.array(then.last)}
@@ -134,29 +143,29 @@ class Chooser:
         self._weights = arrays["weights"]
 
     def chances(self, items: Array, times: Array, walk: Walk) -> Array:
-        """Of each item, that it is the next for a visitor who has taken these at these times."""
+        """Each item's chance to be the next for a visitor who took these at these times."""
         recency = _recency(self._clock, times)
         others = _collaborative(self._ease, self._eras, walk)
         signals = self._signals.of([UserHistory(items, recency, recency)], *self._counts, others)
         return np.exp(choice.log_chances(self._weights @ signals[:, 0]))
 
 
-def _live_walk(behaviour: LoggedEvents, places: Array, size: int) -> Walk:
+def _live_walk(logged: LoggedEvents, places: Array, size: int) -> Walk:
     """`Baskets.walk` over the places of a catalogue."""
-    known = np.flatnonzero(places[: len(behaviour.items)] >= 0)
+    known = np.flatnonzero(places[: len(logged.items)] >= 0)
     items = np.zeros(size, int)
-    items[places[known]] = behaviour.items[known]
-    return lambda some, weights: behaviour.baskets.walk(items[some], weights, 2)[0, items]
+    items[places[known]] = logged.items[known]
+    return lambda some, weights: logged.baskets.walk(items[some], weights, 2)[0, items]
 
 
 def fit(events: Entries, places: Array, catalogue: Catalogue) -> dict[str, Array]:
-    """Arrays about items, and none about a visitor."""
+    """Learn the arrays that a `Chooser` needs. They are about items, and none about a visitor."""
     events = events.where(places[events.items] >= 0)
     events = events.where(np.argsort(-events.times, kind="stable"))
-    clock = np.quantile(events.times, (np.arange(4 * ERAS) + 0.5) / (4 * ERAS))
     people, users = np.unique(events.visitors, return_inverse=True)
     cells, latest = np.unique(users * len(catalogue) + places[events.items], return_index=True)
     users, items = cells // len(catalogue), (cells % len(catalogue)).astype(np.int32)
+    clock = _clock(users, events.times[latest])
     recency = _recency(clock, events.times[latest])
     table = UserItems(users, items, recency, (len(people), len(catalogue)))
 
@@ -184,13 +193,20 @@ def fit(events: Entries, places: Array, catalogue: Catalogue) -> dict[str, Array
     }
 
 
+def _clock(users: Array, times: Array) -> Array:
+    """Times that cut the events into equal parts."""
+    order, parts = np.argsort(times), 4 * ERAS
+    passed = np.minimum(1, CLOCK_ITEMS / np.bincount(users))[users[order]].cumsum()
+    return times[order[np.searchsorted(passed, passed[-1] * (np.arange(parts) + 0.5) / parts)]]
+
+
 def _recency(clock: Array, times: Array) -> Array:
     """`RECENT_SHARE`, less the share of the events that came after each time."""
     return RECENT_SHARE - 1 + np.searchsorted(clock, times, "right") / len(clock)
 
 
 def _eras_of(recency: Array) -> Array:
-    """0 for the latest."""
+    """Each event's era, of which 0 is the latest."""
     return ((RECENT_SHARE - recency) * ERAS).astype(int).clip(0, ERAS - 1)
 
 

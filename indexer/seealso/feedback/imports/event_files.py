@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from seealso.errors import BadInput
-from seealso.feedback.checks import checked_id, checked_number, checked_text
+from seealso.feedback.checks import checked_id, checked_text, checked_time
 from seealso.feedback.events.visitors import CRAWLER
+from seealso.feedback.imports.given import TableSource
 from seealso.feedback.imports.tables import ITEM_IDS, USER_IDS, USER_NAMES, id_cells
 from seealso.feedback.records import EVENT_KINDS, Event, EventKind
 from seealso.sources.io.streams import open_bytes
@@ -71,7 +72,7 @@ def given_events(events: Iterable[Event]) -> pl.DataFrame:
                 raise BadInput(
                     f"the kind is one of {', '.join(EVENT_KINDS)}, not {event.kind!r:.60}"
                 )
-            time = None if event.time is None else checked_number(event.time, "time", 1e11)
+            time = None if event.time is None else checked_time(event.time, 1e11)
             names = checked_id(event.item, "item"), "", checked_text(event.id, "id")
         except BadInput as error:
             raise type(error)(f"events[{place}]: {error}") from None
@@ -79,12 +80,10 @@ def given_events(events: Iterable[Event]) -> pl.DataFrame:
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
 
-def read_events(path: Path, options: ReadOptions, warn: Warn) -> Iterator[pl.DataFrame]:
+def read_events(path: TableSource, options: ReadOptions, warn: Warn) -> Iterator[pl.DataFrame]:
     """Frames of events. What was left out, and why, goes to `warn` at the end."""
-    with open_bytes(path) as stream:
-        start = stream.read(8192).decode("utf-8-sig", "replace")
     left_out: Counter[str] = Counter()
-    if re.search(_LOG_LINE, start, re.MULTILINE):
+    if isinstance(path, Path) and _is_log(path):
         frames = _log_frames(path, left_out)
     else:
         positions = ["user", "item"]
@@ -99,7 +98,7 @@ def read_events(path: Path, options: ReadOptions, warn: Warn) -> Iterator[pl.Dat
         warn(f"{path}: some rows are left out: {', '.join(reasons)}")
 
 
-def _table_frame(batch: TableRows, path: Path, left_out: Counter[str]) -> pl.DataFrame:
+def _table_frame(batch: TableRows, path: TableSource, left_out: Counter[str]) -> pl.DataFrame:
     for first, second in (("user", "session"), ("item", "title")):
         if first not in batch and second not in batch:
             raise BadInput(
@@ -132,8 +131,14 @@ def _kind(name: str) -> int | None:
     return None if kind is None else EVENT_KINDS.index(kind)
 
 
+def _is_log(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        start = stream.read(8192).decode("utf-8-sig", "replace")
+    return bool(re.search(_LOG_LINE, start, re.MULTILINE))
+
+
 def _log_frames(path: Path, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
-    """Of the common and the combined log format. A session is one browser's day."""
+    """Reads the common and the combined log format. A session is one browser's day."""
     with open_bytes(path) as stream:
         while block := stream.read(_LOG_BYTES_AT_ONCE) + stream.readline(_LOG_BYTES_AT_ONCE):
             lines = pl.Series(block.decode("utf-8-sig", "replace").strip().split("\n"))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from seealso.feedback.imports.tables import check_scale
 from seealso.feedback.ratings.fits import require_ratings
 from seealso.feedback.ratings.models.item_knn import check_size
+from seealso.feedback.ratings.scale import check_scale
 from seealso.feedback.records import Item, Match
 from seealso.sources.options import Warn
 from seealso.storage.feedback import item_rows, rating_rows
@@ -29,7 +29,7 @@ def take_in(
             rows = [(str(item.id), item.title, item.year, item.genres) for item in items]
             item_rows.put_items(snapshot, state, rows, replace)
         if given is not None:
-            check_scale(given, state.scale, state.ratings)
+            check_scale(snapshot, state, given)
             rating_rows.import_ratings(snapshot, state, given)
         pages = [(match.item, match.page, match.status == "given") for match in matches]
         item_rows.put_pages(snapshot, state, pages)

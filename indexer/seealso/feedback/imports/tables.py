@@ -1,8 +1,8 @@
 """Reading ratings, items, pairs and corrections from tables."""
 
 import dataclasses
-import os
 import re
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,17 +12,16 @@ import polars as pl
 
 from seealso.errors import BadInput
 from seealso.feedback.catalogue.titles import ADDRESS, YEARS
-from seealso.feedback.checks import checked_id, checked_item, checked_number
+from seealso.feedback.checks import checked_id, checked_item, checked_number, checked_time
+from seealso.feedback.imports.given import TableSource, as_table, table_or_records
 from seealso.feedback.learning.user_items import Array
-from seealso.feedback.records import MAX_ID_CHARACTERS, MAX_RATING, Item, Rating, Source
+from seealso.feedback.records import MAX_ID_CHARACTERS, MAX_RATING, Given, Id, Item, Rating
+from seealso.feedback.times import is_odd, mended
 from seealso.sources.io.streams import open_bytes
-from seealso.sources.options import ReadOptions, Warn, ignore
+from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.sources.tables.columns import FIELD, Roles
 from seealso.sources.tables.table import TableRows, read_batches, read_table
 from seealso.storage.feedback.rating_rows import GivenRatings
-
-# A rating this many times the next smaller one is a slip.
-STRAY_STARS, STRAY_COUNT, ENOUGH_FOR_A_SCALE = 4, 100, 20
 
 _THINGS = ("item", "movie", "film", "book", "product", "anime", "game", "song", "track", "work")
 ITEM_IDS = (*(f"{thing} id" for thing in _THINGS), "iid", "isbn", "asin", "sku")
@@ -88,23 +87,46 @@ _GUARD = re.compile(r"^'(?=[-=+@])")  # What keeps a cell that we wrote from bei
 _NO_GENRES = ("(no genres listed)", "unknown")
 
 
+@dataclasses.dataclass(frozen=True, slots=True)
+class Pair:
+    user: Id
+    item: Id
+
+
 def ratings_and_items(
-    ratings: Source | Iterable[Rating] | None,
-    items: Source | Iterable[Item] | None,
-    read: ReadOptions,
-    warn: Warn,
+    ratings: Given | None, items: Given | None, read: ReadOptions, warn: Warn
 ) -> tuple[GivenRatings | None, list[Item] | None]:
-    given, for_items = None, read
-    if isinstance(ratings, str | os.PathLike):
-        read, for_items = options_for_each(read, ratings, items)
-        given = read_ratings(Path(ratings), read, warn)
-    elif ratings is not None:
-        given = gather_ratings(ratings)
-    return given, None if items is None else items_from(items, for_items, warn)
+    rated = None if ratings is None else table_or_records(ratings, Rating, "ratings", read)
+    read, listed = catalogue_for(rated, items, read, warn)
+    if isinstance(rated, TableSource):
+        return read_ratings(rated, read, warn), listed
+    return None if rated is None else gather_ratings(rated), listed
+
+
+def ratings_from(ratings: Given) -> GivenRatings:
+    source = table_or_records(ratings, Rating, "ratings", DEFAULTS)
+    return (
+        read_ratings(source, DEFAULTS)
+        if isinstance(source, TableSource)
+        else gather_ratings(source)
+    )
+
+
+def catalogue_for(
+    main: object, items: Given | None, read: ReadOptions, warn: Warn
+) -> tuple[ReadOptions, list[Item] | None]:
+    """The options for a table of ratings or events, and the items of its catalogue."""
+    if items is None:
+        return read, None
+    source, for_items = table_or_records(items, Item, "items", read), read
+    if isinstance(main, TableSource):
+        read, for_items = options_for_each(read, main, source)
+    found = read_items(source, for_items, warn) if isinstance(source, TableSource) else source
+    return read, list({item.id: item for item in map(checked_item, found)}.values())
 
 
 def options_for_each(read: ReadOptions, main: object, items: object) -> tuple[ReadOptions, ...]:
-    """For a table and its catalogue. A column that is named for the item may be in one of them."""
+    """Split the named columns between a table and its catalogue. The item's may be in either."""
     own = {role: name for role, name in read.columns.items() if role in ITEM_ROLES}
     rest = {role: name for role, name in read.columns.items() if role == "item" or role not in own}
     if name := rest.pop("item_id", None):
@@ -129,34 +151,12 @@ def lacks_ratings(path: Path, read: ReadOptions) -> bool:
     return "rating" not in first and not any(each.count() == len(each) for each in scores)
 
 
-def check_scale(given: GivenRatings, scale: tuple[float, float] | None, stored: int) -> None:
-    """Refuse a rating that is many times the size of all others, such as a time or 55 for 5."""
-    sizes = np.abs(given.values)
-    usual = max(map(abs, scale or (0,)))
-    if len(sizes) > stored:
-        usual = max(usual, np.quantile(sizes, 0.9, method="lower"))
-    for size in np.unique(sizes[sizes > usual]):
-        # Counts, such as of plays, have a long tail, where stars have none.
-        stars = usual <= 10 and stored + len(sizes) >= ENOUGH_FOR_A_SCALE
-        if size > max(usual, 1) * (STRAY_STARS if stars else STRAY_COUNT):
-            at = int(np.argmax(sizes == size))
-            place = "" if given.lines is None else f"{given.place} {given.lines[at]}: "
-            raise BadInput(
-                f"{place}the rating {given.values[at]:g} of user "
-                f"{given.user_ids[given.users[at]]!r} for {given.item_ids[given.items[at]]!r} is "
-                f"far off the scale, where others reach {usual:g}; nothing was stored"
-            )
-        usual = size
+def items_from(items: Given, read: ReadOptions, warn: Warn) -> list[Item]:
+    """The items of a catalogue. Of several with one id, the last counts."""
+    return catalogue_for(None, items, read, warn)[1] or []
 
 
-def items_from(source: Source | Iterable[Item], read: ReadOptions, warn: Warn) -> list[Item]:
-    """Of those with one id, the last."""
-    is_file = isinstance(source, str | os.PathLike)
-    items = read_items(Path(source), read, warn) if is_file else map(checked_item, source)  # type: ignore[arg-type]
-    return list({item.id: item for item in items}.values())
-
-
-def read_ratings(path: Path, options: ReadOptions, warn: Warn = ignore) -> GivenRatings:
+def read_ratings(path: TableSource, options: ReadOptions, warn: Warn = ignore) -> GivenRatings:
     ids: dict[str, dict[str, int]] = {"user": {}, "item": {}}
     columns: dict[str, list[Array]] = {role: [] for role in RATING_ROLES}
     lines = []
@@ -177,8 +177,10 @@ def read_ratings(path: Path, options: ReadOptions, warn: Warn = ignore) -> Given
         times = batch.times("time") if "time" in batch else np.full(len(batch), np.nan)
         columns["time"].append(times)
     if not any(map(len, lines)):
-        raise BadInput(f"{path}: the file holds no ratings")
+        raise BadInput(f"{path}: there are no ratings")
     users, items, values, times, at = map(np.concatenate, [*columns.values(), lines])
+    now = time.time()
+    times = mended(times, is_odd(times, now) | np.isnan(times), now)
     return GivenRatings(
         [*ids["user"]], [*ids["item"]], users, items, values, times, batch.place, at
     )
@@ -192,28 +194,34 @@ def gather_ratings(ratings: Iterable[Rating]) -> GivenRatings:
             users.setdefault(checked_id(each.user, "user"), len(users)),
             items.setdefault(checked_id(each.item, "item"), len(items)),
             checked_number(each.rating, "rating"),
-            np.nan if each.time is None else checked_number(each.time, "time", 1e19),
+            np.nan if each.time is None else checked_time(each.time, 1e19),
         )
         for each in ratings
     ]
-    user, item, value, time = np.array(rows, np.float64).reshape(-1, 4).T
+    user, item, value, times = np.array(rows, np.float64).reshape(-1, 4).T
+    now = time.time()
+    times = mended(times, is_odd(times, now), now)
     return GivenRatings(
-        list(users), list(items), user.astype(np.int32), item.astype(np.int32), value, time
+        list(users), list(items), user.astype(np.int32), item.astype(np.int32), value, times
     )
 
 
-def read_pairs(path: Path, options: ReadOptions) -> list[tuple[str, str]]:
+def pairs_from(pairs: Given, read: ReadOptions) -> list[tuple[str, str]]:
+    """The user and the item of each row."""
+    source = table_or_records(pairs, Pair, "pairs", read)
+    if not isinstance(source, TableSource):
+        return [(checked_id(each.user, "user"), checked_id(each.item, "item")) for each in source]
     return [
-        pair
-        for batch in _batches(path, PAIR_ROLES, ("user", "item"), options, ignore)
-        for pair in zip(_ids(batch, "user"), _ids(batch, "item"), strict=True)
+        (_GUARD.sub("", user), _GUARD.sub("", item))
+        for batch in _batches(source, PAIR_ROLES, ("user", "item"), read, ignore)
+        for user, item in zip(_ids(batch, "user"), _ids(batch, "item"), strict=True)
     ]
 
 
-def read_items(path: Path, options: ReadOptions, warn: Warn = ignore) -> list[Item]:
+def read_items(path: TableSource, options: ReadOptions, warn: Warn = ignore) -> list[Item]:
     roles: dict[str, tuple[str, ...]] = dict(ITEM_ROLES)
     positions: list[str | None] = ["item", "title", "genres"]
-    if _has_genre_flags(path):
+    if isinstance(path, Path) and _has_genre_flags(path):
         roles |= dict.fromkeys(_FLAG_ROLES, ())
         positions = ["item", "title", "year", None, None, *_FLAG_ROLES]
     wanted = Roles(roles, ["item"], _VAGUE_OF_ITEMS, _only(options, roles).columns)
@@ -254,15 +262,16 @@ def read_items(path: Path, options: ReadOptions, warn: Warn = ignore) -> list[It
             except BadInput as error:
                 raise batch.error(place, str(error)) from None
     if not items:
-        raise BadInput(f"{path}: the file holds no items")
+        raise BadInput(f"{path}: there are no items")
     return items
 
 
-def read_corrections(source: Source | None, options: ReadOptions) -> dict[str, tuple[str, str]]:
-    """Item -> (its page, or "" for none; the place in the file)."""
+def read_corrections(source: Given | None, options: ReadOptions) -> dict[str, tuple[str, str]]:
+    """For each item: its page, or "" for none, and the place in the table that says so."""
     if source is None:
         return {}
-    path, roles = Path(source), {role: ITEM_ROLES[role] for role in ("item", "page")}
+    path = as_table(source, "corrections")
+    roles = {role: ITEM_ROLES[role] for role in ("item", "page")}
     options = dataclasses.replace(options, columns={}, sheet=None)
     return {
         _GUARD.sub("", item): (_GUARD.sub("", page), f"{batch.place} {line}")
@@ -276,7 +285,7 @@ def read_corrections(source: Source | None, options: ReadOptions) -> dict[str, t
 
 
 def _batches(
-    path: Path,
+    path: TableSource,
     roles: Mapping[str, tuple[str, ...]],
     required: tuple[str, ...],
     options: ReadOptions,
@@ -300,9 +309,12 @@ def _without_totals(batch: TableRows, warn: Warn) -> TableRows:
 
 
 def _first_rows(
-    path: Path, roles: Roles, read: ReadOptions, headerless: Sequence[str | None] | None = None
+    path: TableSource,
+    roles: Roles,
+    read: ReadOptions,
+    headerless: Sequence[str | None] | None = None,
 ) -> pl.DataFrame:
-    """With a column for each role, and one for each header without a role."""
+    """The table's first rows, with a column for each role and for each header without one."""
     next(read_batches(path, roles, read, headerless, True, ignore), None)
     roles = dataclasses.replace(roles, fields=list(filter(None, roles.left)))
     batch = next(read_batches(path, roles, read, headerless, True, ignore), None)
@@ -312,9 +324,7 @@ def _first_rows(
 def _has_column(source: object, name: str, read: ReadOptions) -> bool:
     roles = Roles({"item": ()}, ["item"], chosen={"item": name})
     with suppress(BadInput):
-        return isinstance(source, str | os.PathLike) and "item" in _first_rows(
-            Path(source), roles, read
-        )
+        return isinstance(source, TableSource) and "item" in _first_rows(source, roles, read)
     return False
 
 

@@ -5,8 +5,8 @@ from scipy import linalg, sparse
 
 from seealso.feedback.learning.user_items import Array, UserItems
 
-MOST_ITEMS = 4_000  # The most taken. The time grows with the cube of this.
-KEPT = 200  # Weights of each item.
+MOST_ITEMS = 4_000  # Only the most taken items count, as the time is cubic in their number.
+KEPT = 200  # Each item keeps this many weights.
 SIZE_DAMPING = 10
 
 

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from seealso.feedback.learning.user_items import Array, UserItems
 
+RANK = 64
 # Each entry is divided by this power of its user's and its item's numbers of ratings, so that
 # heavy users and famous items do not take all the dimensions.
-RANK = 64
 DAMPING = 0.25
 
 
@@ -38,7 +38,7 @@ class Spectrum:
         return self.basis[items] * self.strengths
 
     def cosines(self, item: int) -> Array:
-        """Of every item's vector with this one's."""
+        """The cosine of every item's vector with this item's."""
         (rated, directions), found = self._directions, np.zeros(len(self.basis), np.float32)
         own = self.basis[item] * self.strengths
         found[rated] = directions @ own / max(np.linalg.norm(own), 1e-9)

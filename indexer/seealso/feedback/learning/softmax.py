@@ -1,4 +1,8 @@
-"""Learning the weights of signals from what was chosen among some candidates."""
+"""Learning the weights of signals from what was chosen among some candidates.
+
+This is a conditional logit: candidates compete within a question, and the weights are bounded and
+drawn towards defaults. scikit-learn's logistic regression does none of the three.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Ratings as arrays."""
+"""Ratings, or the items that visitors took, as arrays."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,10 @@ Array = NDArray[Any]
 
 @dataclass(frozen=True)
 class UserItems:
-    """Ratings in the order of their users. Users and items are numbered from 0."""
+    """A sparse users-by-items matrix, in the order of its users.
+
+    Users and items are numbered from 0.
+    """
 
     users: Array
     items: Array

@@ -34,7 +34,7 @@ MIXES = {
     "filled-links": Mix(0, 0, 1),
 }
 MODELS = (BASELINE, *MIXES, "popularity", "biases", "blend")
-MOST_USERS = 1_000  # Are scored; all are trained on.
+MOST_USERS = 1_000  # Only so many are scored, but the models train on all.
 CELLS_AT_ONCE = 2_000_000
 
 # For each user asked about: the predicted ratings of all items, and the scores for a list.
@@ -49,7 +49,9 @@ class Score:
     mae: float | None
     ndcg: float | None  # At 10; for cold items, among those. None if no hidden rating is high.
     gain: float | None  # The share by which its RMSE is below that of item-knn.
-    p_value: float | None  # Of a paired t-test of users' summed squared errors against item-knn's.
+    p_value: (
+        float | None
+    )  # From a paired t-test of users' summed squared errors against item-knn's.
 
 
 def score_split(

@@ -19,7 +19,7 @@ USERS_AT_ONCE = 200
 def filled_rows(
     snapshot: Snapshot, state: RatingState, catalogue: Catalogue, mix: Mix, threshold: float
 ) -> Iterator[tuple[str, str, float, bool]]:
-    """Reads all that it needs at once, so the rows outlive the snapshot. No hidden items."""
+    """The rows leave hidden items out, and can be read after the snapshot has ended."""
     require_ratings(state)
     table, keys = catalogue.read_table(snapshot)
     names = user_ids(snapshot)

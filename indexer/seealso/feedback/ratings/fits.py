@@ -27,7 +27,7 @@ class Fit:
         return int(self.arrays["log_position"])
 
     def aligned(self, catalogue: Catalogue) -> Learned:
-        """With a row for each of the catalogue's items; zeros for those that were not rated."""
+        """The arrays with a row for each item of the catalogue, and zeros for the unrated."""
         return catalogue.aligned(self.arrays, catalogue.places(self.arrays["keys"]))
 
 
@@ -92,6 +92,6 @@ def publish(store: Store, fit: Fit, material: Material) -> bool:
 
 
 def load_fit(snapshot: Snapshot, state: RatingState) -> Fit | None:
-    """None if it is missing or damaged."""
+    """The stored fit, or None if it is missing or damaged."""
     found = arrays.load_fit(snapshot, state)
     return None if found is None else Fit(state.fit, found)

@@ -45,14 +45,14 @@ def refit(index: OpenIndex, progress: Progress) -> None:
 
 
 class LiveModel:
-    """For one thread at a time."""
+    """Keeps the fit, and the model made of it, between calls. It is for one thread at a time."""
 
     def __init__(self, index: OpenIndex) -> None:
         self._index = index
         self.catalogues = CatalogueCache()
         self._fit: Fit | None = None
         self._fit_serves: tuple[object, ...] = ()
-        self._unstored: tuple[int, str] | None = None  # When a fit could not be stored.
+        self._unstored: tuple[int, str] | None = None  # The state in which storing a fit failed.
         self._model: FittedModel | None = None
         self._model_of: tuple[object, ...] = ()
         self._followed: tuple[int, int] | None = None  # The resets and log position taken in.

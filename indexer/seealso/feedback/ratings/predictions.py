@@ -17,7 +17,8 @@ from seealso.storage.snapshot import Snapshot
 
 USERS_AT_ONCE = 5_000
 UNKNOWN = -1
-# By whether the user has ratings; then for an item that tells nothing, has content, has ratings.
+# The key says whether the user has ratings. The three values are for an item of which nothing is
+# known, one with content, and one with ratings.
 _BASES: dict[bool, tuple[Basis, Basis, Basis]] = {
     False: ("global_mean", "item_content", "item_ratings"),
     True: ("user_mean", "content", "ratings"),
@@ -25,8 +26,8 @@ _BASES: dict[bool, tuple[Basis, Basis, Basis]] = {
 
 
 @dataclass(frozen=True)
-class _Found:
-    """For one user and some items."""
+class _Predicted:
+    """One user's predicted ratings of some items."""
 
     history: UserHistory
     items: Array
@@ -106,7 +107,7 @@ class Predictor:
         then = np.array([fitted.get(item, np.nan) for item in values])
         return UserHistory(np.array(list(values), np.int32), np.array(list(values.values())), then)
 
-    def _rate(self, histories: list[UserHistory], asked: list[Array]) -> Iterator[_Found]:
+    def _rate(self, histories: list[UserHistory], asked: list[Array]) -> Iterator[_Predicted]:
         model = self._model
         if isinstance(model, RatingBlend):
             for history, items in zip(histories, asked, strict=True):
@@ -115,17 +116,17 @@ class Predictor:
                     (model.counts[items] > 0) | self._catalogue.described[items]
                 )
                 ratings = np.where(informed, viewer.ratings(items), viewer.usual_rating())
-                yield _Found(history, items, ratings, informed, viewer.influences)
+                yield _Predicted(history, items, ratings, informed, viewer.influences)
             return
         sizes = [len(items) for items in asked]
         users = np.repeat(np.arange(len(asked)), sizes)
         found = model.predict(histories, users, np.concatenate(asked))
         parts = (np.split(column, np.cumsum(sizes)[:-1]) for column in found)
         for history, items, ratings, informed in zip(histories, asked, *parts, strict=True):
-            yield _Found(history, items, ratings, informed, partial(model.influences, history))
+            yield _Predicted(history, items, ratings, informed, partial(model.influences, history))
 
     def _told(
-        self, found: _Found, because: int
+        self, found: _Predicted, because: int
     ) -> Iterator[tuple[float, Basis, tuple[Influence, ...]]]:
         bases = _BASES[bool(len(found.history))]
         kinds = found.informed * (1 + (self._model.counts[found.items] > 0))
@@ -136,7 +137,7 @@ class Predictor:
             explained = because and kind and len(found.history)
             yield rating, bases[kind], self._strongest(found, item, because) if explained else ()
 
-    def _strongest(self, found: _Found, item: int, count: int) -> tuple[Influence, ...]:
+    def _strongest(self, found: _Predicted, item: int, count: int) -> tuple[Influence, ...]:
         items, values = found.history.items, found.history.values
         effects = np.where(self._catalogue.hidden[items], 0, found.influences(item))
         strongest = [

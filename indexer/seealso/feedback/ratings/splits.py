@@ -7,7 +7,7 @@ from seealso.feedback.learning.user_items import Array, UserItems
 
 COLD, COLD_SHARE = "cold", 0.2
 LIST_LENGTH = 10
-RELEVANT_FROM = 0.75  # Of the scale: 4 and up on a scale of 1 to 5.
+RELEVANT_FROM = 0.75  # A share of the scale, which is 4 and up on one of 1 to 5.
 
 
 def checked_split(split: str | int) -> str:

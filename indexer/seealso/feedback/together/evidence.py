@@ -1,4 +1,11 @@
-"""What is taken with an item: its baskets, those of items like it, and what is in demand now."""
+"""What is taken with an item: its baskets, those of items like it, and what is in demand now.
+
+The evidence for an answer comes from a walk through the item's own baskets, a walk through the
+baskets that its nearest items in content lend it (which is how a new item gets a list), the
+likeness of the two pages, and the answer's demand now against that when the item was taken. A
+softmax joins these signals. Its weights are learned by foreseeing the latest baskets from the
+earlier ones, and stay near their defaults where baskets are few.
+"""
 
 import json
 from collections.abc import Callable
@@ -57,7 +64,7 @@ class Evidence:
         self.likeness = np.append(near.likeness, np.zeros(len(reached)))
 
     def signals(self, items: Array, likeness: Array) -> Array:
-        """[signal, item], in the order of `DEFAULT_WEIGHTS`."""
+        """An array [signal, item], with the signals in the order of `DEFAULT_WEIGHTS`."""
         baskets, popular = self._baskets, self._baskets.popularity[:, items]
         evidence = self._evidence(items, likeness)
         cosine = self.own[0, items] * np.sqrt(baskets.popularity[0, self._item] / popular[0])
@@ -71,7 +78,7 @@ class Evidence:
         return np.vstack([np.log(evidence), likeness, np.log(rest)])
 
     def scores(self, weights: Array, items: Array, likeness: Array) -> Array:
-        """From 0 to 1, and the same whichever other items are scored."""
+        """Each score lies in 0 to 1, and does not depend on which other items are scored."""
         if not len(self.items):
             return likeness
         best = self.best()
@@ -99,10 +106,12 @@ def learn_weights(given: Baskets, neighbours: Callable[[int], AlikeItems]) -> st
     """The weights that best foresee the latest baskets' pairs from the events before them."""
     width = given.width
     whole = BasketTable(given.latest_events(FIT_EVENTS), width)
-    first = int(len(whole.visitors) * (1 - LATEST_SHARE))
+    passed = whole.says.cumsum(dtype=float)
+    first = np.searchsorted(passed, whole.says.sum(dtype=float) * (1 - LATEST_SHARE), "right")
     earlier = Baskets(BasketTable(whole.events_in(np.arange(first)), width))
     sizes = np.diff(whole.starts)
-    worth = (sizes > 1) / (1 + (sizes / LARGEST_BASKET) ** 2) * (np.arange(len(sizes)) >= first)
+    worth = whole.says * (sizes > 1) / (1 + (sizes / LARGEST_BASKET) ** 2)
+    worth[:first] = 0
     counted = np.repeat(worth, sizes) * (whole.weights > 0)
     asked = np.bincount(whole.items, counted, width)
     draws = asked * np.random.default_rng(0).random(width) ** 2

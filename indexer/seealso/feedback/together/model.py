@@ -20,7 +20,7 @@ from seealso.sparse.kernels import Array
 from seealso.storage.snapshot import Snapshot
 
 NEIGHBOURS = 50
-WORDS_SHARE = 0.6  # Of two pages' likeness; the rest is their relatedness.
+WORDS_SHARE = 0.6  # Two pages' likeness is this much words, and the rest relatedness.
 LEAST_COSINE = 0.05
 LEAST_TOLD = 3  # A reason gives no smaller number of visitors.
 _EVENT_LOG = Slot[EventLog](Lifetime.GENERATION)
@@ -40,7 +40,7 @@ class Together(Model):
         self._known: dict[tuple[int, int], _Known] = {}
 
     @cached_property
-    def behaviour(self) -> LoggedEvents:
+    def logged(self) -> LoggedEvents:
         log = self.generation.cache.get(_EVENT_LOG, lambda: event_log(self.snapshot.folder))
         return log.at(self.snapshot)
 
@@ -60,12 +60,12 @@ class Together(Model):
         scores[listed] = found.scores[np.searchsorted(found.pages, others[listed])]
         if len(rest := others[~listed]):
             likeness = self._likeness(query, rest, NOTHING)
-            scores[~listed] = evidence.scores(self.behaviour.weights, self._items(rest), likeness)
+            scores[~listed] = evidence.scores(self.logged.weights, self._items(rest), likeness)
         return scores
 
     def reasons(self, asked: PageText, pages: Array) -> list[list[Reason]]:
         item, evidence, _ = self._about(asked.query)
-        visitors, found = self.behaviour.baskets.visitors_with(item), super().reasons(asked, pages)
+        visitors, found = self.logged.baskets.visitors_with(item), super().reasons(asked, pages)
         for other, reasons in zip(self._items(pages).tolist(), found, strict=True):
             if (count := int(visitors[other])) >= LEAST_TOLD:
                 text = f"taken together by {count:,} visitors"
@@ -77,14 +77,14 @@ class Together(Model):
 
     def learn_weights(self) -> str:
         """The weights that suit the stored events, as JSON."""
-        pages = self._table.numbers_of(self.behaviour.pages)
+        pages = self._table.numbers_of(self.logged.pages)
 
         def neighbours(item: int) -> AlikeItems:
             if pages[item] < 0:
                 return AlikeItems(np.zeros(0, int), np.zeros(0))
             return self._neighbours(self.generation.query(pages[item]))[1]
 
-        return learn_weights(self.behaviour.baskets, neighbours)
+        return learn_weights(self.logged.baskets, neighbours)
 
     def _neighbours(self, query: Query) -> tuple[Array, AlikeItems]:
         """The pages nearest in content, and the same as items."""
@@ -100,7 +100,7 @@ class Together(Model):
         return near.pages, AlikeItems(self._items(near.pages), near.scores)
 
     def _likeness(self, query: Query, pages: Array, related: Scored) -> Array:
-        """`pages` ascend, and hold the `related`, if there are any."""
+        """How alike the pages are to the one that asks. They ascend, and hold all `related`."""
         cosines = self._words.score(query, pages.astype(np.int32))
         likeness = WORDS_SHARE * cosines * (cosines >= LEAST_COSINE)
         likeness[np.searchsorted(pages, related.pages)] += (1 - WORDS_SHARE) * related.scores
@@ -111,13 +111,13 @@ class Together(Model):
         if key not in self._known:
             item = int(self._items(query.pages)[0]) if query.page >= 0 else 0
             pages, near = self._neighbours(query)
-            evidence = Evidence(self.behaviour.baskets, item, near)
-            reached = self._table.numbers_of(self.behaviour.pages[evidence.items[len(pages) :]])
-            scores = evidence.scores(self.behaviour.weights, evidence.items, evidence.likeness)
+            evidence = Evidence(self.logged.baskets, item, near)
+            reached = self._table.numbers_of(self.logged.pages[evidence.items[len(pages) :]])
+            scores = evidence.scores(self.logged.weights, evidence.items, evidence.likeness)
             found = Scored(np.append(pages, reached), scores.astype(np.float32))
             found = found.where(found.pages >= 0)
             self._known[key] = _Known(item, evidence, found.where(np.argsort(found.pages)))
         return self._known[key]
 
     def _items(self, pages: Array) -> Array:
-        return self.behaviour.items_of(self._table.keys[pages])
+        return self.logged.items_of(self._table.keys[pages])

@@ -2,23 +2,53 @@
 
 from collections.abc import Iterable
 
+from seealso.storage.connections import LISTED, as_list
 from seealso.storage.feedback.state import EventState
 from seealso.storage.snapshot import Snapshot
 
 Row = tuple[int, str, int, int, int, bool, int]  # As the table `impressions` has them.
 
+# A visitor's further answers, and further clicks under one page, are not stored.
+MOST_IMPRESSIONS, MOST_CLICKS = 5_000, 3
+
+_ADD = "INSERT OR IGNORE INTO impressions VALUES (?, ?, ?, ?, ?, ?, ?)"
+_SHOWN = "SELECT count(*) FROM impressions WHERE visitor = ?"
+_CLICKS = "SELECT total(clicked) FROM impressions WHERE (visitor, model, page) = (?, ?, ?)"
+_FORGET_SIGHT = """
+    DELETE FROM impressions WHERE (visitor, model, page, other) = (?, ?, ?, ?) AND NOT clicked
+"""
+_WITHOUT_BUSIEST = """
+    WITH totals AS (
+        SELECT visitor, count(*) AS seen, sum(clicked) AS clicks FROM impressions
+        WHERE model = 'blend' GROUP BY visitor
+    ), busiest AS (
+        SELECT visitor FROM totals
+        WHERE seen > (SELECT seen FROM totals ORDER BY seen DESC LIMIT 1 OFFSET ?1)
+            OR clicks > (SELECT clicks FROM totals ORDER BY clicks DESC LIMIT 1 OFFSET ?1)
+    )
+    SELECT page, other, position, sum(shown), sum(clicked) FROM (
+        SELECT * FROM click_counts UNION ALL
+        SELECT page, other, position, -1, -clicked FROM busiest CROSS JOIN impressions
+        USING (visitor) WHERE model = 'blend'
+    ) GROUP BY page, other, position HAVING sum(shown) > 0
+"""
+
 
 def add(snapshot: Snapshot, state: EventState, rows: Iterable[Row]) -> int:
-    """Return how many were news: a first sight of an answer, or a first click on it."""
+    """Store each first sight of an answer and each first click on it. Return their number."""
     db, news = snapshot._db, 0
-    for row in rows:
-        if row[5]:
-            state.impressions -= db.execute(
-                "DELETE FROM impressions WHERE (visitor, model, page, other) = (?, ?, ?, ?)"
-                " AND NOT clicked",
-                row[:4],
-            ).rowcount
-        news += db.execute("INSERT OR IGNORE INTO impressions VALUES (?,?,?,?,?,?,?)", row).rowcount
+    room: dict[int, int] = {}
+    for visitor, model, page, other, position, clicked, day in rows:
+        answer = visitor, model, page, other
+        if visitor not in room:
+            room[visitor] = MOST_IMPRESSIONS - db.execute(_SHOWN, (visitor,)).fetchone()[0]
+        if clicked := clicked and db.execute(_CLICKS, answer[:3]).fetchone()[0] < MOST_CLICKS:
+            replaced = db.execute(_FORGET_SIGHT, answer).rowcount
+            state.impressions -= replaced
+            room[visitor] += replaced
+        if room[visitor] > 0 and db.execute(_ADD, (*answer, position, clicked, day)).rowcount:
+            room[visitor] -= 1
+            news += 1
     state.impressions += news
     state.uncalibrated += news
     return news
@@ -28,17 +58,29 @@ def erase_visitor(snapshot: Snapshot, state: EventState, visitor: int) -> int:
     return _delete(snapshot, state, "visitor = ?", visitor)
 
 
+def erase_about(snapshot: Snapshot, state: EventState, visitor: int, subjects: list[int]) -> int:
+    """Delete the lists that a visitor saw under these subjects, and their clicks on these."""
+    where = f"visitor = ? AND (page IN {LISTED} OR clicked AND other IN {LISTED})"
+    return _delete(snapshot, state, where, visitor, as_list(subjects), as_list(subjects))
+
+
 def expire(snapshot: Snapshot, state: EventState, before_day: int) -> int:
     return _delete(snapshot, state, "day < ?", before_day)
 
 
-def all_counts(snapshot: Snapshot) -> list[tuple[int, int, int, int, int]]:
-    """Page, answer, position, and how many visitors saw and clicked it there."""
-    return snapshot._db.execute("SELECT * FROM click_counts").fetchall()
+def counts_without_busiest(snapshot: Snapshot, most: int) -> list[tuple[int, int, int, int, int]]:
+    """Page, answer, position, and how many visitors saw and clicked it there.
+
+    The `most` visitors who saw most are left out, and so are the `most` who clicked most.
+    """
+    return snapshot._db.execute(_WITHOUT_BUSIEST, (most,)).fetchall()
 
 
 def counts_under(snapshot: Snapshot, page: int) -> list[tuple[str, int, int, int, int]]:
-    """The same under one page, by pages' keys and after the calibration; none without one."""
+    """For one page: the calibration, an answer's page key, a position, its views and its clicks.
+
+    There are no rows while there is no calibration.
+    """
     return snapshot._db.execute(
         """SELECT value, shown.key, position, c.shown, clicked FROM event_state, pages asked
         CROSS JOIN identities d ON d.page_id = asked.id CROSS JOIN subjects s ON s.identity = d.key
@@ -76,8 +118,8 @@ def by_visitor(snapshot: Snapshot, model: str, from_day: int = 0) -> list[tuple[
     ).fetchall()
 
 
-def _delete(snapshot: Snapshot, state: EventState, where: str, value: int) -> int:
-    gone = snapshot._db.execute(f"DELETE FROM impressions WHERE {where}", (value,)).rowcount
+def _delete(snapshot: Snapshot, state: EventState, where: str, *values: object) -> int:
+    gone = snapshot._db.execute(f"DELETE FROM impressions WHERE {where}", values).rowcount
     state.impressions -= gone
     state.uncalibrated += gone
     return gone

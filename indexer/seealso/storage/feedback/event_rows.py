@@ -26,6 +26,7 @@ _PUT = "INSERT INTO event_segments VALUES (?, ?, ?, ?, ?, ?)"
 
 
 def secret(store: Store) -> bytes:
+    """The key of the visitors' hashes, which is drawn on first use."""
     with store.read() as snapshot:
         if known := EventState.read(snapshot).secret:
             return known
@@ -39,7 +40,7 @@ def count(snapshot: Snapshot) -> int:
 
 
 def events_after(snapshot: Snapshot, last: int) -> Array:
-    """In the order in which they came."""
+    """The events after the one with this number, in the order in which they came."""
     query = "SELECT last, events FROM event_segments WHERE last > ? ORDER BY last"
     rows = snapshot._db.execute(query, (last,))
     parts = [np.frombuffer(blob, EVENT)[last - end :] for end, blob in rows]
@@ -63,7 +64,7 @@ def unseen(snapshot: Snapshot, state: EventState, marks: Array, everywhere: bool
 def append(
     snapshot: Snapshot, state: EventState, events: Array, marks: Array, archived: float | None
 ) -> None:
-    """`archived` is the time from which all count their days, if not from their own."""
+    """Store new events. Those of an archive count their days from the time `archived`."""
     state.last += len(events)
     archive, oldest = archived is not None, archived or events["time"].min()
     size, blobs = len(events), (marks.astype(MARK).tobytes(), events.tobytes())
@@ -79,20 +80,32 @@ def append(
     snapshot._db.execute(_PUT, (state.last, size, oldest, archive, *blobs))
 
 
-def erase_visitor(snapshot: Snapshot, state: EventState, visitor: int) -> int:
-    """Delete the events of a visitor, or of a session."""
-    name = np.uint64(visitor)
-    return _delete(
-        snapshot, state, np.inf, lambda each: (each["visitor"] == name) | (each["session"] == name)
-    )
+def matching(snapshot: Snapshot, chosen: Callable[[Array], Array]) -> Array:
+    """The events that `chosen` marks. It is given one segment at a time."""
+    rows = snapshot._db.execute("SELECT events FROM event_segments")
+    segments = (np.frombuffer(blob, EVENT) for (blob,) in rows)
+    return np.concatenate([np.empty(0, EVENT), *(each[chosen(each)] for each in segments)])
+
+
+def erase(snapshot: Snapshot, state: EventState, chosen: Callable[[Array], Array]) -> int:
+    """Delete the events that `chosen` marks, and return their number."""
+    return _delete(snapshot, state, np.inf, chosen)
 
 
 def expire(snapshot: Snapshot, state: EventState, before: float, archives_too: bool) -> int:
-    """Delete the events before this time. Archives go whole, unless their own times count too."""
+    """Delete the events before this time.
+
+    An archive goes whole, when the day that it was added is that old. With `archives_too`, its
+    events count by their own times from now on.
+    """
+    db = snapshot._db
+    archives = "SELECT last, events FROM event_segments WHERE archive"
+    if archives_too:
+        firsts = [(np.frombuffer(b, EVENT)["time"].min(), last) for last, b in db.execute(archives)]
+        db.executemany("UPDATE event_segments SET archive = 0, oldest = ? WHERE last = ?", firsts)
     query = "DELETE FROM event_segments WHERE archive AND oldest < ? RETURNING count"
-    gone = sum(size for (size,) in snapshot._db.execute(query, (before,)).fetchall())
-    bound = np.inf if archives_too else before
-    return _delete(snapshot, state, bound, lambda each: each["time"] < before, gone)
+    gone = sum(size for (size,) in db.execute(query, (before,)).fetchall())
+    return _delete(snapshot, state, before, lambda each: each["time"] < before, gone)
 
 
 def _delete(

@@ -9,17 +9,23 @@ import numpy as np
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.feedback.arrays import Array
 from seealso.storage.feedback.item_rows import item_keys
-from seealso.storage.feedback.state import RatingState, changing
+from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot
-from seealso.storage.store import Store
 
 ROWS_AT_ONCE = 100_000
+# The later rating wins. A stored time after the present, which is the last parameter, is wrong.
 _PUT = """
     INSERT INTO ratings VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
     SET rating = excluded.rating, time = coalesce(excluded.time, time)
-    WHERE coalesce(excluded.time >= time, 1)
+    WHERE coalesce(excluded.time >= time, 1) OR time > ?
 """
 _RATER = "(SELECT key FROM raters WHERE id = ?)"
+# The items that are nothing but a name which one user has rated.
+_FORGET_OWN_ITEMS = """
+    DELETE FROM items WHERE key IN (SELECT item FROM ratings WHERE rater = ?1)
+    AND NOT listed AND identity IS NULL AND NOT EXISTS (SELECT 1 FROM subjects WHERE item_id = id)
+    AND key NOT IN (SELECT item FROM ratings WHERE rater != ?1)
+"""
 _LOG = "INSERT INTO rating_log (rater, item, old, new) VALUES (?, ?, ?, ?)"
 
 
@@ -38,7 +44,7 @@ class GivenRatings:
 
 
 def all_ratings(snapshot: Snapshot) -> Array:
-    """With the fields rater, item and rating, in the order of raters."""
+    """Records with the fields rater, item and rating, in the order of raters."""
     rows = snapshot._db.execute("SELECT rater, item, rating FROM ratings ORDER BY rater, item")
     return np.fromiter(rows, [("rater", np.int64), ("item", np.int64), ("rating", np.float64)])
 
@@ -61,7 +67,7 @@ def count_users(snapshot: Snapshot) -> int:
 
 
 def ratings_of(snapshot: Snapshot, user: str) -> list[tuple[str, float, float | None]]:
-    """Item, rating and time."""
+    """The item, the rating and the time of each of a user's ratings."""
     return snapshot._db.execute(
         "SELECT items.id, rating, time FROM ratings JOIN items ON items.key = item"
         f" WHERE rater = {_RATER} ORDER BY items.id",
@@ -100,8 +106,9 @@ def trim_log(snapshot: Snapshot, position: int) -> None:
 
 def import_ratings(snapshot: Snapshot, state: RatingState, given: GivenRatings) -> None:
     """Store many ratings, unlogged. The fit is dropped, as it can no longer follow them."""
+    now = time.time()
     for rows in _rows(snapshot, state, given):
-        state.changes += snapshot._db.executemany(_PUT, rows).rowcount
+        state.changes += snapshot._db.executemany(_PUT, ((*row, now) for row in rows)).rowcount
     state.ratings = snapshot._db.execute("SELECT count(*) FROM ratings").fetchone()[0]
     state.drop_fit(snapshot)
 
@@ -110,12 +117,12 @@ def add_ratings(snapshot: Snapshot, state: RatingState, given: GivenRatings) -> 
     now, stored = time.time(), 0
     for rows in _rows(snapshot, state, given):
         for rater, item, rating, when in rows:
-            old, old_time = snapshot._db.execute(
-                "SELECT rating, time FROM ratings WHERE rater = ? AND item = ?", (rater, item)
-            ).fetchone() or (None, None)
+            (old,) = snapshot._db.execute(
+                "SELECT rating FROM ratings WHERE rater = ? AND item = ?", (rater, item)
+            ).fetchone() or (None,)
             # With a time of its own, it is not undone by importing an older export again.
-            when = max(now, old_time or now) if np.isnan(when) else when
-            if snapshot._db.execute(_PUT, (rater, item, rating, when)).rowcount:
+            when = now if np.isnan(when) else when
+            if snapshot._db.execute(_PUT, (rater, item, rating, when, now)).rowcount:
                 stored += 1
                 if old != rating:
                     snapshot._db.execute(_LOG, (rater, item, old, rating))
@@ -151,29 +158,34 @@ def clear_ratings(snapshot: Snapshot, state: RatingState) -> None:
     state.drop_fit(snapshot)
 
 
-def erase_user(store: Store, user: str) -> int:
-    gone = 0
-    with changing(store, RatingState) as (snapshot, state):
-        for (rater,) in snapshot._db.execute(
-            "SELECT key FROM raters WHERE id = ?", (user,)
-        ).fetchall():
-            gone = snapshot._db.execute("DELETE FROM ratings WHERE rater = ?", (rater,)).rowcount
-            snapshot._db.execute("DELETE FROM rating_log WHERE rater = ?", (rater,))
-            # SQLite leaves old copies of a row where it has moved it from, so write all ids anew.
-            others = snapshot._db.execute(
-                "SELECT key, id FROM raters WHERE key != ?", (rater,)
-            ).fetchall()
-            snapshot._db.execute("DELETE FROM raters")
-            snapshot._db.executemany("INSERT INTO raters VALUES (?, ?)", others)
-            _measure_scale(snapshot, state)
-            state.ratings -= gone
-            state.changes += gone
-            state.drop_fit(snapshot)
+def erase_user(snapshot: Snapshot, state: RatingState, user: str) -> int:
+    """Delete a user with their ratings, and return how many those were."""
+    db = snapshot._db
+    (rater,) = db.execute(f"SELECT {_RATER}", (user,)).fetchone()
+    if rater is None:
+        return 0
+    state.item_changes += db.execute(_FORGET_OWN_ITEMS, (rater,)).rowcount > 0
+    gone = db.execute("DELETE FROM ratings WHERE rater = ?", (rater,)).rowcount
+    db.execute("DELETE FROM rating_log WHERE rater = ?", (rater,))
+    # SQLite leaves old copies of a row where it has moved it from, so write all ids anew.
+    others = db.execute("SELECT key, id FROM raters WHERE key != ?", (rater,)).fetchall()
+    db.execute("DELETE FROM raters")
+    db.executemany("INSERT INTO raters VALUES (?, ?)", others)
+    _measure_scale(snapshot, state)
+    state.ratings -= gone
+    state.changes += gone
+    state.drop_fit(snapshot)
     return gone
 
 
+def shared_size(snapshot: Snapshot) -> float:
+    """The largest size that the ratings of two users reach, or of the only one."""
+    query = "SELECT max(abs(rating)) FROM ratings GROUP BY rater ORDER BY 1 DESC LIMIT 2"
+    return min((size for (size,) in snapshot._db.execute(query)), default=0.0)
+
+
 def _measure_scale(snapshot: Snapshot, state: RatingState) -> None:
-    """If its lowest or highest rating is gone. The fit goes too, as that may have been a slip."""
+    """Narrow the scale if one of its ends is gone. That may have been a slip, so drop the fit."""
     db, query = snapshot._db, "SELECT 1 FROM ratings WHERE rating = ?"
     if not all(db.execute(query, (end,)).fetchone() for end in state.scale or ()):
         query = "SELECT min(rating), max(rating) FROM ratings"

@@ -12,6 +12,7 @@ from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import FILE_NAME, Store
 
 RatingModel = Literal["blend", "filled", "item-knn"]
+DEFAULT_KEEP_DAYS = 730
 
 
 @dataclass
@@ -39,15 +40,21 @@ class EventState(Counters):
     secret: bytes = b""  # The key of the visitors' hashes; the first write draws it.
     last: int = 0  # The number of the last event,
     last_at_fit: int = 0  # and of the last that a fit has seen.
-    weights: str = ""  # Of the model `together`, as JSON by name; empty for the defaults.
-    keep_days: int = 730
+    weights: str = ""  # What `together` has learned, as JSON by name, or empty.
+    keep_days: int = DEFAULT_KEEP_DAYS
+    limit_applied: bool = False  # Whether that limit was asked for, or has deleted anything.
     expired_on: int = 0  # The day on which old events were last deleted.
     box: bool = False  # Whether the box reports what it shows,
     compare: str = ""  # the two models between which it splits visitors,
     compared_from: int = 0  # and from which day.
     impressions: int = 0
-    uncalibrated: int = 0  # Changes of the impressions since the next was worked out.
+    uncalibrated: int = 0  # Changes of the impressions since the last calibration.
     calibration: str = ""  # As JSON; empty while clicks tell no answer from another.
+
+    @property
+    def keeps_no_archive(self) -> bool:
+        """Whether old events are always refused, so that what has expired cannot come back."""
+        return bool(self.limit_applied) or self.keep_days != DEFAULT_KEEP_DAYS
 
 
 @dataclass
@@ -96,9 +103,16 @@ def changing(store: Store, kind: type[_Counters]) -> Iterator[tuple[Snapshot, _C
     """A transaction, at whose end the state is stored as it then is."""
     with store.write() as db:
         snapshot = Snapshot(db, store.folder)
-        state = kind.read(snapshot)
-        yield snapshot, state
-        db.executemany(f"REPLACE INTO {kind.TABLE} VALUES (?, ?)", asdict(state).items())
+        with changing_in(snapshot, kind) as state:
+            yield snapshot, state
+
+
+@contextmanager
+def changing_in(snapshot: Snapshot, kind: type[_Counters]) -> Iterator[_Counters]:
+    """The same within a transaction that the caller holds."""
+    state = kind.read(snapshot)
+    yield state
+    snapshot._db.executemany(f"REPLACE INTO {kind.TABLE} VALUES (?, ?)", asdict(state).items())
 
 
 @contextmanager

@@ -1,4 +1,11 @@
-"""Fitting the blend: rating = mean + f(item) + g_user(item) + noise."""
+"""Fitting the blend: rating = mean + f(item) + g_user(item) + noise.
+
+f is shared, and each user has their own g. Both are Gaussian processes. Their kernels are weighted
+sums of the cosines of the items' features (words, encoder vector, categories, links, genres, years
+and size), a constant and log popularity. f's also has the item itself. g's also has f, and SVDs of
+who rated what and of the residuals, with the user's own part taken out. The weights are learned by
+marginal likelihood on samples, and stay near their defaults where data is scarce.
+"""
 
 import dataclasses
 from collections.abc import Mapping

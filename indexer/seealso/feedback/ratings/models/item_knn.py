@@ -1,4 +1,11 @@
-"""Item-item collaborative filtering, on real ratings or on a matrix filled from content."""
+"""Item-item collaborative filtering, on real ratings or on a matrix filled from content.
+
+`item-knn` predicts by adjusted cosine and a weighted sum over all positive neighbours, or else
+gives the user's mean. `filled` (Katz et al. 2011) does the same on the filled matrix, for items
+without ratings and for users with fewer ratings than a count that is chosen on validation parts.
+A gap is filled with the similarity-weighted mean of the user's ratings of the item's nearest rated
+items. A filled value is never given as a prediction.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property

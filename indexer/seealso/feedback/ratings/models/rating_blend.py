@@ -15,9 +15,9 @@ from seealso.feedback.ratings.models import item_effects, popularity, user_kerne
 from seealso.feedback.ratings.models.blend_fit import Learned
 from seealso.feedback.ratings.models.user_kernel import Kernel
 
-DIRECT_RATINGS = 400  # For a user with more, the solve is by steps, to this tolerance:
+DIRECT_RATINGS = 400  # A user with more is solved for by conjugate gradients, to `TOLERANCE`.
 TOLERANCE = 5e-3
-FEW_RATED = 0.2  # Of the items. It then pays to copy their rows rather than work through all.
+FEW_RATED = 0.2  # Below this share of rated items, copying their rows beats working through all.
 LIKING_POWER = 1.5  # Above 1, a list prefers a better item to a slightly likelier one.
 
 
@@ -79,7 +79,7 @@ class RatingBlend:
         self._likes = np.maximum(self._fitted_likes + likes, 0)
 
     def likeness(self, item: int) -> Array:
-        """Of every item to this one, from -1 to 1: by who rated them, and by who liked them."""
+        """How alike every item is to this one, from -1 to 1, by who rated and who liked them."""
         return (self.rated.cosines(item) + self.liked.cosines(item)) / 2
 
     def for_user(self, history: UserHistory) -> "Viewer":
@@ -106,7 +106,7 @@ class Viewer:
         return self._blend.mean + self._blend.spread * self._standard_ratings(items)
 
     def usual_rating(self) -> float:
-        """For an item of which nothing is known."""
+        """The prediction for an item of which nothing is known."""
         offset = self._residuals.sum() / (len(self._history) + user_kernel.MEAN_DAMPING)
         return self._blend.mean + self._blend.spread * float(offset)
 

@@ -32,12 +32,12 @@ SAMPLE_RATINGS, RATINGS_A_USER, FOLDS = 9_000, 40, 3
 
 @dataclass(frozen=True)
 class Tastes:
-    rated: Spectrum  # Of who rated what.
-    liked: Spectrum  # Of who liked what more than expected.
+    rated: Spectrum  # The SVD of who rated what.
+    liked: Spectrum  # The SVD of who liked what more than expected.
     scales: Array  # [2, RANK]: they turn the spectra's vectors into weighted features.
 
 
-class Content:
+class ContentKernel:
     """The kernel of all kinds of features together."""
 
     def __init__(self, features: ItemFeatures) -> None:
@@ -45,7 +45,7 @@ class Content:
         self._matrix = gram(self.rows) if self.rows.shape[0] <= MATRIX_ITEMS else None
 
     def among(self, items: Array) -> Array:
-        """[..., n] -> [..., n, n]."""
+        """The kernel within each group of items: [..., n] -> [..., n, n]."""
         if self._matrix is not None:
             return self._matrix.take(items[..., None] * len(self._matrix) + items[..., None, :])
         return sparse_grams(self.rows, np.atleast_2d(items)).reshape(*items.shape, items.shape[-1])
@@ -60,7 +60,7 @@ class Content:
         )
 
 
-_CONTENTS: WeakKeyDictionary[ItemFeatures, Content] = WeakKeyDictionary()
+_CONTENTS: WeakKeyDictionary[ItemFeatures, ContentKernel] = WeakKeyDictionary()
 
 
 class Kernel:
@@ -69,7 +69,7 @@ class Kernel:
     def __init__(
         self,
         weights: Array,
-        content: Content,
+        content: ContentKernel,
         trends: Array,
         spectra: list[tuple[Spectrum, Array]],
     ) -> None:
@@ -83,9 +83,9 @@ class Kernel:
         return np.hstack([self.trends[items], *scaled])
 
 
-def content_of(features: ItemFeatures) -> Content:
-    """A fit and the models made from it share it."""
-    return _CONTENTS.get(features) or _CONTENTS.setdefault(features, Content(features))
+def content_of(features: ItemFeatures) -> ContentKernel:
+    """The kernel is made once, and shared by a fit and the models made from it."""
+    return _CONTENTS.get(features) or _CONTENTS.setdefault(features, ContentKernel(features))
 
 
 def habits(weights: Array) -> Array:
@@ -98,7 +98,7 @@ def habits(weights: Array) -> Array:
 
 
 def learn_tastes_weights(
-    table: UserItems, residuals: Array, content: Content, trends: Array
+    table: UserItems, residuals: Array, content: ContentKernel, trends: Array
 ) -> tuple[Array, Array]:
     """The weights for rated items; and for unrated ones, of which the spectra know nothing.
 
@@ -124,7 +124,7 @@ def learn_tastes_weights(
 def _batches(
     table: UserItems,
     residuals: Array,
-    content: Content,
+    content: ContentKernel,
     trends: Array,
     users: Array,
     rng: np.random.Generator,
