@@ -69,7 +69,7 @@ class Splitter:
         lists = pl.Series(encoded).cast(pl.String).str.split(" ")
         chunks = lists.explode().cast(self._numbered.dtype)
         numbers = chunks.to_physical().to_numpy().astype(np.int32)
-        if (highest := numbers.max()) >= (known := len(self._sizes)):
+        if (highest := int(numbers.max())) >= (known := len(self._sizes)):
             new = np.flatnonzero(numbers >= known)
             by_number = pl.repeat("", highest + 1 - known, eager=True)
             by_number.scatter(numbers[new] - known, chunks.gather(new).cast(pl.String))
