@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+from seealso import user_files
 from seealso.errors import BadInput
 from seealso.progress import Progress
 
@@ -148,15 +149,13 @@ def output_path(
     if target.exists() and any(read and read.exists() and target.samefile(read) for read in inputs):
         raise BadInput(f"{path} is an input of this command; write to another file")
 
-    staged = target.with_name(f".seealso-{os.urandom(6).hex()}{path.suffix}")
+    staged = user_files.staged_in(target.parent, path.suffix)
     try:
         staged.touch(exist_ok=False)
         if target.exists():
             shutil.copymode(target, staged)
         yield staged
-        with staged.open("rb+") as file:
-            os.fsync(file.fileno())
-        staged.replace(target)
+        user_files.put_in_place(staged, target)
     except OSError as error:
         if error.filename == str(staged):
             error.filename = str(path)

@@ -1,5 +1,7 @@
 import codecs
+import errno
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -113,3 +115,21 @@ def test_a_wiki_gets_its_edits_as_a_file(site, tmp_path):
     (edit,) = json.loads((tmp_path / "edits.json").read_text())
     assert (edit["source_title"], edit["markup"]) == ("Otter", "[[holt]]")
     assert edit["edited_sentence"].startswith("A female raises cubs in a [[holt]], and")
+
+
+def test_an_unreadable_note_is_reported_and_stops_nothing(site, monkeypatch):
+    index, folder, otter = site()
+    (locked := folder / "locked [1] *.md").write_text("Only its owner may read it.")
+
+    def refusing(opener):  # Root can read a file of any mode.
+        def opened(path, *arguments, **options):
+            if str(path) == str(locked):
+                raise PermissionError(errno.EACCES, "Permission denied")
+            return opener(path, *arguments, **options)
+
+        return opened
+
+    monkeypatch.setattr(Path, "open", refusing(Path.open))
+    monkeypatch.setattr("builtins.open", refusing(open))
+    assert f"{locked}: left as it was: Permission denied" in run(index, folder, "--yes").stderr
+    assert "[[Holt|holt]]" in otter.read_text()

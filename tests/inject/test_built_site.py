@@ -1,4 +1,7 @@
 import re
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -61,3 +64,29 @@ def test_pages_are_found_by_their_urls(tmp_path, site):
     found = set(hrefs(site / "otter/index.html")) - {"/x/tax.html"}
     assert found == {"/x/dens/holt%20&#351;.html", "https://b.example/"}
     assert "<h2>More</h2>" in (site / "otter/index.html").read_text()
+
+
+def test_a_file_that_cannot_be_read_is_reported_and_stops_nothing(tmp_path, site):
+    build_index(site, tmp_path / "index", language="en")
+    (site / "a.html").write_bytes("<p>a".encode("utf-16")[:-1])
+    (site / "b.html").write_text("<div>" * 20_000 + "<nav data-seealso-box></nav>")
+    warnings = []
+    with Index(tmp_path / "index") as index:
+        done = inject(index, site, warn=warnings.append)
+    assert done == Injection(files=6, pages=4, boxes=2, changed=2, failed=2)
+    assert [line.partition(":")[0] for line in warnings] == [f"{site}/a.html", f"{site}/b.html"]
+
+
+def test_a_kill_leaves_nothing_in_the_site(tmp_path, site):
+    build_index(site, tmp_path / "index", language="en")
+    before = {path: path.is_file() and path.read_bytes() for path in site.rglob("*")}
+    (site / "otter/.seealso-4711").write_text("Release 0.2.0 staged its files here.")
+    killed = f"""
+import os, tempfile, seealso, seealso.inject
+index, tempfile.tempdir = seealso.Index({str(tmp_path / "index")!r}), {str(tmp_path)!r}
+list(index.export(k=5))
+os.replace = lambda *_: os.kill(os.getpid(), 9)
+seealso.inject.inject(index, {str(site)!r})
+"""
+    assert subprocess.run([sys.executable, "-c", killed]).returncode == -signal.SIGKILL
+    assert {path: path.is_file() and path.read_bytes() for path in site.rglob("*")} == before

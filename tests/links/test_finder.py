@@ -170,6 +170,10 @@ def test_it_learns_which_phrases_the_site_links_and_keeps_what_it_learned(tmp_pa
     assert kept.read_bytes() == whole
 
 
+def test_a_drafts_reference_link_is_a_link(index):
+    assert marked(index, "See [the otter] in York.\n\n[The Otter]: /elsewhere") == {"York": "York"}
+
+
 @pytest.mark.parametrize(
     "piece", ["[", "[a](", "`a ``", "<a href=", "<code", "{%", "a.", "(bkz: ", "[[a"]
 )

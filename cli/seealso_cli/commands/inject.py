@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from seealso.errors import BadInput
 from seealso.queries import ListOptions
 from seealso_cli.index_access import ask
 from seealso_cli.options import PATH, TEXT, index_argument, json_option, list_options
@@ -49,6 +50,8 @@ def inject(
             f"{done.boxes:,} of {done.pages:,} pages have a box. "
             f"Changed {done.changed:,} of the {done.files:,} HTML files in {site}."
         )
+    if done.failed:
+        raise BadInput(f"{done.failed:,} could not be read or written, and may keep an old box")
 
 
 next(option for option in inject.params if option.name == "k").default = 5

@@ -2,23 +2,30 @@
 
 import os
 import posixpath
-import shutil
+import re
+import stat
+import tempfile
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import quote
 
-from seealso.errors import BadInput
-from seealso.index import Index
-from seealso.inject.box import HEADINGS, Document, box_of
+from seealso import user_files
+from seealso.errors import BadInput, SeealsoError
+from seealso.index import Index, engine_of
+from seealso.inject.box import HEADINGS, box_of
+from seealso.inject.html_file import HtmlFile
 from seealso.progress import Progress, silent
 from seealso.queries import ListOptions, RelatedList
 from seealso.sources import addresses
 from seealso.sources.formats.documents import HTML_SUFFIXES
-from seealso.sources.io.trees import open_tree
+from seealso.sources.io.limits import MAX_PAGE_SIZE, page_too_large
 from seealso.sources.options import Warn, ignore
 from seealso.storage.reads import facets
+
+_LEFT_BY_A_KILL = re.compile(re.escape(user_files.STAGED_PREFIX) + "[0-9a-f]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +33,10 @@ class Injection:
     """Counts of the site's HTML files."""
 
     files: int
-    pages: int  # Those that are pages of the index,
-    boxes: int  # and have a box now.
+    pages: int  # Those that are pages of the index.
+    boxes: int  # Those that have a box now.
     changed: int
+    failed: int = 0  # Files and folders that could not be read or written, and may keep an old box.
 
 
 def inject(
@@ -48,17 +56,24 @@ def inject(
         options: Which lists to write; by default, five pages each.
         heading: The box's heading, or "" for none. By default "See also" in the page's language.
         progress: Is called as the lists are made.
-        warn: Is told if many pages have no file in the site.
+        warn: Is told if many pages have no file in the site, and of each file that is left out.
     """
     if not (site := Path(site)).is_dir():
         raise BadInput(f"{site}: not a folder; give the one that the site's generator wrote")
-    tree = open_tree(site, ignore)
-    names = [name for name in tree.names if posixpath.splitext(name)[1].lower() in HTML_SUFFIXES]
-    with index.store.read() as snapshot:
+    failed: list[Path] = []
+
+    def fail(path: Path, error: Exception) -> None:
+        failed.append(path)
+        why = getattr(error, "strerror", None) or str(error).removeprefix(f"{path}: ")
+        warn(f"{path}: left as it was: {why}")
+
+    paths = _html_files(site, lambda error: fail(Path(error.filename), error))
+    names = sorted(paths)
+    with engine_of(index).store.read() as snapshot:
         cards = facets.cards(snapshot)
         languages = {card.id: snapshot.language_of(key) for key, card in cards.items()}
         navigation = {cards[key].id for key in facets.navigation_pages(snapshot)}
-    files = _Files(names, {card.id: card.url for card in cards.values()})
+    files = _PageFiles(names, {card.id: card.url for card in cards.values()})
     if not files.by_id:
         raise BadInput(
             f"{site}: none of its {len(names):,} HTML files is a page of the index; build the "
@@ -72,20 +87,58 @@ def inject(
         if found.id in files.by_id
     }
     boxes = changed = 0
-    for name, data in tree.read(names):
-        document, box = Document(data, tree.place(name)), ""
-        if found := lists.get(name):
-            usual = HEADINGS.get(languages.get(found.id, ""), HEADINGS["en"])
-            box = box_of(usual if heading is None else heading, files.links(found, document))
-        new = document.with_box(box, only_at_marker=bool(found and found.id in navigation))
-        boxes += new != document.with_box("")
-        if new != data:
-            _replace(tree.file(name), new)
-            changed += 1
-    return Injection(len(names), len(lists), boxes, changed)
+    staging = Path(tempfile.gettempdir()), index.folder
+    for name, path in sorted(paths.items()):
+        try:
+            data = _read(path)
+            file = HtmlFile(data, path)
+            new = None
+            if found := lists.get(name):
+                usual = HEADINGS.get(languages.get(found.id, ""), HEADINGS["en"])
+                links, is_xml = files.links(found, file.has_base), path.suffix.lower() == ".xhtml"
+                box = box_of(usual if heading is None else heading, links, is_xml)
+                is_wanted = box and (found.id not in navigation or file.has_marker)
+                if is_wanted and not (new := file.with_box(box)):
+                    warn(f"{path}: got no box, since one would change the rest of the page")
+            if (new or file.without_box) != data:
+                user_files.rewrite(path, new or file.without_box, staging, sync=False)
+                changed += 1
+            boxes += bool(new)
+        except (OSError, SeealsoError) as error:
+            fail(path, error)
+    return Injection(len(names), len(lists), boxes, changed, len(failed))
 
 
-class _Files:
+def _html_files(site: Path, on_error: Callable[[OSError], None]) -> dict[str, Path]:
+    """By their names in the index. It also clears away what a killed run had staged."""
+    paths = {}
+    for parent, folders, files in os.walk(site, onerror=on_error):
+        folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+        for path in (Path(parent, file) for file in files):
+            try:
+                if _LEFT_BY_A_KILL.fullmatch(path.name):
+                    path.unlink()
+                elif _is_page(path):
+                    name = path.relative_to(site).as_posix().encode(errors="replace").decode()
+                    paths[normalize("NFC", name)] = path
+            except OSError as error:
+                on_error(error)
+    return paths
+
+
+def _is_page(path: Path) -> bool:
+    """A symbolic link is none, since it may lead out of the site."""
+    is_html = path.suffix.lower() in HTML_SUFFIXES and path.name[0] != "."
+    return is_html and stat.S_ISREG(path.lstat().st_mode)
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > MAX_PAGE_SIZE:
+        raise page_too_large(str(path))
+    return path.read_bytes()
+
+
+class _PageFiles:
     """A page's file has its id, or lies where its URL leads from the site's root."""
 
     def __init__(self, names: list[str], urls: Mapping[str, str | None]) -> None:
@@ -109,7 +162,7 @@ class _Files:
             self.by_id |= {i: name for i in others for at, name in candidates(i) if at == root}
         self._hosts = {addresses.host(addresses.split(urls[i] or "")) for i in self.by_id}
 
-    def links(self, found: RelatedList, document: Document) -> Iterator[tuple[str, str]]:
+    def links(self, found: RelatedList, has_base: bool) -> Iterator[tuple[str, str]]:
         """A page of this site that has no file gets no link, since that would lead nowhere."""
         own = self.by_id[found.id]
         # A relative link works under any prefix, but not from /a where the file is /a/index.html.
@@ -118,7 +171,7 @@ class _Files:
         for other in found.related:
             url = addresses.split(other.url or "")
             if name := self.by_id.get(other.id):
-                if (is_bare or document.has_base) and url.path.startswith("/"):
+                if (is_bare or has_base) and url.path.startswith("/"):
                     yield "/" + url.path.lstrip("/\\"), other.title
                 else:
                     yield _relative(name, own, url.path.endswith("index.html")), other.title
@@ -131,14 +184,3 @@ def _relative(name: str, start: str, names_index: bool) -> str:
     if posixpath.basename(path) == "index.html" and not names_index:
         path = path.removesuffix("index.html") or "./"
     return quote(path)
-
-
-def _replace(path: Path, data: bytes) -> None:
-    """A server that is reading the folder sees the old file or the new, never a part."""
-    staged = path.with_name(f".seealso-{os.getpid()}")
-    try:
-        staged.write_bytes(data)
-        shutil.copymode(path, staged)
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)

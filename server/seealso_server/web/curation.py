@@ -5,9 +5,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.routing import BaseRoute
 
-from seealso.links.edits.accepted import as_edit, placed
-from seealso.links.suggestions import finder_of
-from seealso.storage.reads.accepted_links import accepted_pairs, progress
+from seealso.accepted_links import AcceptedLinks
 from seealso.storage.reads.choices import hidden_page
 from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway
@@ -25,17 +23,12 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
 
 def _accepted_links(served: ServedIndex, request: Request) -> dict[str, Any]:
-    with served.index.reading() as reader:
-        pairs = accepted_pairs(reader.snapshot, whole_number(request, "after"), _LINKS_A_CALL)
-        links = placed(reader.snapshot, finder_of(reader), pairs)
-        rows = [as_edit(link, bool(pair.made)) for pair, link in zip(pairs, links, strict=True)]
-    return {"links": rows, "next": pairs[-1].turn if len(pairs) == _LINKS_A_CALL else None}
+    rows, later = AcceptedLinks(served.index).rows(whole_number(request, "after"), _LINKS_A_CALL)
+    return {"links": rows, "next": later}
 
 
 def _link_progress(served: ServedIndex, request: Request) -> dict[str, int]:
-    with served.index.store.read() as snapshot:
-        counts = progress(snapshot)
-    return counts | {"orphans": served.index.status().orphans}
+    return AcceptedLinks(served.index).progress()
 
 
 def _hidden_page(served: ServedIndex, request: Request) -> dict[str, Any]:

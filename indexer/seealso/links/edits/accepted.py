@@ -10,6 +10,8 @@ from seealso.storage.reads.accepted_links import Accepted
 from seealso.storage.reads.anchors import page_languages
 from seealso.storage.snapshot import Snapshot
 
+EditRow = dict[str, str | bool | None]
+
 
 def placed(
     snapshot: Snapshot, finder: MentionFinder, pairs: Sequence[Accepted]
@@ -30,7 +32,7 @@ def placed(
         yield LinkSuggestion(titles[source], titles[target], 1.0, *quoted)
 
 
-def as_edit(link: LinkSuggestion, made: bool) -> dict[str, str | bool | None]:
+def as_edit(link: LinkSuggestion, made: bool) -> EditRow:
     """A row for whoever edits the site. `markup` is the link as a wiki writes it."""
     source, target, words = link.source, link.target, link.words
     # A wiki takes a title's first letter in either case.

@@ -4,31 +4,38 @@ import codecs
 import difflib
 import os
 import re
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
-from operator import eq
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from seealso.links.edits.styles import BY_NAME, RELATIVE, Note, Style, style_of
-from seealso.links.mentions.names import NameSet
-from seealso.links.mentions.prose import markdown_prose
+from seealso import user_files
+from seealso.links.edits.markdown_links import with_link
+from seealso.links.edits.styles import BY_NAME, RELATIVE, Note, style_of
 from seealso.pages import Page
 from seealso.queries import LinkSuggestion
+from seealso.sources.options import Warn
 
 _SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd")
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-_COMPARED = 80  # Characters on either side, to tell which of several places was accepted.
 
 
-class Edit(NamedTuple):
-    path: str  # From the folder.
+class FileEdit(NamedTuple):
+    path: Path
     before: bytes
     after: bytes
     diff: list[str]
     links: int
+
+    def write(self) -> bool:
+        """False if the file is no longer as it was read."""
+        if not self.path.is_file() or self.path.read_bytes() != self.before:
+            return False
+        user_files.rewrite(self.path, self.after, [Path(tempfile.gettempdir())])
+        return True
 
 
 class Skipped(NamedTuple):
@@ -48,7 +55,7 @@ class MarkdownFolder:
 
     def edits(
         self, links: Iterable[LinkSuggestion], indexed: Mapping[str, Sequence[str]], language: str
-    ) -> Iterator[Edit | Skipped]:
+    ) -> Iterator[FileEdit | Skipped]:
         """`indexed` has the texts of each source as the index has them, and as editors saw them."""
         by_source = defaultdict(list)
         for link in links:
@@ -72,7 +79,7 @@ class MarkdownFolder:
 
     def _edit(
         self, source: Note, links: list[LinkSuggestion], language: str
-    ) -> Iterator[Edit | Skipped]:
+    ) -> Iterator[FileEdit | Skipped]:
         data, encoding, old = self._read(source)
         if old.encode(encoding, "replace") != data:
             yield from (Skipped(link, f"the file is not in {encoding}") for link in links)
@@ -81,9 +88,12 @@ class MarkdownFolder:
         if style is None or style.frame == self._style.frame:  # The whole site knows paths better.
             style = self._style
         for link in links:
-            edited = _with_link(new, link, style, source, self.notes[link.target.id], language)
+            markup = partial(style.link, source, self.notes[link.target.id])
+            edited = with_link(new, link, language, markup)
             if edited is None:
-                yield Skipped(link, "its words stand only in a heading, in code or in other markup")
+                yield Skipped(
+                    link, "its words stand only in a heading, in code, in a link or in other markup"
+                )
             elif edited.encode(encoding, "replace").decode(encoding) != edited:
                 yield Skipped(link, f"the link cannot be written in {encoding}")
             else:
@@ -93,7 +103,7 @@ class MarkdownFolder:
             diff = difflib.unified_diff(
                 old.splitlines(), new.splitlines(), *names, n=1, lineterm=""
             )
-            yield Edit(source.path, data, new.encode(encoding), list(diff), made)
+            yield FileEdit(self._folder / source.path, data, new.encode(encoding), list(diff), made)
 
     def _read(self, note: Note) -> tuple[bytes, str, str]:
         """The bytes, their encoding, and their text with any byte order mark and line ends kept."""
@@ -113,18 +123,32 @@ class MarkdownFolder:
                 yield from ((self.notes[page_id], self.notes[to], text) for to in sorted(targets))
 
 
-def _notes(folder: Path, pages: Mapping[str, Page]) -> dict[str, Note]:
-    """A page's id is its file's path without the suffix, from the folder or from one inside it."""
-    by_root: defaultdict[str, dict[str, str]] = defaultdict(dict)
+def unreadable_notes(folder: Path, warn: Warn) -> Iterator[str]:
+    """Patterns, as in .gitignore, of the notes that a reading of the folder would stop at."""
+    for path in _markdown_files(folder):
+        try:
+            (folder / path).open("rb").close()
+        except OSError as error:
+            warn(f"{folder / path}: left as it was: {error.strerror}")
+            yield "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", normalize("NFC", path.as_posix()))
+
+
+def _markdown_files(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
         for file in sorted(files, key=lambda name: name.endswith(".md")):
-            if file.lower().endswith(_SUFFIXES):
-                path = Path(parent, file).relative_to(folder)
-                parts = path.with_suffix("").parts
-                for cut in range(len(parts)):
-                    if (page_id := normalize("NFC", "/".join(parts[cut:]))) in pages:
-                        by_root["/".join(parts[:cut])][page_id] = path.as_posix()
+            if file.lower().endswith(_SUFFIXES) and Path(parent, file).is_file():
+                yield Path(parent, file).relative_to(folder)
+
+
+def _notes(folder: Path, pages: Mapping[str, Page]) -> dict[str, Note]:
+    """A page's id is its file's path without the suffix, from the folder or from one inside it."""
+    by_root: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for path in _markdown_files(folder):
+        parts = path.with_suffix("").parts
+        for cut in range(len(parts)):
+            if (page_id := normalize("NFC", "/".join(parts[cut:]))) in pages:
+                by_root["/".join(parts[:cut])][page_id] = path.as_posix()
     paths = max(by_root.values(), key=len, default={})
     stems = Counter(Path(path).stem.casefold() for path in paths.values())
     return {
@@ -134,34 +158,3 @@ def _notes(folder: Path, pages: Mapping[str, Page]) -> dict[str, Note]:
         for page_id, path in paths.items()
         for stem in [Path(path).stem]
     }
-
-
-def _with_link(
-    text: str, link: LinkSuggestion, style: Style, source: Note, target: Note, language: str
-) -> str | None:
-    phrases = NameSet()
-    phrases.add(link.words, language)
-    spans = [
-        mention[:2]
-        for mention in phrases.mentions(markdown_prose(text, language, html=False).text, language)
-        if not mention.inflected and text[mention.start - 1 : mention.start] not in ("!", "[", "\\")
-    ]
-    if not spans:
-        return None
-    accepted = _surroundings(link.sentence, link.start, link.start + len(link.words))
-    start, end = max(
-        spans, key=lambda span: sum(map(_shared_start, _surroundings(text, *span), accepted))
-    )
-    line = text[text.rfind("\n", 0, start) + 1 : end] + text[end:].partition("\n")[0]
-    in_table = "|" in re.sub(r"\[\[[^\[\]]*\]\]", "", line)
-    return text[:start] + style.link(source, target, text[start:end], in_table) + text[end:]
-
-
-def _surroundings(text: str, start: int, end: int) -> list[str]:
-    """The letters before the words, backwards, and those from the words on."""
-    sides = text[max(start - _COMPARED, 0) : start][::-1], text[start : end + _COMPARED]
-    return [re.sub(r"[\W_]", "", side) for side in sides]
-
-
-def _shared_start(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from seealso.pages import Link
 from seealso.text.markup import parse_links
@@ -37,6 +37,7 @@ _NOT_PROSE = re.compile(_INLINE, re.VERBOSE | re.MULTILINE)
 _FRONT_MATTER = re.compile(
     r"\ufeff?(---|\+\+\+)[ \t]*\r?\n.*?^(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M
 )
+_BRACKETED = re.compile(r"\[([^\[\]]++)\]")
 _BARE_LINE = 60  # Characters on either side.
 _LINE_START = re.compile(r"\A|\r\n?|\n")
 
@@ -70,11 +71,12 @@ def markdown_prose(text: str, language: str, html: bool = True) -> Prose:
     Without `html`, so do blocks of HTML, in which a Markdown link would not be read.
     """
     from markdown_it import MarkdownIt
+    from markdown_it.common.utils import normalizeReference
 
-    if front := _FRONT_MATTER.match(text):
-        text = re.sub(r"[^\r\n]", " ", front[0]) + text[front.end() :]
+    text = without_front_matter(text)
+    found: dict[str, Any] = {}
     starts = [*(match.end() for match in _LINE_START.finditer(text)), len(text)]
-    blocks = MarkdownIt("commonmark").disable("inline").parse(text.replace("\ufeff", " ", 1))
+    blocks = MarkdownIt("commonmark").disable("inline").parse(text.replace("\ufeff", " ", 1), found)
     kinds = ("fence", "code_block", "heading_open", *([] if html else ["html_block"]))
     closed = (
         (starts[block.map[0]], starts[min(block.map[1], len(starts) - 1)])
@@ -83,7 +85,19 @@ def markdown_prose(text: str, language: str, html: bool = True) -> Prose:
     )
     # Links in headings still count as links, so they are read before the blocks are masked.
     prose, links = prose_of(text, language)
-    return Prose(masked(prose, closed), links)
+    labels = found.get("references", ())
+    references = (  # Those of the short form, [label], which only a definition makes a link.
+        match.span()
+        for match in _BRACKETED.finditer(prose)
+        if normalizeReference(match[1]) in labels
+    )
+    return Prose(masked(masked(prose, references), closed), links)
+
+
+def without_front_matter(text: str) -> str:
+    """With spaces in its place."""
+    front = _FRONT_MATTER.match(text)
+    return re.sub(r"[^\r\n]", " ", front[0]) + text[front.end() :] if front else text
 
 
 def in_bare_line(text: str, start: int, end: int) -> bool:

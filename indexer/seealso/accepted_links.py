@@ -1,0 +1,73 @@
+"""The link suggestions that editors have accepted, as edits for a wiki or for Markdown files."""
+
+import json
+from pathlib import Path
+
+from seealso.errors import BadInput
+from seealso.index import Index, engine_of
+from seealso.indexing.inputs import Source, as_read_before
+from seealso.links.edits.accepted import EditRow, as_edit, placed
+from seealso.links.edits.markdown import FileEdit, MarkdownFolder, Skipped, unreadable_notes
+from seealso.links.suggestions import finder_of
+from seealso.queries import LinkSuggestion
+from seealso.query.reader import Reader
+from seealso.sources.options import ReadOptions, Warn, ignore
+from seealso.storage.provenance import known_sources
+from seealso.storage.reads import accepted_links
+from seealso.storage.reads.accepted_links import Accepted, accepted_pairs
+from seealso.storage.reads.anchors import texts_of
+from seealso.workers import Workers
+
+__all__ = ["AcceptedLinks", "EditRow", "FileEdit", "Skipped"]
+
+
+class AcceptedLinks:
+    """Those between pages that readers may see."""
+
+    def __init__(self, index: Index) -> None:
+        self._index, self._engine = index, engine_of(index)
+
+    def progress(self) -> dict[str, int]:
+        """How many are made and how many are waiting, and how many orphans they reach."""
+        with self._engine.store.read() as snapshot:
+            counts = accepted_links.progress(snapshot)
+        return counts | {"orphans": self._index.status().orphans}
+
+    def rows(self, after: int = 0, most: int = -1) -> tuple[list[EditRow], int | None]:
+        """A row for each, in the order of accepting, and the `after` that gives the next ones."""
+        with self._engine.reading() as reader:
+            pairs = accepted_pairs(reader.snapshot, after, most)
+            links = _placed(reader, pairs)
+        rows = [as_edit(link, bool(pair.made)) for pair, link in zip(pairs, links, strict=True)]
+        return rows, pairs[-1].turn if len(pairs) == most else None
+
+    def file_edits(self, folder: Path, warn: Warn = ignore) -> list[FileEdit | Skipped]:
+        """What would put the waiting links into the folder's Markdown. Nothing is written."""
+        if folder.is_file():
+            raise BadInput(
+                f"{folder} is no folder of Markdown; get its edits with --export edits.csv"
+            )
+        with self._engine.reading() as reader:
+            snapshot = reader.snapshot
+            if not (pairs := [pair for pair in accepted_pairs(snapshot) if not pair.made]):
+                return []
+            links = _placed(reader, pairs)
+            indexed = {
+                link.source.id: [entry.text for entry in texts_of(snapshot, pair.source)]
+                for pair, link in zip(pairs, links, strict=True)
+            }
+            language, known = snapshot.language, known_sources(snapshot)
+        options = ReadOptions(exclude_paths=tuple(unreadable_notes(folder, warn)))
+        source = as_read_before(Source("", folder, options), known, self._index.folder)
+        with Workers(None) as workers:
+            encoding = json.loads(source.options).get("encoding")
+            files = MarkdownFolder(folder, source.records(workers, warn), encoding)
+        if not files.notes:
+            raise BadInput(
+                f"{folder} holds no Markdown pages; get the edits with --export edits.csv"
+            )
+        return list(files.edits(links, indexed, language))
+
+
+def _placed(reader: Reader, pairs: list[Accepted]) -> list[LinkSuggestion]:
+    return list(placed(reader.snapshot, finder_of(reader), pairs)) if pairs else []
