@@ -20,7 +20,6 @@ from seealso.feedback.checks import check_because, checked_id, checked_ids, chec
 from seealso.feedback.erasure import erase_user
 from seealso.feedback.records import (
     MAX_RATINGS_SENT_ALONG,
-    RATING_MODELS,
     Given,
     Id,
     Influence,
@@ -36,9 +35,10 @@ from seealso.feedback.records import (
 from seealso.index import Index, engine_of
 from seealso.progress import Progress, silent
 from seealso.queries import check_page_size
+from seealso.settings import RATING_MODELS, RatingModel
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.feedback import event_rows, item_rows, rating_rows
-from seealso.storage.feedback.state import RatingModel, RatingState, changing
+from seealso.storage.feedback.state import RatingState, changing
 
 if TYPE_CHECKING:
     from seealso.feedback.catalogue.items import Catalogue

@@ -1,8 +1,12 @@
-"""What a build can be told. The defaults need no tuning, and shrink on small sites."""
+"""What a build or a fit can be told. The defaults need no tuning, and shrink on small sites."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from seealso.errors import BadInput
+
+RatingModel = Literal["blend", "filled", "item-knn"]
+RATING_MODELS: tuple[RatingModel, ...] = get_args(RatingModel)
 
 _SMALL_SITE_PAGES = 40_000
 

@@ -138,7 +138,7 @@ def box(folder: Path, on: bool | None, compare: tuple[ModelName, ...] | None) ->
 @json_option
 def clicks(folder: Path, as_json: bool) -> None:
     """Show how often lists were clicked, by model and position, and compare two models."""
-    from seealso.evaluation.report_tables import click_sections
+    from seealso.evaluation import click_sections
 
     found = _with_events(folder, lambda events: events.click_through())
     if as_json:

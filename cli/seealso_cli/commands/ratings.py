@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seealso.errors import BadInput
-from seealso.feedback.records import RATING_MODELS, Influence, Mix
+from seealso.settings import RATING_MODELS
 from seealso.sources.options import ReadOptions
 from seealso_cli.commands.build import allow_deletes_option, dry_run_option, say_impact
 from seealso_cli.commands.events import add_files, print_personal_list
@@ -29,7 +29,16 @@ from seealso_cli.output import (
 )
 
 if TYPE_CHECKING:
-    from seealso.ratings import Ratings
+    from seealso.evaluation import Score
+    from seealso.ratings import Influence, Mix, Ratings
+
+_SCORE_HEADERS = ("training", "model", "RMSE", "MAE", "nDCG@10", "gain over item-knn", "p")
+
+
+def _parsed_mix(text: str) -> "Mix":
+    from seealso.ratings import Mix
+
+    return Mix.parse(text)
 
 
 items_option = click.option(
@@ -50,7 +59,7 @@ kind_option = click.option(
 mix_option = click.option(
     "--mix",
     metavar="WEIGHTS",
-    callback=lambda _context, _parameter, text: None if text is None else Mix.parse(text),
+    callback=lambda _context, _parameter, text: None if text is None else _parsed_mix(text),
     help="The similarities, such as text or text=2,categories=1,links=1.",
 )
 threshold_option = click.option(
@@ -205,7 +214,7 @@ def recommend(
 @offset_option
 @mix_option
 @json_option
-def similar(folder: Path, item: str, k: int, offset: int, mix: Mix | None, as_json: bool) -> None:
+def similar(folder: Path, item: str, k: int, offset: int, mix: "Mix | None", as_json: bool) -> None:
     """List the items most like ITEM, or like a page, by their pages and their ratings.
 
     With --mix, they are ranked by the similarities of text, categories and links (0 to 5).
@@ -274,7 +283,7 @@ def match(
 @out_option
 @mix_option
 @threshold_option
-def fill(folder: Path, out: Path | None, mix: Mix | None, threshold: float | None) -> None:
+def fill(folder: Path, out: Path | None, mix: "Mix | None", threshold: float | None) -> None:
     """Write the ratings, and artificial ones made from each user's ratings of similar items."""
     format_of(out, ["csv"])
     with opened(folder) as rated, output_file(out, index=folder) as lines:
@@ -311,7 +320,6 @@ def evaluate(
     folder: Path,
     file: Path | None,
     plot: Path | None,
-    splits: tuple[str, ...],
     as_json: bool,
     **given: Any,
 ) -> None:
@@ -319,7 +327,7 @@ def evaluate(
 
     Nothing is stored.
     """
-    from seealso.evaluation import rating_experiment, rating_report
+    from seealso.evaluation import draw_rating_curves, evaluate_ratings
 
     ending = format_of(plot, ["png", "svg", "pdf"])
     with ExitStack() as stack:
@@ -327,20 +335,13 @@ def evaluate(
             output_path(plot, index=folder, inputs=[file, given["items"]])
         )
         with opened(folder) as rated, show_progress() as progress:
-            scores = rating_experiment.evaluate_ratings(
-                rated,
-                file,
-                splits=splits or rating_experiment.SPLITS,
-                models=given.pop("models") or rating_experiment.MODELS,
-                progress=progress,
-                warn=warn,
-                **given,
-            )
+            chosen = {name: value for name, value in given.items() if value != ()}
+            scores = evaluate_ratings(rated, file, progress=progress, warn=warn, **chosen)
         if staged:
-            rating_report.draw_curves(scores, staged, ending)
+            draw_rating_curves(scores, staged, ending)
     if as_json:
         return print_json(scores)
-    print_table(rating_report.HEADERS, rating_report.table_rows(scores))
+    print_table(_SCORE_HEADERS, map(_score_row, scores))
 
 
 @ratings.command()
@@ -364,9 +365,17 @@ def _item_and_rating(text: str) -> tuple[str, float]:
         raise BadInput(f"write --rate as ITEM=RATING with a number, not {text!r}") from None
 
 
+def _score_row(score: "Score") -> tuple[object, ...]:
+    split = f"{score.split} %" if score.split.isdecimal() else "cold items"
+    gain = None if score.gain is None else f"{100 * score.gain:+5.1f} %"
+    p = score.p_value
+    shown = None if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+    return split, score.model, score.rmse, score.mae, score.ndcg, gain, shown
+
+
 def _rounded(rating: float) -> float:
     return float(f"{rating:.6g}")
 
 
-def _influences(because: tuple[Influence, ...]) -> str:
+def _influences(because: tuple["Influence", ...]) -> str:
     return "; ".join(f"{each.title}, rated {each.rating:g}: {each.effect:+.2f}" for each in because)

@@ -12,10 +12,24 @@ from seealso.evaluation.report import Estimate, Report
 if TYPE_CHECKING:
     from seealso.evaluation.charts import roc_figure
     from seealso.evaluation.html_report import as_html
+    from seealso.evaluation.rating_experiment import Score, evaluate_ratings
+    from seealso.evaluation.rating_report import draw_rating_curves
+    from seealso.evaluation.report_tables import click_sections
     from seealso.evaluation.site_report import evaluate
 
-__all__ = ["Estimate", "Report", "as_html", "evaluate", "roc_figure"]
-_SLOW_TO_IMPORT = {"as_html": "html_report", "evaluate": "site_report", "roc_figure": "charts"}
+__all__ = [
+    "Estimate", "Report", "Score", "as_html", "click_sections", "draw_rating_curves", "evaluate",
+    "evaluate_ratings", "roc_figure",
+]  # fmt: skip
+_SLOW_TO_IMPORT = {
+    "Score": "rating_experiment",
+    "as_html": "html_report",
+    "click_sections": "report_tables",
+    "draw_rating_curves": "rating_report",
+    "evaluate": "site_report",
+    "evaluate_ratings": "rating_experiment",
+    "roc_figure": "charts",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,9 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from seealso.errors import BadInput
 from seealso.queries import ModelName
-from seealso.storage.feedback.state import RatingModel
-
-RATING_MODELS: tuple[RatingModel, ...] = get_args(RatingModel)
+from seealso.settings import RatingModel
 
 # What a prediction rests on.
 Basis = Literal[

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from seealso.errors import BadInput, NotReady, TooLarge
-from seealso.feedback.records import RATING_MODELS
 from seealso.ratings import Item, Rating
+from seealso.settings import RATING_MODELS
 from support import film_site
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import ClassVar, Literal, Self, TypeVar
+from typing import ClassVar, Self, TypeVar
 
+from seealso.settings import RatingModel
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import FILE_NAME, Store
 
-RatingModel = Literal["blend", "filled", "item-knn"]
 DEFAULT_KEEP_DAYS = 730
 
 
