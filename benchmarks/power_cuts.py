@@ -71,7 +71,7 @@ def work(home: Path) -> None:
         return site
 
     def apply(*changes: object) -> None:
-        with Index(old) as index:
+        with Index(old, keep_fresh=False) as index:
             index.apply(changes)
 
     steps = [

@@ -14,6 +14,7 @@ from seealso.changes import Change, Receipt
 from seealso.engine import Engine, retried_after_repair
 from seealso.errors import BadInput
 from seealso.export import export_parts
+from seealso.indexing.freshness import Rebuilder
 from seealso.links.predictor.ranker import ranker_origin
 from seealso.progress import Progress, silent
 from seealso.queries import (
@@ -43,13 +44,19 @@ class Index:
     or URL. A name that no visible page has raises `UnknownTitle`.
     """
 
-    def __init__(self, folder: str | os.PathLike[str], *, repair: bool = True) -> None:
+    def __init__(
+        self, folder: str | os.PathLike[str], *, repair: bool = True, keep_fresh: bool = True
+    ) -> None:
         """Open the index in `folder`, which `build_index` or `seealso index` has made.
 
         With `repair`, a query that meets a damaged derived file, or one of an earlier release,
         waits for a rebuild. Without it, the query raises DamagedIndex.
+
+        With `keep_fresh`, `apply` has the index rebuilt once changes pile up, unless a server does
+        that. It waits for a small index. A larger one is rebuilt by another process meanwhile.
         """
         self._engine = Engine(folder, repair)
+        self._rebuilder = Rebuilder(self._engine.store) if keep_fresh else None
         self.store = self._engine.store
 
     @property
@@ -194,6 +201,8 @@ class Index:
         receipt = apply_changes(self._engine.store, changes, request_id)
         with self._engine.store.read() as snapshot:
             encode_changes(snapshot, before)
+        if self._rebuilder:
+            self._rebuilder.after_write()
         return receipt
 
     def rebuild(self) -> None:
@@ -226,8 +235,12 @@ class Index:
             yield view
 
     def close(self) -> None:
-        """Release the index's files. A `with` block does this by itself."""
-        self._engine.close()
+        """Wait for a rebuild that `apply` started, and release the files. `with` does this too."""
+        try:
+            if self._rebuilder:
+                self._rebuilder.close()
+        finally:
+            self._engine.close()
 
     def __enter__(self) -> Self:
         return self

@@ -22,7 +22,10 @@ def test_index_add_and_sync(tmp_path):
     more = write_rows(tmp_path / "more.jsonl", row("z"))
     assert run("add", out, more) == "1 page added, 0 changed, 0 unchanged.\n"
     write_rows(site, row("a"), row("b"))
-    assert run("sync", out, site) == "0 pages added, 1 changed, 1 deleted, 1 unchanged.\n"
+    assert run("sync", out, site).splitlines() == [
+        "0 pages added, 1 changed, 1 deleted, 1 unchanged.",
+        "Rebuilt the index, as changes had piled up.",
+    ]
 
 
 def test_editing(index):

@@ -17,7 +17,7 @@ from support.store_sites import RIVER_SITE, change, page, pages_in
 
 @pytest.fixture
 def reader(index):
-    with Index(index) as opened:
+    with Index(index, keep_fresh=False) as opened:
         opened.related("otter")
         yield opened
 
@@ -53,7 +53,7 @@ def test_a_deleted_page_leaves_no_trace_and_comes_back_as_a_new_one(reader, inde
     reader.apply([DeletePage("beaver")])
     assert "beaver" not in everything_shown(reader)
     reader.apply([page("beaver", "A brand of clay for pottery, fired in a kiln.")])
-    with Index(index) as restarted:
+    with Index(index, keep_fresh=False) as restarted:
         for one in (reader, restarted):
             assert "beaver" in ids(one.related("kiln"))
             assert "beaver" not in ids(one.related("otter")) + ids(one.related(text="dams lodge"))
@@ -161,7 +161,7 @@ def assert_shows(reader, model):
 @pytest.mark.parametrize("seed", range(3))
 def test_random_changes_rebuilds_and_reopenings(index, seed):
     random, model = Random(seed), Model().after(RIVER_SITE)
-    reader = Index(index)
+    reader = Index(index, keep_fresh=False)
     try:
         for _ in range(40):
             batch, expected = random_batch(random, model)
@@ -178,7 +178,7 @@ def test_random_changes_rebuilds_and_reopenings(index, seed):
                 build_index(pages_in(index).values(), index, replace=True)
             elif chance < 0.2:
                 reader.close()
-                reader = Index(index)
+                reader = Index(index, keep_fresh=False)
             if random.random() < 0.7:  # Otherwise the reader falls behind.
                 assert_shows(reader, model)
         assert_shows(reader, model)

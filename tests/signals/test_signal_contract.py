@@ -36,7 +36,7 @@ def sites(tmp_path_factory, pages):
     build_index(pages, folder / "built", language="en", settings=settings)
     with (
         Index(folder / "built") as built,
-        Index(shutil.copytree(folder / "built", folder / "resent")) as resent,
+        Index(shutil.copytree(folder / "built", folder / "resent"), keep_fresh=False) as resent,
         Index(shutil.copytree(folder / "built", folder / "cut")) as cut,
     ):
         resent.apply([page(each.title, id=each.id) for each in pages[::3]])

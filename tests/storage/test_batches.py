@@ -137,6 +137,7 @@ def test_limits(index):
         DeletePage(ById("otter")),
         DeleteEntry("0"),
         Rename("otter", "lutra"),
+        Rename(ById("otter"), "lutra"),
         Hide("otter"),
         Pin("otter", "kiln"),
         Block("otter", "holt"),

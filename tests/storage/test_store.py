@@ -13,7 +13,7 @@ from seealso.errors import DamagedIndex, NotAnIndex, UnknownTitle
 from seealso.storage.schema import FORMAT
 from seealso.storage.store import FILE_NAME, Store
 from seealso.storage.writes.batches import apply_changes
-from support.store_sites import change, page, query
+from support.store_sites import change, page, query, run
 
 
 def ids_of(snapshot, keys):
@@ -162,3 +162,8 @@ def test_a_read_only_folder_can_be_read(index):
         for path in (folder / FILE_NAME, folder, folder.parent):
             path.chmod(0o555)
         assert run_python(READ_ONLY, folder) == ["True", "True"]
+
+
+def test_an_old_sqlite_is_refused_with_the_version_that_is_needed(index, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    assert "needs SQLite 3.35" in run("status", index, fails=True)

@@ -9,14 +9,14 @@ from support.invented_sites import topic_site
 
 @pytest.fixture
 def index_of(tmp_path):
-    """Build an index of these pages and open it."""
+    """Build an index of these pages and open it. Only the test itself rebuilds it."""
     numbers = count()
     with ExitStack() as opened:
 
         def build(pages, language="en", **options):
             folder = tmp_path / f"index-{next(numbers)}"
             build_index(pages, folder, language=language, **options)
-            return opened.enter_context(Index(folder))
+            return opened.enter_context(Index(folder, keep_fresh=False))
 
         yield build
 

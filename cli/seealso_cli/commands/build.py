@@ -107,14 +107,10 @@ def index(
     **settings: Any,
 ) -> None:
     """Index a site's files or folders."""
-    from seealso.indexing import build_index
-    from seealso.storage.store import FILE_NAME, Store
+    from seealso.indexing import build_index, settings_of
 
     given = {name: value for name, value in settings.items() if value is not None}
-    earlier = _DEFAULTS
-    if replace and (out / FILE_NAME).exists():
-        with Store.open(out) as store, store.read() as snapshot:
-            earlier = snapshot.settings
+    earlier = settings_of(out) if replace else _DEFAULTS
     with show_progress() as progress:
         summary = build_index(
             sources,
@@ -208,6 +204,10 @@ def _report(update: "Update", as_json: bool, lead: str = "") -> None:
         f"{lead}{counted(update.added, 'page')} added, {update.changed:,} changed, "
         f"{deleted}{update.unchanged:,} unchanged."
     )
+    if update.moved:
+        say(
+            f"Followed {counted(update.moved, 'moved page')}. Choices, events and ratings go along."
+        )
     if update.rebuilt:
         say("Rebuilt the index, as changes had piled up.")
 

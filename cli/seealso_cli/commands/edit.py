@@ -3,7 +3,7 @@
 import datetime
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,13 @@ import click
 
 from seealso.changes import (
     Block,
+    ById,
     Change,
     DeleteEntry,
     DeletePage,
     Hide,
     NeverRecommend,
+    PageName,
     Pin,
     Receipt,
     Rename,
@@ -24,24 +26,25 @@ from seealso.changes import (
 )
 from seealso_cli.commands.build import counted
 from seealso_cli.options import TEXT, index_argument
-from seealso_cli.output import say, warn
+from seealso_cli.output import say, show_progress, warn
 
 titles_argument = click.argument("titles", metavar="TITLE...", nargs=-1, required=True, type=TEXT)
 undo_option = click.option("--undo", is_flag=True, help="Take it back.")
-_IDLE_PINS = {
-    "deleted": "one of the pages is deleted",
-    "hidden": "one of the pages is hidden",
-    "blocked": "the two pages are blocked",
-    "never_recommend": "the pinned page is never recommended",
-}
+id_option = click.option(
+    "--id",
+    "named",
+    is_flag=True,
+    callback=lambda _context, _option, by_id: ById if by_id else str,
+    help="Name pages by id alone, and never by title, alias or URL.",
+)
+Naming = Callable[[str], PageName]
 
 
 def _apply(folder: Path, changes: Iterable[Change]) -> Receipt:
-    from seealso.storage.store import Store
-    from seealso.storage.writes.batches import apply_changes
+    from seealso.indexing import edit
 
-    with Store.open(folder) as store:
-        return apply_changes(store, changes, must_exist=True)
+    with show_progress() as progress:
+        return edit(folder, changes, progress=progress, warn=warn)
 
 
 def _report(receipt: Receipt, done: str) -> None:
@@ -52,14 +55,18 @@ def _report(receipt: Receipt, done: str) -> None:
 @index_argument
 @titles_argument
 @click.option("--entries", is_flag=True, help="The names are entry ids: remove those entries.")
-def remove(folder: Path, titles: tuple[str, ...], entries: bool) -> None:
-    """Delete pages. If one of them is unknown, none is deleted."""
+@id_option
+def remove(folder: Path, titles: tuple[str, ...], entries: bool, named: Naming) -> None:
+    """Delete pages. If one of them is unknown, none is deleted.
+
+    A title that could be another page's id is refused; give the id or the URL.
+    """
     names = dict.fromkeys(titles)
     if entries:
         _apply(folder, map(DeleteEntry, names))
         say(f"Removed {counted(len(names), 'entry', 'entries')}.")
         return
-    receipt = _apply(folder, map(DeletePage, names))
+    receipt = _apply(folder, (DeletePage(named(name)) for name in names))
     say(f"Removed {counted(receipt.changed, 'page')}.")
     for name in receipt.missing:
         say(f"{name!r} was removed already; to remove another page of that name, give its id.")
@@ -69,16 +76,19 @@ def remove(folder: Path, titles: tuple[str, ...], entries: bool) -> None:
 @index_argument
 @click.argument("title", type=TEXT)
 @click.argument("new_title", type=TEXT)
-def rename(folder: Path, title: str, new_title: str) -> None:
+@id_option
+def rename(folder: Path, title: str, new_title: str, named: Naming) -> None:
     """Give a page a new title. The old one stays as an alias."""
-    _report(_apply(folder, [Rename(title, new_title)]), f"Renamed {title!r} to {new_title!r}.")
+    receipt = _apply(folder, [Rename(named(title), new_title)])
+    _report(receipt, f"Renamed {title!r} to {new_title!r}.")
 
 
 @click.command("set-fields")
 @index_argument
 @click.argument("title", type=TEXT)
 @click.argument("settings", metavar="NAME=VALUE...", nargs=-1, required=True, type=TEXT)
-def set_fields(folder: Path, title: str, settings: tuple[str, ...]) -> None:
+@id_option
+def set_fields(folder: Path, title: str, settings: tuple[str, ...], named: Naming) -> None:
     """Change some fields of a page, such as price=19.90 in_stock=false. NAME= removes one.
 
     A value is a number, true or false, a date such as 2024-03-31, a list such as '["a", "b"]',
@@ -88,7 +98,7 @@ def set_fields(folder: Path, title: str, settings: tuple[str, ...]) -> None:
     if not all(name and mark for name, mark, _ in pairs):
         raise click.UsageError("write each field as NAME=VALUE, such as price=19.90")
     fields = {name: _field_value(value) for name, _, value in pairs}
-    receipt = _apply(folder, [SetFields(title, fields)])
+    receipt = _apply(folder, [SetFields(named(title), fields)])
     _report(receipt, f"Set {counted(len(fields), 'field')} of {title!r}.")
 
 
@@ -104,34 +114,31 @@ def _field_value(written: str) -> Any:
 @click.command()
 @index_argument
 @titles_argument
-def hide(folder: Path, titles: tuple[str, ...]) -> None:
+@id_option
+def hide(folder: Path, titles: tuple[str, ...], named: Naming) -> None:
     """Hide pages from readers. No import shows them again."""
-    receipt = _apply(folder, map(Hide, titles))
+    receipt = _apply(folder, (Hide(named(title)) for title in titles))
     _report(receipt, f"Hid {counted(receipt.changed, 'page')}.")
 
 
 @click.command()
 @index_argument
 @titles_argument
-def unhide(folder: Path, titles: tuple[str, ...]) -> None:
+@id_option
+def unhide(folder: Path, titles: tuple[str, ...], named: Naming) -> None:
     """Take back an editor's hide. A page that its source hides stays hidden."""
-    from seealso.storage.store import Store
-
-    receipt = _apply(folder, (Hide(title, on=False) for title in titles))
+    receipt = _apply(folder, (Hide(named(title), on=False) for title in titles))
     _report(receipt, f"Took back the hide of {counted(receipt.changed, 'page')}.")
-    with Store.open(folder) as store, store.read() as snapshot:
-        for title in titles:
-            if snapshot.is_hidden(title):
-                say(f"{title!r} stays hidden, because its source hides it.")
 
 
 @click.command("never-recommend")
 @index_argument
 @titles_argument
 @undo_option
-def never_recommend(folder: Path, titles: tuple[str, ...], undo: bool) -> None:
+@id_option
+def never_recommend(folder: Path, titles: tuple[str, ...], undo: bool, named: Naming) -> None:
     """Keep pages out of every list. They keep lists of their own."""
-    receipt = _apply(folder, (NeverRecommend(title, not undo) for title in titles))
+    receipt = _apply(folder, (NeverRecommend(named(title), not undo) for title in titles))
     verb = "may be recommended again" if undo else "will stand in no list"
     _report(receipt, f"{counted(receipt.changed, 'page')} {verb}.")
 
@@ -141,19 +148,12 @@ def never_recommend(folder: Path, titles: tuple[str, ...], undo: bool) -> None:
 @click.argument("title", type=TEXT)
 @click.argument("other", type=TEXT)
 @undo_option
-def pin(folder: Path, title: str, other: str, undo: bool) -> None:
+@id_option
+def pin(folder: Path, title: str, other: str, undo: bool, named: Naming) -> None:
     """Put OTHER first in the list of TITLE."""
     verb = "Unpinned" if undo else "Pinned"
-    receipt = _apply(folder, [Pin(title, other, not undo)])
+    receipt = _apply(folder, [Pin(named(title), named(other), not undo)])
     _report(receipt, f"{verb} {other!r} in the list of {title!r}.")
-    if receipt.changed and not undo:
-        from seealso.storage.reads.choices import editors_choices
-        from seealso.storage.store import Store
-
-        with Store.open(folder) as store, store.read() as snapshot:
-            for newest in editors_choices(snapshot, "pin", "", -1, 0)[-1:]:
-                if newest.idle:
-                    warn(f"the pin has no effect while {_IDLE_PINS[newest.idle]}")
 
 
 @click.command()
@@ -161,7 +161,9 @@ def pin(folder: Path, title: str, other: str, undo: bool) -> None:
 @click.argument("title", type=TEXT)
 @click.argument("other", type=TEXT)
 @undo_option
-def block(folder: Path, title: str, other: str, undo: bool) -> None:
+@id_option
+def block(folder: Path, title: str, other: str, undo: bool, named: Naming) -> None:
     """Keep two pages out of each other's lists."""
     verb = "Unblocked" if undo else "Blocked"
-    _report(_apply(folder, [Block(title, other, not undo)]), f"{verb} {title!r} and {other!r}.")
+    receipt = _apply(folder, [Block(named(title), named(other), not undo)])
+    _report(receipt, f"{verb} {title!r} and {other!r}.")

@@ -86,8 +86,7 @@ def dump(folder: Path, out: Path | None) -> None:
 @json_option
 def status(folder: Path, as_json: bool) -> None:
     """Say what an index holds."""
-    from seealso.storage.provenance import known_sources
-    from seealso.storage.store import Store
+    from seealso.indexing import sources_of
     from seealso_cli.index_access import ask
 
     state = ask(folder, lambda index: index.status())
@@ -102,7 +101,6 @@ def status(folder: Path, as_json: bool) -> None:
     say(f"Link predictor's weights: {state.ranker}")
     say(f"Generation:       {state.generation}")
     say(f"Changed since:    {counted(state.pending_changes, 'page')}")
-    with Store.open(folder) as store, store.read() as snapshot:
-        for source in known_sources(snapshot):
-            options = f", read with {source.options}" if source.options not in (None, "{}") else ""
-            say(f"Source:           {source.path}{options}")
+    for source in sources_of(folder):
+        options = f", read with {source.options}" if source.options not in (None, "{}") else ""
+        say(f"Source:           {source.path}{options}")

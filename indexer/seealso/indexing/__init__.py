@@ -1,9 +1,12 @@
 """Making, changing and looking after an index folder."""
 
 from seealso.indexing.backups import Faults, backup, check, dump, restore
+from seealso.indexing.descriptions import settings_of, sources_of
+from seealso.indexing.edits import edit
+from seealso.indexing.freshness import rebuild_due, rebuild_if_due
 from seealso.indexing.full_import import Summary, build_index
 from seealso.indexing.guard import Impact
-from seealso.indexing.rebuilds import rebuild, rebuild_due, rebuild_if_due, verify_or_rebuild
+from seealso.indexing.rebuilds import rebuild, verify_or_rebuild
 from seealso.indexing.updates import Update, add, sync, watch
 from seealso.storage.locks import serving
 
@@ -17,11 +20,14 @@ __all__ = [
     "build_index",
     "check",
     "dump",
+    "edit",
     "rebuild",
     "rebuild_due",
     "rebuild_if_due",
     "restore",
     "serving",
+    "settings_of",
+    "sources_of",
     "sync",
     "verify_or_rebuild",
     "watch",

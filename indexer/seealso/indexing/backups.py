@@ -17,7 +17,7 @@ from seealso.storage import backup_copy, generations, locks
 from seealso.storage.failures import explained
 from seealso.storage.reads import census
 from seealso.storage.reads.whole_pages import stored_pages
-from seealso.storage.snapshot import GENERATIONS
+from seealso.storage.snapshot import GENERATIONS, Snapshot
 from seealso.storage.store import FILE_NAME, Store
 from seealso.workers import Workers
 
@@ -143,11 +143,31 @@ def _impact(out: Path, work: Path) -> Impact:
         Store.open(work) as copy,
         copy.read() as new,
     ):
-        impact = guard.impact_on_pages(census.census(old), census.census(new), _HIDDEN_SINCE)
-        before, after = census.feedback_counts(old), census.feedback_counts(new)
-        lost = (guard.loss(what, max(0, had - after[what]), had) for what, had in before.items())
-        return replace(impact, lost=(*impact.lost, *lost))
+        return _impact_of_restoring(old, new)
     return Impact()
+
+
+def _impact_of_restoring(live: Snapshot, saved: Snapshot) -> Impact:
+    from seealso.storage.reads.moved_pages import moves_between
+
+    before, after, moves = census.census(live), census.census(saved), moves_between(live, saved)
+    # A page that is hidden now may have had another id when the backup was made.
+    hidden = moves.hidden | {name for name, origin in moves.moved.items() if origin.hidden}
+    shown_again = {
+        name: after[name]._replace(hidden=1) for name in hidden if not after[name].hidden
+    }
+    impact = guard.impact_on_pages(before | shown_again, after, _HIDDEN_SINCE)
+    had, has = census.feedback_counts(live), census.feedback_counts(saved)
+    lost = (guard.loss(what, max(0, had[what] - has[what]), had[what]) for what in had)
+
+    moved = {name for name, origin in moves.moved.items() if not origin.earlier}
+    pages = sorted(after.keys() - moved - census.page_ids(live))
+    entries = sum(not census.has_entry(live, name) for name in census.entry_ids(saved))
+    counts = {"entries": entries} | {what: has[what] - had[what] for what in had}
+    returning = [f"{what} ({count:,})" for what, count in counts.items() if count > 0]
+    if pages:
+        returning.insert(0, f"pages ({guard.some_of(pages)})")
+    return replace(impact, lost=(*impact.lost, *lost), returning=tuple(returning))
 
 
 def _put_in_place(work: Path, out: Path, name: str, progress: Progress) -> None:

@@ -37,12 +37,16 @@ class Impact:
     lost: tuple[Share, ...] = ()
     unhidden: Share | None = None
     advice: str = ""  # Why hidden pages would appear, where that is known.
+    returning: tuple[str, ...] = ()  # Of a restore: what was deleted since and comes back.
+    erased_again: int = 0  # Of a restore: users who were erased since, and stay erased.
 
     def __str__(self) -> str:
         lost = ", ".join(str(share) for share in self.lost if share.count > 0)
         parts = [f"{lost} would go"] if lost else []
         if self.unhidden and self.unhidden.count:
             parts.append(f"{self.unhidden} would become public")
+        if self.returning:
+            parts.append(f"what was deleted would come back: {', '.join(self.returning)}")
         return "; ".join(parts) or "nothing would go, and no hidden page would become public"
 
     def missing_flags(self, allow_deletes: bool = False, allow_unhide: bool = False) -> list[str]:

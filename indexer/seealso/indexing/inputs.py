@@ -249,7 +249,7 @@ def _recognise(
         return None
     moved = []
     for old in known:
-        if old.path == now.path:
+        if old.path == now.path or (source.only and old.relative == now.relative):
             return old
     for old in known:
         if old.relative == now.relative or not old.path.exists():

@@ -9,9 +9,9 @@ from typing import Any
 
 from seealso.errors import BadInput, SeealsoError
 from seealso.indexing import guard, inputs
+from seealso.indexing.freshness import finish_write
 from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import Arrival, PathLike, Sources
-from seealso.indexing.rebuilds import rebuild_if_due
 from seealso.progress import Progress, silent
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage.provenance import KnownSource, imported_ids, known_sources, shared_ids
@@ -68,7 +68,7 @@ def add(
                 if page_id not in spool.pages
             }
             outcome = add_pages(store, spool, known, gone, workers, progress)
-        return _then_rebuilt(store, _reported(outcome, warn), progress, warn)
+        return replace(_reported(outcome, warn), rebuilt=finish_write(store, progress, warn))
 
 
 def _left_the_folder(
@@ -150,7 +150,7 @@ def sync(
                 impact.check(allow_deletes, allow_unhide)
         if dry_run:
             return _reported(outcome, warn, impact)
-        return _then_rebuilt(store, _reported(outcome, warn), progress, warn)
+        return replace(_reported(outcome, warn), rebuilt=finish_write(store, progress, warn))
 
 
 def watch(
@@ -209,17 +209,3 @@ def _refuse_a_twin(store: Store, new: KnownSource, spool: RecordSpool) -> None:
                     f"{new.path} is new to this index but holds most pages of {old.path}; if it "
                     f"takes that one's place, sync with --was {old.path}, or else use `seealso add`"
                 )
-
-
-def _then_rebuilt(store: Store, update: Update, progress: Progress, warn: Warn) -> Update:
-    try:
-        rebuilt = rebuild_if_due(store, progress)
-        with store.read() as snapshot:
-            if snapshot.settings.encoder != "none":  # The import takes a twentieth of a sync.
-                from seealso.signals.meaning import encode_changes
-
-                encode_changes(snapshot, snapshot.state().built_at, progress)
-        return replace(update, rebuilt=rebuilt)
-    except SeealsoError as error:
-        warn(f"the pages are stored, but the rebuild that was due failed: {error}")
-        return update

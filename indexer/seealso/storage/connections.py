@@ -7,10 +7,12 @@ from weakref import WeakSet
 
 import msgspec
 
+from seealso.errors import SeealsoError
 from seealso.storage import blocks
 from seealso.storage.link_resolver import hash_of_target
 
 WRITE_WAIT_SECONDS = 30.0
+_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 
 # For `column IN (...)` over a parameter made by `as_list`, of any length.
 LISTED = "(SELECT value FROM json_each(?))"
@@ -40,6 +42,11 @@ class SharedConnection(sqlite3.Connection):
 
 def connect(file: Path, parameters: str = "mode=rw", shared: bool = False) -> sqlite3.Connection:
     """A connection without implicit transactions, for one thread at a time."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise SeealsoError(
+            f"seealso needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this Python "
+            f"has SQLite {sqlite3.sqlite_version}; use a newer Python or system"
+        )
     db = sqlite3.connect(
         f"{file.as_uri()}?{parameters}",
         uri=True,

@@ -48,6 +48,12 @@ def serving(folder: str | os.PathLike[str]) -> Iterator[None]:
         yield
 
 
+def is_building(folder: Path) -> bool:
+    with suppress(Busy), building(folder):
+        return False
+    return True
+
+
 def is_served(folder: Path) -> bool:
     with suppress(Busy), locked(folder / SERVE_LOCK):
         return False

@@ -15,6 +15,7 @@ from seealso.queries import Title
 from seealso.settings import Settings
 from seealso.storage import vocabulary
 from seealso.storage.connections import LISTED, as_list, read_meta
+from seealso.storage.link_resolver import NamedPage
 from seealso.storage.reads import lookup
 
 GENERATIONS = "generations"
@@ -99,10 +100,9 @@ class Snapshot:
             raise UnknownTitle(name, lookup.close_titles(self._db, name, self.language))
         return key
 
-    def is_hidden(self, name: PageName) -> bool:
-        """Whether the page that a change would mean by this name is hidden."""
-        page = lookup.find_for_writing(self._db, name, self.language)
-        return bool(page and page.hidden)
+    def find_for_writing(self, name: PageName) -> NamedPage | None:
+        """The page, hidden or not, that a change would mean by this name."""
+        return lookup.find_for_writing(self._db, name, self.language)
 
     def titles(self, keys: Iterable[int]) -> dict[int, Title]:
         rows = self._db.execute(

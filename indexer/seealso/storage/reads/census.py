@@ -1,7 +1,7 @@
 """How much a store holds: for a command's summary, and for the guard against losses."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from seealso.storage.connections import LISTED, as_list
@@ -34,8 +34,28 @@ def totals(snapshot: Snapshot) -> Totals:
     return Totals(*snapshot._db.execute(query).fetchone())
 
 
-def page_count(snapshot: Snapshot) -> int:
-    return snapshot._db.execute("SELECT count(*) FROM pages").fetchone()[0]
+def page_count(snapshot: Snapshot, most: int = -1) -> int:
+    query = "SELECT count(*) FROM (SELECT 1 FROM pages LIMIT ?)"
+    return snapshot._db.execute(query, (most,)).fetchone()[0]
+
+
+def store_bytes(snapshot: Snapshot) -> int:
+    query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    return snapshot._db.execute(query).fetchone()[0]
+
+
+def page_ids(snapshot: Snapshot) -> set[str]:
+    return {page_id for (page_id,) in snapshot._db.execute("SELECT id FROM pages")}
+
+
+def entry_ids(snapshot: Snapshot) -> Iterator[str]:
+    rows = snapshot._db.execute("SELECT id FROM stored_entries WHERE id IS NOT NULL")
+    return (entry_id for (entry_id,) in rows)
+
+
+def has_entry(snapshot: Snapshot, entry_id: str) -> bool:
+    query = "SELECT 1 FROM stored_entries WHERE id = ?"
+    return snapshot._db.execute(query, (entry_id,)).fetchone() is not None
 
 
 def feedback_counts(snapshot: Snapshot) -> dict[str, int]:

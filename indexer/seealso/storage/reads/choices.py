@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from seealso.queries import Title
-from seealso.storage.connections import as_list
 from seealso.storage.link_resolver import ID, closest, named, named_loosely
 from seealso.storage.reads.lookup import could_be_a_name
 from seealso.storage.snapshot import Snapshot
@@ -17,12 +16,6 @@ _CHOICES = """
 """
 _CLICKS_COUNT = "EXISTS (SELECT 1 FROM event_state s WHERE name = 'calibration' AND s.value != '')"
 _ANY_CHOICES_OR_CLICKS = f"SELECT EXISTS (SELECT 1 FROM pair_marks) OR {_CLICKS_COUNT}"
-_WITH_CHOICES_OR_CLICKS = f"""
-    SELECT pages.key FROM json_each(?) CROSS JOIN pages ON pages.key = value
-    WHERE EXISTS (SELECT 1 FROM pair_marks WHERE page_id = pages.id AND kind IN ('pin', 'block'))
-       OR EXISTS (SELECT 1 FROM pair_marks WHERE other_id = pages.id AND kind = 'block')
-       OR {_CLICKS_COUNT}
-"""
 _ALL_CHOICES = """
     SELECT kind, page_id, coalesce(page.title, ''), page.url,
            other_id, coalesce(other.title, ''), other.url,
@@ -61,11 +54,6 @@ def pair_choices(snapshot: Snapshot, page_id: str) -> list[tuple[str, int]]:
 
 def any_choices_or_clicks(snapshot: Snapshot) -> bool:
     return bool(snapshot._db.execute(_ANY_CHOICES_OR_CLICKS).fetchone()[0])
-
-
-def with_choices_or_clicks(snapshot: Snapshot, keys: list[int]) -> set[int]:
-    """Those of these pages whose lists an editor may have changed; all, once clicks count."""
-    return {key for (key,) in snapshot._db.execute(_WITH_CHOICES_OR_CLICKS, (as_list(keys),))}
 
 
 def editors_choices(

@@ -29,6 +29,10 @@ _VISIBLE_NAMES = "names CROSS JOIN visible_pages ON key = page"
 def find(db: sqlite3.Connection, name: str, language: str, scope: str) -> int | None:
     if not could_be_a_name(name):
         return None
+    # Most requests give an id, and this query takes a quarter of the time of the search below.
+    query = "SELECT key FROM visible_pages WHERE id = ? AND scope = ?"
+    if row := db.execute(query, (name, scope)).fetchone():
+        return row[0]
     for finder in (named, named_loosely):
         if visible := [page for page in finder(db, name, language) if not page.hidden]:
             return winner(name, visible, scope)

@@ -20,6 +20,7 @@ from seealso.sparse.kernels import Array
 from seealso.storage import identities, page_rows
 from seealso.storage.link_resolver import ALIAS, ID, IS_HIDDEN
 from seealso.storage.sketches import Sketch, SketchSet, digest_of
+from seealso.storage.snapshot import Snapshot
 
 _HASHES, _HASHES_OF_HIDDEN = 64, 256  # The sizes of sketches.
 _SHARE_TO_HIDE, _SHARE_TO_MOVE = 0.5, 0.6  # Of the hashes that only the old page had.
@@ -38,7 +39,7 @@ class Origin(NamedTuple):
     identity: int | None
     sketch: Sketch
     hidden: bool  # By an editor.
-    left: bool  # The text is no longer under that id.
+    stays: Array  # Which of its hashes the page with that id still has.
     earlier: bool = False  # It had left before this import.
 
 
@@ -90,6 +91,10 @@ def differences(old: sqlite3.Connection, new: sqlite3.Connection) -> tuple[list[
     return written, gone.union(before)
 
 
+def moves_between(old: Snapshot, new: Snapshot) -> Moves:
+    return find_moves(old._db, new._db, *differences(old._db, new._db))
+
+
 def find_moves(
     old: sqlite3.Connection, new: sqlite3.Connection, written: Collection[str], gone: set[str]
 ) -> Moves:
@@ -105,8 +110,8 @@ def find_moves(
     moves.departed = [
         origin
         for origin in origins
-        if origin.identity and origin.left and not origin.earlier and origin.page_id not in found
-        if origin.hidden or origin.page_id in gone
+        if origin.identity and not origin.earlier and origin.page_id not in found
+        if origin.page_id in gone or (origin.hidden and not origin.stays.all())
     ]
     return moves
 
@@ -122,13 +127,10 @@ def _origins(
             continue
         if (text := text_of(old, page_id)) is None:
             continue
-        now = None if page_id in gone else text_of(new, page_id)
-        if now == text and page_id not in hidden:
-            continue
-        sketch = sketch_of(text, page_id in hidden)
-        left = now is None or (now != text and _share(sketch.held_by(now)) < _SHARE_TO_HIDE)
-        if left or page_id in hidden:
-            yield Origin(page_id, identity, sketch, page_id in hidden, left)
+        now = "" if page_id in gone else text_of(new, page_id) or ""
+        if now != text or page_id in gone or page_id in hidden:
+            sketch = sketch_of(text, page_id in hidden)
+            yield Origin(page_id, identity, sketch, page_id in hidden, sketch.held_by(now))
     if written:
         rows = old.execute(
             f"""SELECT page_id, key, sketch, key IN {identities.HIDDEN_BY_EDITORS} AS by_editor
@@ -136,7 +138,10 @@ def _origins(
             WHERE by_editor OR NOT EXISTS (SELECT 1 FROM pages WHERE id = page_id)"""
         )
         for name, identity, packed, by_editor in rows:
-            yield Origin(name, identity, Sketch.unpack(packed), bool(by_editor), True, True)
+            sketch = Sketch.unpack(packed)
+            yield Origin(
+                name, identity, sketch, bool(by_editor), np.zeros(len(sketch.hashes), bool), True
+            )
 
 
 def _matches(
@@ -153,6 +158,8 @@ def _matches(
         text = text_of(new, page_id) or ""
         places = sought.places_in(text)
         for origin in map(origins.__getitem__, sought.owners(places, _TEMPLATE_PAGES)):
+            if origin.page_id == page_id and not origin.earlier:
+                continue
             sketch = origin.sketch
             held = np.isin(sketch.hashes, sought.hashes[places], assume_unique=True)
             if _share(held) < _SHARE_TO_HIDE:
@@ -177,11 +184,12 @@ def _follow_texts(
     for match in matches:
         origin, page_id = match.origin, match.page_id
         places = sought.hashes.searchsorted(origin.sketch.hashes)
-        could_be_it = match.same_size or (origin.left and page_id in arrived)
+        own = in_all[places] <= (0 if origin.earlier else 1)
+        left = _share(origin.stays[own]) < _SHARE_TO_HIDE
+        could_be_it = match.same_size or (left and page_id in arrived)
         if origin.hidden and could_be_it and _holds(match, in_visible[places] == 0, _SHARE_TO_HIDE):
             moves.hidden.add(page_id)
-        own = in_all[places] <= (0 if origin.earlier else 1)
-        if not (origin.left and match.same_size and _holds(match, own, _SHARE_TO_MOVE)):
+        if not (left and match.same_size and _holds(match, own, _SHARE_TO_MOVE)):
             continue
         if origin.earlier and page_rows.key_of(old, origin.page_id or ""):
             continue  # The identity has gone on with another text.

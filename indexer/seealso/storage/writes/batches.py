@@ -73,6 +73,7 @@ def apply_changes(
             editor.require_deleted(batch)
         for step in steps:
             editor.apply(step)
+            writer.resolve_links()  # So that the log is the same however changes are batched.
         changed = len(writer.changed | writer.retouched | editor.paired)
         receipt = Receipt(writer.finish(), changed, tuple(editor.missing))
         if request_id:

@@ -123,6 +123,10 @@ class Editor:
     def _to_rename(self, name: PageName, title: str) -> NamedPage:
         """On a retry, the old name is only an alias, and another page may have a better claim."""
         db, spelled = self._db, spelling(name)
+        if isinstance(name, ById):
+            return self._require(
+                ById(title) if spelled in identities.former_ids(db, title) else name
+            )
         if not page_rows.key_of(db, spelled):
             for page in closest(spelled, named(db, spelled, self._language)):
                 if page_rows.stored_names(db, page.key)[0].name == title:

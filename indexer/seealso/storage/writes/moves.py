@@ -14,7 +14,8 @@ from seealso.storage.writes.steps import EditFields
 if TYPE_CHECKING:
     from seealso.storage.reads.moved_pages import Moves, Origin
 
-_DEPARTURES_KEPT = 10_000  # Besides those of hidden pages.
+_DEPARTURES_KEPT = 10_000  # Besides those of hidden pages,
+_VERSIONS_KEPT = 16  # of each of which these many are kept.
 
 
 class Followed(NamedTuple):
@@ -75,6 +76,11 @@ def _note_departures(db: sqlite3.Connection, origins: "list[Origin]") -> None:
     rows = [(one.identity, one.sketch.pack()) for one in origins if len(one.sketch.hashes)]
     if rows:
         db.executemany("INSERT INTO departures (identity, sketch) VALUES (?, ?)", rows)
+        db.executemany(
+            f"""DELETE FROM departures WHERE position IN (SELECT position FROM departures
+            WHERE identity = ? ORDER BY position DESC LIMIT -1 OFFSET {_VERSIONS_KEPT})""",
+            [row[:1] for row in rows],
+        )
         db.execute(
             f"""DELETE FROM departures WHERE identity NOT IN {identities.HIDDEN_BY_EDITORS}
             AND position <= (SELECT max(position) FROM departures) - {_DEPARTURES_KEPT}"""

@@ -140,7 +140,7 @@ class Replacement:
         old: sqlite3.Connection,
         new: sqlite3.Connection,
         generation: Sealed,
-    ) -> None:
+    ) -> Followed:
         language = read_meta(new, "language")
         steps = journal.steps(db)
         journal.stop(db)

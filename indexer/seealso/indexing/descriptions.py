@@ -1,0 +1,23 @@
+"""How an index folder was made, which can be read without loading it for queries."""
+
+from pathlib import Path
+
+from seealso.indexing.inputs import PathLike
+from seealso.indexing.scratch import holds_store
+from seealso.settings import Settings
+from seealso.storage.provenance import KnownSource, known_sources
+from seealso.storage.store import Store
+
+
+def settings_of(folder: PathLike) -> Settings:
+    """The settings of the index in `folder`, or the defaults if it holds none."""
+    if not holds_store(Path(folder)):
+        return Settings()
+    with Store.open(folder) as store, store.read() as snapshot:
+        return snapshot.settings
+
+
+def sources_of(folder: PathLike) -> list[KnownSource]:
+    """The files and folders that the index has read, each with its `path` and its `options`."""
+    with Store.open(folder) as store, store.read() as snapshot:
+        return known_sources(snapshot)

@@ -1,0 +1,60 @@
+"""Changing single pages of an index folder, as the commands do, without loading it for queries."""
+
+from collections.abc import Iterable, Sequence
+
+from seealso.changes import Change, Hide, PageName, Pin, Receipt
+from seealso.indexing.freshness import finish_write
+from seealso.indexing.inputs import PathLike
+from seealso.progress import Progress, silent
+from seealso.sources.options import Warn, ignore
+from seealso.storage.reads.choices import editors_choices
+from seealso.storage.reads.lookup import spelling
+from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
+from seealso.storage.writes.batches import apply_changes
+
+_IDLE_PINS = {
+    "deleted": "one of the pages is deleted",
+    "hidden": "one of the pages is hidden",
+    "blocked": "the two pages are blocked",
+    "never_recommend": "the pinned page is never recommended",
+}
+
+
+def edit(
+    folder: PathLike,
+    changes: Iterable[Change],
+    *,
+    progress: Progress = silent,
+    warn: Warn = ignore,
+) -> Receipt:
+    """Make all the changes or none, and wait for a rebuild if one is due.
+
+    Unlike `Index.apply`, this refuses to delete what is not there. `warn` is told of a change that
+    has no effect for now.
+    """
+    changes = list(changes)
+    with Store.open(folder) as store:
+        receipt = apply_changes(store, changes, must_exist=True)
+        with store.read() as snapshot:
+            for message in _idle_changes(snapshot, changes):
+                warn(message)
+        if receipt.changed:
+            finish_write(store, progress, warn)
+    return receipt
+
+
+def _idle_changes(snapshot: Snapshot, changes: Sequence[Change]) -> Iterable[str]:
+    def page_id(name: PageName) -> str:
+        page = snapshot.find_for_writing(name)
+        return page.id if page else ""
+
+    for change in changes:
+        match change:
+            case Hide(name, False) if (page := snapshot.find_for_writing(name)) and page.hidden:
+                yield f"{spelling(name)!r} stays hidden, because its source hides it"
+            case Pin(name, other, True):
+                ends = page_id(name), page_id(other)
+                for pin in editors_choices(snapshot, "pin", ends[0], -1, 0):
+                    if pin.idle and pin.other and (pin.page.id, pin.other.id) == ends:
+                        yield f"the pin has no effect while {_IDLE_PINS[pin.idle]}"

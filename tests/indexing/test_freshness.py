@@ -1,0 +1,57 @@
+"""Every way of writing has the index rebuilt once changes pile up."""
+
+import pytest
+
+from seealso import Index, build_index
+from seealso.errors import DiskFull
+from seealso.indexing import freshness, serving
+from support.store_sites import page, run, state
+
+MANY = [page(f"newt {number}", f"A newt lives in pond {number}.") for number in range(20)]
+
+
+def is_fresh(folder):
+    return state(folder).head == state(folder).built_at
+
+
+def test_a_site_that_starts_with_one_page_is_rebuilt_as_it_doubles(tmp_path):
+    build_index([page("first", "A pond.")], tmp_path / "index", language="en")
+    fresh_at = []
+    with Index(tmp_path / "index") as index:
+        for count, new in enumerate(MANY[:8], 2):
+            index.apply([new])
+            fresh_at += [count] * is_fresh(index.folder)
+    assert fresh_at == [2, 4, 8]
+
+
+def test_an_editing_command_rebuilds(index):
+    run("hide", index, "kiln")
+    assert not is_fresh(index)
+    run("remove", index, "beaver", "trout", "tax form")
+    assert is_fresh(index)
+
+
+def test_a_write_does_not_wait_for_a_large_index_and_closing_does(index, monkeypatch):
+    monkeypatch.setattr(freshness, "_QUICK_STORE_BYTES", 0)
+    with Index(index) as opened:
+        opened.apply(MANY)
+        assert not is_fresh(index)
+    assert is_fresh(index)
+
+
+def test_a_server_or_the_caller_may_see_to_it_instead(index):
+    with serving(index), Index(index) as served:
+        served.apply(MANY)
+    with Index(index, keep_fresh=False) as opened:
+        opened.apply([page("one more")])
+    assert state(index).built_at == 0
+
+
+def test_a_failed_rebuild_is_told_once_and_loses_no_write(index, monkeypatch):
+    def rebuild(*_, **__):
+        raise DiskFull("no room")
+
+    monkeypatch.setattr(freshness, "rebuild", rebuild)
+    with Index(index) as opened, pytest.warns(RuntimeWarning, match="no room") as told:
+        assert [opened.apply([new]).changed for new in MANY] == [1] * 20
+    assert len(told) == 1
