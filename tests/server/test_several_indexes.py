@@ -1,6 +1,8 @@
 """One server on a folder of indexes, with keys for some of them."""
 
 import shutil
+from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +11,8 @@ from seealso.changes import DeletePage
 from seealso.errors import BadInput
 from seealso_client import Client, Page, errors
 from seealso_client.protocol import METHODS
+from seealso_server.transport.gateway import Gateway
+from seealso_server.web.routes import web_routes
 from support.running_server import serving
 from support.server_sites import eventually, fresh_index, metric, titles, web
 
@@ -112,3 +116,19 @@ def test_an_index_and_its_key_come_change_and_go_without_a_restart(server, tmp_p
 def test_two_indexes_of_one_name_are_refused(server, tmp_path_factory):
     with pytest.raises(BadInput, match="both be called 'wiki'"):
         serving([server.folder / "wiki.index", fresh_index(tmp_path_factory)]).start()
+
+
+@pytest.mark.parametrize("key", ["", "a-wrong-key-0123456789", WIKI_ONLY])
+def test_no_route_tells_a_stranger_which_indexes_exist(server, key):
+    paths = [route.path for route in web_routes(Gateway(SimpleNamespace(options=0, keyring=0)))]
+    paths += ["", *(method.path for method in METHODS.values())]
+    assert {"/web/study/sheet", "/box/events"} < set(paths)
+    headers = {"origin": ORIGIN} | (bearer(key) if key else {})
+    deadlines = [{}, {"connect-timeout-ms": "0"}, {"connect-timeout-ms": "soon"}]
+    with web(server, headers=headers) as http:
+        for path, verb, deadline in product(paths, ("GET", "POST"), deadlines):
+            answers = set()
+            for name in ("sözlük", "broken", "nowhere"):
+                reply = http.request(verb, f"/indexes/{name}{path}", json={}, headers=deadline)
+                answers.add((reply.status_code, reply.text.replace(name, "")))
+            assert len(answers) == 1, (verb, path, deadline)

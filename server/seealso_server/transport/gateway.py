@@ -116,6 +116,11 @@ class Gateway:
         return Response(body, 200, _DATA_HEADERS, "application/json")
 
 
+def opts_out(request: Request) -> bool:
+    """Whether the browser sends Global Privacy Control. Then nothing is stored of its visit."""
+    return "1" in request.headers.getlist("sec-gpc")
+
+
 def json_response(content: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(content), status, _DATA_HEADERS, "application/json")
 

@@ -1,9 +1,11 @@
 """The HTTP port: every unary call as JSON, health, metrics and the web page."""
 
 import asyncio
+import ipaddress
 import socket
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -25,7 +27,7 @@ from seealso_server.failures import Failure
 from seealso_server.process.children import ChildFailed
 from seealso_server.services import ENDPOINTS, Endpoint
 from seealso_server.transport.dispatch import Call, Dispatcher
-from seealso_server.transport.gateway import Gateway, error_response, json_response
+from seealso_server.transport.gateway import Gateway, error_response, json_response, opts_out
 from seealso_server.transport.json_messages import to_dict
 from seealso_server.web.routes import web_routes
 
@@ -81,6 +83,8 @@ def _route(gateway: Gateway, endpoint: Endpoint) -> Route:
         body = await gateway.json_body(request)
         if query:
             raise BadInput("a POST has its fields in the body, not in the query string")
+        if endpoint.scope == "events" and opts_out(request):
+            return json_response(to_dict(method.reply()))
         return await gateway.call(request, Call(endpoint, served, "json", body))
 
     verbs = ["GET", "POST"] if method.read_only else ["POST"]
@@ -107,6 +111,18 @@ def _only_as_loopback(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
+def _in_both_families(networks: Iterable[str]) -> list[str]:
+    """On a dual-stack port, the IPv4 address 10.0.0.1 arrives as ::ffff:10.0.0.1."""
+    spellings = []
+    for network in map(ipaddress.ip_network, networks):
+        spellings.append(str(network))
+        if isinstance(network, ipaddress.IPv4Network):
+            spellings.append(f"::ffff:{network.network_address}/{96 + network.prefixlen}")
+        elif mapped := network.network_address.ipv4_mapped:
+            spellings.append(f"{mapped}/{network.prefixlen - 96}")
+    return spellings
+
+
 class HttpPort:
     """Uvicorn, in a thread, on the socket that all workers accept from."""
 
@@ -120,7 +136,7 @@ class HttpPort:
             log_config=None,
             access_log=False,
             server_header=False,
-            forwarded_allow_ips=list(dispatcher.options.trusted_proxies),
+            forwarded_allow_ips=_in_both_families(dispatcher.options.trusted_proxies),
             limit_concurrency=_MOST_CONNECTIONS,
             ssl_certfile=dispatcher.options.tls_cert,
             ssl_keyfile=dispatcher.options.tls_key,

@@ -1,5 +1,7 @@
-"""The calls of the "see also" box. They need no key, so they give as little as will do: what the
-box shows of one page's list, to the origins that the operator has named.
+"""The calls of the "see also" box.
+
+They need no key, so they give only what the box shows of one page's list, and only to the origins
+that the operator has named.
 """
 
 from contextlib import suppress
@@ -11,11 +13,11 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso.errors import BadInput, SeealsoError, TooLarge
-from seealso.feedback.events.box import list_for
 from seealso.queries import ListOptions
+from seealso.serving import box_list
 from seealso_server.auth.keys import PermissionDenied
 from seealso_server.process.served_index import ServedIndex
-from seealso_server.transport.gateway import Gateway, Handler, json_response
+from seealso_server.transport.gateway import Gateway, Handler, json_response, opts_out
 from seealso_server.web.json_route import whole_number
 from seealso_server.web.origins import origin_of
 
@@ -68,7 +70,8 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     async def report(request: Request) -> Response:
         # Sent as plain text, which spares the visitor's browser a preflight.
         served, body = gateway.served(request), await gateway.body(request, _MOST_REPORT_BYTES)
-        await gateway.run(request, "events", lambda _: _store_report(served, request, body))
+        if not opts_out(request):
+            await gateway.run(request, "events", lambda _: _store_report(served, request, body))
         return json_response({})
 
     return [
@@ -100,15 +103,11 @@ def _list(served: ServedIndex, request: Request) -> dict[str, Any]:
     names = [query[name] for name in ("url", "title") if query.get(name)]
     if not names:
         raise BadInput("give a title or a url")
-    reports = served.events.box_settings().on
+    reports = not opts_out(request) and served.events.box_settings().on
     visitor = _visitor(served, request, query.get("session", "")) if reports else ""
-    with served.index.reading() as reader:
-        key = next(
-            filter(None, (reader.snapshot.find(name, options.scope) for name in names)), None
-        )
-        if key is None:
-            return {"related": [], "message": "no page has this title or address"}
-        found, model = list_for(reader, visitor, key, options)
+    if not (listed := box_list(served.index, visitor, names, options)):
+        return {"related": [], "message": "no page has this title or address"}
+    found, model = listed
     shown = _DETAILS if "details" in query else _NAMES
     related = [{name: getattr(page, name) for name in shown} for page in found.related]
     return {"related": related} | (

@@ -1,65 +1,67 @@
 """The two calls of a study's readers. They take an invitation's token, and no key of the server."""
 
+import asyncio
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from seealso.errors import BadInput
-from seealso.storage.store import Store
-from seealso.storage.study import StudyTables
-from seealso.study import questionnaire
-from seealso.study.invitations import NotInvited, reader_of
+from seealso import Index, serving
+from seealso.errors import BadInput, SeealsoError
 from seealso_server.admission import QueueName
 from seealso_server.auth.keys import Unauthenticated
 from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.json_route import whole_number
 
 _MOST_BODY_BYTES = 1_000
+_REFUSAL = "this invitation is not valid; ask for a new link"
 
 
-class _Answer(msgspec.Struct, forbid_unknown_fields=True):
+class _Rating(msgspec.Struct, forbid_unknown_fields=True):
     pair: int
     rating: int | None  # None skips it.
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
-    async def as_reader(
-        request: Request, queue: QueueName, work: Callable[[Store, str], object]
-    ) -> object:
-        token = request.headers.get("authorization", "").removeprefix("Bearer ")
-        store = gateway.served(request).index.store
-        try:
-            return await gateway.run(request, queue, lambda _: work(store, token))
-        except NotInvited as error:
-            raise Unauthenticated(str(error)) from None
+    async def invited(request: Request) -> tuple[Index, str]:
+        """The request's index and token.
 
-    def check(store: Store, token: str) -> None:
-        with store.read() as snapshot:
-            reader_of(StudyTables(snapshot), token)
+        This comes before all else and has one refusal, so a stranger cannot tell which indexes
+        exist. For the same reason, the caller's deadline does not apply to it.
+        """
+        token = request.headers.get("authorization", "").removeprefix("Bearer ")
+        try:
+            index = gateway.served(request).index
+            await asyncio.to_thread(serving.check_invitation, index, token)
+        except SeealsoError:
+            raise Unauthenticated(_REFUSAL) from None
+        return index, token
+
+    async def sheet_from(
+        request: Request, queue: QueueName, work: Callable[[], object]
+    ) -> Response:
+        try:
+            return json_response(await gateway.run(request, queue, lambda _: work()))
+        except serving.NotInvited:
+            raise Unauthenticated(_REFUSAL) from None
 
     async def sheet(request: Request) -> Response:
+        index, token = await invited(request)
         number = whole_number(request, "number")
-        found = await as_reader(
-            request, "lists", lambda store, token: questionnaire.sheet(store, token, number)
-        )
-        return json_response(found)
+        return await sheet_from(request, "lists", lambda: serving.study_sheet(index, token, number))
 
     async def answer(request: Request) -> Response:
+        index, token = await invited(request)
         body = await gateway.json_body(request, _MOST_BODY_BYTES)
-        await as_reader(request, "lists", check)  # A stranger gets no turn at the write lock.
         try:
-            given = msgspec.json.decode(body, type=_Answer)
+            given = msgspec.json.decode(body, type=_Rating)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise BadInput(f"the answer is wrong: {error}") from None
-
-        def store_it(store: Store, token: str) -> questionnaire.Sheet:
-            questionnaire.answer(store, token, given.pair, given.rating)
-            return questionnaire.sheet(store, token)
-
-        return json_response(await as_reader(request, "writes", store_it))
+        store_it = partial(serving.answer_study, index, token, given.pair, given.rating)
+        return await sheet_from(request, "writes", store_it)
 
     return [
         Route("/web/study/sheet", gateway.watched("study_sheet", sheet)),

@@ -1,0 +1,38 @@
+"""What a server needs of an index, beyond the methods of `Index`."""
+
+from collections.abc import Sequence
+
+from seealso.feedback.events import box
+from seealso.index import Index, engine_of
+from seealso.queries import ListOptions, ModelName, RelatedList
+from seealso.storage.study import StudyTables
+from seealso.study import questionnaire
+from seealso.study.invitations import NotInvited as NotInvited
+from seealso.study.invitations import reader_of
+
+
+def box_list(
+    index: Index, visitor: str, names: Sequence[str], options: ListOptions
+) -> tuple[RelatedList, ModelName] | None:
+    """A visitor's list for the first of these names that a page has, or None if none has."""
+    with engine_of(index).reading() as reader:
+        key = next(
+            filter(None, (reader.snapshot.find(name, options.scope) for name in names)), None
+        )
+        return None if key is None else box.list_for(reader, visitor, key, options)
+
+
+def check_invitation(index: Index, token: str) -> None:
+    """Raise `NotInvited` unless a reader of a study has this token."""
+    with engine_of(index).store.read() as snapshot:
+        reader_of(StudyTables(snapshot), token)
+
+
+def study_sheet(index: Index, token: str, number: int | None = None) -> questionnaire.Sheet:
+    return questionnaire.sheet(engine_of(index).store, token, number)
+
+
+def answer_study(index: Index, token: str, pair: int, rating: int | None) -> questionnaire.Sheet:
+    """Store a reader's rating, and return their next sheet."""
+    questionnaire.answer(engine_of(index).store, token, pair, rating)
+    return study_sheet(index, token)
