@@ -1,4 +1,7 @@
-"""Changes for `Client.apply`. Pages are named by id, title or alias; `on=False` undoes a mark."""
+"""Changes for `Client.apply`.
+
+Pages are named by id, title, alias or URL, or with `by_id` by id alone. `on=False` undoes a mark.
+"""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -18,47 +21,53 @@ def put_page(page: pb.Page) -> pb.Change:
     return pb.Change(put_page=page)
 
 
-def delete_page(page: str) -> pb.Change:
-    return pb.Change(delete_page=page)
+def delete_page(page: str, *, by_id: bool = False) -> pb.Change:
+    return pb.Change(delete_page=page, by_id=by_id)
 
 
 def delete_entry(entry_id: str) -> pb.Change:
     return pb.Change(delete_entry=entry_id)
 
 
-def set_fields(page: str, fields: Mapping[str, Any]) -> pb.Change:
+def set_fields(page: str, fields: Mapping[str, Any], *, by_id: bool = False) -> pb.Change:
     """Set these fields of a page and keep its others; None removes one."""
-    return pb.Change(set_fields=pb.SetFields(page=page, fields=field_values(fields)))
+    return pb.Change(set_fields=pb.SetFields(page=page, fields=field_values(fields)), by_id=by_id)
 
 
-def rename(page: str, title: str) -> pb.Change:
+def rename(page: str, title: str, *, by_id: bool = False) -> pb.Change:
     """The old title stays as an alias, so that old links resolve."""
-    return pb.Change(rename=pb.Rename(page=page, title=title))
+    return pb.Change(rename=pb.Rename(page=page, title=title), by_id=by_id)
 
 
-def hide(page: str, on: bool = True) -> pb.Change:
+def hide(page: str, on: bool = True, *, by_id: bool = False) -> pb.Change:
     """Keep a page from readers. No import clears this."""
-    return pb.Change(hide=pb.PageMark(page=page, undo=not on))
+    return pb.Change(hide=pb.PageMark(page=page, undo=not on), by_id=by_id)
 
 
-def never_recommend(page: str, on: bool = True) -> pb.Change:
+def never_recommend(page: str, on: bool = True, *, by_id: bool = False) -> pb.Change:
     """Keep a page out of every list; it still has a list of its own."""
-    return pb.Change(never_recommend=pb.PageMark(page=page, undo=not on))
+    return pb.Change(never_recommend=pb.PageMark(page=page, undo=not on), by_id=by_id)
 
 
-def pin(page: str, other: str, on: bool = True) -> pb.Change:
+def pin(page: str, other: str, on: bool = True, *, by_id: bool = False) -> pb.Change:
     """Put `other` first in the list of `page`."""
-    return pb.Change(pin=pb.PairMark(page=page, other=other, undo=not on))
+    return pb.Change(pin=pb.PairMark(page=page, other=other, undo=not on), by_id=by_id)
 
 
-def block(page: str, other: str, on: bool = True) -> pb.Change:
+def block(page: str, other: str, on: bool = True, *, by_id: bool = False) -> pb.Change:
     """Keep two pages out of each other's lists."""
-    return pb.Change(block=pb.PairMark(page=page, other=other, undo=not on))
+    return pb.Change(block=pb.PairMark(page=page, other=other, undo=not on), by_id=by_id)
 
 
 def judge_link(
-    source: str, target: str, verdict: Literal["accepted", "rejected"] | None
+    source: str,
+    target: str,
+    verdict: Literal["accepted", "rejected"] | None,
+    *,
+    by_id: bool = False,
 ) -> pb.Change:
     """Answer the suggestion that `source` link to `target`; None takes the answer back."""
     answer = _VERDICTS.get(verdict, pb.VERDICT_UNSPECIFIED)
-    return pb.Change(judge_link=pb.JudgeLink(source=source, target=target, verdict=answer))
+    return pb.Change(
+        judge_link=pb.JudgeLink(source=source, target=target, verdict=answer), by_id=by_id
+    )

@@ -121,3 +121,11 @@ def test_methods_keep_their_signatures_and_docs(client):
 def test_stubs_are_current():
     script = Path(__file__).parents[2] / "scripts" / "generate_stubs.py"
     assert subprocess.run([sys.executable, script, "--check"]).returncode == 0
+
+
+def test_a_change_by_id_never_hits_a_title(client):
+    client.add_pages([{"id": "n7", "title": "Nineteen", "text": ""}])
+    assert client.apply([changes.delete_page("Nineteen", by_id=True)]).missing == ["Nineteen"]
+    with pytest.raises(errors.UnknownTitle):
+        client.apply([changes.pin("Otter", "Nineteen", by_id=True)])
+    assert client.apply([changes.delete_page("n7", by_id=True)]).changed == 1

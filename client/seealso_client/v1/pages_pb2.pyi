@@ -38,7 +38,7 @@ CHOICE_KIND_ACCEPTED: ChoiceKind
 CHOICE_KIND_REJECTED: ChoiceKind
 
 class Page(_message.Message):
-    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation", "scope", "language", "fields", "vector", "image", "summary", "text_format")
+    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation", "scope", "language", "fields", "vector", "image", "summary", "text_format", "fields_json")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -58,6 +58,7 @@ class Page(_message.Message):
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     TEXT_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_JSON_FIELD_NUMBER: _ClassVar[int]
     title: str
     text: str
     id: str
@@ -77,7 +78,8 @@ class Page(_message.Message):
     image: str
     summary: str
     text_format: str
-    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ..., scope: _Optional[str] = ..., language: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., vector: _Optional[_Iterable[float]] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ..., text_format: _Optional[str] = ...) -> None: ...
+    fields_json: str
+    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ..., scope: _Optional[str] = ..., language: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., vector: _Optional[_Iterable[float]] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ..., text_format: _Optional[str] = ..., fields_json: _Optional[str] = ...) -> None: ...
 
 class Entry(_message.Message):
     __slots__ = ("text", "id", "date", "links", "plain", "text_format")
@@ -112,7 +114,7 @@ class ApplyChangesRequest(_message.Message):
     def __init__(self, changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class Change(_message.Message):
-    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link", "set_fields", "unless")
+    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link", "set_fields", "unless", "by_id")
     PUT_PAGE_FIELD_NUMBER: _ClassVar[int]
     DELETE_PAGE_FIELD_NUMBER: _ClassVar[int]
     DELETE_ENTRY_FIELD_NUMBER: _ClassVar[int]
@@ -124,6 +126,7 @@ class Change(_message.Message):
     JUDGE_LINK_FIELD_NUMBER: _ClassVar[int]
     SET_FIELDS_FIELD_NUMBER: _ClassVar[int]
     UNLESS_FIELD_NUMBER: _ClassVar[int]
+    BY_ID_FIELD_NUMBER: _ClassVar[int]
     put_page: Page
     delete_page: str
     delete_entry: str
@@ -135,15 +138,18 @@ class Change(_message.Message):
     judge_link: JudgeLink
     set_fields: SetFields
     unless: Choice
-    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ..., set_fields: _Optional[_Union[SetFields, _Mapping]] = ..., unless: _Optional[_Union[Choice, _Mapping]] = ...) -> None: ...
+    by_id: bool
+    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ..., set_fields: _Optional[_Union[SetFields, _Mapping]] = ..., unless: _Optional[_Union[Choice, _Mapping]] = ..., by_id: _Optional[bool] = ...) -> None: ...
 
 class SetFields(_message.Message):
-    __slots__ = ("page", "fields")
+    __slots__ = ("page", "fields", "fields_json")
     PAGE_FIELD_NUMBER: _ClassVar[int]
     FIELDS_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_JSON_FIELD_NUMBER: _ClassVar[int]
     page: str
     fields: _struct_pb2.Struct
-    def __init__(self, page: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ...) -> None: ...
+    fields_json: str
+    def __init__(self, page: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., fields_json: _Optional[str] = ...) -> None: ...
 
 class Rename(_message.Message):
     __slots__ = ("page", "title")

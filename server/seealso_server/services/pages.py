@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from typing import Any, Literal
 
+import msgspec
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.struct_pb2 import Struct
-from msgspec import UNSET
 
 from seealso import changes
 from seealso.errors import BadInput
@@ -21,7 +21,7 @@ from seealso_server.process.held_snapshots import snapshots_held
 from seealso_server.process.served_index import ServedIndex
 from seealso_server.services.endpoint import answers, at_most, enum_name
 
-_FEW_CHANGES = 2  # Workers take so few in too quickly for a list to notice.
+_FEW_CHANGES = 2  # Workers load so few too quickly for a list to notice.
 _VERDICTS: dict[int, Literal["accepted", "rejected"] | None] = {
     pb.VERDICT_ACCEPTED: "accepted",
     pb.VERDICT_REJECTED: "rejected",
@@ -94,7 +94,7 @@ def _page(page: pb.Page) -> Page:
             e.date or None,
             tuple(map(Link, e.links)),
             markup=not e.plain,
-            text_format=e.text_format or page.text_format or UNSET,
+            text_format=e.text_format or page.text_format or msgspec.UNSET,
         )
         for e in given
     )
@@ -109,7 +109,7 @@ def _page(page: pb.Page) -> Page:
         disambiguation=page.disambiguation,
         scope=page.scope or language_tag(page.language),
         language=page.language,
-        fields={name: value for name, value in _fields(page.fields).items() if value is not None},
+        fields={name: value for name, value in _fields(page).items() if value is not None},
         vector=tuple(page.vector) or None,
         date=date_of(entries[0]) if page.HasField("text") else None,
         image=page.image or None,
@@ -117,10 +117,29 @@ def _page(page: pb.Page) -> Page:
     )
 
 
-def _fields(fields: Struct) -> dict[str, Any]:
+def _fields(message: pb.Page | pb.SetFields) -> dict[str, Any]:
+    given = _json_fields(message) if message.fields_json else _struct_fields(message.fields)
     try:
-        given = MessageToDict(fields).items() if fields else ()
-        return {name: None if value is None else from_json(name, value) for name, value in given}
+        return {name: v if v is None else from_json(name, v) for name, v in given.items()}
+    except ValueError as error:
+        raise BadInput(f"fields: {error}") from None
+
+
+def _json_fields(message: pb.Page | pb.SetFields) -> dict[str, Any]:
+    if message.fields:
+        raise BadInput("give fields or fields_json, not both")
+    try:
+        return msgspec.json.decode(message.fields_json, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise BadInput(f"fields_json must be the text of a JSON object: {error}") from None
+
+
+def _struct_fields(fields: Struct) -> dict[str, Any]:
+    for name, value in fields.fields.items():
+        if not all(each.WhichOneof("kind") for each in (value, *value.list_value.values)):
+            raise BadInput(f"the field {name!r} came without its value; send fields_json instead")
+    try:
+        return MessageToDict(fields) if fields else {}
     except ValueError as error:
         raise BadInput(f"fields: {error}") from None
 
@@ -130,28 +149,29 @@ def _change(change: pb.Change) -> changes.Change:
     if kind is None:
         raise BadInput("the change is empty, or of a kind that this server does not know")
     what = getattr(change, kind)
+    named: Callable[[str], changes.PageName] = changes.ById if change.by_id else str
     match kind:
         case "put_page":
             return _page(what)
         case "delete_page":
-            return changes.DeletePage(what)
+            return changes.DeletePage(named(what))
         case "delete_entry":
             return changes.DeleteEntry(what)
         case "rename":
-            return changes.Rename(what.page, what.title)
+            return changes.Rename(named(what.page), what.title)
         case "set_fields":
-            return changes.SetFields(what.page, _fields(what.fields))
+            return changes.SetFields(named(what.page), _fields(what))
         case "hide":
-            return changes.Hide(what.page, not what.undo)
+            return changes.Hide(named(what.page), not what.undo)
         case "never_recommend":
-            return changes.NeverRecommend(what.page, not what.undo)
+            return changes.NeverRecommend(named(what.page), not what.undo)
         case "pin":
-            return changes.Pin(what.page, what.other, not what.undo)
+            return changes.Pin(named(what.page), named(what.other), not what.undo)
         case "unless":
             chosen = enum_name(what.DESCRIPTOR.fields_by_name["kind"], what.kind)
             return changes.Unless(chosen, what.page.id, what.other.id)
         case "block":
-            return changes.Block(what.page, what.other, not what.undo)
+            return changes.Block(named(what.page), named(what.other), not what.undo)
     if what.verdict not in _VERDICTS:
         raise BadInput("verdict must be accepted, rejected or undecided")
-    return changes.JudgeLink(what.source, what.target, _VERDICTS[what.verdict])
+    return changes.JudgeLink(named(what.source), named(what.target), _VERDICTS[what.verdict])

@@ -130,7 +130,12 @@ class Dispatcher:
         return self._submit(queue, served, in_turn)
 
     def load(
-        self, endpoint: Endpoint, served: ServedIndex, batches: Iterator[bytes], deadline: Deadline
+        self,
+        endpoint: Endpoint,
+        served: ServedIndex,
+        encoding: EncodingName,
+        batches: Iterator[bytes],
+        deadline: Deadline,
     ) -> bytes:
         """Apply each batch of a stream as a call of its own, and sum the receipts."""
         changed = 0
@@ -138,7 +143,7 @@ class Dispatcher:
         try:
             for number, data in enumerate(batches, 1):
                 try:
-                    reply = self._answer(Call(endpoint, served, "protobuf", data), deadline)
+                    reply = self._answer(Call(endpoint, served, encoding, data), deadline)
                 except SeealsoError as error:
                     raise Failure(error, f"batch {number} (those before it are stored): ") from None
                 changed += Receipt.FromString(reply).changed

@@ -8,7 +8,6 @@ from urllib.parse import unquote
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from seealso.errors import BadInput
 from seealso_client.protocol import (
@@ -26,7 +25,9 @@ from seealso_server.process.served_index import ServedIndex
 from seealso_server.services import ENDPOINTS, Endpoint
 from seealso_server.transport import grpc_events
 from seealso_server.transport.dispatch import Call, Dispatcher
+from seealso_server.transport.encodings import EncodingName
 from seealso_server.transport.grpc_events import UnaryCall
+from seealso_server.transport.reflection import add_reflection
 
 _SPARE_THREADS = 16  # For health checks, reflection and refusals, when the writes' queue is full.
 _OPTIONS = (
@@ -49,8 +50,7 @@ class GrpcPort:
         for service in SERVICES:
             self._health.set(service, health_pb2.HealthCheckResponse.SERVING)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        listed = [*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(listed, self._server)
+        add_reflection(self._server, [*SERVICES, health.SERVICE_NAME])
 
         if options.tls_cert and options.tls_key:
             pair = (options.tls_key.read_bytes(), options.tls_cert.read_bytes())
@@ -94,7 +94,8 @@ class GrpcPort:
                 if data is None:
                     raise BadInput("the call ended without a request")
                 deadline = Deadline(call.seconds_left, lambda: call.gone)
-                reply = self._dispatcher.start(Call(endpoint, served, "protobuf", data), deadline)
+                request = Call(endpoint, served, _encoding(call.headers), data)
+                reply = self._dispatcher.start(request, deadline)
             except Exception as error:
                 return _fail(call, record, error)
             if isinstance(reply, bytes):
@@ -123,15 +124,20 @@ class GrpcPort:
     ) -> bytes:
         record = CallRecord(endpoint.method.name, "grpc")
         try:
-            served = self._served(endpoint, dict(context.invocation_metadata()))
+            headers = dict(context.invocation_metadata())
+            served = self._served(endpoint, headers)
             deadline = Deadline(context.time_remaining(), lambda: not context.is_active())
-            reply = self._dispatcher.load(endpoint, served, stream, deadline)
+            reply = self._dispatcher.load(endpoint, served, _encoding(headers), stream, deadline)
         except Exception as error:
             failure = record.fail(DeadlineExceeded() if isinstance(error, grpc.RpcError) else error)
             context.set_trailing_metadata(((ERROR_TRAILER, failure.error.SerializeToString()),))
             context.abort(failure.code, failure.error.message)
         record.succeed()
         return reply
+
+
+def _encoding(headers: Mapping[str, Any]) -> EncodingName:
+    return "protobuf from Node" if "grpc-node" in headers.get("user-agent", "") else "protobuf"
 
 
 def _reply(call: UnaryCall, record: CallRecord, data: bytes) -> None:
