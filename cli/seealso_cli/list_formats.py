@@ -79,25 +79,26 @@ def print_list(found: RelatedList) -> None:
     print_table(list(columns), zip(*columns.values(), strict=True))
 
 
-def part_of(ending: str, fields: Sequence[str], lists: list[RelatedList]) -> Part:
+def part_of(ending: str, fields: Sequence[str], lists: Iterable[RelatedList]) -> Part:
     """These lists as they stand in a file with this ending. Only CSV needs the fields' names."""
-    if ending == "csv":
-        write_csv(file := io.StringIO(newline=""), None, _rows(lists, fields))
-        text = file.getvalue()
-    elif ending == "json":  # From id to list, which a template can look a page up in.
-        text = "".join(f",\n{_json(found.id)}: {list_json(found)}" for found in lists)
-    else:
-        text = "".join(f"{list_json(found)}\n" for found in lists)
-    return Part(text, len(lists), sum(not found.related for found in lists))
-
-
-def _rows(lists: list[RelatedList], fields: Sequence[str]) -> Iterator[tuple[object, ...]]:
-    """A row for each answer, so a page with an empty list has none."""
+    file, count, empty = io.StringIO(newline=""), 0, 0
     for found in lists:
-        own = (found.id, found.title, found.url)
-        for rank, page in enumerate(found.related, 1):
-            why, cells = _reasons(page.reasons), (_cell(page, name) for name in fields)
-            yield *own, rank, page.id, page.title, page.url, page.score, why, *cells
+        if ending == "csv":
+            write_csv(file, None, _rows(found, fields))
+        elif ending == "json":  # From id to list, which a template can look a page up in.
+            file.write(f",\n{_json(found.id)}: {list_json(found)}")
+        else:
+            file.write(f"{list_json(found)}\n")
+        count, empty = count + 1, empty + (not found.related)
+    return Part(file.getvalue(), count, empty)
+
+
+def _rows(found: RelatedList, fields: Sequence[str]) -> Iterator[tuple[object, ...]]:
+    """A row for each answer, so a page with an empty list has none."""
+    own = (found.id, found.title, found.url)
+    for rank, page in enumerate(found.related, 1):
+        why, cells = _reasons(page.reasons), (_cell(page, name) for name in fields)
+        yield *own, rank, page.id, page.title, page.url, page.score, why, *cells
 
 
 def write_parts(

@@ -1,7 +1,7 @@
 """Makes the list of every page, in partitions that threads, processes or a cluster share."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import lru_cache, partial
 from pathlib import Path
@@ -23,7 +23,7 @@ Part = TypeVar("Part")
 
 def export_parts(
     engine: Engine,
-    convert: Callable[[list[RelatedList]], Part],
+    convert: Callable[[Iterable[RelatedList]], Part],
     options: ListOptions,
     cluster: str | None,
     progress: Progress,
@@ -62,7 +62,7 @@ def _page_ids(engine: Engine, only_targets: bool) -> list[str]:
 def _partition(
     folder: Path,
     options: ListOptions,
-    convert: Callable[[list[RelatedList]], Part],
+    convert: Callable[[Iterable[RelatedList]], Part],
     export_id: bytes,
     ids: list[str],
 ) -> Part:
@@ -71,7 +71,7 @@ def _partition(
         generation = reader.snapshot.state().generation
         reader.card_cache = _card_caches(export_id).setdefault(generation, reader.card_cache)
         reader.load_cards()
-        return convert([reader.related([key], options) for key in keys_of(reader.snapshot, ids)])
+        return convert(reader.related([key], options) for key in keys_of(reader.snapshot, ids))
 
 
 @lru_cache(1)

@@ -2,13 +2,47 @@
 
 from collections.abc import Sequence
 
+from seealso import indexing
 from seealso.feedback.events import box
 from seealso.index import Index, engine_of
 from seealso.queries import ListOptions, ModelName, RelatedList
+from seealso.storage.reads.receipts import batch_count, knows_request
+from seealso.storage.snapshot import State
 from seealso.storage.study import StudyTables
 from seealso.study import questionnaire
 from seealso.study.invitations import NotInvited as NotInvited
 from seealso.study.invitations import reader_of
+
+
+def store_version(index: Index) -> int:
+    """A number that moves with every commit by anybody, and is cheap to ask for."""
+    return engine_of(index).store.version()
+
+
+def build_state(index: Index) -> State:
+    with engine_of(index).store.read() as snapshot:
+        return snapshot.state()
+
+
+def rebuild_due(index: Index) -> bool:
+    return indexing.rebuild_due(engine_of(index).store)
+
+
+class AwaitedBatch:
+    """A batch of writes with this request id, which is to follow the state of a frozen index."""
+
+    def __init__(self, frozen: Index, request_id: str) -> None:
+        self._store, self._request_id = engine_of(frozen).store, request_id
+        with engine_of(frozen).reading() as reader:
+            snapshot = reader.snapshot
+            self._generation, self._batches = snapshot.state().generation, batch_count(snapshot)
+            self._repeated = knows_request(snapshot, request_id)
+
+    def is_all_that_changed(self) -> bool:
+        with self._store.read() as now:
+            own = not self._repeated and knows_request(now, self._request_id)
+            same = now.state().generation == self._generation
+            return same and batch_count(now) == self._batches + own
 
 
 def box_list(

@@ -102,20 +102,15 @@ def export(folder: Path, options: ListOptions, cluster: str | None, out: Path) -
     FILE.csv    a row for each page and answer
     FILE.json   one object from id to list, for static site generators
     """
-    from seealso.export import export_parts
-    from seealso.index import engine_of
-    from seealso.storage.reads.facets import field_names
+    from seealso.overview import export_in_parts, field_names
 
     ending = format_of(out, list_formats.ENDINGS)
 
     def run(index: "Index") -> tuple[int, int]:
-        with index.store.read() as snapshot:
-            fields = field_names(snapshot) if ending == "csv" else []
+        fields = field_names(index) if ending == "csv" else []
         convert = partial(list_formats.part_of, ending, fields)
         with output_file(out, index=folder) as file, show_progress() as progress:
-            parts = export_parts(
-                engine_of(index), convert, options, cluster, progress, processes=True
-            )
+            parts = export_in_parts(index, convert, options, cluster, progress)
             return list_formats.write_parts(file, ending, fields, parts)
 
     lists, empty = ask(folder, run)
@@ -158,14 +153,13 @@ def similarity(
 def _scored(
     index: "Index", batch: "TableRows", model: ModelName
 ) -> Iterator[tuple[str, str, float]]:
-    with index.store.read() as snapshot:
+    from seealso.overview import known_names
 
-        def name(cell: str) -> str:
-            """Our own CSV files have an apostrophe before titles such as `-oid`."""
-            bare = unguarded(cell)
-            return bare if bare != cell and snapshot.find(cell) is None else cell
-
-        pairs = list(zip(map(name, batch.strings("a")), map(name, batch.strings("b")), strict=True))
+    # Our own CSV files have an apostrophe before titles such as `-oid`.
+    columns = batch.strings("a"), batch.strings("b")
+    guarded = {cell for column in columns for cell in column if unguarded(cell) != cell}
+    meant = {cell: unguarded(cell) for cell in guarded - known_names(index, guarded)}
+    pairs = [(meant.get(a, a), meant.get(b, b)) for a, b in zip(*columns, strict=True)]
     try:
         scores = index.similarity(pairs, model=model)
     except UnknownTitle as error:

@@ -36,7 +36,7 @@ class Builder:
         self._pauses: dict[tuple[Path, Task], _Pause] = {}
 
     def request(self, folder: Path, task: Task) -> Future[None]:
-        """A run that starts after this call; callers share one that is still waiting."""
+        """Have the task run after this call. Callers share a run that has not started yet."""
         with self._lock:
             latest = self._latest.get((folder, task))
             if latest is None or latest.running() or latest.done():
@@ -72,7 +72,7 @@ class Builder:
             metrics.BUILDS.labels(task, "failed").inc()
             log(logging.ERROR, "build failed", None, **about, cause=str(error))
             raise
-        if task == "repair":  # Damage to the store itself outlasts it, and each call asks anew.
+        if task == "repair":  # It cannot mend the store itself, and then every call asks for it.
             self._pause(folder, task, _FIRST_PAUSE / 2)
         metrics.BUILDS.labels(task, "ok").inc()
         log(logging.INFO, "build done", None, **about, seconds=round(time.monotonic() - started, 1))
@@ -83,7 +83,7 @@ class Builder:
 
 
 def _perform(task: Task, folder: Path) -> None:
-    from seealso import Index, indexing
+    from seealso import Index, indexing, serving
     from seealso.events import Events
     from seealso.ratings import Ratings
 
@@ -91,9 +91,9 @@ def _perform(task: Task, folder: Path) -> None:
         indexing.verify_or_rebuild(folder)
     elif task == "rebuild":
         indexing.rebuild(folder)
-    else:  # Asked again, since another builder may have done it meanwhile.
+    else:  # Another builder may have done it meanwhile, so ask again whether it is due.
         with Index(folder) as index:
-            if task == "rebuild_if_due" and indexing.rebuild_due(index.store):
+            if task == "rebuild_if_due" and serving.rebuild_due(index):
                 indexing.rebuild(folder)
             elif task == "refit":
                 for feedback in (Ratings(index), Events(index)):

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from seealso import Index
-from seealso.storage.reads.receipts import batch_count, knows_request
+from seealso.serving import AwaitedBatch
 
 _PREFIX = "holder-"
 _SECONDS_TO_HOLD = 1.0  # A worker that is slower than this is not waited for.
@@ -25,23 +25,16 @@ Result = TypeVar("Result")
 
 
 class _Held:
-    def __init__(self, index: Index, frozen: Index, request_id: str) -> None:
-        self.frozen, self.lock = frozen, threading.Lock()  # Its one connection takes turns.
+    def __init__(self, frozen: Index, request_id: str) -> None:
+        self.frozen, self.lock = frozen, threading.Lock()  # It has one connection to the store.
         self.released = False
-        self._index, self._request_id = index, request_id
-        with frozen.reading() as reader:
-            snapshot = reader.snapshot
-            self._generation, self._batches = snapshot.state().generation, batch_count(snapshot)
-            self._repeated = knows_request(snapshot, request_id)
+        self._batch = AwaitedBatch(frozen, request_id)
         self._verdict: tuple[int | None, bool] = (None, False)
 
     def stands_in(self, version: int) -> bool:
         """Whether it lacks nothing but the batch. Any other write may have been acknowledged."""
         if self._verdict[0] != version:
-            with self._index.store.read() as now:
-                own = not self._repeated and knows_request(now, self._request_id)
-                same = now.state().generation == self._generation
-                self._verdict = (version, same and batch_count(now) == self._batches + own)
+            self._verdict = (version, self._batch.is_all_that_changed())
         return self._verdict[1]
 
 
@@ -56,7 +49,7 @@ class HeldSnapshots:
     def holding(self, request_id: str) -> Iterator[None]:
         """Keep the present state, until what was written during the block has been loaded."""
         with self._index.frozen() as frozen:
-            held = _Held(self._index, frozen, request_id)
+            held = _Held(frozen, request_id)
             self._held.append(held)
             try:
                 yield
@@ -81,7 +74,7 @@ def snapshots_held(shared: Path, name: str, request_id: str) -> Iterator[None]:
     with ExitStack() as stack:
         lines = []
         for address in shared.glob(f"{_PREFIX}*"):
-            with suppress(*_LINE_ERRORS):  # That of a worker which has died.
+            with suppress(*_LINE_ERRORS):  # A worker that has died leaves its address.
                 line = stack.enter_context(Client(str(address)))
                 line.send((name, request_id))
                 lines.append(line)

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 
 from seealso.errors import BadInput, NotAnIndex, SeealsoError
-from seealso.storage.store import FILE_NAME, Store
+from seealso.index_folder import is_index, is_sound, require_index, store_identity
 from seealso_server.index_names import index_name
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
@@ -30,7 +30,7 @@ _CHECKS_AT_ONCE = 2
 class FoundIndex(msgspec.Struct, frozen=True):
     name: str
     path: bytes
-    serial: int  # Another index under the same name has another one.
+    serial: int  # Tells it from an earlier index of the same name.
     ready: bool
 
     @property
@@ -45,10 +45,6 @@ class IndexList(msgspec.Struct, frozen=True):
 
 def read_index_list(shared: Path) -> IndexList:
     return msgspec.msgpack.decode((shared / _LIST_FILE).read_bytes(), type=IndexList)
-
-
-def is_index(folder: Path) -> bool:
-    return _identity(folder) is not None
 
 
 @dataclass
@@ -67,7 +63,8 @@ class IndexWatcher:
 
     def __init__(self, paths: Sequence[Path], options: ServerOptions, shared: Path) -> None:
         self._paths = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
-        self._named = set(filter(is_index, self._paths))  # Never searched, even while one is away.
+        # These are never searched for indexes inside, even while their store is missing.
+        self._named = set(filter(is_index, self._paths))
         self._given, self._options, self._shared = paths, options, shared
         self._builder = Builder(options.log_level)
         self._found: dict[str, _Watched] = {}
@@ -82,7 +79,7 @@ class IndexWatcher:
         """Return when the indexes are checked. A fault of one stops a start only if it is alone."""
         for path in self._given:
             if not path.is_dir():
-                Store.open(path)  # It says what is wrong.
+                require_index(path)
         folders, clashes = self._scan()
         if clashes:
             raise BadInput(clashes[0])
@@ -108,7 +105,7 @@ class IndexWatcher:
         self._builder.close()
 
     def check_again(self) -> None:
-        """After a worker's death, which a damaged file may have caused."""
+        """Check the indexes after a worker has died, since a damaged file may be the cause."""
         for name, found in list(self._found.items()):
             try:
                 if found.ready and not self._is_sound(found.folder):
@@ -152,12 +149,15 @@ class IndexWatcher:
                 return
             changed = False
             for name, found in list(self._found.items()):
-                if folders.get(name) != found.folder or _identity(found.folder) != found.identity:
+                if (
+                    folders.get(name) != found.folder
+                    or store_identity(found.folder) != found.identity
+                ):
                     self._found.pop(name).gone.set()
                     log(logging.INFO, "index gone", index=name)
                     changed = True
             for name in folders.keys() - self._found.keys():
-                found = _Watched(folders[name], _identity(folders[name]), next(self._serials))
+                found = _Watched(folders[name], store_identity(folders[name]), next(self._serials))
                 self._found[name] = found
                 self._names_ever.add(name)
                 arguments = (name, found, at_start)
@@ -197,10 +197,8 @@ class IndexWatcher:
                     found.gone.wait()
 
     def _is_sound(self, folder: Path) -> bool:
-        from seealso.indexing.rebuilds import is_sound
-
-        with self._checks, Store.open(folder) as store:
-            return is_sound(store)
+        with self._checks:
+            return is_sound(folder)
 
     def _publish(self) -> None:
         with self._lock:
@@ -210,20 +208,11 @@ class IndexWatcher:
                 FoundIndex(name, os.fsencode(found.folder), found.serial, found.ready)
                 for name, found in sorted(self._found.items())
             )
-            # Or a write that names no index could reach another site than it did yesterday.
+            # A write that names no index must not reach another site than it did yesterday.
             default = next(iter(self._names_ever)) if len(self._names_ever) == 1 else ""
             staged = self._shared / f"{_LIST_FILE}.next"
             staged.write_bytes(msgspec.msgpack.encode(IndexList(indexes, default)))
             staged.replace(self._shared / _LIST_FILE)
-
-
-def _identity(folder: Path) -> tuple[int, int] | None:
-    """Tells a folder's store from one that has taken its place."""
-    try:
-        status = (folder / FILE_NAME).stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
 
 
 def _await_quiet(folder: Path) -> None:

@@ -12,6 +12,7 @@ from seealso import Index
 from seealso.errors import DamagedIndex
 from seealso.events import Events
 from seealso.ratings import Ratings
+from seealso.serving import rebuild_due, store_version
 from seealso_server.admission import AT_ONCE
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
@@ -28,7 +29,7 @@ class ServedIndex:
         self, found: FoundIndex, options: ServerOptions, builder: Builder, shared: Path
     ) -> None:
         self.found, self.name = found, found.name
-        self.index = Index(found.folder, repair=False)  # The builder does that.
+        self.index = Index(found.folder, repair=False)  # The builder repairs it.
         self.builder, self.shared = builder, shared
         self.embed_origins = options.embed_origins_of(found.name)
         self.scratch = shared / f"site-{found.serial}"  # For files that the workers share.
@@ -48,16 +49,14 @@ class ServedIndex:
 
     def warm_up(self) -> None:
         self.current.release()
-        version = self.index.store.version()
+        version = store_version(self.index)
         self.index.warm_up()
         self.current.loaded(version)
 
     def tend(self, start_builds: bool) -> None:
         """Load changes and new generations before a call has to, and start what is due."""
-        from seealso.indexing import rebuild_due
-
         with self.unattended():
-            version, (tended_version, tended_at) = self.index.store.version(), self._tended
+            version, (tended_version, tended_at) = store_version(self.index), self._tended
             now = time.monotonic()
             if version == tended_version and now < tended_at + _SECONDS_BETWEEN_IDLE_ROUNDS:
                 return
@@ -65,7 +64,7 @@ class ServedIndex:
             self.events.warm_up()
             if not tended_at:  # No list needs the ratings' model, so it does not delay the start.
                 self.ratings.warm_up()
-            if start_builds and rebuild_due(self.index.store):
+            if start_builds and rebuild_due(self.index):
                 self.suggest("rebuild_if_due")
             if start_builds and (self.ratings.refit_due() or self.events.refit_due()):
                 self.suggest("refit")

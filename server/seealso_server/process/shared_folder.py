@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from seealso.errors import Busy
-from seealso.storage.locks import locked
+from seealso.index_folder import locked
 
 _PREFIX = "seealso-server-"
 _MEMORY = Path("/dev/shm")
@@ -18,9 +18,9 @@ _SECONDS_TO_LOCK = 60  # A younger folder may be that of a server which is just 
 
 @contextmanager
 def shared_folder() -> Iterator[Path]:
-    """In memory where that can be: on a full disk, a write to a mapped file kills the writer."""
+    """It lies in memory if possible: on a full disk, a write to a mapped file kills the writer."""
     parent = _MEMORY if os.access(_MEMORY, os.W_OK) else Path(tempfile.gettempdir())
-    for left in parent.glob(f"{_PREFIX}*"):  # By servers whose processes were all killed at once.
+    for left in parent.glob(f"{_PREFIX}*"):  # A server that was killed leaves its folder.
         with suppress(OSError, Busy):
             if left.stat().st_mtime < time.time() - _SECONDS_TO_LOCK:
                 with locked(left / "lock"):

@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from seealso.errors import BadInput, SeealsoError
+from seealso.index_folder import is_index
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
 from seealso_server.process import ports
 from seealso_server.process.children import Child
-from seealso_server.process.index_watcher import IndexWatcher, is_index
+from seealso_server.process.index_watcher import IndexWatcher
 from seealso_server.process.shared_folder import shared_folder
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL")

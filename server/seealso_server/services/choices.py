@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from seealso.overview import editors_choices
 from seealso.queries import check_page_size
-from seealso.storage.reads.choices import editors_choices
 from seealso_client.protocol import short_names
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_server.admission import Deadline
@@ -22,8 +22,7 @@ def list_choices(
     k = request.k or DEFAULT_LONG_K
     check_page_size(k, min(request.offset, 0))  # Any offset will do: every choice can be reached.
     wanted = enum_name(request.DESCRIPTOR.fields_by_name["kind"], request.kind)
-    with served.index.store.read() as snapshot:
-        found = editors_choices(snapshot, wanted, request.page_id, k + 1, request.offset)
+    found = editors_choices(served.index, wanted, request.page_id, k + 1, request.offset)
     choices = (
         pb.Choice(kind=_NUMBERS[kind], page=to_builtins(page), other=to_builtins(other), idle=idle)
         for kind, page, other, idle in found[:k]

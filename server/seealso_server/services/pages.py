@@ -12,6 +12,7 @@ from google.protobuf.struct_pb2 import Struct
 from seealso import changes
 from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
+from seealso.serving import build_state
 from seealso.sources.fields import from_json
 from seealso.sources.scopes import language_tag
 from seealso.sources.tables.records import date_of
@@ -49,8 +50,7 @@ def rebuild(
     build = served.builder.request(served.index.folder, "rebuild")
     deadline.wait_for(lambda seconds: wait([build], seconds).done)
     build.result()
-    with served.index.store.read() as snapshot:
-        return pb.RebuildResponse(generation=snapshot.state().generation)
+    return pb.RebuildResponse(generation=build_state(served.index).generation)
 
 
 def _apply(served: ServedIndex, batch: list[changes.Change], request_id: str) -> pb.Receipt:
@@ -85,7 +85,7 @@ def _page(page: pb.Page) -> Page:
             0, pb.Entry(text=page.text, id=page.entry_id, date=page.date, links=page.links)
         )
     elif not given or page.entry_id or page.date or page.links:
-        # Or a record that was meant to change a category alone would empty the page.
+        # Otherwise a record that was meant to change only a category would empty the page.
         raise BadInput('text is missing; for a page without any, send ""')
     entries = tuple(
         Entry(

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from google.protobuf.message import Message
 
 from seealso.errors import DamagedIndex, SeealsoError
+from seealso.serving import store_version
 from seealso_client.v1.pages_pb2 import Receipt
 from seealso_client.v1.related_pb2 import ListIndexesResponse
 from seealso_server.admission import AT_ONCE, Deadline, Queue, QueueName
@@ -90,7 +91,7 @@ class Dispatcher:
 
     def _start_list(self, call: Call, deadline: Deadline) -> bytes | Future[bytes]:
         endpoint, served, encoding, data = call
-        version = served.index.store.version()
+        version = store_version(served.index)
         if reply := self._replies.get(call.cache_key, version):
             return reply
         request = ENCODINGS[encoding].parse(data, endpoint.method.request)

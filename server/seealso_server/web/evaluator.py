@@ -17,7 +17,7 @@ from typing import Any, Literal
 import msgspec
 
 from seealso.errors import Busy, SeealsoError
-from seealso.storage.locks import locked
+from seealso.index_folder import locked, log_position
 from seealso_server.logs import log, log_to_stderr
 from seealso_server.process.children import Child, Parent
 
@@ -30,7 +30,7 @@ _REPORT, _LOCK, _FAILED, _OUTDATED = "report.json", "lock", "failed", "outdated"
 
 class Kept(msgspec.Struct):
     report: dict[str, Any]  # As `seealso evaluate --json` prints it.
-    head: int  # Of the change log, when it was begun.
+    head: int  # The position of the change log when the evaluation began.
     time: float
 
 
@@ -85,10 +85,8 @@ class Evaluator:
 
 def _write_report(index: Path, path: Path) -> None:
     from seealso.evaluation import evaluate
-    from seealso.storage.store import Store
 
-    with Store.open(index) as store, store.read() as snapshot:
-        head, begun = snapshot.state().head, time.time()
+    head, begun = log_position(index), time.time()
     kept = Kept(msgspec.to_builtins(evaluate(index)), head, begun)
     staged = path.with_suffix(".next")
     staged.write_bytes(msgspec.json.encode(kept))

@@ -7,8 +7,8 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso import Index
-from seealso.storage.reads.page_facts import keys_of
-from seealso.storage.snapshot import Snapshot
+from seealso.overview import visible_titles
+from seealso.serving import build_state
 from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.evaluator import Evaluator
 
@@ -30,27 +30,27 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
 
 def _now(index: Index, evaluator: Evaluator) -> dict[str, Any]:
-    with index.store.read() as snapshot:
-        state, kept = evaluator.look(snapshot.state().generation)
-        if kept is None:
-            return {"state": state, "report": None}
-        report = _with_visible_pages(snapshot, kept.report)
-        health = report["health"]
-        if health["never_recommended_count"] is not None:
-            before = kept.report["health"]["never_recommended"]
-            health["never_recommended_count"] -= len(before) - len(health["never_recommended"])
-        changed = snapshot.state().head != kept.head
+    build = build_state(index)
+    state, kept = evaluator.look(build.generation)
+    if kept is None:
+        return {"state": state, "report": None}
+    report = _with_visible_pages(index, kept.report)
+    health = report["health"]
+    if health["never_recommended_count"] is not None:
+        before = kept.report["health"]["never_recommended"]
+        health["never_recommended_count"] -= len(before) - len(health["never_recommended"])
+    changed = build.head != kept.head
     return {"state": state, "report": report, "time": kept.time, "changed_since": changed}
 
 
-def _with_visible_pages(snapshot: Snapshot, part: Any) -> Any:
+def _with_visible_pages(index: Index, part: Any) -> Any:
     """A copy in which every list of pages holds those visible now, under their present names."""
     if isinstance(part, dict):
-        return {name: _with_visible_pages(snapshot, value) for name, value in part.items()}
+        return {name: _with_visible_pages(index, value) for name, value in part.items()}
     if not isinstance(part, list):
         return part
     if not (part and isinstance(part[0], dict) and "id" in part[0]):
-        return [_with_visible_pages(snapshot, item) for item in part]
-    titles = snapshot.titles(keys_of(snapshot, [page["id"] for page in part])).values()
+        return [_with_visible_pages(index, item) for item in part]
+    titles = visible_titles(index, [page["id"] for page in part])
     names = {page.id: {"title": page.title, "url": page.url} for page in titles}
     return [page | names[page["id"]] for page in part if page["id"] in names]

@@ -2,14 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from seealso.query.site_map import site_map
-from seealso.signals.links import Links
-from seealso.storage.reads import facets, overview
+from seealso import overview
 from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.json_route import json_route
@@ -38,32 +35,22 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
 
 def _features(served: ServedIndex, scopes: list[str]) -> dict[str, Any]:
-    with served.index.store.read() as snapshot:
-        return {
-            "index": served.name,
-            "ratings": "ratings" in scopes and overview.has_rows(snapshot, "ratings"),
-            "site_scopes": list(facets.scopes(snapshot)) if "read" in scopes else [],
-            "events": "read" in scopes and overview.has_rows(snapshot, "event_segments"),
-            "fields": overview.has_fields(snapshot),
-        }
+    contents = overview.contents(served.index)
+    return {
+        "index": served.name,
+        "ratings": "ratings" in scopes and contents.has_ratings,
+        "site_scopes": contents.scopes if "read" in scopes else [],
+        "events": "read" in scopes and contents.has_events,
+        "fields": contents.has_fields,
+    }
 
 
 def _starting_points(served: ServedIndex, request: Request) -> dict[str, Any]:
-    with served.index.reading() as reader:
-        pages = np.flatnonzero(reader.table.recommendable)
-        in_links = reader.generation[Links].in_links[pages].astype(np.int64)
-        if len(pages) > _STARTING_POINTS:  # Sorting all would take most of the view's time.
-            rivals = in_links >= np.partition(in_links, -_STARTING_POINTS)[-_STARTING_POINTS]
-            pages, in_links = pages[rivals], in_links[rivals]
-        best = pages[np.argsort(-in_links, kind="stable")[:_STARTING_POINTS]]
-        return {"pages": reader.titles(best)}
+    return {"pages": overview.most_linked(served.index, _STARTING_POINTS)}
 
 
 def _map(served: ServedIndex, request: Request) -> dict[str, Any]:
-    with served.index.reading() as reader:
-        pages, topics = site_map(reader)
-        total = int(np.count_nonzero(reader.table.shown))
-    return {"pages": pages, "topics": [topic._asdict() for topic in topics], "total": total}
+    return overview.map_of(served.index)
 
 
 def _items(served: ServedIndex, request: Request) -> dict[str, Any]:

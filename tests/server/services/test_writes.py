@@ -16,6 +16,7 @@ import pytest
 
 from seealso.changes import Block, DeletePage
 from seealso.indexing import build_index
+from seealso.serving import store_version
 from seealso_client import Client, Entry, Page, changes, errors
 from seealso_client.protocol import METHODS
 from seealso_server import ServerOptions
@@ -343,7 +344,7 @@ def test_a_held_snapshot_stands_in_for_its_own_batch_and_no_other_write(tmp_path
     )
 
     def held_list():
-        return site.held.ask(site.index.store.version(), lambda held: held.related("Otter"))
+        return site.held.ask(store_version(site.index), lambda held: held.related("Otter"))
 
     with site.index, site.held.holding("batch"):
         before = site.index.related("Otter")
