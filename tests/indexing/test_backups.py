@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from seealso import Index
 from seealso.changes import (
     Block,
     DeleteEntry,
@@ -15,14 +16,26 @@ from seealso.changes import (
     Rename,
 )
 from seealso.errors import BadInput, DamagedIndex
+from seealso.events import Event, Events
 from seealso.generation import parts
 from seealso.indexing import backup, build_index, check, dump, rebuild, restore, verify_or_rebuild
 from seealso.indexing.rebuilds import is_sound
 from seealso.pages import Entry, Link, Page
+from seealso.ratings import Rating, Ratings
 from seealso.storage.blocks import unpack_texts
 from seealso.storage.store import FILE_NAME, Store
 from seealso.storage.writes.batches import apply_changes
-from support.store_sites import change, entry, links_in, page, pages_in, query, state, visible_in
+from support.store_sites import (
+    change,
+    entry,
+    links_in,
+    page,
+    pages_in,
+    query,
+    run,
+    state,
+    visible_in,
+)
 
 
 def derived_files(index):
@@ -106,6 +119,25 @@ def test_backup_and_restore_of_an_index_in_use(index, tmp_path):
         assert pages_in(folder) == saved
         assert query(folder, "SELECT rating FROM ratings") == [(4.5,)]
         assert not check(folder)
+
+
+def test_a_restore_keeps_users_erased_and_says_what_comes_back(index, tmp_path):
+    saved, warnings = tmp_path / "saved", []
+    with Index(index, keep_fresh=False) as opened:
+        opened.apply([entry("otter", "1", "a comment")])
+        Ratings(opened).add_ratings(Rating(user, "otter", 4) for user in ("ada", "bob"))
+        Events(opened).add(Event(user, "otter") for user in ("ada", "bob"))
+        backup(index, saved)
+        Events(opened).erase_user("ada")
+        opened.apply([DeletePage("kiln"), DeleteEntry("1"), Rename("trout", "salmon")])
+    back = "pages ('kiln'), entries (1)"
+    assert back in run("restore", saved, "--out", index, "--replace", "--dry-run")
+    assert restore(saved, index, replace=True, warn=warnings.append).erased_again == 1
+    assert warnings == [f"what had been deleted is back: {back}"]
+    with Index(index) as opened:
+        assert (Events(opened).status().events, Ratings(opened).ratings_of("ada")) == (1, [])
+    restore(saved, tmp_path / "elsewhere", warn=warnings.append)
+    assert "any such user or page is back" in warnings[1]
 
 
 @pytest.mark.parametrize("start", [0, 4096])

@@ -9,7 +9,7 @@ import click
 from seealso.errors import DamagedIndex
 from seealso_cli.commands.build import counted, guard_options, say_impact
 from seealso_cli.options import PATH, index_argument, json_option
-from seealso_cli.output import output_path, print_json, say, show_progress, tell
+from seealso_cli.output import output_path, print_json, say, show_progress, tell, warn
 
 
 @click.command()
@@ -34,11 +34,15 @@ def restore(saved: Path, out: Path, **options: bool) -> None:
     from seealso import indexing
 
     with show_progress() as progress:
-        impact = indexing.restore(saved, out, progress=progress, **options)
+        impact = indexing.restore(saved, out, progress=progress, warn=warn, **options)
     if options["dry_run"]:
         say_impact(impact, options["allow_deletes"], options["allow_unhide"])
     else:
         say(f"Restored {out} from {saved}.")
+    if impact.erased_again:
+        say(
+            f"Left out {counted(impact.erased_again, 'user')} who had been erased since the backup."
+        )
 
 
 @click.command()

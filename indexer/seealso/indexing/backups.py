@@ -1,8 +1,9 @@
 """Checks, dumps and backups. A backup is an index itself, so it can be served as a replica."""
 
+import dataclasses
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -13,6 +14,7 @@ from seealso.indexing.inputs import PARSED, PathLike
 from seealso.indexing.rebuilds import is_sound, layout, make_generation
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
+from seealso.sources.options import Warn, ignore
 from seealso.storage import backup_copy, generations, locks
 from seealso.storage.failures import explained
 from seealso.storage.reads import census
@@ -22,6 +24,10 @@ from seealso.storage.store import FILE_NAME, Store
 from seealso.workers import Workers
 
 _HIDDEN_SINCE = "They were hidden after the backup was made."
+_UNKNOWN_SINCE = (
+    "no earlier index can tell what was erased, deleted or hidden after the backup was made, so "
+    "any such user or page is back; erase, delete or hide them again"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,18 +83,22 @@ def restore(
     allow_deletes: bool = False,
     allow_unhide: bool = False,
     progress: Progress = silent,
+    warn: Warn = ignore,
 ) -> Impact:
     """Make `out` what the backup is. With `replace`, `out` may be an index, also a served one.
 
     BadInput stops a restore that would lose a large share of the pages, text, links or ratings,
     unless `allow_deletes`, or show any hidden page, unless `allow_unhide`. With `dry_run`, nothing
     changes. Returns what goes and what appears.
+
+    Users whom `out` has erased since the backup stay erased. `warn` is told what else comes back.
     """
     out = Path(out).resolve()
     with Store.open(backup_folder, upgrade=False) as saved:
         if not holds_store(out):
             if not dry_run:
                 backup(backup_folder, out, progress=progress)
+            warn(_UNKNOWN_SINCE)
             return Impact()
         if not replace:
             raise BadInput(
@@ -96,11 +106,18 @@ def restore(
             )
         with locks.building(out), scratch_in(out) as work:
             outdated = _copy(saved, work, progress)
-            impact = _impact(out, work)
+            erased = _repeat_erasures(out, work)
+            if (impact := _impact(out, work)) is None:
+                warn(_UNKNOWN_SINCE)
+                impact = Impact()
             if not dry_run:
                 impact.check(allow_deletes, allow_unhide)
-                _put_in_place(work, out, _complete(work, outdated, progress), progress)
-    return impact
+                generation = _complete(work, outdated, progress)
+                erased += _repeat_erasures(out, work)  # Of the time that a rebuild has taken.
+                _put_in_place(work, out, generation, progress)
+                if impact.returning:
+                    warn(f"what had been deleted is back: {', '.join(impact.returning)}")
+    return dataclasses.replace(impact, erased_again=erased)
 
 
 def _copy(store: Store, work: Path, progress: Progress) -> bool:
@@ -134,8 +151,21 @@ def _complete(work: Path, outdated: bool, progress: Progress) -> str:
             return snapshot.state().generation
 
 
-def _impact(out: Path, work: Path) -> Impact:
-    """What is too damaged to be counted cannot be lost."""
+def _repeat_erasures(out: Path, work: Path) -> int:
+    from seealso.feedback.erasure import repeat_erasures
+
+    with (
+        Store.open(work) as copy,
+        suppress(DamagedIndex),
+        Store.open(out) as live,
+        live.read() as old,
+    ):
+        return repeat_erasures(old, copy)
+    return 0
+
+
+def _impact(out: Path, work: Path) -> Impact | None:
+    """None if the index is too damaged to be compared with the backup."""
     with (
         suppress(DamagedIndex),
         Store.open(out) as live,
@@ -144,7 +174,7 @@ def _impact(out: Path, work: Path) -> Impact:
         copy.read() as new,
     ):
         return _impact_of_restoring(old, new)
-    return Impact()
+    return None
 
 
 def _impact_of_restoring(live: Snapshot, saved: Snapshot) -> Impact:
@@ -167,7 +197,7 @@ def _impact_of_restoring(live: Snapshot, saved: Snapshot) -> Impact:
     returning = [f"{what} ({count:,})" for what, count in counts.items() if count > 0]
     if pages:
         returning.insert(0, f"pages ({guard.some_of(pages)})")
-    return replace(impact, lost=(*impact.lost, *lost), returning=tuple(returning))
+    return dataclasses.replace(impact, lost=(*impact.lost, *lost), returning=tuple(returning))
 
 
 def _put_in_place(work: Path, out: Path, name: str, progress: Progress) -> None:
