@@ -49,7 +49,7 @@ def test_rows_of_a_page_need_not_be_adjacent(tmp_path):
 
 def test_order_and_the_size_of_parts_change_nothing(index, tmp_path, monkeypatch):
     monkeypatch.setattr(analysis, "PART_CHARACTERS", 200)
-    monkeypatch.setattr(bulk, "_WORTH_COMPILING_BYTES", 200)
+    monkeypatch.setattr(bulk, "_FEW_CHARACTERS", 1)
     other = tmp_path / "other"
     build_index(Random(0).sample(RIVER_SITE, len(RIVER_SITE)), other, language="en")
     for view in (pages_in, links_in, terms_in, lambda folder: query(folder, "SELECT * FROM terms")):

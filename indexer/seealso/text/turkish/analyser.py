@@ -16,6 +16,7 @@ from seealso.text.turkish.zemberek_adapter import (
     State,
     Suffix,
     Zemberek,
+    end_of,
     to_ascii,
 )
 
@@ -92,7 +93,7 @@ class Analyser:
 
     def __init__(self) -> None:
         self._zemberek = Zemberek()
-        self._historian = Historian(self._zemberek.states)
+        self._historian = Historian(self._zemberek)
         self._choices: dict[tuple[int, Sounds], _Choices] = {}
         self._nodes: dict[tuple[_Choices, PathHistory], _Node] = {}
         self._roots: dict[Start, _Node] = {}
@@ -167,12 +168,12 @@ class Analyser:
         return least
 
     def _root(self, start: Start) -> _Node:
-        history = self._historian.start(start.root, start.path.current_state)
+        history = self._historian.start(start.root, end_of(start.path)[0])
         self._roots[start] = self._node(start.path, history)
         return self._roots[start]
 
     def _node(self, path: SearchPath, history: PathHistory) -> _Node:
-        choices = self._choices_at(path.current_state, path.phonetic_attributes)
+        choices = self._choices_at(*end_of(path))
         node = self._nodes.get(key := (choices, history))
         if node is None:
             node = self._nodes[key] = _Node(path, history, choices)

@@ -3,8 +3,10 @@
 Two paths in one state with equal histories accept the same suffixes, so one can stand for both.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections import Counter
+from typing import NamedTuple
+
+from seealso.text.turkish.zemberek_adapter import State, Zemberek, is_derivation, morpheme_of
 
 
 class PathHistory(NamedTuple):
@@ -25,24 +27,32 @@ class PathHistory(NamedTuple):
 class Historian:
     """Reads from the grammar which states, morphemes and sequences its conditions watch."""
 
-    def __init__(self, states: Iterable[Any]) -> None:
-        states = list(states)
-        self._bits = dict.fromkeys(map(id, states), 0)
-        self._word = self._previous = self._group = self._previous_group = self._derivation = 0
+    def __init__(self, zemberek: Zemberek) -> None:
+        self._bits = dict.fromkeys(map(id, zemberek.states), 0)
         self._sequences: dict[tuple[str, ...], int] = {(): 0}
-        tests = {id(t): t for s in states for out in s.outgoing for t in _tests(out.condition)}
-        for place, test in enumerate(tests.values()):
-            self._watch(test, 1 << place, states)
+        masks: Counter[str] = Counter()
+        for place, watch in enumerate(zemberek.watches()):
+            bit = 1 << place
+            for stretch in watch.stretches:
+                masks[stretch] |= bit
+            for state in watch.states:
+                self._bits[id(state)] |= bit
+            for end in range(len(watch.sequence)):
+                self._sequences.setdefault(watch.sequence[:end], 0)
+            if watch.sequence:
+                self._sequences[watch.sequence] = bit
+        self._word, self._previous, self._group = masks["word"], masks["previous"], masks["group"]
+        self._previous_group, self._derivation = masks["previous_group"], masks["derivation"]
 
-    def start(self, root: object, state: Any) -> PathHistory:
+    def start(self, root: object, state: State) -> PathHistory:
         bits = self._bits[id(state)]
-        recent = self._recent((state.morpheme.id_,))
+        recent = self._recent((morpheme_of(state),))
         return PathHistory(root, bits & self._word, bits & self._previous, recent=recent)
 
-    def after(self, before: PathHistory, state: Any, spoken: bool) -> PathHistory:
+    def after(self, before: PathHistory, state: State, spoken: bool) -> PathHistory:
         bits = self._bits[id(state)]
-        recent = self._recent((*before.recent, state.morpheme.id_))
-        derives = state.derivative
+        recent = self._recent((*before.recent, morpheme_of(state)))
+        derives = is_derivation(state)
         return PathHistory(
             before.root,
             before.word | bits & self._word | self._sequences[recent],
@@ -60,39 +70,3 @@ class Historian:
         while morphemes not in self._sequences:
             morphemes = morphemes[1:]
         return morphemes
-
-    def _watch(self, test: Any, bit: int, states: list[Any]) -> None:
-        kind = type(test).__name__
-        if kind.endswith("Sequence"):
-            sequence = tuple(morpheme.id_ for morpheme in test.morphemes)
-            for end in range(len(sequence)):
-                self._sequences.setdefault(sequence[:end], 0)
-            self._sequences[sequence] = bit
-            return
-        if kind == "ContainsMorpheme":
-            self._word |= bit
-        elif kind.startswith("LastDerivation"):
-            self._derivation |= bit
-        elif "Group" in kind:
-            self._group |= bit
-            self._previous_group |= bit * kind.startswith("Previous")
-        elif kind.startswith("Previous"):
-            self._previous |= bit
-        else:
-            return
-        ((field, value),) = vars(test).items()
-        watched = {each.id_ for each in (value if field.endswith("s") else [value])}
-        for state in states:
-            if (state if field.startswith("state") else state.morpheme).id_ in watched:
-                self._bits[id(state)] |= bit
-
-
-def _tests(condition: Any) -> Iterator[Any]:
-    """The simple conditions under any and, or and not."""
-    if hasattr(condition, "conditions"):
-        for part in condition.conditions:
-            yield from _tests(part)
-    elif hasattr(condition, "condition"):
-        yield from _tests(condition.condition)
-    elif condition is not None:
-        yield condition
