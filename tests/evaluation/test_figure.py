@@ -1,40 +1,33 @@
 import io
+import subprocess
+import sys
 from xml.etree import ElementTree
 
-import pytest
-from PIL import Image
+from seealso.evaluation.charts import in_links_figure
+from seealso.evaluation.figure import inline_svg
+from seealso.evaluation.report import Health, InLinkBand
 
-from seealso.errors import BadInput
-from seealso.evaluation.figure import Axis, Figure, Panel, Series
-
-BARS = Series("bars", [(0, 3), (1, 6)], "#ff0000", "<a & b>")
-FIGURE = Figure([Panel("", Axis.of_names("x", ["a", "b"]), Axis.around("y", [0, 6]), [BARS])])
+HEALTH = Health((InLinkBand(0, 0, 3), InLinkBand(1, 1, 6)), 9, (), 0, ())
 
 
-@pytest.mark.parametrize(
-    ("name", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
-)
-def test_the_ending_or_the_argument_chooses_the_format(tmp_path, name, start):
-    FIGURE.savefig(tmp_path / f"chart.{name.upper()}")
-    FIGURE.savefig(buffer := io.BytesIO(), format=name)
-    assert (tmp_path / f"chart.{name.upper()}").read_bytes().startswith(start)
-    assert buffer.getvalue().startswith(start)
-    with pytest.raises(BadInput, match="png, svg, pdf"):
-        FIGURE.savefig(tmp_path / "chart.doc")
+def test_a_pdf_is_drawn_with_vectors():
+    figure = in_links_figure(HEALTH)
+    assert [bar.get_height() for bar in figure.axes[0].patches] == [3, 6]
+    figure.savefig(pdf := io.BytesIO(), format="pdf")
+    assert b"/Font" in pdf.getvalue()
+    assert b"/Subtype /Image" not in pdf.getvalue()
 
 
-def test_a_bar_of_twice_the_value_is_twice_as_tall_and_labels_stay_text():
-    FIGURE.savefig(buffer := io.BytesIO())
-    image = Image.open(buffer)
-    short, tall = (
-        sum(image.getpixel((x, y)) == (255, 0, 0) for y in range(image.height - 60))
-        for x in (int(0.36 * image.width), int(0.74 * image.width))
-    )
-    assert tall == pytest.approx(2 * short, abs=4) and short > 100
-    assert "<a & b>" in ElementTree.fromstring(FIGURE.svg()).itertext()
+def test_an_inline_picture_keeps_its_text_takes_the_pages_ink_and_is_the_same_each_time():
+    svg = inline_svg(in_links_figure(HEALTH))
+    assert "In-links" in ElementTree.fromstring(svg).itertext()
+    assert "currentColor" in svg and "#ffffff" not in svg
+    assert svg == inline_svg(in_links_figure(HEALTH))
 
 
-@pytest.mark.parametrize("values", [[0], [0.91, 0.97], [0, 1_250_000], [-3, 3]])
-def test_an_axis_holds_its_values(values):
-    axis = Axis.around("", values)
-    assert axis.low <= min(values) and max(values) < axis.high and 2 <= len(axis.ticks) <= 8
+def test_only_drawing_loads_matplotlib():
+    code = """
+import sys, seealso.study, seealso_cli.commands.evaluate
+from seealso.evaluation import draw_rating_curves, evaluate, evaluate_ratings
+assert "matplotlib" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", code], check=True)

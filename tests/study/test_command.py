@@ -62,14 +62,14 @@ def test_the_report_agrees_with_the_answers(index, run, rated, tmp_path):
         assert model["per_title"] == pytest.approx(len(by_pair) / 15)
         assert model["low"] < model["mean"] < model["high"]
     tests = {(test["higher"], test["lower"]): test for test in report["comparisons"]}
-    assert tests["blend", "rnd"]["p"] <= min(tests["blend", "rnd"]["p_adjusted"], 0.01)
+    assert tests["blend", "rnd"]["p"] <= tests["blend", "rnd"]["p_adjusted"] < 0.01
     assert report["reader_pairs"] == 3 and 0.2 < report["agreement"] < 1
     assert all(r["rated"] + r["skipped"] == r["pairs"] for r in report["readers"])
     assert f"{report['agreement']:.3f}" in run("report")
 
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
-    bars = bar_chart(make_report(index.store)).panels[0].series[0].points
-    tops = [top for _, top in bars]
+    bars = bar_chart(make_report(index)).axes[0].patches
+    tops = [bar.get_y() + bar.get_height() for bar in bars]
     assert tops == pytest.approx([model["mean"] for model in report["models"]])
 
 

@@ -27,38 +27,38 @@ def questions(store, token):
     return [questionnaire.sheet(store, token, number).question for number in range(1, total + 1)]
 
 
-def test_everybody_gets_the_common_subtest_and_one_more(store):
-    invited = invite(store, "abcd") + invite(store, "ef")
+def test_everybody_gets_the_common_subtest_and_one_more(index, store):
+    invited = invite(index, "abcd") + invite(index, "ef")
     assert Counter(one.subtest for one in invited) == {1: 2, 2: 2, 3: 2}
     a, b, c, d = ([q.pair for q in questions(store, one.token)] for one in invited[:4])
     common = set(a) & set(b)
     assert common == set(b) & set(c) == set(a) & set(c) != set()
-    assert len({*a, *b, *c}) == studies.all_studies(store)[0].pairs
+    assert len({*a, *b, *c}) == studies.all_studies(index)[0].pairs
     assert sorted(a) == sorted(d) and a != d
 
     with pytest.raises(BadInput, match="not one of yours"):
         questionnaire.answer(store, invited[0].token, min(set(b) - common), 3)
 
 
-def test_a_new_link_replaces_the_old_and_keeps_the_answers(store):
-    (old,) = invite(store, ["Ada"])
+def test_a_new_link_replaces_the_old_and_keeps_the_answers(index, store):
+    (old,) = invite(index, ["Ada"])
     questionnaire.answer(store, old.token, questionnaire.sheet(store, old.token).question.pair, 4)
-    (new,) = invite(store, ["Ada"])
+    (new,) = invite(index, ["Ada"])
     assert (new.renewed, new.subtest) == (True, old.subtest)
     assert questionnaire.sheet(store, new.token).question.number == 2
-    revoke(store, ["Ada"])
+    revoke(index, ["Ada"])
     for token in (old.token, new.token, ""):
         with pytest.raises(NotInvited):
             questionnaire.sheet(store, token)
-    assert len(all_answers(store)) == 1
+    assert len(all_answers(index)) == 1
     stored = b"".join(file.read_bytes() for file in store.folder.glob("store.sqlite*"))
     assert new.token.encode() not in stored
-    revoke(store, ["Ada"], erase=True)
-    assert all_answers(store) == []
+    revoke(index, ["Ada"], erase=True)
+    assert all_answers(index) == []
 
 
 def test_a_page_hidden_since_is_neither_shown_nor_rated(index, store):
-    token = invite(store, ["Ada"])[0].token
+    token = invite(index, ["Ada"])[0].token
     before = questions(store, token)
     gone = {before[0].target.title, before[-1].other.title}
     index.apply([Hide(title) for title in gone])
@@ -69,30 +69,30 @@ def test_a_page_hidden_since_is_neither_shown_nor_rated(index, store):
 
 
 def test_the_report_counts_the_pairs_that_a_reader_can_answer(index, store):
-    token = invite(store, ["Ada"])[0].token
-    first, drawn = questionnaire.sheet(store, token).question, make_report(store)
+    token = invite(index, ["Ada"])[0].token
+    first, drawn = questionnaire.sheet(store, token).question, make_report(index)
     questionnaire.answer(store, token, first.pair, 4)
     index.apply([Hide(first.target.title)])
     for question in questions(store, token):
         questionnaire.answer(store, token, question.pair, 2)
-    report = make_report(store)
+    report = make_report(index)
     (ada,) = report.readers
     assert ada.rated == ada.pairs == 1 + questionnaire.sheet(store, token).total
     assert report.pairs + report.withdrawn == drawn.pairs > report.pairs
     assert [m.per_title for m in report.models] == [m.per_title for m in drawn.models]
 
 
-def test_a_closed_study_shows_no_pages_and_takes_no_answers(store):
-    token = invite(store, ["Ada"])[0].token
+def test_a_closed_study_shows_no_pages_and_takes_no_answers(index, store):
+    token = invite(index, ["Ada"])[0].token
     pair = questionnaire.sheet(store, token).question.pair
-    studies.set_closed(store, None, True)
+    studies.set_closed(index, None, True)
     assert questionnaire.sheet(store, token, 1).question is None
     with pytest.raises(NotReady):
         questionnaire.answer(store, token, pair, 2)
 
 
 def test_pairs_follow_a_rename(index, store):
-    token = invite(store, ["Ada"])[0].token
+    token = invite(index, ["Ada"])[0].token
     before = questionnaire.sheet(store, token)
     index.apply([Rename(before.question.other.title, "Renamed")])
     after = questionnaire.sheet(store, token)
@@ -101,7 +101,7 @@ def test_pairs_follow_a_rename(index, store):
 
 
 def test_a_title_with_many_entries_is_shown_by_the_start_of_several(index, store):
-    token = invite(store, ["Ada"])[0].token
+    token = invite(index, ["Ada"])[0].token
     title = questionnaire.sheet(store, token).question.target.title
     index.apply([Page(title, tuple(Entry(f"entry{n} " + "word " * 900) for n in range(9)))])
     paragraphs = questionnaire.sheet(store, token).question.target.paragraphs
@@ -110,7 +110,7 @@ def test_a_title_with_many_entries_is_shown_by_the_start_of_several(index, store
 
 
 def test_an_answer_outlives_a_kill_and_a_replacement_of_the_pages(index, store, wiki_source):
-    token = invite(store, ["Ada"])[0].token
+    token = invite(index, ["Ada"])[0].token
     first = questionnaire.sheet(store, token).question
     script = (
         "import os, sys; from seealso.storage.store import Store;"

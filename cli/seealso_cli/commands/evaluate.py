@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from seealso.errors import BadInput
-from seealso.evaluation.report import Report
-from seealso.evaluation.report_tables import sections, summary
+from seealso.evaluation import Report, sections, summary
 from seealso_cli.index_access import ask
 from seealso_cli.options import PATH, index_argument, json_option
 from seealso_cli.output import (

@@ -2,25 +2,21 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import click
 
+from seealso import Index
+from seealso import study as studies
 from seealso.errors import BadInput
 from seealso.queries import MODELS, ModelName
-from seealso.storage.store import Store
-from seealso.study import invitations, studies
-from seealso.study.design import Design, create_study
 from seealso_cli import output
 from seealso_cli.options import PATH, TEXT, index_argument, json_option
 from seealso_cli.output import print_json, print_table, say, tell
 from seealso_server.options import DEFAULT_PORT
 
-if TYPE_CHECKING:
-    from seealso.study.report import Report
-
-_DEFAULTS = Design()
+_DEFAULTS = studies.Design()
 _CHART_FORMATS = ("png", "svg", "pdf")
 
 study_option = click.option(
@@ -63,11 +59,9 @@ def study() -> None:
 @_count_option("--seed", "The seed of the draw.")
 def create(folder: Path, name: str | None, models: tuple[ModelName, ...], **fields: Any) -> None:
     """Draw pages, take each model's recommendations and deal them into subtests."""
-    from seealso.index import Index
-
-    design = Design(models=models or MODELS, **fields)
+    design = studies.Design(models=models or MODELS, **fields)
     with Index(folder) as index, output.show_progress() as progress:
-        made = create_study(index, design, name, progress)
+        made = studies.create_study(index, design, name, progress)
     say(
         f"Created {made.name}: {made.pairs:,} pairs for {made.targets:,} pages, "
         f"in {made.subtests} subtests."
@@ -100,8 +94,8 @@ def invite(
     A link is shown only once. Inviting a reader again replaces the link and keeps the answers.
     """
     page = _readers_page(url)
-    with Store.open(folder) as store:
-        invited = invitations.invite(store, readers, name)
+    with Index(folder) as index:
+        invited = studies.invite(index, readers, name)
     rows = [(one.reader, one.subtest, f"{page}#{one.token}") for one in invited]
     if as_json:
         print_json([dict(zip(("reader", "subtest", "link"), row, strict=True)) for row in rows])
@@ -128,8 +122,8 @@ def _readers_page(url: str) -> str:
 @click.option("--erase", is_flag=True, help="Delete their names and answers too.")
 def revoke(folder: Path, readers: tuple[str, ...], name: str | None, erase: bool) -> None:
     """Make readers' links stop working."""
-    with Store.open(folder) as store:
-        invitations.revoke(store, readers, name, erase=erase)
+    with Index(folder) as index:
+        studies.revoke(index, readers, name, erase=erase)
     say("Erased them and their answers." if erase else "Revoked their links; the answers stay.")
 
 
@@ -140,23 +134,19 @@ def revoke(folder: Path, readers: tuple[str, ...], name: str | None, erase: bool
 @json_option
 def report(folder: Path, name: str | None, chart: Path | None, as_json: bool) -> None:
     """Compare the models by the ratings so far."""
-    from seealso.study.report import make_report
-
-    with Store.open(folder) as store:
-        found = make_report(store, name)
+    with Index(folder) as index:
+        found = studies.make_report(index, name)
     if chart:
-        from seealso.study.chart import bar_chart
-
         image_format = output.format_of(chart, _CHART_FORMATS)
         with output.output_path(chart, index=folder) as staged:
-            bar_chart(found).savefig(staged, image_format)
+            studies.bar_chart(found).savefig(staged, format=image_format)
     if as_json:
         print_json(found)
     else:
         _print_report(found)
 
 
-def _print_report(found: "Report") -> None:
+def _print_report(found: studies.StudyReport) -> None:
     say(
         f"{found.study}: {found.ratings:,} ratings and {found.skips:,} skips, "
         f"on {found.pairs:,} pairs for {found.targets:,} pages."
@@ -202,13 +192,11 @@ def _print_report(found: "Report") -> None:
 @click.option("--out", type=PATH, metavar="FILE.csv", help="Write here, not to standard output.")
 def answers(folder: Path, name: str | None, out: Path | None) -> None:
     """Write every answer as CSV. A skip has an empty rating."""
-    from seealso.study.report import all_answers
-
     output.format_of(out, ["csv"])
-    with Store.open(folder) as store:
+    with Index(folder) as index:
         rows = [
             (a.reader, a.subtest, a.target, a.other, " ".join(a.models), a.rating, _moment(a.time))
-            for a in all_answers(store, name)
+            for a in studies.all_answers(index, name)
         ]
     headers = ("reader", "subtest", "target", "recommended", "models", "rating", "time")
     with output.output_file(out, index=folder) as file:
@@ -223,8 +211,8 @@ def _moment(seconds: float) -> str:
 @index_argument
 def list_studies(folder: Path) -> None:
     """List the studies of an index."""
-    with Store.open(folder) as store:
-        found = studies.all_studies(store)
+    with Index(folder) as index:
+        found = studies.all_studies(index)
     print_table(
         ("Study", "State", "Pairs", "Readers", "Answers"),
         [(s.name, "closed" if s.closed else "open", s.pairs, s.readers, s.answers) for s in found],
@@ -237,8 +225,8 @@ def list_studies(folder: Path) -> None:
 @click.option("--undo", is_flag=True, help="Open it again.")
 def close(folder: Path, name: str | None, undo: bool) -> None:
     """Take no more answers."""
-    with Store.open(folder) as store:
-        found = studies.set_closed(store, name, not undo)
+    with Index(folder) as index:
+        found = studies.set_closed(index, name, not undo)
     say(f"{'Closed' if found.closed else 'Opened'} {found.name}.")
 
 
@@ -248,6 +236,6 @@ def close(folder: Path, name: str | None, undo: bool) -> None:
 @click.option("--with-answers", is_flag=True, help="Needed once anybody has answered.")
 def delete(folder: Path, name: str, with_answers: bool) -> None:
     """Delete a study for good."""
-    with Store.open(folder) as store:
-        gone = studies.delete_study(store, name, with_answers=with_answers)
+    with Index(folder) as index:
+        gone = studies.delete_study(index, name, with_answers=with_answers)
     say(f"Deleted {gone.name}.")

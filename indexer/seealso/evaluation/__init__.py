@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from seealso.evaluation.html_report import as_html
     from seealso.evaluation.rating_experiment import Score, evaluate_ratings
     from seealso.evaluation.rating_report import draw_rating_curves
-    from seealso.evaluation.report_tables import click_sections
+    from seealso.evaluation.report_tables import click_sections, sections, summary
     from seealso.evaluation.site_report import evaluate
 
 __all__ = [
     "Estimate", "Report", "Score", "as_html", "click_sections", "draw_rating_curves", "evaluate",
-    "evaluate_ratings", "roc_figure",
+    "evaluate_ratings", "roc_figure", "sections", "summary",
 ]  # fmt: skip
 _SLOW_TO_IMPORT = {
     "Score": "rating_experiment",
@@ -29,6 +29,8 @@ _SLOW_TO_IMPORT = {
     "evaluate": "site_report",
     "evaluate_ratings": "rating_experiment",
     "roc_figure": "charts",
+    "sections": "report_tables",
+    "summary": "report_tables",
 }
 
 

@@ -2,42 +2,52 @@
 
 from itertools import cycle
 
-from seealso.evaluation.figure import COLOURS, Axis, Figure, Panel, Series
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from seealso.evaluation.figure import COLOURS, new_figure
 from seealso.evaluation.report import Experiment, Health, Report
 from seealso.evaluation.report_tables import band_label
 
 _REMARKS = {"blend": ", links hidden", "links": ", links hidden", "bck": ", sees the link"}
-_SHARES = {n / 5: f"{n / 5:.1f}" for n in range(6)}
 
 
 def roc_figure(report: Report) -> Figure:
-    """The ROC curves over all pages and over the targets, side by side.
+    """The ROC curves over all pages and over the targets, side by side, as a matplotlib figure.
 
-    `report` is what `evaluate` returns. Save the result with `.savefig("roc.png")`.
+    `report` is what `evaluate` returns. Save the result with `.savefig("roc.pdf")`.
     """
-    return Figure([_curves(report.all_pages, "All pages"), _curves(report.targets, "Targets")])
+    figure, (left, right) = new_figure(2)
+    _draw_curves(left, report.all_pages, "All pages")
+    _draw_curves(right, report.targets, "Targets")
+    return figure
 
 
 def curves_figure(experiment: Experiment) -> Figure:
-    return Figure([_curves(experiment, "")])
+    figure, (axes,) = new_figure()
+    _draw_curves(axes, experiment, "")
+    return figure
 
 
 def in_links_figure(health: Health) -> Figure:
-    pages = [band.pages for band in health.in_links]
-    x = Axis.of_names("In-links", list(map(band_label, health.in_links)))
-    y = Axis.around("Pages", [0, *pages], least_step=1)
-    return Figure([Panel("", x, y, [Series("bars", list(enumerate(pages)), COLOURS[2])])])
+    figure, (axes,) = new_figure()
+    places = range(len(health.in_links))
+    axes.bar(places, [band.pages for band in health.in_links], color=COLOURS[2])
+    axes.set_xticks(places, list(map(band_label, health.in_links)), rotation=45, ha="right")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="In-links", ylabel="Pages")
+    return figure
 
 
-def _curves(experiment: Experiment, title: str) -> Panel:
-    curves = [
-        Series(
-            "line", model.roc, colour, f"{name} AUC {model.auc.value:.3f}{_REMARKS.get(name, '')}"
-        )
-        for (name, model), colour in zip(experiment.models.items(), cycle(COLOURS))
-        if model.auc
-    ]
-    x = Axis("Share of random pairs accepted", -0.02, 1, _SHARES)
-    y = Axis("Share of linked pairs accepted", 0, 1.02, _SHARES)
-    notes = [] if curves else [((0.5, 0.5), "No linked and unlinked pairs to compare")]
-    return Panel(title, x, y, curves, notes)
+def _draw_curves(axes: Axes, experiment: Experiment, title: str) -> None:
+    for (name, model), colour in zip(experiment.models.items(), cycle(COLOURS)):
+        if model.auc:
+            label = f"{name} {model.auc.value:.3f}{_REMARKS.get(name, '')}"
+            axes.plot(*zip(*model.roc, strict=True), color=colour, label=label)
+    if axes.lines:
+        axes.legend(title="AUC", loc="lower right", frameon=False, alignment="left", fontsize=9)
+    else:
+        axes.text(0.5, 0.5, "No linked and unlinked pairs to compare", ha="center")
+    axes.set(title=title, xlim=(-0.02, 1), ylim=(0, 1.02))
+    axes.set(xlabel="Share of random pairs accepted", ylabel="Share of linked pairs accepted")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from seealso.evaluation.intervals import with_variance
-from seealso.evaluation.report import ClickThrough, Comparison, ModelClicks, PositionClicks
+from seealso.evaluation.report import ClickRateDifference, ClickThrough, ModelClicks, PositionClicks
 from seealso.storage.feedback import click_rows
 from seealso.storage.feedback.state import EventState
 from seealso.storage.snapshot import Snapshot
@@ -41,9 +41,11 @@ def _rate(
     return ModelClicks(model, *counts, found.value, found.low, found.high, positions)
 
 
-def _compared(first: ModelClicks, second: ModelClicks) -> Comparison:
+def _compared(first: ModelClicks, second: ModelClicks) -> ClickRateDifference:
     """Newcombe's interval, from the two of Wilson."""
     difference = second.rate - first.rate
     low = difference - math.hypot(second.rate - second.low, first.high - first.rate)
     high = difference + math.hypot(second.high - second.rate, first.rate - first.low)
-    return Comparison(first.model, second.model, *(round(x, 4) for x in (difference, low, high)))
+    return ClickRateDifference(
+        first.model, second.model, *(round(x, 4) for x in (difference, low, high))
+    )

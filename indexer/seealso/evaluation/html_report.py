@@ -2,8 +2,10 @@
 
 from html import escape
 
+from matplotlib.figure import Figure
+
 from seealso.evaluation.charts import curves_figure, in_links_figure
-from seealso.evaluation.figure import Figure
+from seealso.evaluation.figure import inline_svg
 from seealso.evaluation.report import Report
 from seealso.evaluation.report_tables import Section, sections, summary
 
@@ -65,4 +67,4 @@ def _table(section: Section) -> str:
 
 
 def _picture(figure: Figure, description: str) -> str:
-    return f'<figure role="img" aria-label="{description}">{figure.svg()}</figure>'
+    return f'<figure role="img" aria-label="{description}">{inline_svg(figure)}</figure>'

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from seealso.errors import BadInput
 from seealso.evaluation.see_also_sections import cut_sections
-from seealso.index import Index
+from seealso.index import Index, engine_of
 from seealso.indexing import add, rebuild
 from seealso.pages import Page
 from seealso.progress import Progress
@@ -27,13 +27,13 @@ _COLUMNS = {
 }
 
 
-class Labels(NamedTuple):
+class KnownPairs(NamedTuple):
     grades: dict[int, dict[int, int]]  # By the keys of a page and of a page for its list.
     graded: bool  # If not, only related pairs are known, and each has the best grade.
     unknown: int  # Pairs left out, because readers may see no page of that name.
 
 
-def read_labels(snapshot: Snapshot, path: Path) -> Labels:
+def read_labels(snapshot: Snapshot, path: Path) -> KnownPairs:
     """A table of source, target and perhaps a grade: from 1 to 4, or else 0 or 1."""
     from seealso.sources.io.streams import check_exists
     from seealso.sources.tables.table import read_table
@@ -59,7 +59,7 @@ def read_labels(snapshot: Snapshot, path: Path) -> Labels:
     return labels
 
 
-def section_labels(snapshot: Snapshot, progress: Progress) -> tuple[Labels, list[Page]]:
+def section_labels(snapshot: Snapshot, progress: Progress) -> tuple[KnownPairs, list[Page]]:
     """The pairs in "See also" sections, and the pages that have one, without it."""
     progress('Finding "See also" sections', 0, None)
     pairs, pages = [], []
@@ -81,13 +81,13 @@ def site_with(snapshot: Snapshot, pages: list[Page], progress: Progress) -> Iter
         copy_store(snapshot, Path(folder), snapshot.state().generation)
         if not add(folder, pages, progress=progress).rebuilt:
             rebuild(folder, progress=progress)
-        with Index(folder) as index, index.reading() as reader:
+        with Index(folder) as index, engine_of(index).reading() as reader:
             yield reader
 
 
 def _resolved(
     snapshot: Snapshot, pairs: list[tuple[str, str, int]], scopes: dict[str, str], graded: bool
-) -> Labels:
+) -> KnownPairs:
     find = cache(snapshot.find)
     grades: dict[int, dict[int, int]] = defaultdict(dict)
     unknown = 0
@@ -98,4 +98,4 @@ def _resolved(
         elif page != other:
             grades[page][other] = grade
     useful = {page: known for page, known in grades.items() if max(known.values()) > 1}
-    return Labels(useful, graded, unknown)
+    return KnownPairs(useful, graded, unknown)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 
-from seealso.evaluation.figure import COLOURS, Axis, Figure, Panel, Series
 from seealso.feedback.ratings.experiment import MODELS, Score
 from seealso.feedback.ratings.splits import COLD
 
@@ -17,17 +16,20 @@ _PANELS = {
 
 def draw_rating_curves(scores: Sequence[Score], path: Path, ending: str = "png") -> None:
     """A panel for each measure. Cold items stand apart, at the right."""
+    from seealso.evaluation.figure import COLOURS, new_figure
+
     splits = sorted({score.split for score in scores}, key=lambda s: 100 if s == COLD else int(s))
-    x = Axis.of_names("Each user's ratings kept for training (%)", splits)
-    panels = []
-    for measure, title in _PANELS.items():
-        series = []
+    figure, panels = new_figure(len(_PANELS))
+    for axes, (measure, title) in zip(panels, _PANELS.items(), strict=True):
         for model, colour in zip(MODELS, cycle(COLOURS)):
             own = (s for s in scores if s.model == model and getattr(s, measure) is not None)
-            points = sorted((splits.index(s.split), getattr(s, measure)) for s in own)
-            curve = [(at, value) for at, value in points if splits[at] != COLD]
-            if points:
-                series += [Series("line", curve, colour), Series("dots", points, colour, model)]
-        values = [value for one in series for _, value in one.points]
-        panels.append(Panel(title, x, Axis.around("", values or [0]), series))
-    Figure(panels).savefig(path, ending)
+            if points := sorted((splits.index(s.split), getattr(s, measure)) for s in own):
+                curve = [(at, value) for at, value in points if splits[at] != COLD]
+                axes.plot(*zip(*curve, strict=True), color=colour)
+                axes.plot(*zip(*points, strict=True), "o", color=colour, label=model)
+        axes.set_xticks(range(len(splits)), splits)
+        axes.set(title=title, xlabel="Each user's ratings kept for training (%)")
+    dots = {line.get_label(): line for axes in panels for line in axes.lines}
+    drawn = [dots[model] for model in MODELS if model in dots]
+    figure.legend(handles=drawn, loc="outside lower center", ncols=len(MODELS), frameon=False)
+    figure.savefig(path, format=ending)

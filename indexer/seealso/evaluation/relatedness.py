@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from seealso.evaluation import intervals
-from seealso.evaluation.labels import Labels, read_labels, section_labels, site_with
+from seealso.evaluation.labels import KnownPairs, read_labels, section_labels, site_with
 from seealso.evaluation.model_lists import ModelLists
 from seealso.evaluation.report import (
     GRADED_LIST_LENGTH,
@@ -65,7 +65,7 @@ def _dcg(grades: Iterable[int]) -> float:
 
 def _measure(
     reader: Reader,
-    labels: Labels,
+    labels: KnownPairs,
     source: Literal["sections", "file"],
     sampler: Sampler,
     progress: Progress,

@@ -131,7 +131,7 @@ class ModelClicks:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class ClickRateDifference:
     """The second model's rate less the first's, with its 95 % interval."""
 
     first: str
@@ -144,7 +144,7 @@ class Comparison:
 @dataclass(frozen=True, slots=True)
 class ClickThrough:
     models: tuple[ModelClicks, ...]  # The most shown first.
-    comparison: Comparison | None = None
+    comparison: ClickRateDifference | None = None
 
 
 @dataclass(frozen=True, slots=True)

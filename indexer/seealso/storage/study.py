@@ -40,7 +40,7 @@ class StoredPair(NamedTuple):
     pages: tuple[int, int] | None  # The keys of its pages; None once one is hidden or deleted.
 
 
-class Reader(NamedTuple):
+class Participant(NamedTuple):
     key: int
     study: int
     name: str
@@ -131,13 +131,13 @@ class StudyTables:
             for key, subtest, target, other, models, a, b in rows
         ]
 
-    def readers(self, study: int) -> list[Reader]:
+    def readers(self, study: int) -> list[Participant]:
         rows = self._db.execute(f"{_READERS} WHERE study = ? ORDER BY 1", (study,))
-        return list(map(Reader._make, rows))
+        return list(map(Participant._make, rows))
 
-    def reader_with(self, digest: bytes) -> Reader | None:
+    def reader_with(self, digest: bytes) -> Participant | None:
         row = self._db.execute(f"{_READERS} WHERE digest = ?", (digest,)).fetchone()
-        return row and Reader(*row)
+        return row and Participant(*row)
 
     def put_reader(self, study: int, name: str, subtest: int, digest: bytes | None) -> None:
         """Add a reader, or replace a known one's digest. With None, no token works."""

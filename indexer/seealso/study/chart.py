@@ -1,34 +1,39 @@
 """The report's bar chart."""
 
+from typing import TYPE_CHECKING
+
 from seealso.errors import NotReady
-from seealso.evaluation.figure import Axis, Figure, Panel, Series
-from seealso.study.report import Report
+from seealso.study.report import StudyReport
 from seealso.study.studies import HIGHEST_RATING, LOWEST_RATING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _BAR_COLOUR = "#3f8f86"
 
 
-def bar_chart(report: Report) -> Figure:
-    """Each model's mean rating with its 95 % interval, over its recommendations a title."""
+def bar_chart(report: StudyReport) -> "Figure":
+    """Each model's mean rating with its 95 % interval, and how many pages it lists for a title."""
+    from seealso.evaluation.figure import new_figure
+
     if not report.ratings:
         raise NotReady(f"the study {report.study!r} has no ratings to chart yet")
-    results = list(enumerate(report.models))
-    bars = Series("bars", [(at, one.mean) for at, one in results if one.mean], _BAR_COLOUR)
-    intervals = [
-        Series("line", [(at, one.low), (at, one.high)])
-        for at, one in results
-        if one.low and one.high
-    ]
-    notes = [
-        (
-            (at, one.high or one.mean or LOWEST_RATING),
-            f"{one.mean:.2f}" if one.mean else "not rated",
-        )
-        for at, one in results
-    ]
-    names = [f"{one.model}\n{one.per_title:.2f}" for one in report.models]
-    x = Axis.of_names("Model, and its recommendations a title", names)
-    scale = {float(rating): str(rating) for rating in range(LOWEST_RATING, HIGHEST_RATING + 1)}
-    y = Axis("Mean rating (1: unrelated)", LOWEST_RATING, HIGHEST_RATING + 0.25, scale)
-    title = f"{report.ratings:,} ratings, with 95 % intervals"
-    return Figure([Panel(title, x, y, [bars, *intervals], notes)])
+    figure, (axes,) = new_figure(width=7)
+    for at, result in enumerate(report.models):
+        if result.mean is not None:
+            axes.bar(at, result.mean - LOWEST_RATING, 0.6, LOWEST_RATING, color=_BAR_COLOUR)
+        if result.low is not None and result.high is not None:
+            axes.plot([at, at], [result.low, result.high], "_-", color="black", linewidth=1)
+        note = "not rated" if result.mean is None else f"{result.mean:.2f}"
+        axes.text(at, (result.high or result.mean or LOWEST_RATING) + 0.05, note, ha="center")
+    labels = [f"{result.model}\n{result.per_title:.2f}" for result in report.models]
+    axes.set_xticks(range(len(labels)), labels)
+    axes.set_yticks(range(LOWEST_RATING, HIGHEST_RATING + 1))
+    axes.set(
+        xlim=(-0.6, len(labels) - 0.4),
+        ylim=(LOWEST_RATING, HIGHEST_RATING + 0.25),
+        xlabel="Model, and its recommendations a title",
+        ylabel="Mean rating (1: unrelated)",
+        title=f"{report.ratings:,} ratings, with 95 % intervals",
+    )
+    return figure

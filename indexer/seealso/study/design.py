@@ -4,17 +4,16 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import TYPE_CHECKING
 
 from seealso.errors import BadInput
+from seealso.index import Index, engine_of
 from seealso.progress import Progress, silent
 from seealso.queries import MODELS, ListOptions, ModelName
+from seealso.query.page_facts import page_ids
+from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.study import Pair, Study, changing_studies
 from seealso.study.studies import checked_name, find_study
 from seealso.study.subtests import deal
-
-if TYPE_CHECKING:
-    from seealso.index import Index
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +37,7 @@ class Design:
 
 
 def create_study(
-    index: "Index",
+    index: Index,
     design: Design | None = None,
     name: str | None = None,
     progress: Progress = silent,
@@ -54,7 +53,7 @@ def create_study(
     chance.shuffle(pairs)
     dealt = list(zip(pairs, deal(pairs, min(design.subtests, len(pairs))), strict=True))
 
-    with changing_studies(index.store) as tables:
+    with changing_studies(engine_of(index).store) as tables:
         taken = {study.name for study in tables.studies()}
         if name in taken:
             raise BadInput(f"there is a study called {name!r} already")
@@ -64,16 +63,13 @@ def create_study(
 
 
 def _draw(
-    index: "Index", design: Design, chance: random.Random, progress: Progress
+    index: Index, design: Design, chance: random.Random, progress: Progress
 ) -> tuple[int, list[Pair]]:
     """How many targets were drawn, and their pairs."""
-    from seealso.query.page_facts import page_ids
-    from seealso.storage.reads.page_facts import keys_of
-
     models_of: dict[tuple[str, str], list[str]] = defaultdict(list)
     # Pins would credit every model with an editor's choice.
     options = ListOptions(design.per_model, targets=not design.all_pages, ignore_pins=True)
-    with index.reading() as reader:
+    with engine_of(index).reading() as reader:
         ids = page_ids(reader, only_targets=not design.all_pages)
         drawn = sorted(chance.sample(ids, min(design.targets, len(ids))))
         for done, target in enumerate(drawn, 1):

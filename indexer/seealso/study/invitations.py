@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from seealso.errors import BadInput, SeealsoError
-from seealso.storage.store import Store
-from seealso.storage.study import Reader, StudyTables, changing_studies
+from seealso.index import Index, engine_of
+from seealso.storage.study import Participant, StudyTables, changing_studies
 from seealso.study.studies import COMMON_SUBTEST, checked_name, find_study
 
 _TOKEN_BYTES = 16
@@ -26,11 +26,11 @@ class Invitation:
     renewed: bool  # The reader had one before, which no longer works.
 
 
-def invite(store: Store, readers: Iterable[str], study: str | None = None) -> list[Invitation]:
+def invite(index: Index, readers: Iterable[str], study: str | None = None) -> list[Invitation]:
     """Give each new reader the subtest that has fewest, and a known one just a new token."""
     names = dict.fromkeys(checked_name(reader, "a reader's") for reader in readers)
     invitations = []
-    with changing_studies(store) as tables:
+    with changing_studies(engine_of(index).store) as tables:
         found = find_study(tables, study)
         if found.closed:
             raise BadInput(f"{found.name!r} is closed; `seealso study close --undo` opens it")
@@ -49,10 +49,10 @@ def invite(store: Store, readers: Iterable[str], study: str | None = None) -> li
 
 
 def revoke(
-    store: Store, readers: Iterable[str], study: str | None = None, *, erase: bool = False
+    index: Index, readers: Iterable[str], study: str | None = None, *, erase: bool = False
 ) -> None:
     """Void these readers' tokens. With `erase`, their names and answers go too."""
-    with changing_studies(store) as tables:
+    with changing_studies(engine_of(index).store) as tables:
         found = find_study(tables, study)
         known = {reader.name: reader for reader in tables.readers(found.key)}
         for name in dict.fromkeys(reader.strip() for reader in readers):
@@ -64,7 +64,7 @@ def revoke(
                 tables.put_reader(found.key, name, known[name].subtest, None)
 
 
-def reader_of(tables: StudyTables, token: str) -> Reader:
+def reader_of(tables: StudyTables, token: str) -> Participant:
     reader = tables.reader_with(_digest(token))
     if reader is None:
         raise NotInvited("this invitation is not valid; ask for a new link")

@@ -7,7 +7,7 @@ from seealso.errors import BadInput, NotReady
 from seealso.storage.reads.page_facts import first_entries
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
-from seealso.storage.study import Reader, StudyTables, changing_studies
+from seealso.storage.study import Participant, StudyTables, changing_studies
 from seealso.study.invitations import reader_of
 from seealso.study.studies import COMMON_SUBTEST, HIGHEST_RATING, LOWEST_RATING
 from seealso.text.markup import parse_links
@@ -24,7 +24,7 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class PairToRate:
     pair: int
     number: int  # Its place among the reader's pairs, from 1.
     target: Passage
@@ -41,7 +41,7 @@ class Sheet:
     closed: bool
     answered: int
     total: int
-    question: Question | None
+    question: PairToRate | None
 
 
 def sheet(store: Store, token: str, number: int | None = None) -> Sheet:
@@ -56,7 +56,7 @@ def sheet(store: Store, token: str, number: int | None = None) -> Sheet:
         if number is not None and not reader.closed:
             pair = list(queue)[number - 1]
             target, other = (_passage(snapshot, page) for page in queue[pair])
-            question = Question(pair, number, target, other, pair in given, given.get(pair))
+            question = PairToRate(pair, number, target, other, pair in given, given.get(pair))
         answered = len(queue.keys() & given.keys())
         return Sheet(snapshot.language, bool(reader.closed), answered, len(queue), question)
 
@@ -74,7 +74,7 @@ def answer(store: Store, token: str, pair: int, rating: int | None) -> None:
         tables.put_answer(reader.key, pair, rating)
 
 
-def _queue(tables: StudyTables, reader: Reader) -> dict[int, tuple[int, int]]:
+def _queue(tables: StudyTables, reader: Participant) -> dict[int, tuple[int, int]]:
     """The pages of each pair that has both visible, in an order of the reader's own, so that
     tiredness falls on no pair more than another. A target's pairs stay together: it is read once.
     """

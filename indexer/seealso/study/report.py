@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
 
-from seealso.storage.store import Store
+from seealso.index import Index, engine_of
 from seealso.storage.study import Answer, StudyTables
 from seealso.study import statistics
 from seealso.study.statistics import Clusters
@@ -24,7 +24,7 @@ class ModelResult:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class RatingDifference:
     higher: str
     lower: str
     difference: float
@@ -44,7 +44,7 @@ class ReaderProgress:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class StudyReport:
     study: str
     targets: int
     pairs: int  # That can be rated, or were.
@@ -52,7 +52,7 @@ class Report:
     ratings: int
     skips: int
     models: tuple[ModelResult, ...]
-    comparisons: tuple[Comparison, ...]  # Those that the ratings so far allow.
+    comparisons: tuple[RatingDifference, ...]  # Those that the ratings so far allow.
     agreement: (
         float | None
     )  # The mean of Spearman's rho between two readers, on the common subtest.
@@ -60,14 +60,14 @@ class Report:
     readers: tuple[ReaderProgress, ...]
 
 
-def all_answers(store: Store, study: str | None = None) -> list[Answer]:
-    with store.read() as snapshot:
+def all_answers(index: Index, study: str | None = None) -> list[Answer]:
+    with engine_of(index).store.read() as snapshot:
         tables = StudyTables(snapshot)
         return tables.answers(find_study(tables, study).key)
 
 
-def make_report(store: Store, study: str | None = None) -> Report:
-    with store.read() as snapshot:
+def make_report(index: Index, study: str | None = None) -> StudyReport:
+    with engine_of(index).store.read() as snapshot:
         tables = StudyTables(snapshot)
         found = find_study(tables, study)
         answers, readers = tables.answers(found.key), tables.readers(found.key)
@@ -83,7 +83,7 @@ def make_report(store: Store, study: str | None = None) -> Report:
     skipped = Counter(answer.reader for answer in answers if answer.rating is None)
     clusters = {model: _clusters(answers, model) for model in found.models}
     correlations = statistics.correlations(_common_ratings(answers))
-    return Report(
+    return StudyReport(
         found.name,
         found.targets,
         len(pairs),
@@ -138,10 +138,10 @@ def _result(model: str, clusters: Clusters, pairs: int, per_title: float) -> Mod
     return ModelResult(model, mean, low, high, rated, pairs, per_title)
 
 
-def _comparisons(clusters: dict[str, Clusters]) -> tuple[Comparison, ...]:
+def _comparisons(clusters: dict[str, Clusters]) -> tuple[RatingDifference, ...]:
     means = {m: mean for m, of in clusters.items() if (mean := statistics.mean(of)) is not None}
     found = [
-        Comparison(higher, lower, means[higher] - means[lower], *test, p_adjusted=1.0)
+        RatingDifference(higher, lower, means[higher] - means[lower], *test, p_adjusted=1.0)
         for higher, lower in combinations(sorted(means, key=lambda model: -means[model]), 2)
         if (test := statistics.t_test(clusters[higher], clusters[lower]))
     ]

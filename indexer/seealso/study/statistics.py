@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
-from scipy import stats
+import scipy  # It loads `stats` on first use, so that a server does not wait for it.
 
 Clusters = Mapping[str, Sequence[float]]  # A target's id -> the mean rating of each of its pairs.
 
@@ -27,7 +27,7 @@ def margin(clusters: Clusters) -> float | None:
     if len(clusters) < 2:
         return None
     error = math.hypot(*_influences(clusters).values())
-    return float(stats.t.ppf(0.975, len(clusters) - 1)) * error
+    return float(scipy.stats.t.ppf(0.975, len(clusters) - 1)) * error
 
 
 def t_test(a: Clusters, b: Clusters) -> tuple[float, int, float] | None:
@@ -40,7 +40,7 @@ def t_test(a: Clusters, b: Clusters) -> tuple[float, int, float] | None:
     if error < _NO_SPREAD:
         return None
     t = ((mean(a) or 0) - (mean(b) or 0)) / error
-    return t, freedom, float(2 * stats.t.sf(abs(t), freedom))
+    return t, freedom, float(2 * scipy.stats.t.sf(abs(t), freedom))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -58,7 +58,7 @@ def correlations(readers: Sequence[Mapping[int, int]]) -> list[float]:
         shared = one.keys() & other.keys()
         x, y = [one[pair] for pair in shared], [other[pair] for pair in shared]
         if len(shared) >= LEAST_SHARED_PAIRS and len(set(x)) > 1 and len(set(y)) > 1:
-            found.append(float(stats.spearmanr(x, y).statistic))
+            found.append(float(scipy.stats.spearmanr(x, y).statistic))
     return found
 
 

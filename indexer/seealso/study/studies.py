@@ -1,7 +1,7 @@
 """The stored studies of an index."""
 
 from seealso.errors import BadInput, NotReady, TooLarge
-from seealso.storage.store import Store
+from seealso.index import Index, engine_of
 from seealso.storage.study import Study, StudyTables, changing_studies
 
 COMMON_SUBTEST = 0
@@ -9,9 +9,9 @@ LOWEST_RATING, HIGHEST_RATING = 1, 4
 MAX_NAME_CHARACTERS = 200
 
 
-def all_studies(store: Store) -> list[Study]:
+def all_studies(index: Index) -> list[Study]:
     """From the oldest."""
-    with store.read() as snapshot:
+    with engine_of(index).store.read() as snapshot:
         return StudyTables(snapshot).studies()
 
 
@@ -28,16 +28,16 @@ def find_study(tables: StudyTables, name: str | None) -> Study:
     return studies[name]
 
 
-def set_closed(store: Store, name: str | None, closed: bool) -> Study:
+def set_closed(index: Index, name: str | None, closed: bool) -> Study:
     """A closed study takes no answers, and shows its readers no pages."""
-    with changing_studies(store) as tables:
+    with changing_studies(engine_of(index).store) as tables:
         tables.set_closed(find_study(tables, name).key, closed)
         return find_study(tables, name)
 
 
-def delete_study(store: Store, name: str, *, with_answers: bool = False) -> Study:
+def delete_study(index: Index, name: str, *, with_answers: bool = False) -> Study:
     """Delete it and its readers. Answers cannot be had again, so they go only when asked to."""
-    with changing_studies(store) as tables:
+    with changing_studies(engine_of(index).store) as tables:
         study = find_study(tables, name)
         if study.answers and not with_answers:
             raise BadInput(

@@ -12,12 +12,12 @@ from support.browser import WRITE_KEY, bearer
 @pytest.fixture
 def token(index):
     study = create_study(index, Design(targets=2, per_model=1, subtests=1))
-    yield invitations.invite(index.store, ["Ada"])[0].token
-    studies.delete_study(index.store, study.name, with_answers=True)
+    yield invitations.invite(index, ["Ada"])[0].token
+    studies.delete_study(index, study.name, with_answers=True)
 
 
 def ratings(index):
-    return [answer.rating for answer in sorted(all_answers(index.store), key=lambda a: a.time)]
+    return [answer.rating for answer in sorted(all_answers(index), key=lambda a: a.time)]
 
 
 def test_a_reader_rates_skips_goes_back_and_finishes(keyed, index, token, visit):
@@ -31,7 +31,7 @@ def test_a_reader_rates_skips_goes_back_and_finishes(keyed, index, token, visit)
 
     tab.get_by_role("button", name="4 Closely related").dblclick(delay=100)
     expect(place).to_contain_text("Pair 2 of")
-    (first,) = all_answers(index.store)
+    (first,) = all_answers(index)
     assert ((first.target, first.other), first.rating) == (shown, 4)
     tab.keyboard.press("0")
     expect(place).to_contain_text("Pair 3 of")
@@ -58,7 +58,7 @@ def test_an_answer_that_was_not_stored_keeps_its_pair(keyed, index, token, visit
     tab.keyboard.press("3")
     expect(tab.get_by_role("status")).to_contain_text("Pair 2 of")
 
-    studies.set_closed(index.store, None, True)
+    studies.set_closed(index, None, True)
     tab.keyboard.press("1")
     expect(tab.locator("h1")).to_have_text("This study is closed")
     assert ratings(index) == [3]
