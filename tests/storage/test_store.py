@@ -138,9 +138,10 @@ def test_on_a_full_disk_reads_go_on_and_writes_resume(index, room):
 
 
 READ_ONLY = """
-import os, sys
+import os, portalocker, sys
 from seealso.changes import Hide
 from seealso.errors import SeealsoError
+from seealso.indexing import rebuild
 from seealso.storage.store import Store
 from seealso.storage.writes.batches import apply_changes
 
@@ -149,10 +150,11 @@ if os.getuid() == 0:  # Who may write anywhere.
 with Store.open(sys.argv[1]) as store:
     with store.read() as snapshot:
         print(bool(snapshot.find("otter")))
-    try:
-        apply_changes(store, [Hide("otter")])
-    except SeealsoError as error:
-        print("read-only" in str(error))
+    for write in (lambda: apply_changes(store, [Hide("otter")]), lambda: rebuild(store.folder)):
+        try:
+            write()
+        except SeealsoError as error:
+            print("is read-only" in str(error))
 """
 
 
@@ -161,7 +163,7 @@ def test_a_read_only_folder_can_be_read(index):
         folder = shutil.copytree(index, Path(parent) / "index")
         for path in (folder / FILE_NAME, folder, folder.parent):
             path.chmod(0o555)
-        assert run_python(READ_ONLY, folder) == ["True", "True"]
+        assert run_python(READ_ONLY, folder) == ["True"] * 3
 
 
 def test_an_old_sqlite_is_refused_with_the_version_that_is_needed(index, monkeypatch):

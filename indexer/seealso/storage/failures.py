@@ -1,6 +1,7 @@
 """What the failures of SQLite and of the disk mean to a user."""
 
 import errno
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,11 +33,23 @@ def explain(error: BaseException, folder: Path) -> SeealsoError | None:
     in_block = isinstance(error, blocks.DAMAGE) or "user-defined function" in str(error)
     if in_block or family in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedIndex(f"the store in {folder} is damaged ({error}); restore a backup")
-    if family == sqlite3.SQLITE_READONLY:
-        return SeealsoError(f"{folder} is read-only; nothing was changed")
+    if family == sqlite3.SQLITE_READONLY or _is_refused_write(error, folder):
+        return SeealsoError(
+            f"{folder} is read-only; nothing was changed. "
+            "`seealso backup INDEX --out FOLDER` makes a sound copy elsewhere"
+        )
     if family in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
         return SeealsoError(f"cannot use the store in {folder}: {error}")
     return None
+
+
+def _is_refused_write(error: BaseException, folder: Path) -> bool:
+    if isinstance(error, OSError):
+        inside = isinstance(error.filename, str) and Path(error.filename).is_relative_to(folder)
+        refused = inside and error.errno in (errno.EACCES, errno.EROFS)
+    else:
+        refused = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_CANTOPEN
+    return refused and os.access(folder, os.R_OK) and not os.access(folder, os.W_OK)
 
 
 @contextmanager

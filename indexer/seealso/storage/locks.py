@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from seealso.errors import Busy
+from seealso.errors import Busy, SeealsoError
+from seealso.storage.failures import explained
 
 BUILD_LOCK = "build.lock"
 SERVE_LOCK = "serve.lock"
@@ -20,7 +21,8 @@ def locked(
     import portalocker
 
     flags = portalocker.LOCK_SH if shared else portalocker.LOCK_EX
-    descriptor = os.open(file, os.O_RDONLY | os.O_CREAT, 0o666)  # Another user may own the file.
+    with explained(file.parent):  # It is opened for reading, because another user may own it.
+        descriptor = os.open(file, os.O_RDONLY | os.O_CREAT, 0o666)
     try:
         try:
             portalocker.lock(descriptor, flags if wait else flags | portalocker.LOCK_NB)
@@ -43,7 +45,7 @@ def building(folder: Path, wait: bool = False) -> Iterator[None]:
 def serving(folder: str | os.PathLike[str]) -> Iterator[None]:
     """While a server holds this, commands leave rebuilding to it."""
     with ExitStack() as stack:
-        with suppress(OSError):  # Nobody rebuilds a read-only index.
+        with suppress(OSError, SeealsoError):  # Nobody rebuilds a read-only index.
             stack.enter_context(locked(Path(folder) / SERVE_LOCK, wait=True, shared=True))
         yield
 

@@ -12,7 +12,7 @@ from typing import Self
 
 import msgspec
 
-from seealso.errors import Busy, NotAnIndex
+from seealso.errors import Busy, NotAnIndex, SeealsoError
 from seealso.settings import Settings
 from seealso.storage import schema
 from seealso.storage.connections import WRITE_WAIT_SECONDS, connect, write_meta
@@ -193,6 +193,11 @@ class Store:
             # in the write-ahead log, the main file alone is the whole store.
             wal = self.file.with_name(f"{FILE_NAME}-wal")
             pending = wal.exists() and wal.stat().st_size > 0
+            if pending and not os.access(self.folder, os.W_OK):
+                raise SeealsoError(
+                    f"{self.folder} is read-only, and was copied while it was in use; open it once "
+                    "where it can be written, or copy the original with `seealso backup`"
+                ) from error
             if pending or error.sqlite_errorcode & 0xFF not in _NO_SHARED_MEMORY:
                 raise
             return connect(self.file, "immutable=1"), False

@@ -26,10 +26,7 @@ def migrate(store: Store) -> None:
             db.execute("PRAGMA secure_delete = ON")
     except SeealsoError as error:
         kind = NotAnIndex if type(error) is SeealsoError else type(error)
-        raise kind(
-            f"cannot upgrade this index from an earlier release: {error}. "
-            "`seealso backup INDEX --out FOLDER` makes an upgraded copy elsewhere"
-        ) from error
+        raise kind(f"cannot upgrade this index from an earlier release: {error}") from error
     # Without room for the vacuum, the store only stays large.
     with suppress(SeealsoError), store.writer() as db:
         db.execute("VACUUM")
