@@ -12,7 +12,7 @@ from seealso.queries import MAX_QUERY_CHARACTERS
 from seealso_cli.output import show_progress, warn
 
 if TYPE_CHECKING:
-    from seealso.index import Index
+    from seealso import Index
 
 Result = TypeVar("Result")
 _MAX_TEXT_BYTES = 4 * MAX_QUERY_CHARACTERS
@@ -20,7 +20,7 @@ _MAX_TEXT_BYTES = 4 * MAX_QUERY_CHARACTERS
 
 def ask(folder: Path, question: Callable[["Index"], Result]) -> Result:
     """Put `question` to the index in `folder`, rebuilding its derived files if they are damaged."""
-    from seealso.index import Index
+    from seealso import Index
 
     try:
         with Index(folder, repair=False) as index:
@@ -39,7 +39,7 @@ def given_text(text: str | None, file: Path | None, encoding: str | None) -> str
     """The text of --text or of --text-file, where `-` is standard input."""
     if file is None:
         return text
-    from seealso.sources.io.streams import decode, open_bytes
+    from seealso.sources.inputs import decode, open_bytes
 
     if text is not None:
         raise click.UsageError("give --text or --text-file, not both")

@@ -103,7 +103,7 @@ class Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
             sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-        # Collecting among the libraries' objects, as they load and at exit, is a tenth of a query.
+        # Collecting garbage while libraries load, and at exit, would make a query a tenth slower.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
         with ending_on_signals():

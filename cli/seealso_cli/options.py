@@ -9,9 +9,7 @@ from typing import Any
 import click
 
 from seealso.queries import DECLARATIONS, ListOptions
-from seealso.sources.formats import format_names
-from seealso.sources.options import DATE_ORDERS, ReadOptions
-from seealso.sources.text_formats import TEXT_FORMATS
+from seealso.sources.options import DATE_ORDERS, TEXT_FORMATS, ReadOptions, format_names
 
 Command = Callable[..., Any]
 

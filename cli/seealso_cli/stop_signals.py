@@ -22,7 +22,7 @@ def ending_on_signals() -> Iterator[None]:
 
     def stop(number: int, frame: object) -> None:
         received.append(number)
-        raise _Stop(128 + number)  # As a shell reports it.
+        raise _Stop(128 + number)  # A shell reports a signal by this status.
 
     def stop_later(lost: Any) -> None:
         """Python drops what a finaliser raises, or a callback from C such as the compiler's."""
@@ -33,7 +33,7 @@ def ending_on_signals() -> Iterator[None]:
         again.start()
 
     signal.signal(signal.SIGTERM, stop)
-    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # As for a job in the background.
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # A background job ignores it.
         signal.signal(signal.SIGINT, stop)
     sys.unraisablehook = stop_later
     try:
@@ -41,7 +41,7 @@ def ending_on_signals() -> Iterator[None]:
     except BaseException:
         if not received:
             raise
-    if received:  # Also if the code that was cut short failed in its own way, or went on.
+    if received:  # The interrupted code may have swallowed the signal, or raised another error.
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: os._exit(128 + received[0]))
         sys.exit(128 + received[0])

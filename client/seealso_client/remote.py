@@ -55,9 +55,9 @@ class remote(Generic[Arguments, Result]):
                 call = self._describe(client, *args, **kwargs)
             except ClientError:
                 raise
-            except ValueError as error:  # How protobuf refuses a field.
+            except ValueError as error:  # Protobuf raises this for a wrong field.
                 raise BadInput(str(error)) from error
             return client._send(call)
 
-        setattr(client, method.__name__, method)  # Found directly from now on.
+        setattr(client, method.__name__, method)  # Later calls find it without this method.
         return method

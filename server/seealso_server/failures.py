@@ -23,7 +23,7 @@ class _Rule(NamedTuple):
     kind: pb.ErrorKind
     code: Code
     http_status: int
-    words: str = ""  # In place of a message that may name the server's files.
+    words: str = ""  # These replace a message that may name the server's files.
 
 
 _RULES: dict[type, _Rule] = {

@@ -35,7 +35,7 @@ _GAUGES = {
 }
 _SLOW_SECONDS = 1.0
 _NOTABLE_CODES = {"UNAUTHENTICATED", "PERMISSION_DENIED"}
-_CALLS_COUNTED_AT_ONCE = 32  # One by one, counting costs a tenth of a plain list.
+_CALLS_COUNTED_AT_ONCE = 32  # Counting each call alone would slow a plain list by a tenth.
 
 _uncounted: deque[tuple[tuple[str, str, str], float]] = deque()  # Labels and seconds.
 

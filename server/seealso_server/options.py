@@ -13,7 +13,7 @@ from seealso_server.auth.keys import Key, read_keys
 from seealso_server.index_names import index_name
 from seealso_server.web.origins import checked_origin
 
-DEFAULT_PORT = 50051  # As in the client, which is too heavy to import for `--help`.
+DEFAULT_PORT = 50051  # The client has it too, but is too slow to import for `--help`.
 MOST_DEFAULT_WORKERS = 8
 LOG_LEVELS = ("debug", "info", "warning", "error")
 

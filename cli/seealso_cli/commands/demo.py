@@ -81,7 +81,7 @@ def _show_sozluk(folder: Path) -> None:
 
 
 def _show_films(folder: Path) -> None:
-    from seealso.index import Index
+    from seealso import Index
     from seealso.ratings import Ratings
 
     _heading("Films and their ratings")

@@ -48,8 +48,8 @@ def add(
 def add_files(
     folder: Path, files: tuple[Path, ...], items: Path | None, read: ReadOptions, as_json: bool
 ) -> None:
+    from seealso import Index
     from seealso.events import Events
-    from seealso.index import Index
 
     for file in files:
         with Index(folder) as index, show_progress() as progress:

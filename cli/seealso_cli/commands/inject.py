@@ -12,7 +12,7 @@ from seealso_cli.options import PATH, TEXT, index_argument, json_option, list_op
 from seealso_cli.output import print_json, say, show_progress, warn
 
 if TYPE_CHECKING:
-    from seealso.index import Index
+    from seealso import Index
     from seealso.inject import Injection
 
 

@@ -24,7 +24,7 @@ from seealso_cli.output import (
 )
 
 if TYPE_CHECKING:
-    from seealso.index import Index
+    from seealso import Index
 
 _CSV_HEADERS = (
     "source_id", "source_title", "source_url", "target_id", "target_title", "target_url",

@@ -1,4 +1,4 @@
-"""related, export and similarity."""
+"""`seealso related`, `seealso export` and `seealso similarity`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -35,8 +35,8 @@ from seealso_cli.output import (
 )
 
 if TYPE_CHECKING:
-    from seealso.index import Index
-    from seealso.sources.tables.table import TableRows
+    from seealso import Index
+    from seealso.sources.inputs import TableRows
 
 _PAIR_HEADERS = {
     "a": ("title a", "id a", "page a", "title 1", "id 1", "page 1", "first", "source", "from"),
@@ -135,7 +135,7 @@ def similarity(
     out: Path | None,
 ) -> None:
     """Score each pair of pages in the table PAIRS: a,b -> a,b,score, in the same order."""
-    from seealso.sources.tables.table import read_table
+    from seealso.sources.inputs import read_table
 
     format_of(out, ["csv"])
     read = ReadOptions(encoding=encoding, columns=columns, sheet=sheet)
@@ -143,7 +143,7 @@ def similarity(
     def run(index: "Index") -> None:
         with output_file(out, index=folder, inputs=[pairs]) as file:
             batches = read_table(pairs, _PAIR_HEADERS, ("a", "b"), read, warn=warn)
-            # All rows first, so that a wrong one leaves nothing on standard output either.
+            # Every row is scored before any is written, so a wrong row leaves no output.
             rows = [row for batch in batches for row in _scored(index, batch, model)]
             write_csv(file, ("a", "b", "score"), rows)
 

@@ -80,7 +80,7 @@ k_option, offset_option = list_option("k"), list_option("offset")
 
 @contextmanager
 def opened(folder: Path) -> Iterator["Ratings"]:
-    from seealso.index import Index
+    from seealso import Index
     from seealso.ratings import Ratings
 
     with Index(folder) as index:

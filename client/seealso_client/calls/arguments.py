@@ -10,7 +10,7 @@ from google.protobuf.struct_pb2 import Struct
 from seealso_client.errors import BadInput
 from seealso_client.protocol import short_names
 
-Id = str | int  # Of a user or an item: 1 and "1" are one id.
+Id = str | int  # The id of a user or an item. 1 and "1" are the same id.
 
 
 def strings(values: Iterable[Id] | Id) -> list[str]:

@@ -10,7 +10,7 @@ from seealso.storage.reads.facets import Card, decoded_cards, encoded_cards
 from seealso.storage.snapshot import Snapshot
 
 _MOST_BYTES = 128 << 20  # Further cards are read from the store each time.
-_BYTES_AN_ENTRY = 100
+_BYTES_AN_ENTRY = 50
 _KEYS_AT_ONCE = 1_000  # Few, so that other threads get the interpreter in between.
 
 
@@ -19,7 +19,7 @@ class CardCache:
 
     def __init__(self, snapshot: Snapshot | None = None) -> None:
         self._generation, _, self._head = snapshot.state() if snapshot else ("", 0, 0)
-        self._cards: dict[int, bytes] = {}
+        self._cards: list[bytes] = []  # By key, and empty where a card is not kept.
         self._room = _MOST_BYTES
         self._filled = False
         self._lock = threading.Lock()
@@ -31,8 +31,8 @@ class CardCache:
     def get(self, snapshot: Snapshot, keys: list[int]) -> list[Card]:
         """The cards of these pages, which must be visible, as the snapshot has them."""
         with self._lock:
-            known = self._cards if self._level_with(snapshot) else {}
-            found = [known.get(key, b"") for key in keys]
+            known = self._cards if self._level_with(snapshot) else []
+            found = [known[key] if key < len(known) else b"" for key in keys]
         if not all(found):
             pairs = list(zip(keys, found, strict=True))
             read = self._read(snapshot, [key for key, card in pairs if not card])
@@ -51,9 +51,9 @@ class CardCache:
         read = encoded_cards(snapshot, keys)
         with self._lock:
             if self._room > 0 and self._level_with(snapshot):
-                for key in read.keys() - self._cards.keys():
-                    self._cards[key] = read[key]
-                    self._room -= len(read[key]) + _BYTES_AN_ENTRY
+                self._cards += [b""] * (max(keys) + 1 - len(self._cards))
+                for key, card in read.items():
+                    self._put(key, card)
         return read
 
     def _level_with(self, snapshot: Snapshot) -> bool:
@@ -61,7 +61,15 @@ class CardCache:
         head = snapshot.state().head
         if head > self._head:
             for key in snapshot.touched_since(self._head):
-                if card := self._cards.pop(key, None):
-                    self._room += len(card) + _BYTES_AN_ENTRY
+                if key < len(self._cards):
+                    self._put(key, b"")
             self._head = head
         return head == self._head
+
+    def _put(self, key: int, card: bytes) -> None:
+        self._room += _size(self._cards[key]) - _size(card)
+        self._cards[key] = card
+
+
+def _size(card: bytes) -> int:
+    return len(card) + _BYTES_AN_ENTRY if card else 0

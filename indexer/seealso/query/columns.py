@@ -26,11 +26,11 @@ _ORIGIN = re.compile(r"^(\w+:)?//[^/]*")
 
 
 class Column:
-    """Its arrays are by the store's page key, and end in a place that no page has."""
+    """Its arrays are indexed by page key. Their last place is empty, and stands for later keys."""
 
     def __init__(self) -> None:
         self.head = -1  # The position in the store's log that it is level with.
-        self.kinds: set[type] = set()  # Of the values that pages have.
+        self.kinds: set[type] = set()  # The types of the values that pages have.
         self.numbers = np.full(1, np.nan)
         self.days = np.full(1, np.nan)  # As `date.toordinal` counts.
         self._codes = np.zeros(1, np.int32)  # Of texts, lists and booleans; 0 for none.

@@ -27,7 +27,7 @@ _KIND_NAMES = {float: "numbers", datetime.date: "dates", bool: "true or false", 
 
 
 class Operand(NamedTuple):
-    """What a value can be taken for. Each page is tested by the reading that fits its own type."""
+    """A written value as text, number and period. A page's own type decides which one counts."""
 
     items: tuple[str | bool, ...] = ()
     number: float | None = None

@@ -41,7 +41,7 @@ _SCORE_STEPS = 10**SCORE_DIGITS
 
 
 class Reader:
-    """It changes nothing that another reader sees, so each thread can have one."""
+    """A reader is for one thread. Readers share a generation's arrays and its caches."""
 
     def __init__(
         self,

@@ -80,7 +80,7 @@ class Replicas:
 
 
 def open_generation(snapshot: Snapshot) -> Generation:
-    """A mapping of its own, with every change that the snapshot sees."""
+    """Map the generation's files anew, and apply every change that the snapshot sees."""
     state = snapshot.state()
     check_sizes(snapshot, LAYOUT)
     generation = Generation(snapshot.generation_folder(state.generation))

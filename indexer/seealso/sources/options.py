@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seealso.errors import BadInput
-from seealso.sources.formats import format_names
+from seealso.sources.formats import format_names as format_names
+from seealso.sources.text_formats import TEXT_FORMATS as TEXT_FORMATS
 from seealso.sources.text_formats import checked_text_format
 
 DATE_ORDERS = ("dmy", "mdy")

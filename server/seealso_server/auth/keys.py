@@ -67,7 +67,7 @@ def read_keys(path: Path) -> list[Key]:
         for number, line in enumerate(lines, 1)
         if line.strip() and not line.lstrip().startswith("#")
     ]
-    if not keys:  # Or a file emptied by mistake would open the server to all.
+    if not keys:  # A file that was emptied by mistake must not open the server to all.
         raise BadInput(f"{path} holds no key")
     return keys
 

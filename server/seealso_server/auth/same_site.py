@@ -15,7 +15,7 @@ _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
 def require_loopback_name(headers: Headers) -> None:
-    """Against DNS rebinding, where a site points its own name at 127.0.0.1."""
+    """Refuse DNS rebinding, where a site points its own name at 127.0.0.1."""
     if not _is_loopback(headers.get("host", "")) or any(name in headers for name in _PROXY_HEADERS):
         raise PermissionDenied(
             "without a key, this server answers only as localhost or 127.0.0.1, and to no proxy"
@@ -23,7 +23,7 @@ def require_loopback_name(headers: Headers) -> None:
 
 
 def require_same_site(headers: Headers) -> None:
-    """Against forms, scripts and images of other origins, other loopback ports included."""
+    """Refuse forms, scripts and images of other origins, other loopback ports included."""
     origin = headers.get("origin")
     foreign = origin is not None and origin.partition("://")[2] != headers.get("host")
     if foreign or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):

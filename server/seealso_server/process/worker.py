@@ -71,7 +71,7 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
         finally:
             stop.set()
 
-    # Apart, so that a site which is slow to load keeps no other from being opened.
+    # Two threads, so that an index which is slow to load keeps no other from being opened.
     for loop in ((refresh, _SECONDS_BETWEEN_REFRESHES), (tend, _SECONDS_BETWEEN_ROUNDS)):
         threading.Thread(target=repeat, args=loop, daemon=True).start()
     stop.wait()
@@ -95,4 +95,4 @@ def main() -> None:
     except Exception as error:
         parent.report(error)
         os._exit(1)
-    os._exit(0)  # Without waiting for a build or an abandoned call: both are all or nothing.
+    os._exit(0)  # A build or an abandoned call is all or nothing, so neither is waited for.

@@ -13,9 +13,7 @@ from seealso import changes
 from seealso.errors import BadInput
 from seealso.pages import Entry, Link, Page
 from seealso.serving import build_state
-from seealso.sources.fields import from_json
-from seealso.sources.scopes import language_tag
-from seealso.sources.tables.records import date_of
+from seealso.sources.inputs import date_of, from_json, language_tag
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_server.admission import Deadline
 from seealso_server.process.held_snapshots import snapshots_held

@@ -210,7 +210,7 @@ def _list_options(**given: Any) -> ListOptions:
     return ListOptions(**given)
 
 
-_plain_options = lru_cache(256)(_list_options)  # Other options may be too large to keep.
+_plain_options = lru_cache(256)(_list_options)  # Other options may be too large to cache.
 
 
 def _required(field: str, value: str) -> str:

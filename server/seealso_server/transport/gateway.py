@@ -1,4 +1,4 @@
-"""What every HTTP route shares: its site, key checks, bounded bodies and work, errors as JSON."""
+"""What every HTTP route shares: its index, key checks, bounded bodies and work, errors as JSON."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -60,7 +60,7 @@ class Gateway:
         return request.headers.get("authorization")
 
     def require(self, request: Request, scope: Scope) -> ServedIndex:
-        """The request's site, if the caller has this scope on it."""
+        """The request's index, if the caller has this scope on it."""
         served = self.dispatcher.index_for(
             self.authorization(request), _named_index(request), scope
         )
@@ -75,12 +75,12 @@ class Gateway:
         )
 
     def served(self, request: Request) -> ServedIndex:
-        """The request's site, for a route that needs no key or has called `require`."""
+        """The request's index, for a route that needs no key or has called `require`."""
         indexes = self.dispatcher.indexes
         return request.scope.get("served") or indexes.get(indexes.resolve(_named_index(request)))
 
     async def json_body(self, request: Request, limit: int = MAX_MESSAGE_BYTES) -> bytes:
-        """The body's bytes. A form cannot send this content type, nor a script without asking."""
+        """The body. Its type must be JSON, which another site cannot send without a preflight."""
         content_type = request.headers.get("content-type", "").partition(";")[0]
         if content_type.strip().lower() != "application/json":
             raise BadInput("send the header `Content-Type: application/json`")
@@ -141,7 +141,7 @@ def _named_index(request: Request) -> str | None:
 async def _outcome(request: Request, work: Future[Result], deadline: Deadline) -> Result:
     left, result = asyncio.create_task(_disconnection(request)), asyncio.wrap_future(work)
     deadline.gone = left.done
-    result.add_done_callback(asyncio.Future.exception)  # Or asyncio logs what nobody waited for.
+    result.add_done_callback(asyncio.Future.exception)  # Keeps asyncio from logging a lost error.
     try:
         if not (await asyncio.wait([result], timeout=_timeout(request)))[0]:
             raise DeadlineExceeded

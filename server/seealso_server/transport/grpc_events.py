@@ -1,10 +1,12 @@
 """Serves unary methods straight from the events of grpcio's completion queue.
 
-grpcio's own handlers pass every call between two threads several times, which costs more than
-answering a stored list. Here the thread that polls the queue runs the handler, and a slow handler
-replies later from any thread. Streams, health, reflection, TLS and stopping remain grpcio's.
+grpcio's own handlers pass every call between two threads several times, which costs a third of
+the server's throughput for plain lists. Here the thread that polls the queue runs the handler, and
+a slow handler replies later from any thread. Streams, health, reflection, TLS and stopping remain
+grpcio's.
 
-This is the only module that reaches into grpcio, whose version is bounded for that reason.
+This is the only module that uses grpcio's private parts. So pyproject.toml bounds its version, and
+tests/server/transport/test_grpc.py tests what is assumed here.
 """
 
 import time
@@ -80,7 +82,7 @@ def start(server: Any, handlers: dict[str, Callable[[UnaryCall], None]]) -> None
 
     def listen(path: str, handler: Callable[[UnaryCall], None]) -> None:
         def arrived(event: Any) -> Any:
-            if event.success:  # Or the server is stopping.
+            if event.success:  # It is false when the server stops.
                 handler(UnaryCall(event))
                 await_next()
             return _HANDLED

@@ -32,7 +32,7 @@ def to_dict(message: Message) -> dict[str, Any]:
 
 @cache
 def _writer(message: Any) -> Callable[[Any], dict[str, Any]]:
-    """Protobuf's own is several times slower than a list is to find, so it gets only odd types."""
+    """Protobuf's own writer takes several times as long as the list, so it gets only odd types."""
     odd = any(field.type not in _AS_IN_PYTHON or _is_map(field) for field in message.fields)
     if odd or message.full_name.startswith(_WELL_KNOWN):
         return partial(

@@ -1,4 +1,4 @@
-"""gRPC reflection in both versions. v1 is v1alpha under another name, and grpcio has only that."""
+"""gRPC reflection in both versions. grpcio has only v1alpha, and v1 differs only in its name."""
 
 from collections.abc import Sequence
 from typing import Any

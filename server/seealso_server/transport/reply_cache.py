@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 _MOST_BYTES = 32 << 20
 _BYTES_AN_ENTRY = 500  # Its key and its place in the table.
-# What is learned from visitors reaches the models a little after it is stored.
+# Models learn from visitors a little after their events are stored, so replies also expire.
 _MOST_SECONDS = 30.0
 
 

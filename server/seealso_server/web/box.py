@@ -98,7 +98,7 @@ def _options(request: Request) -> ListOptions:
 
 
 def _list(served: ServedIndex, request: Request) -> dict[str, Any]:
-    """A page that is not indexed yet is no error, and gets no close titles: those are a search."""
+    """An unknown page is no error. It gets no close titles, which would be a search without key."""
     query, options = request.query_params, _options(request)
     names = [query[name] for name in ("url", "title") if query.get(name)]
     if not names:

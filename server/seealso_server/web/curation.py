@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.routing import BaseRoute
 
 from seealso.accepted_links import AcceptedLinks
-from seealso.storage.reads.choices import hidden_page
+from seealso.overview import hidden_page
 from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway
 from seealso_server.web.json_route import json_route, whole_number
@@ -32,6 +32,5 @@ def _link_progress(served: ServedIndex, request: Request) -> dict[str, int]:
 
 
 def _hidden_page(served: ServedIndex, request: Request) -> dict[str, Any]:
-    with served.index.store.read() as snapshot:
-        name, by_title = request.query_params.get("title", ""), "by_title" in request.query_params
-        return {"page": hidden_page(snapshot, name, by_title)}
+    name, by_title = request.query_params.get("title", ""), "by_title" in request.query_params
+    return {"page": hidden_page(served.index, name, by_title)}

@@ -11,6 +11,7 @@ from seealso_client.protocol import MAX_MESSAGE_BYTES, METHODS
 from seealso_client.v1.pages_pb2 import AddPagesRequest
 from seealso_client.v1.pages_pb2_grpc import PageServiceStub
 from seealso_client.v1.related_pb2 import RelatedTitlesRequest
+from seealso_server.transport import grpc_events
 from support.running_server import serving
 from support.server_sites import eventually, fresh_index, metric, refuses_connections
 
@@ -70,3 +71,20 @@ def test_a_cancelled_call_starts_no_work_and_a_stop_lets_another_finish(tmp_path
         other_writer.rollback()
         assert first.result().changed == 1
         stop.result()
+
+
+def test_grpcio_runs_our_handler_in_the_thread_that_polls_its_queue():
+    """The private parts of grpcio that grpc_events.py uses are there, and need no thread pool."""
+
+    def echo(call):
+        call.receive(lambda data: call.reply(data + call.headers["extra"].encode()))
+
+    no_threads = ThreadPoolExecutor(1)
+    no_threads.shutdown()
+    server = grpc.server(no_threads)
+    port = server.add_insecure_port("127.0.0.1:0")
+    grpc_events.start(server, {"/test/Echo": echo})
+    with grpc.insecure_channel(f"127.0.0.1:{port}") as connected:
+        call = connected.unary_unary("/test/Echo")
+        assert call(b"a", metadata=[("extra", "b")], timeout=60) == b"ab"
+    assert server.stop(None).wait(60)
