@@ -99,3 +99,15 @@ def test_one_user_cannot_widen_the_scale_step_by_step(fitted):
     fitted.add_ratings([Rating("eve", "film 1", 19)])
     with pytest.raises(BadInput, match="far off the scale"):
         fitted.add_ratings([Rating("eve", "film 2", 70)])
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_a_rating_beyond_the_others_counts_as_their_highest(listed, refit):
+    def prediction_after(rating):
+        listed.add_ratings([Rating("eve", 1, rating)])
+        if refit:
+            listed.fit()
+        return listed.predict([("stranger", 1)])[0].rating
+
+    highest = listed.status().scale[1]
+    assert prediction_after(highest) == pytest.approx(prediction_after(3 * highest))

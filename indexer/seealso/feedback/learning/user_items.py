@@ -10,6 +10,8 @@ from scipy import sparse
 
 Array = NDArray[Any]
 
+USERS_FOR_A_SCALE = 10  # Among fewer, an end of the scale that only one has used is no surprise.
+
 
 @dataclass(frozen=True)
 class UserItems:
@@ -48,6 +50,15 @@ class UserItems:
 
     def subset(self, keep: Array) -> "UserItems":
         return UserItems(self.users[keep], self.items[keep], self.values[keep], self.shape)
+
+    def within_shared_scale(self) -> "UserItems":
+        """The same, with ratings that only one user goes to drawn in to where a second one does."""
+        firsts = self.starts[:-1][self.user_counts > 0]
+        if len(firsts) < USERS_FOR_A_SCALE:
+            return self
+        lowest = np.sort(np.minimum.reduceat(self.values, firsts))[1]
+        highest = np.sort(np.maximum.reduceat(self.values, firsts))[-2]
+        return UserItems(self.users, self.items, self.values.clip(lowest, highest), self.shape)
 
     def matrix(self, values: Array) -> sparse.csr_array:
         """Users by items, holding one of `values` for each rating."""

@@ -143,7 +143,7 @@ class LiveModel:
             self._followed = (state.resets, fit.log_position)
             self._since_fit = np.zeros((3, len(catalogue)))
         liked = blend.mean + blend.spread * choice.LIKED
-        found = rating_rows.changes_since(snapshot, self._followed[1], liked)
+        found = rating_rows.changes_since(snapshot, self._followed[1], liked, *blend.scale)
         if len(found):
             places = catalogue.places(found[:, 0].astype(np.int64))
             self._since_fit[:, places[places >= 0]] += found[places >= 0, 1:].T

@@ -13,7 +13,7 @@ from seealso.storage.snapshot import Snapshot
 
 Array = NDArray[Any]
 
-LAYOUT = 3  # It seeds the checksum, so a fit with other arrays is made again.
+LAYOUT = 4  # It seeds the checksum, so a fit with other arrays is made again.
 
 
 def new_name() -> str:

@@ -90,12 +90,19 @@ def log_head(snapshot: Snapshot) -> int:
     return snapshot._db.execute(query).fetchone()[0]
 
 
-def changes_since(snapshot: Snapshot, position: int, liked: float) -> Array:
-    """By item: its key, and the changes of its ratings' number, sum and number above `liked`."""
+def changes_since(
+    snapshot: Snapshot, position: int, liked: float, lowest: float, highest: float
+) -> Array:
+    """By item: its key, and the changes of its ratings' number, sum and number above `liked`.
+
+    In the sum, each rating is held between `lowest` and `highest`.
+    """
     rows = snapshot._db.execute(
-        "SELECT item, count(new) - count(old), total(new) - total(old),"
-        " total(new > ?1) - total(old > ?1) FROM rating_log WHERE position > ?2 GROUP BY item",
-        (liked, position),
+        """SELECT item, count(new) - count(old),
+            total(max(?3, min(?4, new))) - total(max(?3, min(?4, old))),
+            total(new > ?1) - total(old > ?1)
+        FROM rating_log WHERE position > ?2 GROUP BY item""",
+        (liked, position, lowest, highest),
     )
     return np.array(rows.fetchall()).reshape(-1, 4)
 

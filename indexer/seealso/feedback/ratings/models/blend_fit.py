@@ -27,6 +27,8 @@ STEPS = 4
 
 def fit_blend(table: UserItems, features: ItemFeatures, progress: Progress = silent) -> Learned:
     progress("Fitting", 0, STEPS)
+    table = table.within_shared_scale()
+    scale = np.array([table.values.min(), table.values.max()])
     mean, spread = table.values.mean(), table.values.std() or 1.0
     table = dataclasses.replace(table, values=(table.values - mean) / spread)
     counts, targets = table.item_counts, table.values
@@ -50,6 +52,7 @@ def fit_blend(table: UserItems, features: ItemFeatures, progress: Progress = sil
     progress("Fitting", STEPS, STEPS)
 
     return {
+        "scale": scale,
         "mean": np.array(mean),
         "spread": np.array(spread),
         "new_share": np.array(popularity.new_share(counts)),

@@ -97,6 +97,7 @@ class Neighbourhood:
     def __init__(
         self, table: UserItems, neighbours: sparse.csr_array | None = None, enough: float = np.inf
     ) -> None:
+        table = table.within_shared_scale()
         self.table, self._neighbours = table, neighbours
         self._enough = enough
         self.counts, self.mean = table.item_counts, float(table.values.mean())

@@ -28,6 +28,7 @@ class RatingBlend:
         """`lateness` is the share of all ratings that were given before each item existed."""
         self.features = features
         self.mean, self.spread = float(learned["mean"]), float(learned["spread"])
+        self.scale: list[float] = learned["scale"].tolist()  # Others' ratings count within it.
         self.fitted_counts = learned["item_counts"]
         self.rated = Spectrum(learned["item_rated_basis"], learned["rated_strengths"])
         self.liked = Spectrum(learned["item_liked_basis"], learned["liked_strengths"])
