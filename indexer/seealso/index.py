@@ -186,19 +186,21 @@ class Index:
         with self._engine.reading() as reader:
             return page_facts.status(reader, ranker_origin(reader.generation))
 
-    def apply(self, changes: Iterable[Change], request_id: str | None = None) -> Receipt:
+    def apply(self, changes: Iterable[Change] | Any, request_id: str | None = None) -> Receipt:
         """Make all the changes or none. They are on disk when this returns.
 
         Args:
-            changes: Pages to add or replace, and any other change in `seealso.changes`.
+            changes: Pages to add or replace, and any other change in `seealso.changes`. Pages may
+                also be dicts or (title, text) tuples, or all be in one pandas or Polars frame.
             request_id: Makes a retry safe. For a day, a batch with a known id is not applied
                 again, and gets its first receipt.
         """
+        from seealso.sources.python_values import pages_in
         from seealso.storage.writes.batches import apply_changes
 
         with self._engine.store.read() as snapshot:
             before = snapshot.state().head
-        receipt = apply_changes(self._engine.store, changes, request_id)
+        receipt = apply_changes(self._engine.store, pages_in(changes), request_id)
         with self._engine.store.read() as snapshot:
             encode_changes(snapshot, before)
         if self._rebuilder:

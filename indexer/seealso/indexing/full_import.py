@@ -53,7 +53,10 @@ def build_index(
     progress: Progress = silent,
     warn: Warn = ignore,
 ) -> Summary:
-    """Index `sources`, which are paths of files or folders or else `Page`s, into the folder `out`.
+    """Index `sources` into the folder `out`.
+
+    They are paths of files or folders, or else pages: `Page`s, a pandas or Polars frame, dicts,
+    or (title, text) tuples. Columns and keys have the roles that they have in a file.
 
     If this fails or is interrupted, `out` stays as it was. `settings` are stored with the index,
     and `progress` is called with each step's name, the units done and their total.

@@ -49,8 +49,9 @@ def add(
     progress: Progress = silent,
     warn: Warn = ignore,
 ) -> Update:
-    """Add or replace the pages in `sources`: paths, or `Page`s, which count as sent to the API.
+    """Add or replace the pages in `sources`, which are as for `build_index`.
 
+    Pages given in Python count as sent to the API, so no sync deletes them.
     A path that the index knows is read with the options that it had, and `read` on top of them,
     unless `forget_options` is set. `warn` is called with each warning of a reader.
     """
@@ -107,7 +108,7 @@ def _without_guessed_options(arrival: Arrival) -> KnownSource | None:
 
 def sync(
     folder: PathLike,
-    source: PathLike,
+    source: Sources,
     *,
     was: PathLike | None = None,
     dry_run: bool = False,
@@ -120,7 +121,8 @@ def sync(
 ) -> Update:
     """Apply what has changed in a source since the index last read it, deletions included.
 
-    A file or folder inside a known folder stands for that whole folder.
+    A file or folder inside a known folder stands for that whole folder. Pages given in Python, in
+    any form, are one source: that of earlier such calls of `sync` and `build_index`.
     `was` is the source's earlier path, for when the index cannot tell that it is the same one.
     BadInput stops a sync that would lose a large share of the source, unless `allow_deletes`, or
     show a large share of its hidden pages, unless `allow_unhide`. With `dry_run`, nothing changes
@@ -128,6 +130,8 @@ def sync(
     """
     with Store.open(folder) as store:
         opened = inputs.open_sources(source, read)
+        if len(opened) > 1 or (was is not None and opened[0].path is None):
+            raise BadInput("a sync takes one source, and `was` goes only with a path")
         earlier = None if was is None else _source_at(store, Path(was))
         reading = (progress, warn, forget_options, earlier, False)
         with (
@@ -135,10 +139,11 @@ def sync(
             inputs.spooled(store, opened, workers, *reading) as (spool, came),
         ):
             (arrival,) = came.values()
-            assert arrival.now
             if arrival.before is None:
-                _refuse_a_twin(store, arrival.now, spool)
-            doubt = inputs.doubt_about(filter(None, [arrival.before]), [arrival.now.options])
+                _refuse_a_twin(store, arrival.now.path if arrival.now else "the table", spool)
+            doubt = inputs.doubt_about(
+                filter(None, [arrival.before]), [arrival.now and arrival.now.options]
+            )
             difference = SourceDifference(store, spool, arrival.now)
             # So few pages are a large share of nothing, so the others need no counting.
             few = len(difference.ids) <= guard.UNQUESTIONED_UNHIDING and not dry_run
@@ -201,11 +206,11 @@ def _source_at(store: Store, path: Path) -> KnownSource:
     raise BadInput(f"{path} is not a source of this index; its sources are: {paths}")
 
 
-def _refuse_a_twin(store: Store, new: KnownSource, spool: RecordSpool) -> None:
+def _refuse_a_twin(store: Store, new: object, spool: RecordSpool) -> None:
     with store.read() as snapshot:
         for old in known_sources(snapshot):
             if shared_ids(snapshot, old.key, spool.pages) > 0.5:
                 raise BadInput(
-                    f"{new.path} is new to this index but holds most pages of {old.path}; if it "
+                    f"{new} is new to this index but holds most pages of {old.path}; if it "
                     f"takes that one's place, sync with --was {old.path}, or else use `seealso add`"
                 )

@@ -6,6 +6,8 @@ from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlj
 
 from seealso.pages import Page
 
+ADDRESS = "//"  # Starts the target of a link that gives a URL, and not a name.
+
 _DEFAULT_ENDING = re.compile(r"(?:(?:^|/)index)?\.html?$")
 _CAMPAIGNS = ("utm_", "fbclid", "gclid")
 
@@ -60,7 +62,7 @@ def address_of(url: str) -> str:
     """
     host, path, query = url_parts(url)
     kept = urlencode(sorted(pair for pair in query if not pair[0].startswith(_CAMPAIGNS)))
-    return f"//{host}/{quote(path, errors='replace')}?{kept}".removesuffix("?")
+    return f"{ADDRESS}{host}/{quote(path, errors='replace')}?{kept}".removesuffix("?")
 
 
 def addresses_of(url: str | None) -> tuple[str, ...]:
@@ -68,7 +70,7 @@ def addresses_of(url: str | None) -> tuple[str, ...]:
     if not url:
         return ()
     address = address_of(url)
-    return address, "//" + address[address.index("/", 2) :]
+    return address, ADDRESS + address[address.index("/", 2) :]
 
 
 def paths_of(page: Page) -> list[str]:

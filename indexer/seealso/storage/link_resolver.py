@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from seealso.sources.addresses import ADDRESS
+from seealso.storage.urls import pages_at_address
 from seealso.text.normal_forms import fold_accents, fold_case
 
 ID, TITLE, ALIAS = range(3)
@@ -101,7 +103,9 @@ class Resolver:
                     if page.name == target and page.kind != ALIAS:
                         return page.kind, None, page.key
                     return target, hash_of_target(target), page.key
-            return target, hash_of_target(target), None
+            keys = pages_at_address(db, target) if target.startswith(ADDRESS) else []
+            pages = [page_with_key(db, key)._replace(name=target) for key in keys]
+            return target, hash_of_target(target), winner(target, pages, scope)
 
         self._db = db
         self.aim = aim

@@ -1,23 +1,11 @@
 """Finding a page by its URL, however a browser or a template spells it."""
 
-import re
 import sqlite3
 import zlib
-from unicodedata import normalize
-from urllib.parse import parse_qsl, unquote, urlsplit
 
-_DEFAULT_ENDING = re.compile(r"(?:(?:^|/)index)?\.html?$")
+from seealso.sources.addresses import addresses_of, url_parts
+
 _TRACKERS = ("utm_", "fbclid", "gclid", "ref")
-
-
-def _parts(url: str) -> tuple[str, str, set[tuple[str, str]]]:
-    """The host, the path without what servers take or leave, and the query."""
-    try:
-        _, host, path, query, _ = urlsplit(url.strip())
-    except ValueError:
-        host, path, query = "", url, ""
-    path = _DEFAULT_ENDING.sub("", normalize("NFC", unquote(path))).strip("/")
-    return host.lower().removeprefix("www."), path, set(parse_qsl(query))
 
 
 def _hash(path: str, query: set[tuple[str, str]]) -> int:
@@ -25,15 +13,15 @@ def _hash(path: str, query: set[tuple[str, str]]) -> int:
 
 
 def url_hash(url: str | None) -> int | None:
-    return _hash(*_parts(url)[1:]) if url else None
+    return _hash(*url_parts(url)[1:]) if url else None
 
 
 def pages_at(db: sqlite3.Connection, url: str) -> list[int]:
     """The pages, hidden or not, at this very URL, apart from parameters that track a visit."""
-    host, path, query = _parts(url)
+    host, path, query = url_parts(url)
     for asked in (query, {pair for pair in query if not pair[0].startswith(_TRACKERS)}):
         rows = db.execute("SELECT key, url FROM pages WHERE url_hash = ?", (_hash(path, asked),))
-        places = [(key, _parts(own)) for key, own in rows]
+        places = [(key, url_parts(own)) for key, own in rows]
         for hosts in ({host}, {""} if host else {own[0] for _, own in places}):
             if found := [
                 key for key, own in places if own[0] in hosts and own[1:] == (path, asked)
@@ -42,12 +30,18 @@ def pages_at(db: sqlite3.Connection, url: str) -> list[int]:
     return []
 
 
+def pages_at_address(db: sqlite3.Connection, address: str) -> list[int]:
+    """The pages that a link to this address leads to. One to another host leads to none."""
+    rows = db.execute("SELECT key, url FROM pages WHERE url_hash = ?", (url_hash(address),))
+    return [key for key, url in rows if address in addresses_of(url)]
+
+
 def find_by_url(db: sqlite3.Connection, url: str) -> int | None:
     """The visible page at this path. Its host only breaks ties, so that a preview finds it too.
 
     Parameters that the page's own URL lacks, such as those that track a visit, are ignored.
     """
-    host, path, query = _parts(url)
+    host, path, query = url_parts(url)
     queries = [query, *({pair} for pair in sorted(query))]
     # At the root or in a script, a parameter names the page: /?p=13 is not the home page.
     is_script = not path or path.endswith(".php")
@@ -58,9 +52,9 @@ def find_by_url(db: sqlite3.Connection, url: str) -> int | None:
             "SELECT key, id, url FROM visible_pages WHERE url_hash = ?", (_hash(path, asked),)
         )
         fitting = [
-            (own != url, _parts(own)[0] != host, page_id, key)
+            (own != url, url_parts(own)[0] != host, page_id, key)
             for key, page_id, own in rows
-            if _parts(own)[1:] == (path, asked)
+            if url_parts(own)[1:] == (path, asked)
         ]
         if fitting:
             return min(fitting)[-1]

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from seealso.sources.addresses import ADDRESS
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.link_resolver import IS_HIDDEN
 from seealso.storage.snapshot import Snapshot
@@ -14,7 +15,7 @@ class Totals(NamedTuple):
     hidden: int
     entries: int
     links_resolved: int
-    links_dangling: int
+    links_dangling: int  # Without links to URLs, which mostly lead to other sites.
 
 
 class PageSize(NamedTuple):
@@ -30,7 +31,8 @@ Census = dict[str, PageSize]  # By page id.
 def totals(snapshot: Snapshot) -> Totals:
     query = f"""SELECT count(*), count(*) FILTER (WHERE {IS_HIDDEN}),
                 (SELECT count(*) FROM stored_entries), (SELECT count(resolved) FROM stored_links),
-                (SELECT count(*) FROM stored_links WHERE resolved IS NULL) FROM pages"""
+                (SELECT count(*) FROM stored_links
+                 WHERE resolved IS NULL AND target NOT LIKE '{ADDRESS}%') FROM pages"""
     return Totals(*snapshot._db.execute(query).fetchone())
 
 

@@ -72,7 +72,8 @@ def import_pages(
         _store_pages(db, lane, loader.pages(), analysis, language)
         loader.store_digests()
         lane.wait()
-        db.execute(indices.pop("names_by_plain"))
+        for needed_by_links in ("names_by_plain", "names_by_page", "pages_by_url"):
+            db.execute(indices.pop(needed_by_links))
         marked = map(msgspec.msgpack.decode, links)
         _store_links(db, lane, chain(marked, loader.listed_links()), language, progress)
         lane.put(page_rows.check_vector_lengths, db)

@@ -11,6 +11,7 @@ import msgspec
 
 from seealso.errors import BadInput
 from seealso.pages import Entry, Page
+from seealso.sources.addresses import addresses_of
 from seealso.storage import field_values, identities, marks, page_rows
 from seealso.storage.connections import LISTED, as_list, read_meta, write_meta
 from seealso.storage.link_resolver import ALIAS, Resolver
@@ -30,7 +31,7 @@ from seealso.storage.writes.steps import (
     page_texts,
 )
 from seealso.storage.writes.validation import check_size_of_fields
-from seealso.text.normal_forms import fold_case
+from seealso.text.normal_forms import fold_accents, fold_case
 
 # A change to these alone is minor: readers show it, and load nothing again.
 _NO_MINOR_DETAILS: dict[str, Any] = {"fields": {}, "date": None, "image": None, "summary": None}
@@ -134,6 +135,7 @@ class PageWriter:
         """The page's marks or visibility changed, and with that perhaps who wins its names."""
         self.changed.add(key)
         self._names.update(name.plain for name in page_rows.stored_names(self.db, key))
+        self._note_addresses(key)
 
     def resolve_links(self) -> None:
         """Point the links anew that the steps so far have written, or may have turned."""
@@ -172,6 +174,11 @@ class PageWriter:
     def _rewrote(self, key: int) -> None:
         self.changed.add(key)
         self._rewritten.add(key)
+
+    def _note_addresses(self, key: int) -> None:
+        """Links to the page's present URL may lead elsewhere now, as those to its names may."""
+        for (url,) in self.db.execute("SELECT url FROM pages WHERE key = ?", (key,)):
+            self._names.update(fold_accents(address, "") for address in addresses_of(url))
 
     def _keep_sketch_if_hidden(self, page_id: str) -> None:
         """The hide has to know the text, if an import brings it back under another id."""
@@ -243,6 +250,8 @@ class PageWriter:
             page = replace(page, hidden=old.hidden)
         row = page_rows.page_row(page, source or old_source, key)
         if row != page_rows.page_row(old, old_source, key):
+            if page.url != old.url:
+                self._note_addresses(key)
             db.execute(page_rows.UPDATE_PAGE, row)
             self._note_difference(key, old, page, bool(old_names))
         return page.language or self.language
@@ -300,6 +309,7 @@ class PageWriter:
         self.db.executemany("DELETE FROM spent_names WHERE folded = ?", arrived)
         # An id breaks ties, so a new id can change the winner of each of the page's names.
         self._names.update(name.plain for name in (*old, *new))
+        self._note_addresses(key)
         self._rewrote(key)
 
     def _retitle(self, step: Retitle) -> None:

@@ -57,7 +57,8 @@ def add_pages(
         keys, added, changed = _put_all(writer, steps(), len(spool.pages), progress)
         for name, source in sources.items():
             if source:
-                _note_import(writer.db, source, spool.digests[name], keys)
+                provenance.remember(writer.db, source)
+                _note_import(writer.db, source.key, spool.digests[name], keys)
         followed = follow_moves(old._db, writer, added + changed, gone)
         writer.finish()
     deleted, unchanged = len(gone & followed.new_ids.keys()), len(keys) - len(added + changed)
@@ -67,13 +68,15 @@ def add_pages(
 class SourceDifference:
     """The difference between the one source in a spool and how the index last read it."""
 
-    def __init__(self, store: Store, spool: RecordSpool, source: KnownSource) -> None:
+    def __init__(self, store: Store, spool: RecordSpool, source: KnownSource | None) -> None:
+        """Without a `source`, as for pages given in Python, its name in the spool is its key."""
         self._store, self._spool, self._source = store, spool, source
         ((self._name, self._digests),) = spool.digests.items()
+        self._key = source.key if source else self._name
         with store.read() as snapshot:
             self._epoch = snapshot.epoch
             query = "SELECT id, page, digest FROM imports WHERE source = ?"
-            self._before = {row[0]: row[1:] for row in snapshot._db.execute(query, (source.key,))}
+            self._before = {row[0]: row[1:] for row in snapshot._db.execute(query, (self._key,))}
         self._differing = [
             page_id
             for page_id, digest in self._digests.items()
@@ -91,7 +94,7 @@ class SourceDifference:
 
         With it come the source's pages before and after: those with the `counted` ids, or all.
         """
-        store, source = self._store, self._source
+        store = self._store
         if journal.is_on_in(store):
             with locks.building(store.folder):
                 journal.stop_abandoned(store)
@@ -99,25 +102,27 @@ class SourceDifference:
             db = writer.db
             if journal.is_on(db) or read_meta(db, "epoch") != self._epoch:
                 raise Busy(f"the pages of {store.folder} are being replaced; sync again afterwards")
-            before = census_of_source(db, source.key, counted)
+            before = census_of_source(db, self._key, counted)
             total = len(self._differing)
             keys, added, changed = _put_all(writer, self._steps(), total, progress, True)
-            _note_import(db, source, self._digests, keys)
+            if self._source:
+                provenance.remember(db, self._source)
+            _note_import(db, self._key, self._digests, keys)
             gone = self._withdraw(writer, keys)
             followed = follow_moves(old._db, writer, added + changed, gone)
             writer.finish()
             kept = sorted(page_id for page_id in gone if page_rows.key_of(db, page_id))
             counts = len(added), len(changed), len(gone) - len(kept)
             outcome = Outcome(*counts, len(self._digests) - len(added + changed), followed, kept)
-            yield outcome, before, census_of_source(db, source.key, counted)
+            yield outcome, before, census_of_source(db, self._key, counted)
 
     def _steps(self) -> Iterator[Put]:
-        keys = {self._name: self._source.key}
+        keys = {self._name: self._key}
         return (self._spool.step(page_id, keys) for page_id in self._differing)
 
     def _withdraw(self, writer: PageWriter, keys: dict[str, int]) -> set[str]:
         """Take back what the source no longer says. Returns the ids of its pages that have gone."""
-        db, own_key = writer.db, self._source.key
+        db, own_key = writer.db, self._key
         provenance.forget_ids(db, own_key, self._vanished)
         before = {page_id: key for page_id, (key, _) in self._before.items()}
         claimed = {keys.get(page_id) or before[page_id] for page_id in self._digests}
@@ -160,12 +165,11 @@ def _put_all(
 
 
 def _note_import(
-    db: sqlite3.Connection, source: KnownSource, digests: dict[str, int], keys: dict[str, int]
+    db: sqlite3.Connection, source: str, digests: dict[str, int], keys: dict[str, int]
 ) -> None:
-    provenance.remember(db, source)
     read = [(name, key, digests[name]) for name, key in keys.items() if name in digests]
-    provenance.forget_ids(db, source.key, [name for name, _, _ in read])
+    provenance.forget_ids(db, source, [name for name, _, _ in read])
     db.executemany(
         "INSERT INTO stored_imports VALUES (?, ?, '', ?)",
-        ((key, source.key, digest) for _, key, digest in read),
+        ((key, source, digest) for _, key, digest in read),
     )
