@@ -1,1 +1,1 @@
-"""Files to pages, one module a format. `reading.read_pages` picks the reader."""
+"""Reading pages: `formats` picks a reader for a file, and `cleaning` reads each page's text."""

@@ -13,7 +13,7 @@ _CAMPAIGNS = ("utm_", "fbclid", "gclid")
 
 
 def split(url: str, base: str = "") -> SplitResult:
-    """Something that is no URL comes back with a scheme that no page has."""
+    """The URL's parts. What is no URL comes back with a scheme that no page has."""
     try:
         return urlsplit(urljoin(base, url))
     except ValueError:

@@ -31,7 +31,7 @@ _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def from_json(name: str, value: object) -> FieldValue:
-    """JSON says each type but the date, which is text such as 2024-01-31. Raises ValueError."""
+    """A JSON value as a field, with text such as 2024-01-31 as a date. Raises ValueError."""
     if isinstance(value, str):
         with suppress(ValueError):
             if _ISO_DAY.fullmatch(value):
@@ -49,7 +49,7 @@ def from_json(name: str, value: object) -> FieldValue:
 
 
 def from_text(name: str, value: object, dates: DateReader, decimal_comma: bool) -> FieldValue:
-    """For a cell or front matter, where only the spelling tells the type. Raises ValueError."""
+    """A cell or front matter as a field, whose spelling tells its type. Raises ValueError."""
     if not isinstance(value, str):
         return from_json(name, value)
     text = normalize("NFC", value.strip())
@@ -70,7 +70,7 @@ def from_text(name: str, value: object, dates: DateReader, decimal_comma: bool) 
 def named_fields(
     values: Mapping[str, object], options: ReadOptions, place: str
 ) -> dict[str, FieldValue]:
-    """Those that the user named, of one page's values, whose keys `header_key` has made."""
+    """The fields that the user asked to keep. The keys of `values` are from `header_key`."""
     dates, found = DateReader(options.date_order), {}
     for name in options.fields:
         if (value := values.get(header_key(name))) not in (None, ""):

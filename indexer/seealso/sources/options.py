@@ -1,4 +1,4 @@
-"""What a user can say about a source where recognising it is not enough."""
+"""The options that say how to read a source."""
 
 import codecs
 from collections.abc import Callable, Mapping

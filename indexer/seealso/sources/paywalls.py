@@ -58,7 +58,10 @@ def is_paid(key: str, value: object) -> bool:
 
 
 def public_part(text: str, paid: bool = False) -> str:
-    """Without members' blocks and all after a paywall. A `paid` page shows only its preview."""
+    """The text without members' blocks and without all that follows a paywall.
+
+    A page that is `paid` as a whole keeps only a preview that a paywall marks.
+    """
     if not paid and "<" not in text and "{" not in text and "[/" not in text:
         return text
     if cut := _CUT.search(text):

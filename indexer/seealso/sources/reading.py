@@ -80,7 +80,7 @@ def _at_most(count: int, warn: Warn) -> Warn:
 
 
 def _audited(pages: Iterator[Page], path: Path, options: ReadOptions, warn: Warn) -> Iterator[Page]:
-    """A source that gives nothing, or much less than it seems to hold, never does so in silence."""
+    """Pass the pages on, and report a source that gives none, or mostly hidden or empty ones."""
     count = hidden = empty = 0
     unseen = set(options.fields)
     for page in pages:

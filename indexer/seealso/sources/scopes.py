@@ -32,7 +32,7 @@ class _Mark(NamedTuple):
 
 
 def language_tag(text: object) -> str:
-    """Such as "pt-br" for "pt_BR"; empty for what names no language."""
+    """The tag in its normal form, such as "pt-br" for "pt_BR", or "" if it names no language."""
     if isinstance(text, str) and _TAG.fullmatch(tag := text.strip().lower()):
         with suppress(BadInput):
             check_language(tag)

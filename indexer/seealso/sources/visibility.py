@@ -42,7 +42,7 @@ def flag(value: object) -> bool | None:
 
 
 def hides(key: str, value: object) -> bool | None:
-    """Whether this field hides its page; None if it does not say. Doubt hides."""
+    """Whether this field hides its page, or None if it does not say. An unclear flag hides."""
     if value is None or not str(value).strip():
         return None
     if key in HIDING_FLAGS:

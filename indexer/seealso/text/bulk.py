@@ -95,7 +95,7 @@ class Splitter:
         return np.fromiter(map(self.codes.__getitem__, found), np.int32)
 
     def _odd_forms(self, chunks: list[str]) -> list[list[str]]:
-        """In a script without spaces, this is nearly all the work."""
+        """The forms of chunks that are no simple words, as all are in a script without spaces."""
         step, workers = partial(_forms_of_each, self._language), self._workers
         jobs = sum(map(len, chunks)) // _ODD_CHARACTERS_A_JOB
         if jobs < 2 or not workers or workers.count < 2:

@@ -31,7 +31,7 @@ def parse_links(text: str, language: str) -> tuple[str, list[Link]]:
 
 
 def marked_links(text: str, language: str) -> tuple[str, list[Marked]]:
-    """`parse_links`, for those who read millions."""
+    """`parse_links` with tuples for links, which an import of millions makes sooner."""
     wiki = "[" in text and "[[" in text
     if language == "tr" and (wiki or "`" in text):
         pattern = _SOZLUK_LINKS
@@ -73,7 +73,7 @@ def marked_links(text: str, language: str) -> tuple[str, list[Marked]]:
 
 
 def _innermost(target: str) -> str:
-    """Writers double the markup: (bkz: `x`), (bkz: (bkz: x))."""
+    """The target inside doubled markup, such as (bkz: `x`) or (bkz: (bkz: x))."""
     if "(" not in target and "[" not in target and "]" not in target and "`" not in target:
         return target.strip()
     bare = _INNER_MARKUP.sub("", target).strip()

@@ -43,7 +43,7 @@ def terms_of(
 
 
 def analyses_on(workers: "Workers | None", language: str) -> "FormAnalyses | None":
-    """What lets `terms_of` use the workers, for a language that needs them."""
+    """For Turkish, the object that analyses forms on the workers. Other languages need none."""
     if language != "tr" or workers is None:
         return None
     from seealso.text.turkish.lemmas import FormAnalyses

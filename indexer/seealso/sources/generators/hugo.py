@@ -68,7 +68,7 @@ def _setting(settings: str, name: str) -> str:
 
 
 def _languages(settings: str) -> set[str]:
-    """`hugo config` prints TOML now, and printed Go's maps before."""
+    """The site's language codes. New versions of `hugo config` print TOML, and old ones maps."""
     old = "".join(re.findall(r"^languages = .*", settings, re.MULTILINE))
     names = re.findall(r"\[languages\.([\w-]+)\]", settings) + re.findall(r"([\w-]+):map\[", old)
     return {"seealso", *names}

@@ -95,7 +95,7 @@ def roots_above(path: Path) -> Iterator[tuple[Path, str]]:
 
 
 def ask(tree: Tree, generator: Generator, config: str) -> Publication:
-    """What it publishes, with paths from the tree's root. Raises `NoAnswer`."""
+    """The files that the generator publishes, with paths from the root. Raises `NoAnswer`."""
     module = import_module(f"seealso.sources.generators.{generator.name.lower()}")
     with _on_disk(tree) as root:
         try:

@@ -1,4 +1,4 @@
-"""A generator's answer, and what the three ways of asking share."""
+"""What a site generator publishes, and the helpers for asking Hugo, Jekyll and MkDocs."""
 
 import re
 import shutil
@@ -24,7 +24,7 @@ _MOVING_CODE = re.compile(
 
 
 class NoAnswer(Exception):
-    """Only the built site can tell. The message says why."""
+    """The generator cannot say what it publishes, so the built site has to be read."""
 
     is_missing = False
 

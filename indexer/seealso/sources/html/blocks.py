@@ -47,7 +47,7 @@ def parse_html(html: str, name: object) -> LexborHTMLParser:
 
 
 def _check_nesting(html: str, name: object) -> None:
-    """The parser's time grows with the square of the depth, so this comes before it."""
+    """Refuse deep nesting before parsing, whose time grows with the square of the depth."""
     unclosed: Counter[str] = Counter()
     depth = 0
     for closing, tag in _TAG.findall(html):
@@ -73,7 +73,10 @@ def opening(blocks: Iterable[TextBlock]) -> str:
 
 
 def blocks_of(root: Any, code_mark: str = "`") -> list[TextBlock]:
-    """Code stands between two `code_mark`s, so that no link is suggested inside it."""
+    """An element's text in blocks, such as paragraphs, headings and list items.
+
+    Code stands between two `code_mark`s, so that no link is suggested inside it.
+    """
     blocks: list[TextBlock] = []
     parts: list[str] = []
     links: list[tuple[str, str]] = []
@@ -138,7 +141,10 @@ def blocks_of(root: Any, code_mark: str = "`") -> list[TextBlock]:
 def entry_of(
     blocks: Iterable[TextBlock], resolve: Callable[[str], str | None], own_id: str, date: str | None
 ) -> Entry:
-    """`resolve` gives the page that an href leads to. A link's section is its outermost heading."""
+    """The blocks as one entry.
+
+    `resolve` gives the page that an href leads to. A link's section is its outermost heading.
+    """
     texts, links = [], []
     section, section_level = "", 7
     for block in blocks:

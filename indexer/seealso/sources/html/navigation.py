@@ -1,4 +1,4 @@
-"""Telling the pages that are no articles: indices, teasers, search forms and a site's own."""
+"""Telling articles from navigation: indices, teasers, search forms and pages about the site."""
 
 import re
 from collections.abc import Callable

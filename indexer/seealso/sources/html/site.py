@@ -27,7 +27,7 @@ _DEEPEST_PREFIX = 6
 
 
 class _Site:
-    """What only all the pages together can tell."""
+    """What is learned from all the pages together: the site's address, redirects and chrome."""
 
     def __init__(self, pages: Spool[HtmlPage], names: list[str], base_url: str | None) -> None:
         self._names = set(names)
@@ -157,7 +157,7 @@ class _Site:
         return count >= fewest and 2 * count > self._counts[hash((scope, "page", ""))]
 
     def own_blocks(self, page: HtmlPage) -> list[TextBlock]:
-        """Without the text that most pages repeat."""
+        """The page's blocks, without those that most pages repeat."""
         return [
             b for b in page.blocks if not self._is_common(page, "block", b.text, _FEWEST_REPEATS)
         ]

@@ -29,7 +29,7 @@ _PLAIN_MODULES = ("datetime", "decimal", "seealso.pages")
 
 
 class _Records(pickle.Unpickler):
-    """Makes records and nothing else, since an index may come from anywhere."""
+    """An unpickler that makes only our own records, since an index may come from anywhere."""
 
     _found: ClassVar[dict[tuple[str, str], type]] = {}
 
@@ -89,7 +89,7 @@ def parse_changed(
 
 
 def _code_digest() -> int:
-    """Another version of the readers may parse differently."""
+    """A digest of the readers' code, since another version may parse a file differently."""
     files = sorted(Path(__file__).parent.parent.rglob("*.py"))
     return xxhash.xxh3_64_intdigest(b"".join(map(Path.read_bytes, files)))
 

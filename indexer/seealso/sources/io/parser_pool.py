@@ -53,7 +53,7 @@ def _parse_part(parse: Callable[[Item], Result], part: list[Item]) -> list[Resul
 
 
 class Spool(Generic[Item]):
-    """Records that wait in a temporary file until all names are known."""
+    """Records that wait in a temporary file, to be read again in their order."""
 
     def __init__(self, folder: Path | None = None) -> None:
         place = str(folder) if folder else None

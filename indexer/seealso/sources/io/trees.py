@@ -46,7 +46,7 @@ def _tidy(name: str) -> str:
 
 
 class Tree(ABC):
-    """`names` are relative and sorted, without what is hidden."""
+    """A folder or an archive. `names` are its files' sorted, relative paths, without dot files."""
 
     is_archive = False
     _folder = ""
@@ -96,7 +96,7 @@ class Tree(ABC):
         return [data for _, data in self.read([name])][-1]
 
     def read(self, names: Collection[str]) -> Iterator[tuple[str, bytes]]:
-        """These files, in the order in which they are stored."""
+        """The contents of these files, in the order in which they are stored."""
         wanted, total = set(names), 0
         for stored, opener in self._members():
             name = self._names.get(stored, "")

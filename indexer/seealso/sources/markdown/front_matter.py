@@ -83,7 +83,7 @@ def scalar(fields: Mapping[str, Any], *keys: str) -> str:
 
 
 def strings(fields: Mapping[str, Any], *keys: str) -> list[str]:
-    """Lists, or single values with commas between their items."""
+    """The items under these keys, from lists or from values with commas between their items."""
     found = []
     for key in keys:
         value = fields.get(key)
@@ -104,7 +104,7 @@ def is_hidden(fields: Fields) -> bool:
 
 
 def is_out_of_date(fields: Fields) -> bool:
-    """Whether its time has not come, or is over."""
+    """Whether the note's date is in the future, or its expiry date has passed."""
     return any(map(is_future, _moments(fields, *_START_DATES))) or not all(
         map(is_future, _moments(fields, *_END_DATES))
     )
@@ -115,7 +115,7 @@ def may_expire(fields: Fields) -> bool:
 
 
 def hides_folder(stem: str, fields: Fields) -> bool:
-    """For a folder with no generator to ask, whose index says that it is a draft. Doubt hides."""
+    """Whether this index note makes its whole folder a draft, where no generator can be asked."""
     cascade = fields.get("cascade")
     passed_on = map(fields_of, cascade[:100] if isinstance(cascade, list) else [cascade])
     return any(map(is_hidden, passed_on)) or (
@@ -124,7 +124,7 @@ def hides_folder(stem: str, fields: Fields) -> bool:
 
 
 def image_of(fields: Fields) -> str:
-    """Themes have many names for a page's picture, and give a path, a list or a table."""
+    """The page's picture. Themes have many keys for it, and give a path, a list or a table."""
     for key in ("image", "images", "featuredimage", "cover", "coverimage", "thumbnail", "header"):
         value = fields.get(key)
         value = value[0] if isinstance(value, list) and value else value
@@ -136,7 +136,7 @@ def image_of(fields: Fields) -> str:
 
 
 def _moments(fields: Fields, *keys: str) -> list[datetime]:
-    """Both readings of a date such as 01/02/2030, so that doubt hides."""
+    """The dates under these keys. 01/02/2030 gives both readings, so either can hide a note."""
     moments = []
     for value in filter(None, (scalar(fields, key) for key in keys)):
         for order in ("dmy", "mdy") if "/" in value else ("dmy",):

@@ -1,4 +1,4 @@
-"""The note that a link means."""
+"""Finding the note that a link leads to."""
 
 import posixpath
 import re
@@ -45,7 +45,7 @@ class LinkTargets:
             self._by_route[addresses.route(unquote(url))].append(note_id)
 
     def resolve(self, note_id: str, url_path: str, href: str) -> str | None:
-        """Call it once all notes have been added."""
+        """The id or name that an href leads to. Call it once all notes have been added."""
         folder = note_id.rpartition("/")[0]
         if href.startswith(BY_NAME):
             if (href, folder) not in self._by_name:

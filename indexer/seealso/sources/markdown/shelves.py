@@ -41,7 +41,7 @@ def without_suffix(name: str) -> str:
 
 
 def _ids(names: Iterable[str], root: str, bare: Callable[[str], str]) -> dict[str, str]:
-    """Beside a.md, a.txt keeps its suffix."""
+    """Each file's id, which is its path without the suffix. Beside a.md, a.txt keeps its own."""
     stems = {name: bare(name) for name in names}
     shared = Counter(stems.values())
     return {

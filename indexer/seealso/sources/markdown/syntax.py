@@ -84,7 +84,7 @@ def parse_markdown(text: str, name: str, flavour: Flavour) -> tuple[list[TextBlo
 
 
 def _wiki_link(inside: str, embed: bool, is_path: bool) -> str:
-    """An embed is only a link: the other note may be private, now or later."""
+    """[[A link]] as HTML. An embed copies no text, since the other note may be private."""
     target, _, words = inside.replace("\\|", "|").partition("|")
     note = shown = target
     if is_path:

@@ -42,7 +42,7 @@ class DateReader:
                 self.order = "dmy" if first > 12 else "mdy" if second > 12 else None
 
     def read(self, value: str) -> datetime:
-        """Raises a ValueError whose message can follow the file and line."""
+        """The moment in a cell. A ValueError has a message that can follow the file and line."""
         value = value.strip()
         try:
             return self._parse(value)
@@ -99,12 +99,12 @@ def _from_number(value: str) -> datetime:
 
 
 def is_future(moment: datetime) -> bool:
-    """A moment without a time zone is taken as local."""
+    """Whether the moment is still to come. One without a time zone is taken as local."""
     return moment > datetime.now(moment.tzinfo)
 
 
 def iso_or_none(value: object) -> str | None:
-    """For a date that a page can do without."""
+    """The date in ISO 8601, or None if it cannot be read."""
     try:
         return DateReader().iso(str(value)) if value else None
     except ValueError:

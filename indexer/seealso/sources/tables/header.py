@@ -74,7 +74,7 @@ def find_layout(head: Sequence[Row], roles: Roles, headerless: Positions, name: 
 
 
 def _table_rows(head: Sequence[Row]) -> Sequence[Row]:
-    """Without the titles above them."""
+    """The rows without the one-cell titles that stand above a table."""
     return [row for row in head if filled_width(row[1]) > 1] or head
 
 

@@ -60,12 +60,12 @@ def page_roles(options: ReadOptions) -> Roles:
 
 
 def date_of(entry: Entry) -> str | None:
-    """An entry's date says when it was written; a whole page's, when it was published."""
+    """The date that an entry gives its page. One with an id dates only itself."""
     return None if entry.id else entry.date
 
 
 def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
-    """Raises a ValueError, which names the field, if the record is wrong.
+    """The page in a record. Raises a ValueError that names the field if the record is wrong.
 
     It runs for each of millions of rows, so it looks only at the roles that a record has.
     """
@@ -103,7 +103,7 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
 
 
 def _text(value: object, field: str) -> str:
-    """For what a page can do without, and exports give in many shapes."""
+    """An optional text. Exports give these in many shapes, and any but a string is ignored."""
     return _name(value, field) if type(value) is str else ""
 
 

@@ -52,7 +52,7 @@ def sheet_rows(path: Path, roles: Roles, sheet: str | None) -> Iterator[list[Row
 
 
 def _package(path: Path) -> io.BytesIO:
-    """Scripts that write xlsx often omit the part that says where the workbook is."""
+    """The file, with the part that locates the workbook, which scripts often leave out."""
     file = io.BytesIO(path.read_bytes())
     if file.getvalue().startswith(b"PK"):
         with zipfile.ZipFile(file, "a") as archive:

@@ -44,7 +44,7 @@ class _Dump:
         self.url_start = options.base_url and options.base_url.rstrip("/") + "/"
 
     def latest_revisions(self, warn: Warn = ignore) -> Iterator[_Revision]:
-        """Of each page in the articles' namespace."""
+        """The latest revision of each page in the articles' namespace."""
         latest: tuple[str, int, str] | None = None
         tags = ("siteinfo", "page", "revision", "logitem", "upload")
         for line, element in read_records(self._path, tags, self._options.encoding, warn):

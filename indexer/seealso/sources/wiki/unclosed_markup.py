@@ -1,4 +1,4 @@
-"""Disarming wikitext's unclosed markup, for each piece of which the parser reads to the end."""
+"""Escaping unclosed wiki markup. The parser would read to the end of the text for each piece."""
 
 import re
 from collections import defaultdict

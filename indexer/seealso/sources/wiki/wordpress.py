@@ -86,7 +86,7 @@ def _meta(item: Element) -> list[tuple[str, str]]:
 
 
 class _Export:
-    """What a post's page needs of the other items."""
+    """An export, with the addresses, patterns and images that its posts refer to."""
 
     def __init__(self, path: Path, options: ReadOptions, warn: Warn) -> None:
         self._path, self._options = path, options
@@ -155,7 +155,7 @@ class _Export:
         )
 
     def _with_patterns(self, content: str, place: str) -> str:
-        """A synced pattern is stored once, and posts refer to it."""
+        """The content with each reference to a synced pattern replaced by that pattern."""
         for _ in range(_DEEPEST_PATTERN):
             added = sum(len(self._patterns.get(ref, "")) for ref in _PATTERN.findall(content))
             if len(content) + added > MAX_PAGE_SIZE:
@@ -171,7 +171,7 @@ def read_export(path: Path, options: ReadOptions, warn: Warn) -> Iterator[Page]:
 
 
 def _language(item: Element) -> str:
-    """As Polylang stores it."""
+    """The post's language, as the plug-in Polylang stores it."""
     terms = item.iterfind("category[@domain='language']")
     return next((language_tag(term.get("nicename")) for term in terms), "")
 

@@ -23,7 +23,7 @@ Converter = Callable[[Path, Path], None]
 
 
 class ConvertedModel:
-    """What both kinds of encoder start from: a folder of converted files."""
+    """The base of both kinds of encoder. It converts the model's files on first use."""
 
     def __init__(self, name: str, convert: Converter, progress: Progress) -> None:
         self.name = canonical(name)
@@ -40,7 +40,7 @@ class ConvertedModel:
         self.version = (self.folder / "version").read_text()
 
     def _make(self, convert: Converter, progress: Progress) -> None:
-        """One process does the work, and the folder appears whole or not at all."""
+        """Convert the model. One process does it, and the folder appears whole or not at all."""
         import portalocker
 
         model = self.name.removesuffix(STATIC)

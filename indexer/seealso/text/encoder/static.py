@@ -1,4 +1,8 @@
-"""The cheap encoder: a text's vector is the weighted sum of a fixed vector for each token."""
+"""The cheap encoder: a text's vector is the weighted sum of a fixed vector for each token.
+
+Those are the full model's token vectors, reduced to their 256 main axes. Frequent tokens weigh
+less, and a text's first 256 tokens count.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -37,7 +37,7 @@ class Tokeniser:
         return sum(map(str.isalnum, self._tokenizer.decode([token])))
 
     def of(self, texts: Sequence[str], framed: bool) -> Iterator[NDArray[np.int64]]:
-        """`framed` adds the marks that a transformer expects at the start and the end."""
+        """Each text's tokens. `framed` adds the marks that a transformer expects at both ends."""
         for start in range(0, len(texts), _BATCH):
             # The tokeniser refuses a lone surrogate.
             openings = [

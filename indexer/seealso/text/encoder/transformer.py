@@ -1,4 +1,10 @@
-"""The full encoder: a transformer on ONNX Runtime."""
+"""The full encoder: a transformer on ONNX Runtime.
+
+The graph is built from the weights with 8-bit matrices. A model that is not built in is tried both
+ways on a sample sentence, and stays in floating point if 8 bits would spoil it, as they do all-
+mpnet-base-v2. Each text is run alone, one on each core, so its vector never depends on the texts
+beside it.
+"""
 
 import os
 import shutil

@@ -26,7 +26,7 @@ _RENAMES = {
 
 
 def read_weights(path: Path) -> dict[str, NDArray[np.float32]]:
-    """Raises ValueError for a file of another kind."""
+    """The weights by our names. Raises ValueError for a file of another kind."""
     try:
         found = load_file(path)
     except (SafetensorError, TypeError) as error:

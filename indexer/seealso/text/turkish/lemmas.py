@@ -1,4 +1,16 @@
-"""One lemma for each Turkish word form, chosen without its sentence."""
+"""One lemma for each Turkish word form, chosen without its sentence.
+
+1. Every form goes through Zemberek's lexicon and grammar, informal endings included (geliyom). A
+form with no reading is tried again with accents ignored (ogrenci). Stretched letters are shortened
+first (çoook).
+
+2. Among several readings, a lemma scores its uses on the site times the chance of its suffixes. So
+Roma is a name where it is frequent, and ligi is a form of lig.
+
+3. `unknown_words` gives terms to the rest.
+
+A form that first appears in a write or a query prefers a term that the index already has.
+"""
 
 import re
 import threading
@@ -53,7 +65,7 @@ class FormAnalyses:
                 self._jobs.append((share, self._workers.spare_processes.submit(_analyse, share)))
 
     def finish(self, forms: Mapping[str, int]) -> dict[str, _Analysis]:
-        """Those that the workers have made, which are of all these forms or of none."""
+        """The analyses of all these forms, or of none if they were too few for the workers."""
         self.start(dict(forms), 1)
         found: dict[str, _Analysis] = {}
         waiting = sum(not job.done() for _, job in self._jobs)
@@ -72,7 +84,7 @@ class FormAnalyses:
 def lemmas_of(
     counts: Mapping[str, int], analyses: FormAnalyses | None = None, known: Known | None = None
 ) -> dict[str, str]:
-    """The result depends neither on the order of `counts` nor on the number of workers."""
+    """Each form's lemma. Neither the order of `counts` nor the number of workers matters."""
     forms = sorted(counts)
     made = analyses.finish(counts) if analyses else {}
     found = map(made.__getitem__, forms) if made else _analyse(forms)
