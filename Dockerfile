@@ -23,8 +23,9 @@ ENV PATH=/opt/seealso/venv/bin:$PATH \
 VOLUME /srv/seealso /var/cache/seealso
 EXPOSE 50051 50052
 
+# As in the server, the HTTP port is the one after the gRPC port unless it is set itself.
 HEALTHCHECK --start-period=120s CMD python3 -c "import http.client, os; \
-    port = os.environ.get('SEEALSO_HTTP_PORT', 50052); \
+    port = os.getenv('SEEALSO_HTTP_PORT') or int(os.getenv('SEEALSO_PORT') or 50051) + 1; \
     line = http.client.HTTPConnection('127.0.0.1', port, timeout=5); \
     line.request('GET', '/healthz'); assert line.getresponse().status == 200"
 ENTRYPOINT ["seealso"]

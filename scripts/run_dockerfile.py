@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -73,19 +74,23 @@ class Image:
         return subprocess.Popen(command, text=True, **self.process, **streams)
 
 
+def _second_of_two_free_ports() -> int:
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as first, suppress(OSError):
+            port = first.getsockname()[1] + 1
+            socket.create_server(("127.0.0.1", port)).close()
+            return port
+
+
 def try_out(image: Image) -> None:
     if not image.process.get("user"):
         sys.exit("the image runs as root")
     source = shutil.copy(SAMPLE, image.process["cwd"])
     if image.start("index", str(source), "--out", "wiki.index", "--encoder", "none").wait():
         sys.exit("the image cannot build an index")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port, key = free.getsockname()[1], secrets.token_hex(16)
+    port, key = _second_of_two_free_ports(), secrets.token_hex(16)
     image.process["env"].update(
-        SEEALSO_HOST="127.0.0.1",
-        SEEALSO_PORT="0",
-        SEEALSO_HTTP_PORT=str(port),
-        SEEALSO_KEYS=f"read:{key}",
+        SEEALSO_HOST="127.0.0.1", SEEALSO_PORT=str(port - 1), SEEALSO_KEYS=f"read:{key}"
     )
     with image.start(stdout=subprocess.PIPE) as server:
         try:

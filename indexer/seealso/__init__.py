@@ -5,6 +5,8 @@
 ...     index.related("otter", k=5)
 """
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +31,12 @@ __all__ = [
     "build_index",
 ]
 _SLOW_TO_IMPORT = {"Index": "seealso.index", "build_index": "seealso.indexing"}
+
+if sys.platform == "darwin":
+    # The wheels of FAISS and scikit-learn each bring an OpenMP. The second to start aborts unless
+    # it is allowed, and the two can crash when they start threads. seealso has its own threads.
+    os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "True")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def __getattr__(name: str) -> Any:
