@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 from seealso.errors import BadInput, TooLarge
 
 ModelName = Literal["blend", "links", "together", "trm", "con", "bck", "ref", "rnd"]
+Space = Literal["terms", "concepts", "meaning"]
 ExcludeLinked = Literal["none", "out", "both"]
 ReasonKind = Literal[
     "pinned",
@@ -29,6 +30,7 @@ ReasonKind = Literal[
 ]
 # Those that need nothing but the pages, and that evaluations and studies compare.
 MODELS: tuple[ModelName, ...] = tuple(model for model in get_args(ModelName) if model != "together")
+SPACES: tuple[Space, ...] = get_args(Space)
 
 MAX_K = 1_000
 MAX_OFFSET = 10_000
@@ -252,6 +254,17 @@ class LinkSuggestion:
 
 
 @dataclass(frozen=True, slots=True)
+class VectorIndex:
+    """The FAISS inner-product index of one space."""
+
+    space: str
+    kind: str  # "exact", "compressed" or "clustered"
+    vectors: int
+    dimensions: int
+    bytes: int
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
     """What `Index.status` tells of a site."""
 
@@ -263,3 +276,4 @@ class Status:
     pending_changes: int  # Pages changed since the generation was built.
     ranker: Literal["site", "default"]  # "site" once `links` has learned weights of its own.
     encoder: str = ""  # The name of the sentence encoder that the index was built with, if any.
+    indices: tuple[VectorIndex, ...] = ()

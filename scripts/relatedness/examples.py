@@ -17,7 +17,7 @@ from seealso.storage.reads.page_facts import opening, visible_ids
 
 GAINS = {1: 0.0, 2: 0.15, 3: 0.6, 4: 1.0}
 UNJUDGED = -1.0
-_PLACES, _IDEAL_PLACES, _RANDOM_PAGES = 80, 10, 4
+_PLACES, _IDEAL_PLACES, _RANDOM_PAGES = 104, 10, 4
 _MOST_LISTS = 2_000
 _DRAFT_CHARACTERS = (0, 300)  # After the title.
 
@@ -84,7 +84,7 @@ def site_examples(reader: Reader, site: str, encoder: str, judged: Judgements) -
 def _list(
     reader: Reader, query: Query, known: dict[int, float], graded: bool, rng: np.random.Generator
 ) -> tuple:
-    pool = query.source[Neighbours].pools[query.row]
+    (pool,) = reader.generation[Neighbours].pools_of(query)
     own = (pool[pool > 0] - 1).tolist()
     ideal = sorted([*known.values(), *[0.0] * _IDEAL_PLACES], reverse=True)[:_IDEAL_PLACES]
     chosen = own

@@ -31,7 +31,7 @@ def test_a_stored_answer_equals_a_computed_one_under_random_edits(index_of, seed
                 found, logits = lists.ranked(query)
                 computed = relatedness(reader.generation, pairs_in(query, found[None]))
                 assert logits.tolist() == computed.tolist()
-                stored += not lists.changed[[number, *found]].any()
+                stored += not reader.table.changed[[number, *found]].any()
     assert stored > 200
 
 

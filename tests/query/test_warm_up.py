@@ -5,12 +5,13 @@ import subprocess
 import sys
 
 PROGRAM = """
-import sys
+import gc, sys
+from numba.extending import is_jitted
 from seealso import Entry, Index, Page
-from seealso.sparse import kernels
 
 def loaded():
-    return {(each.py_func.__name__, types) for each in kernels._cached for types in each.signatures}
+    kernels = filter(is_jitted, gc.get_objects())
+    return {(each.py_func.__name__, types) for each in kernels for types in each.signatures}
 
 index = Index(sys.argv[1])
 index.warm_up()

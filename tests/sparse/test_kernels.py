@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from seealso.generation import array_files
+from seealso.search.postings import EXHAUSTIVE, Postings, heaviest_ids, nearest
 from seealso.signals import mention_counts
 from seealso.signals.concept_matrix import by_concept, by_term, concept_matrix
+from seealso.signals.concepts import left_vectors
 from seealso.sparse import in_place, pairs, phrases, rows, tables
 from seealso.sparse.dense import dots
 from seealso.sparse.hashes import places_in
 from seealso.sparse.kernels import allocating_kernel
-from seealso.sparse.postings import EXHAUSTIVE, Postings, heaviest_ids, nearest
-from seealso.sparse.svd import left_vectors
 from seealso.sparse.top_k import best
 from seealso.sparse.vectors import vectors_of
 from seealso.text.tokens import BODY, BREAK
@@ -201,8 +201,8 @@ def test_the_concept_matrix_multiplies_either_way(seed):
 
 def test_left_vectors_are_those_of_a_full_decomposition(seed):
     matrix = random_matrix(np.random.default_rng(seed))
-    left, strengths = left_vectors(rows.as_matrix(as_rows(matrix), 20), 25)
-    assert strengths == pytest.approx(np.pad(np.linalg.svd(matrix)[1], (0, 5)), abs=0.02)
+    left, strengths = left_vectors(as_rows(matrix), 20)
+    assert strengths == pytest.approx(np.pad(np.linalg.svd(matrix)[1], (0, 236)), abs=0.02)
     assert left @ left.T @ matrix == pytest.approx(matrix, abs=0.02)
 
 

@@ -16,6 +16,7 @@ from seealso.generation.parts import (
     page_fields,
 )
 from seealso.sparse import tables
+from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 from seealso.storage.reads.corpus import Corpus
 from seealso.storage.snapshot import NO_KEY, Snapshot
@@ -43,10 +44,13 @@ _EMPTY = Corpus(
 class Draft(Generation):
     """The site's parts with one row each, which is described when the part is first read."""
 
-    def __init__(self, site: Generation, snapshot: Snapshot, text: str) -> None:
+    def __init__(
+        self, site: Generation, snapshot: Snapshot, text: str, vector: Array | None = None
+    ) -> None:
+        """A `vector` is the text's meaning, in place of what the encoder would make of it."""
         self.folder, self.facts, self.cache = site.folder, site.facts, Cache(site.cache)
         self._blanks, self._parts = site.cache.get(_BLANKS, dict), {}
-        self.site = site
+        self.site, self.vector = site, vector
         language = self.language = snapshot.language_of_text(text)
         self.text, links = parse_links(text, language)
         terms = terms_of(site, snapshot, forms(self.text, language), language)

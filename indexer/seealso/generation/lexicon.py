@@ -5,8 +5,9 @@ from array import array
 import numpy as np
 
 from seealso.cache import Lifetime, Slot
-from seealso.generation.pages import Tokens
+from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Generation
+from seealso.sparse import tables
 from seealso.sparse.hashes import places_in
 from seealso.sparse.kernels import Array
 from seealso.storage.reads.corpus import all_lemmas
@@ -32,6 +33,7 @@ class Lexicon:
 
 
 LEXICON = Slot[Lexicon](Lifetime.GENERATION)
+_NEW_TERMS = Slot[set[int]](Lifetime.STATE)
 
 
 def terms_of(site: Generation, snapshot: Snapshot, words: list[str], language: str) -> list[int]:
@@ -39,8 +41,22 @@ def terms_of(site: Generation, snapshot: Snapshot, words: list[str], language: s
     lexicon = site.cache.peek(LEXICON) if language == snapshot.language else None
     terms = lexicon.numbers_of(words).tolist() if lexicon else [-1] * len(words)
     if -1 not in terms:
-        return terms
+        return _without_abandoned(site, terms)
     lacking = [word for word, term in zip(words, terms, strict=True) if term < 0]
     ids = np.array(snapshot.term_ids(lacking, language=language), np.int64)
     found = iter(site[Tokens].numbers_of(ids).tolist())
-    return [term if term >= 0 else next(found) for term in terms]
+    return _without_abandoned(site, [term if term >= 0 else next(found) for term in terms])
+
+
+def _without_abandoned(site: Generation, terms: list[int]) -> list[int]:
+    """A term that came and went since the build has a number only in the processes that saw it."""
+    first_new = int(site[Tokens].count_at_build[0])
+    if max(terms, default=-1) < first_new:
+        return terms
+
+    def held() -> set[int]:
+        ids = tables.take(site[Words].counts, site[PageTable].changed.nonzero()[0]).cells["id"]
+        return set(ids[ids >= first_new].tolist())
+
+    new = site.cache.get(_NEW_TERMS, held)
+    return [term if term < first_new or term in new else -1 for term in terms]

@@ -24,6 +24,7 @@ class PageTable(Part):
     keys: PageArray  # The store's key of each page.
     numbers: Array  # The reverse, plus 1; 0 for a key without a number.
     shown: PageArray
+    changed: PageArray  # Since the build.
     recommendable: PageArray
     scopes: PageArray  # The checksum of the scope's name.
     lengths: PageArray  # In words, without the page's names.
@@ -53,6 +54,7 @@ class PageTable(Part):
         return {
             "keys": corpus.keys,
             "shown": batch.shown,
+            "changed": np.full(len(corpus.keys), batch.workers is None),
             "recommendable": corpus.recommendable,
             "scopes": np.array([scope_number(scope) for scope in corpus.scopes], np.uint32),
             "lengths": corpus.lengths,
@@ -72,6 +74,7 @@ class Tokens(Part):
 
     numbers: Array  # The number of each of the store's term ids; -1 if no page has the term.
     stop: Array  # By number: whether the term is a stop word.
+    count_at_build: Array  # One number.
 
     def numbers_of(self, ids: Array) -> Array:
         """-1, which is BREAK, where a term has none."""
@@ -92,7 +95,7 @@ class Tokens(Part):
         order = np.argsort(-counts[ids], kind="stable")[: np.count_nonzero(counts)]
         numbers = np.full(len(counts), -1, np.int32)
         numbers[ids[order]] = np.arange(len(order))
-        self.store(numbers=numbers, stop=stop[order])
+        self.store(numbers=numbers, stop=stop[order], count_at_build=np.array([len(order)]))
         renumber(batch.corpus.tokens.cells, numbers)
 
     def extend(self, batch: Batch) -> None:
@@ -120,7 +123,8 @@ class Words(Part):
     def describe(self, batch: Batch) -> Described:
         (starts, ends, tokens), stop = batch.corpus.tokens, self.generation[Tokens].stop
         unread = by_token(stop, batch.corpus.tokens)
-        unread &= tokens < self.generation.facts.settings.skip_terms
+        at_build = int(self.generation[Tokens].count_at_build[0])
+        unread &= tokens < min(self.generation.facts.settings.skip_terms, at_build)
         counts = rows.counted(Rows(starts, ends, np.where(unread, BREAK, tokens)), len(stop))
         counts = rows.shared_out(counts, _MOST_A_CELL)
         return {"counts": tables.of(counts, tables.COUNTS)}

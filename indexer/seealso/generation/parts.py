@@ -1,7 +1,7 @@
 """A generation is made of parts. Each owns some arrays, and knows how to build and change them."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from inspect import get_annotations
 from pathlib import Path
 from typing import (
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from seealso.storage.reads.corpus import Corpus
     from seealso.workers import Workers
 
-LAYOUT = 6  # Of the files. An index with another is rebuilt from its store.
+LAYOUT = 7  # Of the files. An index with another is rebuilt from its store.
 FACTS = "facts.json"
 
 # Fields of these types have a row for each page, and grow when pages are added.
@@ -68,6 +68,11 @@ class Generation:
     def _open(self, kind: type[SomePart]) -> SomePart:
         return kind(self)
 
+    @cached_property
+    def as_built(self) -> "Generation":
+        """A second mapping, which takes no changes."""
+        return Generation(self.folder)
+
     def query(self, pages: Array | int) -> "Query":
         numbers = np.array(pages, np.int64, ndmin=1)
         return Query(self, numbers, numbers)
@@ -75,6 +80,8 @@ class Generation:
     def close(self) -> None:
         """Unmap the files now; parts and their generation refer to each other."""
         self._parts.clear()
+        if built := self.__dict__.pop("as_built", None):
+            built.close()
         self.cache.pages_changed()
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
@@ -124,13 +131,17 @@ class Part:
     """Its annotated fields are its arrays. It may read the parts that are listed before it.
 
     A build calls `fit`, `describe` and `index`. A change calls `extend`, `describe` and `update`.
-    A draft is only described. Nothing else alters a part, so any number of threads can read it.
+    A draft is only described. Any number of threads may read a part between changes.
+
+    After changes, a part must hold the same whether they came at once or one by one, so that every
+    process gives the same lists. That is so by itself if a page's rows depend on that page alone.
     """
 
     STEP: ClassVar[str] = ""  # If set, a build describes pages in parallel under this name.
     # Then `describe` gets no more than a `Query`, or with this a `Batch` without links or snapshot.
     READS_TEXT: ClassVar[bool] = False
     IN_DRAFTS: ClassVar[bool] = True  # False for what a free text never has, such as a title.
+    ON_DEMAND: ClassVar[bool] = False  # Whether it describes changed pages only when they are read.
 
     blank = False  # Whether all its rows are known to be empty.
 

@@ -22,24 +22,28 @@ def catch_up(
 ) -> None:
     for start in range(0, len(keys), _PAGES_AT_ONCE):
         batch = _changed_pages(generation, snapshot, keys[start : start + _PAGES_AT_ONCE])
-        if not len(batch.pages):
-            continue
         opened = [generation[kind] for kind in parts]
         for part in opened:
             part.grow(int(batch.pages.max()) + 1)
             part.extend(batch)
         for part in opened:
             generation.cache.pages_changed()
-            part.update(batch.pages, part.describe(batch))
+            if not part.ON_DEMAND:
+                part.update(batch.pages, part.describe(batch))
     generation.cache.pages_changed()
 
 
 def _changed_pages(generation: Generation, snapshot: Snapshot, keys: list[int]) -> Batch:
-    table, corpus = generation[PageTable], read_corpus(snapshot, keys)
-    visible, gone = len(corpus.keys), np.setdiff1d(keys, corpus.keys)
-    corpus = with_empty_pages(corpus, gone[table.numbers_of(gone) >= 0])
-    pages = table.numbers_of(corpus.keys).astype(np.int64)
-    pages[pages < 0] = len(table.keys) + np.arange(np.count_nonzero(pages < 0))
+    """New pages are numbered in the order of the log, even those that are gone again.
+
+    A page then has the same number in every process, and so ties fall the same way.
+    """
+    table, corpus, logged = generation[PageTable], read_corpus(snapshot, keys), np.array(keys)
+    numbers = table.numbers_of(logged).astype(np.int64)
+    numbers[numbers < 0] = len(table.keys) + np.arange(np.count_nonzero(numbers < 0))
+    visible, corpus = len(corpus.keys), with_empty_pages(corpus, np.setdiff1d(keys, corpus.keys))
+    order = logged.argsort()
+    pages = numbers[order[logged.searchsorted(corpus.keys, sorter=order)]]
     return Batch(generation, pages, pages, corpus, snapshot, np.arange(len(pages)) < visible)
 
 

@@ -3,23 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from seealso.errors import Busy
 from seealso.indexing.inputs import PathLike
 from seealso.indexing.scratch import scratch_in
 from seealso.progress import Progress, silent
 from seealso.settings import Settings
 from seealso.storage import generations, locks
 from seealso.storage.generations import Sealed
-from seealso.storage.reads.census import page_count
 from seealso.storage.store import Store
 from seealso.storage.writes import journal
 from seealso.workers import Workers
-
-# A rebuild is due when this share of the pages has changed, within these bounds.
-_DUE_SHARE = 0.1
-_DUE_PAGES_LEAST = 20
-_DUE_PAGES_MOST = 2_000
-_DUE_LOG_ROWS = 50_000
 
 
 def layout() -> int:
@@ -39,10 +31,8 @@ def make_generation(
     """Build from one snapshot of the store, and publish there."""
     from seealso.generation.build import build_generation
     from seealso.models import PARTS
-    from seealso.models.compile_ahead import compile_ahead
-    from seealso.models.concept_search import prepare_if_used
+    from seealso.models.concept_norms import prepare_if_used
 
-    compile_ahead(workers)
     built = scratch / "generation"
     built.mkdir()
     with store.read() as snapshot:
@@ -91,29 +81,6 @@ def _rebuild(
     with scratch_in(store.folder) as scratch, Workers(cluster) as workers:
         make_generation(store, scratch, workers, progress, encoder=encoder)
     generations.remove_old(store)
-
-
-def rebuild_due(store: Store) -> bool:
-    """Whether so much has changed in `store`, an `Index.store`, that a rebuild would pay."""
-    with store.read() as snapshot:
-        logged = snapshot.pending_log_rows()
-        if logged < _DUE_PAGES_LEAST:
-            return False
-        enough = max(_DUE_PAGES_LEAST, min(_DUE_PAGES_MOST, _DUE_SHARE * page_count(snapshot)))
-        pending = snapshot.changed_since(snapshot.state().built_at)
-        return logged >= _DUE_LOG_ROWS or len(pending) >= enough
-
-
-def rebuild_if_due(store: Store, progress: Progress = silent) -> bool:
-    """Rebuild once changes pile up, unless a server or another builder will see to it."""
-    if not rebuild_due(store) or locks.is_served(store.folder):
-        return False
-    try:
-        with locks.building(store.folder):
-            _rebuild(store, None, progress)
-    except Busy:
-        return False
-    return True
 
 
 def verify_or_rebuild(folder: PathLike, *, progress: Progress = silent) -> bool:

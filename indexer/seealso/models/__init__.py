@@ -2,6 +2,8 @@
 
 from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Part
+from seealso.models.blend.arrivals import Arrivals
+from seealso.models.blend.graph import NeighbourGraph
 from seealso.models.blend.neighbours import Neighbours
 from seealso.models.blend.stored_lists import StoredLists
 from seealso.models.copies import Copies
@@ -15,6 +17,8 @@ PARTS: tuple[type[Part], ...] = (
     PlainTerms,
     *SIGNALS,
     Neighbours,
+    NeighbourGraph,
+    Arrivals,
     Copies,
     StoredLists,
 )

@@ -1,8 +1,11 @@
 """Groups of pages with nearly the same text, which take one slot in a list."""
 
+from functools import partial
+
 import numpy as np
 
-from seealso.generation.pages import Words
+from seealso.cache import Lifetime, Slot
+from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
 from seealso.models.blend.neighbours import Neighbours
 from seealso.signals.terms import Terms
@@ -15,52 +18,74 @@ _COPY_COSINE = 0.85
 _FEWEST_TERMS = 3  # Pages with fewer differ by little more than their titles anyway.
 
 
+_COPY = Slot[int](Lifetime.STATE, most=100_000)  # Of each changed page.
+
+
 class Copies(Part):
     STEP = "Finding copies"
+    ON_DEMAND = True
 
-    originals: PageArray  # The first page of each page's group.
+    originals: PageArray  # The first page of each unchanged page's group.
 
     def extend(self, batch: Batch) -> None:
         """Changed pages leave their groups."""
-        self.originals[batch.pages] = batch.pages
-        for page in batch.pages[np.isin(batch.pages, np.delete(self.originals, batch.pages))]:
-            rest = np.setdiff1d(np.flatnonzero(self.originals == page), [page])
+        self.originals[batch.pages] = -1
+        for page in batch.pages[np.isin(batch.pages, self.originals)]:
+            rest = np.flatnonzero(self.originals == page)
             self.originals[rest] = rest[0]
 
     def describe(self, batch: Query) -> Described:
+        """For each page, an earlier copy or else itself. Changed pages come after all others."""
         terms, words = self.generation[Terms], self.generation[Words].counts
-        nearest = self.generation[Neighbours].pools[batch.pages, :_NEIGHBOURS_COMPARED] - 1
-        found, dense = batch.pages.astype(np.int32), scratch("copies", 4 * len(terms.idf))
-        _first_copies(words, terms.titles, terms.idf, nearest, dense.reshape(4, -1), found)
+        nearest = self.generation[Neighbours].pools_of(batch)[:, :_NEIGHBOURS_COMPARED] - 1
+        changed, pages = self.generation[PageTable].changed, batch.pages[:, None]
+        nearest[(nearest > pages) & (changed[nearest] == changed[pages])] = -1
+        found, dense = np.empty(len(pages), np.int32), scratch("copies", 4 * len(terms.idf))
+        rows = dense.reshape(4, -1)
+        _first_copies(words, terms.titles, terms.idf, batch.pages, nearest, rows, found)
         return {"originals": found}
 
     def index(self, batch: Batch) -> None:
-        self.update(batch.pages, {})
-        self.store(originals=self.originals.copy())
-
-    def update(self, pages: Array, described: Described) -> None:
-        super().update(pages, described)
-        while (self.originals[pages] != (further := self.originals[self.originals[pages]])).any():
-            self.originals[pages] = further
+        originals = self.originals.copy()
+        while (originals != (further := originals[originals])).any():
+            originals = further
+        self.store(originals=originals)
 
     def firsts(self, pages: Array) -> list[int]:
         """The places of the pages that are no copy of an earlier one."""
         places: dict[int, int] = {}
-        for place, original in enumerate(self.originals[pages].tolist()):
-            places.setdefault(original, place)
+        for place, group in enumerate(self.originals.take(pages).tolist()):
+            places.setdefault(group if group >= 0 else self._group_of(int(pages[place])), place)
         return list(places.values())
+
+    def _group_of(self, page: int) -> int:
+        while self.originals[page] < 0:
+            copy = self.generation.cache.get(_COPY, partial(self._copy_of, page), page)
+            if copy == page:
+                return page
+            page = copy
+        return int(self.originals[page])
+
+    def _copy_of(self, page: int) -> int:
+        return int(self.describe(self.generation.query(page))["originals"][0])
 
 
 @kernel
 def _first_copies(
-    words: Table, titles: Table, idf: Array, nearest: Array, dense: Array, found: Array
+    words: Table,
+    titles: Table,
+    idf: Array,
+    pages: Array,
+    nearest: Array,
+    dense: Array,
+    found: Array,
 ) -> None:
     for at in range(len(found)):
-        page = variable(found[at])
+        page = found[at] = pages[at]
         start, end = span(words, page)
         for place in range(nearest.shape[1]):
             other = variable(nearest[at, place])
-            if 0 <= other < found[at]:
+            if other >= 0 and (found[at] == page or other < found[at]):
                 first, last = span(words, other)
                 if abs(end - start - last + first) <= 8 + max(end - start, last - first) // 10:
                     for weight in (1.0, 0.0):

@@ -8,16 +8,16 @@ from seealso.cache import Lifetime, Slot
 from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Generation, Query
 from seealso.models.base import Model, Scored
-from seealso.models.concept_search import concept_search_of
+from seealso.models.concept_norms import concept_norms
+from seealso.search.postings import nearest
+from seealso.search.vector_space import few
 from seealso.signals.concepts import Concepts
-from seealso.signals.faiss_index import FaissIndex, few
 from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.plain_terms import PlainTerms
+from seealso.signals.spaces import space_of, vectors_in
 from seealso.sparse import tables
 from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array, scratch
-from seealso.sparse.pairs import cosines
-from seealso.sparse.postings import nearest
 from seealso.sparse.rows import Rows
 
 _TINY = np.float32(1e-12)
@@ -28,21 +28,27 @@ class Trm(Model):
 
     POSTINGS_A_PAGE = 1_000  # Read for each page asked for.
     SMALL_SITE_FACTOR = 4
-    RESCORED = 10  # Pages scored in full for each page asked for.
+    RESCORED = 10  # Of the pages that they find, so many are scored for each page asked for.
+    PROPOSED, SCANNED = 2, 100  # The same for FAISS's pages, and for those that it reads.
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
         vector = self.generation[PlainTerms].heaviest(query, 0)
         effort = count * (1 if self.generation.facts.large else self.SMALL_SITE_FACTOR)
         found = None if exact else few(allowed)
         if found is None and not exact:
-            found = self.proposed(vector, effort, allowed)
+            dense = vectors_in(self.generation, "terms", query)
+            (near,) = space_of(self.generation, "terms").candidates(
+                dense, self.PROPOSED * count, allowed, self.SCANNED * count
+            )
+            found = np.union1d(near[near >= 0], self.by_postings(vector, effort, allowed))
         # The postings hold only heads, which a filter may have taken.
         if found is None or (len(found) < count and len(vector.cells)):
             found = allowed.nonzero()[0].astype(np.int32)
         scored = Scored(found, self._cosines(vector, found))
         return scored.where(_best(scored, count))
 
-    def proposed(self, vector: Rows, count: int, allowed: Array) -> Array:
+    def by_postings(self, vector: Rows, count: int, allowed: Array) -> Array:
+        """Rare terms vanish in the dense vectors, so postings add the pages that they find."""
         postings, budget = self.generation[PlainTerms].postings, self.POSTINGS_A_PAGE * count
         own = tables.of(vector), np.zeros(1, np.int64)
         (found,) = nearest(postings, *own, budget, self.RESCORED * count, allowed)
@@ -79,22 +85,19 @@ class _ConSite:
     """What holds for all of `con`'s lists until the next change."""
 
     def __init__(self, generation: Generation) -> None:
-        concepts, plain = generation[Concepts], generation[PlainTerms]
-        self.with_terms, self.changed = plain.scales > 0, np.flatnonzero(plain.postings.changed)
+        concepts = generation[Concepts]
         gone = ~generation[PageTable].shown[concepts.pages]
         self.masked = concepts.summed(gone) if gone.any() else None  # The concepts not shown.
         self.norms: dict[int, float] = {}
 
 
 _CON_SITE = Slot[_ConSite](Lifetime.STATE)
-_BY_CONCEPTS = Slot[FaissIndex](Lifetime.GENERATION)
 
 
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
-    PROPOSED = 40  # By FAISS, for each page asked for,
-    RESCORED = 16  # of which these are nearest by their projections.
+    PROPOSED = 16  # The nearest dense vectors, for each page asked for.
     PROPOSED_BY_TERMS = 10
 
     @cached_property
@@ -102,8 +105,7 @@ class Con(Model):
         return self.generation.cache.get(_CON_SITE, lambda: _ConSite(self.generation))
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:
-        hurried = self.generation.facts.large and not exact
-        pages = self._proposed(query, count, allowed) if hurried else allowed.nonzero()[0]
+        pages = allowed.nonzero()[0] if exact else self._proposed(query, count, allowed)
         products = self._products(query, pages)
         pages, products = pages[products > 0].astype(np.int32), products[products > 0]
         norms, sure = self._least_norms(pages)
@@ -115,25 +117,15 @@ class Con(Model):
             norms[unsure], sure[unsure] = self._norms(pages[unsure]), True
 
     def _proposed(self, query: Query, count: int, allowed: Array) -> Array:
-        concepts, plain = self.generation[Concepts], self.generation[PlainTerms]
         if (found := few(allowed)) is not None:
             return found
-        vector = query.source[Concepts].projections[query.rows] * concepts.strengths
-        serialised = concept_search_of(self.generation).serialised
-        index = self.generation.cache.get(_BY_CONCEPTS, lambda: FaissIndex(serialised))
-        near = index.nearest(vector, self.PROPOSED * count, allowed & self._site.with_terms)
-        if not (near >= 0).any():  # Its concepts lie outside the projection, if it has any.
+        (vector,) = vectors_in(self.generation, "concepts", query)
+        near = space_of(self.generation, "concepts").nearest(vector, self.PROPOSED * count, allowed)
+        if not len(near):  # Its concepts lie outside the projection, if it has any.
             return allowed.nonzero()[0]
-        own, near = query.source[Concepts].projections, near[near >= 0]
-        alike = cosines(
-            own, query.rows.repeat(len(near)), concepts.projections, near, concepts.strengths
-        )
-        near = near[np.argsort(-alike[1], kind="stable")[: self.RESCORED * count]]
-        # Rare terms vanish in the projection, and FAISS knows nothing of later changes.
+        terms = self.generation[PlainTerms].heaviest(query, 0)
         trm = Trm(self.generation, self.snapshot)
-        by_terms = trm.proposed(plain.heaviest(query, 0), self.PROPOSED_BY_TERMS, allowed)
-        changed = self._site.changed[allowed[self._site.changed]]
-        return np.array([*{*near.tolist(), *by_terms.tolist(), *changed.tolist()}])
+        return np.union1d(near, trm.by_postings(terms, self.PROPOSED_BY_TERMS, allowed))
 
     def score(self, query: Query, others: Array) -> Array:
         norms, sure = self._least_norms(others)
@@ -155,9 +147,9 @@ class Con(Model):
 
     def _least_norms(self, pages: Array) -> tuple[Array, Array]:
         """No more than each page's ‖Cp‖, and whether it is exact."""
-        sure = ~self.generation[PlainTerms].postings.changed[pages]
+        sure = ~self.generation[PageTable].changed[pages]
         norms = np.zeros(len(pages), np.float32)
-        norms[sure] = concept_search_of(self.generation).norms[pages[sure]]
+        norms[sure] = concept_norms(self.generation)[pages[sure]]
         if (masked := self._site.masked) is not None:
             # No weight is negative, so the square of the sum is no less than the sum of squares.
             lost = _products(self.generation, pages, masked)

@@ -70,7 +70,9 @@ def _chosen(
             allowed = allowed.copy()
             allowed[list(left_out)] = False
         pages, scores = _proposed(model, question, reach, allowed, options.exact)
-        passing = np.count_nonzero(scores >= floor if floor > 0 or not model.floor else scores > 0)
+        passing = int(
+            np.count_nonzero(scores >= floor if floor > 0 or not model.floor else scores > 0)
+        )
         new = Scored(pages[:passing], scores[:passing])
         if weights is not None:
             new = Scored(new.pages, new.scores * weights[new.pages]).best_first()

@@ -6,10 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from seealso.queries import PageInfo, Status, Title
+from seealso.queries import PageInfo, Status, Title, VectorIndex
 from seealso.query.reader import Reader
 from seealso.signals.links import OUT, Links, linked
 from seealso.signals.meaning import Meaning
+from seealso.signals.spaces import spaces_of
 from seealso.sparse.kernels import Array
 from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
@@ -73,6 +74,7 @@ def _orphaned(reader: Reader) -> Array:
 def status(reader: Reader, ranker: Literal["site", "default"]) -> Status:
     snapshot = reader.snapshot
     state, in_links = snapshot.state(), reader.generation[Links].in_links
+    built = reader.generation.facts.pages
     return Status(
         language=snapshot.language,
         pages=int(np.count_nonzero(reader.table.shown)),
@@ -82,4 +84,10 @@ def status(reader: Reader, ranker: Literal["site", "default"]) -> Status:
         pending_changes=len(snapshot.changed_since(state.built_at)),
         ranker=ranker,
         encoder="".join(reader.generation[Meaning].encoded_by[:1].tolist()),
+        indices=tuple(
+            VectorIndex(
+                name, space.index.kind, built, len(space.scales), len(space.index.serialised)
+            )
+            for name, space in spaces_of(reader.generation).items()
+        ),
     )

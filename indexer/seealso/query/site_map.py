@@ -13,6 +13,7 @@ from seealso.query.reader import Reader
 from seealso.signals.concepts import Concepts
 from seealso.signals.links import Links
 from seealso.signals.meaning import Meaning
+from seealso.sparse.dense import unit
 from seealso.sparse.kernels import Array
 
 MOST_PAGES = 20_000  # A larger site is sampled.
@@ -88,13 +89,10 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
 
 def _vectors(reader: Reader, pages: Array) -> Array:
     """The encoder's, or on an index without one the projections of the pages' terms."""
-    vectors = reader.generation[Meaning].vectors
-    vectors = vectors if vectors.shape[1] else reader.generation[Concepts].projections
-    return _unit(vectors[pages].astype(np.float32))
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    meaning = reader.generation[Meaning]
+    if len(meaning.mean):
+        return meaning.centred(meaning.vectors[pages])
+    return reader.generation[Concepts].spaces["terms"].vectors(pages)
 
 
 def _landmarks(vectors: Array) -> Landmarks:
@@ -103,7 +101,7 @@ def _landmarks(vectors: Array) -> Landmarks:
 
     marks = np.unique(vectors, axis=0)
     if len(marks) > _LANDMARKS:
-        marks = _unit(
+        marks = unit(
             KMeans(_LANDMARKS, init="random", n_init=1, max_iter=8, random_state=0)
             .fit(marks)
             .cluster_centers_

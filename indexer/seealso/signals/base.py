@@ -9,6 +9,7 @@ from seealso.queries import Reason, ReasonKind
 from seealso.sparse.kernels import Array
 
 NAMES_IN_A_REASON = 3
+SCANNED_A_CANDIDATE = 60  # Pages that a clustered FAISS index reads.
 
 Features = dict[str, Array]
 
@@ -25,6 +26,7 @@ class Signal(Part):
 
     FEATURES: ClassVar[tuple[str, ...]] = ()
     TRAITS: ClassVar[tuple[str, ...]] = ()
+    BETWEEN_PAGES: ClassVar[bool] = False  # Whether its rows name other pages, as links do.
 
     def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
         """Each is [asking page, place]: about `count` allowed pages that may be related, or -1."""

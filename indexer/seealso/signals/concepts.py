@@ -2,11 +2,12 @@
 
 C holds the plain TF-IDF vectors of the concept pages, and a page p has the concept vector Cp. With
 C ≈ UΣVᵀ, one product p·V gives both projections: itself for TF-IDF, and times Σ for concepts.
-They propose no candidates to the blend: more pages by `Terms` serve as well, and cost less.
+These are the dense vectors of the spaces `terms` and `concepts`, each in its own FAISS index.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -15,18 +16,30 @@ from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Batch, Described, PageArray, Query
 from seealso.queries import Reason
-from seealso.signals.base import NAMES_IN_A_REASON, Features, Pairs, Signal, naming
+from seealso.search.faiss_index import FaissIndex
+from seealso.search.vector_space import VectorSpace, index_of
+from seealso.signals.base import (
+    NAMES_IN_A_REASON,
+    SCANNED_A_CANDIDATE,
+    Features,
+    Pairs,
+    Signal,
+    naming,
+)
 from seealso.signals.concept_matrix import ConceptMatrix, by_concept, by_term, concept_matrix
-from seealso.signals.faiss_index import quantised
 from seealso.signals.links import Links
 from seealso.signals.plain_terms import PlainTerms
 from seealso.sparse import rows, tables
+from seealso.sparse.dense import quantised, unit
 from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.pairs import cosines
-from seealso.sparse.svd import left_vectors
+from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table, cell, span
 
 _DIMENSIONS = 256
+_UNSCALED = np.ones(_DIMENSIONS, np.float32)
+_CANDIDATES = {"terms": 2 / 3, "concepts": 1 / 3}  # As shares of what a signal is asked for.
+_ROUNDING = 1e-3  # A singular value under this share of the first is lost in rounding.
 _FEWEST_CONCEPTS = 200
 _WEAKEST_CONCEPT = 0.06  # The cosine that both pages must have with a concept to be told of it.
 _MATRIX = Slot[ConceptMatrix](Lifetime.GENERATION)
@@ -46,6 +59,16 @@ class Concepts(Signal):
     right: Array  # Otherwise V as [term, dimension]. Each is int8,
     steps: Array  # with what to multiply each of its rows by.
     projections: PageArray  # p·V, quantised.
+    by_terms: FaissIndex
+    by_concepts: FaissIndex
+
+    @property
+    def spaces(self) -> dict[str, VectorSpace]:
+        rows, changed = self.projections, self.generation[PageTable].changed
+        return {
+            "terms": VectorSpace(rows, _UNSCALED, self.by_terms, changed),
+            "concepts": VectorSpace(rows, self.strengths, self.by_concepts, changed),
+        }
 
     def fit(self, batch: Batch) -> None:
         batch.progress("Finding concepts", 0, None)
@@ -55,7 +78,7 @@ class Concepts(Signal):
         width = int(terms.max(initial=-1)) + 1
         postings = tables.inverted(tables.of(counts, tables.COUNTS), width)
         counts.cells["value"] *= plain.idf[terms] * scales[rows.owners(counts)]
-        left, strengths = left_vectors(rows.as_matrix(counts, width), _DIMENSIONS)
+        left, strengths = left_vectors(counts, width)
         left, steps = _in_steps(left * scales[:, None] / np.where(strengths, strengths, 1))
         self.store(pages=pages, scales=scales, postings=postings, strengths=strengths)
         self.store(left=left, right=left[:0], steps=steps)
@@ -85,6 +108,20 @@ class Concepts(Signal):
     def describe(self, batch: Query) -> Described:
         summed = _summed(batch.source[Words].counts, batch.rows, *self._basis)
         return {"projections": quantised(summed)}
+
+    def index(self, batch: Batch) -> None:
+        batch.progress("Indexing vectors", 0, None)
+        with ThreadPoolExecutor(2) as threads:
+            built = threads.map(partial(index_of, self.projections), (_UNSCALED, self.strengths))
+            self.store(**dict(zip(("by_terms", "by_concepts"), built, strict=True)))
+
+    def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
+        own, found = query.source[Concepts].projections[query.rows], []
+        for name, space in self.spaces.items():
+            wanted = max(int(count * _CANDIDATES[name]), 1)
+            vectors, scanned = unit(own * space.scales), SCANNED_A_CANDIDATE * wanted
+            found.append(space.candidates(vectors, wanted, allowed, scanned))
+        return found
 
     def features(self, pairs: Pairs) -> Features:
         own = pairs.asking.source[Concepts].projections, pairs.asking.rows
@@ -124,6 +161,29 @@ class Concepts(Signal):
         order = np.argsort(-weaker, kind="stable")[:NAMES_IN_A_REASON]
         best = told[order[weaker[order] >= _WEAKEST_CONCEPT]]
         return naming("shared_concepts", "shared concepts", asked.titles(self.pages[best]))
+
+
+def left_vectors(concepts: Rows, width: int) -> tuple[Array, Array]:
+    """U and Σ, padded with zeros where the concepts span fewer dimensions than we keep."""
+    from sklearn.utils.extmath import randomized_svd
+    from threadpoolctl import threadpool_limits
+
+    left = np.zeros((len(concepts.starts), _DIMENSIONS), np.float32)
+    strengths = np.zeros(_DIMENSIONS, np.float32)
+    if width:
+        matrix = rows.as_matrix(concepts, width)
+        with threadpool_limits(1):  # More threads gain little, and spin when the cores are busy.
+            found, values, _ = randomized_svd(
+                matrix,
+                _DIMENSIONS,
+                n_iter=1,
+                power_iteration_normalizer="LU",
+                transpose=True,
+                random_state=0,
+            )
+        rank = np.count_nonzero(values > _ROUNDING * values[0])
+        left[:, :rank], strengths[:rank] = found[:, :rank], values[:rank]
+    return left, strengths
 
 
 def _in_steps(matrix: Array) -> tuple[Array, Array]:

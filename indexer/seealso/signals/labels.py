@@ -9,13 +9,13 @@ import numpy as np
 
 from seealso.generation.partitions import pieces_of
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
+from seealso.search.postings import nearest, unchanging
 from seealso.signals.base import Features, Pairs, Signal
 from seealso.signals.terms import rarity
 from seealso.sparse import in_place, rows, tables
 from seealso.sparse.hashes import places_in
 from seealso.sparse.kernels import Array, kernel
 from seealso.sparse.pairs import products
-from seealso.sparse.postings import nearest, unchanging
 from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table
 from seealso.sparse.vectors import vectors_of

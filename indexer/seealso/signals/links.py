@@ -20,11 +20,12 @@ OUT, IN, BOTH = 1, 2, 3
 class Links(Signal):
     FEATURES = ("links_to", "links_back", "linked")
     TRAITS = ("out_links", "in_links")
+    BETWEEN_PAGES = True
 
-    adjacency: PageRows  # (page, direction)
+    adjacency: PageRows  # (page, direction), in the order of the pages.
     in_links: PageArray
     targets: PageArray  # The paper's name for the long pages that have few in-links.
-    target_length: Array  # One number: the words that it took to be a target.
+    last_target: Array  # The length and the number of the page that only just became one.
 
     def describe(self, batch: Batch) -> Described:
         table, keys = self.generation[PageTable], batch.corpus.keys
@@ -49,8 +50,9 @@ class Links(Signal):
         little_linked = by_length[self.in_links[by_length] <= settings.target_in_links]
         targets = np.zeros(len(lengths), bool)
         targets[little_linked[: settings.targets]] = True
-        shortest = lengths[targets].min() if len(little_linked) > settings.targets else 0
-        self.store(targets=targets, target_length=np.array([shortest], np.int64))
+        last = little_linked[settings.targets - 1 : settings.targets + 1]
+        bar = [lengths[last[0]], last[0]] if len(last) > 1 else [-1, 0]
+        self.store(targets=targets, last_target=np.array(bar, np.int64))
 
     def update(self, pages: Array, described: Described) -> None:
         """The other ends of the pages' old and new links change too."""
@@ -63,15 +65,16 @@ class Links(Signal):
         new = rows.where(new, ~np.isin(new.cells["id"], pages))
         seen_from_there = np.where(new.cells["value"] == BOTH, BOTH, BOTH - new.cells["value"])
         mirror = rows.cells_of(pages[rows.owners(new)], seen_from_there)
-        self.adjacency = in_place.inserted(self.adjacency, new.cells["id"], mirror)
+        self.adjacency = in_place.inserted(self.adjacency, new.cells["id"], mirror, by_weight=False)
 
         table = self.generation[PageTable]
         touched = np.unique(np.concatenate([pages, old, new.cells["id"]]))
         self.in_links[touched] = in_link_counts(tables.take(self.adjacency, touched))
+        lengths, (shortest, last) = table.lengths[touched], self.last_target
         self.targets[touched] = (
             table.shown[touched]
             & (self.in_links[touched] <= self.generation.facts.settings.target_in_links)
-            & (table.lengths[touched] >= self.target_length[0])
+            & (lengths + (touched <= last) > shortest)
         )
 
     def features(self, pairs: Pairs) -> Features:

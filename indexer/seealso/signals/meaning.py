@@ -6,22 +6,25 @@ import numpy as np
 
 from seealso.errors import SeealsoError
 from seealso.generation.page_text import PageText
+from seealso.generation.pages import PageTable
 from seealso.generation.parts import Batch, Described, Generation, PageArray, Query
 from seealso.progress import Progress, silent
 from seealso.queries import Reason
-from seealso.signals.base import Features, Pairs, Signal
-from seealso.signals.faiss_index import FaissIndex, closest, few, new_index, quantised
+from seealso.search.faiss_index import FaissIndex
+from seealso.search.vector_space import VectorSpace, index_of
+from seealso.signals.base import SCANNED_A_CANDIDATE, Features, Pairs, Signal
 from seealso.signals.page_vectors import choose_encoder, encoded, reopened, vectors_of
+from seealso.sparse.dense import unit
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import cosines
 from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.snapshot import Snapshot
 from seealso.text.encoder import STATIC, Encoder
 
-# All of a site's vectors lean one way, and a template makes it worse, so their mean is taken off.
-# A few pages say little about that mean: it is shrunk as if this many more had the vector 0.
+# All of a site's vectors lean one way, and a template makes it worse, so the ranker compares them
+# without their mean. A few pages say little about that mean: it is shrunk as if this many more had
+# the vector 0.
 _PRIOR_PAGES = 8
-_ROWS_AT_ONCE = 1 << 14
 _SIMILAR = 0.2
 
 
@@ -30,9 +33,13 @@ class Meaning(Signal):
 
     encoded_by: Array  # The encoder's name and version; empty if the site has none.
     mean: Array
-    vectors: PageArray  # Without the mean, quantised. They have no columns on a site without any.
-    changed: PageArray  # Whether FAISS has the page's vector wrong.
+    vectors: PageArray  # Quantised. They have no columns on a site without any.
     by_meaning: FaissIndex
+
+    @property
+    def space(self) -> VectorSpace:
+        changed = self.generation[PageTable].changed
+        return VectorSpace(self.vectors, np.ones_like(self.mean), self.by_meaning, changed)
 
     def encoder(self) -> Encoder | None:
         return reopened(*self.encoded_by.tolist()) if len(self.encoded_by) else None
@@ -43,51 +50,49 @@ class Meaning(Signal):
         found = vectors_of(batch, encoder)
         pages = np.count_nonzero(found.any(axis=1))
         self.store(mean=found.sum(axis=0, dtype=np.float32) / np.float32(pages + _PRIOR_PAGES))
-        self.store(vectors=self._centred(found), changed=np.zeros(len(found), bool))
+        self.store(vectors=found)
 
     def describe(self, batch: Batch) -> Described:
         if batch.workers:  # A build, whose vectors `fit` has needed already.
             return {}
-        if batch.is_draft and not len(self.encoded_by):
-            return {}
         found = vectors_of(batch, self.encoder())
-        if found.shape[1] != len(self.mean):  # As for a site's first vectors, until a rebuild.
-            found = np.zeros((len(found), len(self.mean)), np.int8)
-        return {"vectors": self._centred(found), "changed": np.ones(len(found), bool)}
+        if found.shape[1] == len(self.mean) > 0:
+            return {"vectors": found}
+        # A site's first vectors wait for a rebuild.
+        return {} if batch.is_draft else {"vectors": np.zeros((len(found), len(self.mean)), "i1")}
 
-    def _centred(self, vectors: Array) -> Array:
-        pieces = np.array_split(vectors, 1 + len(vectors) // _ROWS_AT_ONCE)
-        return np.vstack([quantised(p - self.mean) * p.any(axis=1, keepdims=True) for p in pieces])
+    def centred(self, vectors: Array) -> Array:
+        """Some rows of `vectors` without the site's mean, of length 1. Zeros stay zeros."""
+        return unit(vectors - self.mean) * vectors.any(axis=1, keepdims=True)
 
     def index(self, batch: Batch) -> None:
-        self.store(by_meaning=new_index(self.vectors))
+        self.store(by_meaning=index_of(self.vectors, np.ones_like(self.mean)))
 
     def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
         if not len(self.mean):
             return []
-        own, most = query.source[Meaning].vectors, count + count // 2
-        if (pages := few(allowed)) is not None:
-            return [closest(own, query.rows, self.vectors, pages, most)]
-        later = (self.changed & allowed).nonzero()[0].astype(np.int32)
-        built = self.by_meaning.nearest(own[query.rows], most, allowed)
-        return [built, closest(own, query.rows, self.vectors, later, count // 2)]
+        own = self.centred(query.source[Meaning].vectors[query.rows])
+        return [
+            self.space.candidates(own, count + count // 2, allowed, SCANNED_A_CANDIDATE * count)
+        ]
 
     def features(self, pairs: Pairs) -> Features:
         (query, others), own = pairs, pairs.asking.source[Meaning].vectors
-        return {"meaning": cosines(own, query.rows, self.vectors, others)[0]} if own.size else {}
+        if not own.size:
+            return {}
+        return {"meaning": cosines(own, query.rows, self.vectors, others, centre=self.mean)[0]}
 
     def covers(self, pairs: Pairs) -> Array | bool:
         """Whether both pages have a vector, so that a cosine of 0 means something."""
         if not len(self.mean):
             return False
-        own = pairs.asking.source[Meaning].vectors[pairs.asking.rows, :16]
-        return np.logical_and(own.any(axis=1), self.vectors[pairs.others, :16].any(axis=1))
+        own = pairs.asking.source[Meaning].vectors
+        mine, its = own[pairs.asking.rows, :16], self.vectors[pairs.others, :16]
+        return np.logical_and(mine.any(axis=1), its.any(axis=1))
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
-        if (
-            self.features(Pairs(asked.query, np.array([other], np.int32))).get("meaning", 0)
-            >= _SIMILAR
-        ):
+        features = self.features(Pairs(asked.query, np.array([other], np.int32)))
+        if features.get("meaning", 0) >= _SIMILAR:
             yield Reason("similar_meaning", "similar in meaning")
 
 

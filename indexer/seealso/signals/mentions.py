@@ -1,16 +1,22 @@
-"""Where one page's text holds another's title or alias, term for term."""
+"""Where one page's text holds another's title or alias, term for term.
+
+Until the next build, a new name is sought in the changed pages and in some of the others that hold
+its terms. Those pages are watched: each is scanned again when a name that it may hold comes or
+goes. Every other page keeps its mentions as built, less those of names that have gone.
+"""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property
 
 import numpy as np
 
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Tokens, Words
-from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
+from seealso.generation.parts import Batch, Described, Generation, PageArray, PageRows, Query
 from seealso.queries import Reason
+from seealso.search.postings import heaviest_ids
 from seealso.signals.base import Features, Pairs, Signal
 from seealso.signals.links import IN, OUT, linked
 from seealso.signals.mention_counts import find_mentions, with_names
@@ -20,14 +26,15 @@ from seealso.sparse.dense import dots
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import values_at
 from seealso.sparse.phrases import PhraseTable, forget, new_table, resized
-from seealso.sparse.postings import heaviest_ids
 from seealso.sparse.rows import Rows
+from seealso.sparse.tables import Table
 from seealso.text.tokens import BODY, split_names, up_to
 
-# Until the next build, a new title's mentions are sought in this many pages that hold its terms.
-_PAGES_FOR_A_NAME, _PAGES_FOR_ALL_NAMES, _FEWEST_PAGES = 1_000, 10_000, 20
-_TERMS_KEPT = 64
+_PAGES_FOR_A_NAME = 100  # Unchanged ones that a new name is sought in.
 _STEP = 1 / 32**2
+_NONE = np.empty(0, np.int32)
+
+_Keywords = tuple[int, int]  # The rarest term of a name, and the next.
 
 
 class Mentions(Signal):
@@ -35,6 +42,7 @@ class Mentions(Signal):
     READS_TEXT = True
     FEATURES = ("names", "named_by", "named")
     TRAITS = ("mentions", "mentioners")
+    BETWEEN_PAGES = True
 
     phrases: PhraseTable
     names: PageArray  # A checksum of the page's names; 0 for a new page.
@@ -46,57 +54,68 @@ class Mentions(Signal):
         roomy = with_names(new_table(), names, batch.pages, self.generation[Terms].idf)
         self.store(phrases=resized(roomy, int(roomy.used[0])))  # Many names begin alike.
 
+    @cached_property
+    def _sought_in(self) -> dict[int, Array]:
+        """For each page whose names are not as built: the built pages that hold their terms."""
+        return {}
+
     def extend(self, batch: Batch) -> None:
         names = up_to(batch.corpus.tokens, BODY)
         differs = _checksums(names) != self.names[batch.pages]
         pages, names = batch.pages[differs], rows.take(names, differs)
+        if not len(pages):
+            return
+        mentioners = tables.take(self.mentioned_by, pages).cells["id"]
         if self.names[pages].any():
             forget(self.phrases, pages)
-            mentioners = tables.take(self.mentioned_by, pages).cells["id"]
             in_place.remove(self.mentioned, mentioners, pages)
             self.mentioned_by.ends[pages] = self.mentioned_by.starts[pages]
+        self.phrases = with_names(self.phrases, names, pages, self.generation[Terms].idf)
+
+        keywords = [self._keywords(rows.row(names, at)) for at in range(len(pages))]
+        affected = self._watch(pages, _checksums(names), keywords)
+        watched = self.generation[PageTable].changed.copy()
+        watched[np.concatenate([batch.pages, *self._sought_in.values()])] = True
+        self._restore(affected[~watched[affected]])
+        watched[batch.pages] = False  # They are about to be described.
+        holders = _holders(self.generation, watched.nonzero()[0], set().union(*keywords))
+        holding = np.array([*set().union(*holders.values())], np.int32)
+        again = np.unique(np.concatenate([affected, mentioners, holding]))
+        if len(again := again[watched[again]]):
+            others = self.generation[Tokens].read(batch.snapshot, again)
+            self._assign(others.pages, tables.of(self._found_in(others), _STEP))
+
+    def _keywords(self, names: Array) -> set[_Keywords]:
+        idf = self.generation[Terms].idf
+        telling = (sorted({term for term in name if idf[term]}) for name in split_names(names))
+        return {(name[-1], name[-2:][0]) for name in telling if name}
+
+    def _watch(self, pages: Array, checksums: Array, keywords: list[set[_Keywords]]) -> Array:
+        """Note where these pages' new names are sought. Returns the pages that this bears on."""
+        built = self.generation.as_built
+        known = {pair for pair in set().union(*keywords) if pair[0] < len(built[Terms].idf)}
+        holders = _built_holders(built, known)
+        affected = [_NONE]
+        for page, checksum, own in zip(pages.tolist(), checksums, keywords, strict=True):
+            affected.append(self._sought_in.pop(page, _NONE))
+            if page < built.facts.pages and checksum == built[Mentions].names[page]:
+                affected.append(tables.row(built[Mentions].mentioned_by, page)["id"])
+            else:
+                found = [holder for pair in own & known for holder in holders[pair]]
+                self._sought_in[page] = np.array(found, np.int32)
+                affected.append(self._sought_in[page])
+        return np.unique(np.concatenate(affected))
+
+    def _restore(self, pages: Array) -> None:
         if len(pages):
-            self.phrases = with_names(self.phrases, names, pages, self.generation[Terms].idf)
-            self._find_in_others(pages, names, batch)
+            built = tables.take(self.generation.as_built[Mentions].mentioned, pages)
+            kept = rows.where(built, ~np.isin(built.cells["id"], list(self._sought_in)))
+            self._assign(pages, tables.of(kept, _STEP))
 
-    def _find_in_others(self, pages: Array, names: Rows, changed: Batch) -> None:
-        """Find these pages' new names in the pages that did not change."""
-        each = [name for at in range(len(pages)) for name in split_names(rows.row(names, at))]
-        if not len(sources := np.setdiff1d(self._holders(each), changed.pages)):
-            return
-        others = self.generation[Tokens].read(changed.snapshot, sources)
-        found = self._found_in(others)
-        found = rows.where(found, np.isin(found.cells["id"], pages))
-        mentioners = others.pages[rows.owners(found)]
-        mirror = rows.cells_of(mentioners, found.cells["value"])
-        self.mentioned = in_place.inserted(self.mentioned, mentioners, found.cells)
-        self.mentioned_by = in_place.inserted(self.mentioned_by, found.cells["id"], mirror)
-
-    def _holders(self, names: list[list[int]]) -> Array:
-        """Pages that hold the two rarest terms of a name."""
-        terms, counts = self.generation[Terms], self.generation[Words].counts
-        telling = (sorted({term for term in name if terms.idf[term]}) for name in names)
-        rarest = sorted({(name[-1], name[-2:][0]) for name in telling if name})
-        most = np.clip(_PAGES_FOR_ALL_NAMES // (len(rarest) or 1), _FEWEST_PAGES, _PAGES_FOR_A_NAME)
-        marked = np.zeros(len(terms.idf), np.float32)
-        marked[[term for term, _ in rarest]] = 1
-        if self.generation.facts.large:  # Only where the rarest is among a page's heaviest terms.
-            indexed = np.flatnonzero(marked[: len(terms.postings.built.starts)])
-            heads = (terms.postings.holders(term)[: 4 * most] for term in indexed.tolist())
-            pages = np.unique(np.concatenate([np.empty(0, np.int32), *heads]))
-        else:
-            pages = np.flatnonzero(dots(counts, np.arange(len(counts.starts)), marked))
-        marked[[term for _, term in rarest]] = 1
-        held = tables.take(counts, pages)
-        wanted = tables.of(rows.where(held, marked[held.cells["id"]] > 0), tables.COUNTS)
-        by_term, found = tables.take(tables.inverted(wanted, len(marked))), set[int]()
-        # Not in NumPy: thousands of short calls that each free the GIL starve other threads.
-        holders = lru_cache(_TERMS_KEPT)(
-            lambda t: dict.fromkeys(rows.row(by_term, t)["id"].tolist())
-        )
-        for first, second in rarest:
-            found.update(islice(filter(holders(second).__contains__, holders(first)), most))
-        return pages[sorted(found)]
+    def _assign(self, pages: Array, mentioned: Table) -> None:
+        old, new = tables.take(self.mentioned, pages), tables.take(mentioned)
+        self.mentioned_by = in_place.mirrored(self.mentioned_by, pages, old.cells["id"], new)
+        self.mentioned = in_place.assigned(self.mentioned, pages, mentioned)
 
     def describe(self, batch: Batch) -> Described:
         described = {"mentioned": tables.of(self._found_in(batch), _STEP)}
@@ -112,9 +131,8 @@ class Mentions(Signal):
         self.store(mentioned_by=tables.inverted(self.mentioned, len(batch.pages)))
 
     def update(self, pages: Array, described: Described) -> None:
-        old, new = tables.take(self.mentioned, pages), tables.take(described["mentioned"])
-        self.mentioned_by = in_place.mirrored(self.mentioned_by, pages, old.cells["id"], new)
-        super().update(pages, described)
+        self._assign(pages, described["mentioned"])
+        self.names[pages] = described["names"]
 
     def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
         own = query.source[Mentions]
@@ -147,6 +165,37 @@ class Mentions(Signal):
             and asked.names(other)
         ):
             yield Reason("mentioned_here", "mentioned here")
+
+
+def _holders(
+    generation: Generation, pages: Array, wanted: set[_Keywords]
+) -> dict[_Keywords, set[int]]:
+    """Those of these pages that hold both terms, as a set for each pair."""
+    counts, marked = generation[Words].counts, np.zeros(len(generation[Tokens].stop), np.float32)
+    marked[[rarest for rarest, _ in wanted]] = 1
+    pages = pages[dots(counts, pages, marked) > 0]
+    marked[[second for _, second in wanted]] = 1
+    held = tables.take(counts, pages)
+    held = rows.where(held, marked[held.cells["id"]] > 0)
+    # Not in NumPy: thousands of short calls that each free the GIL starve other threads.
+    by_term = defaultdict[int, set[int]](set)
+    for term, page in zip(
+        held.cells["id"].tolist(), pages[rows.owners(held)].tolist(), strict=True
+    ):
+        by_term[term].add(page)
+    return {pair: by_term[pair[0]] & by_term[pair[1]] for pair in wanted}
+
+
+def _built_holders(built: Generation, wanted: set[_Keywords]) -> dict[_Keywords, list[int]]:
+    """Up to `_PAGES_FOR_A_NAME` for each pair, whatever other pairs are wanted."""
+    if not built.facts.large:
+        holders = _holders(built, np.arange(built.facts.pages), wanted)
+        return {pair: sorted(pages)[:_PAGES_FOR_A_NAME] for pair, pages in holders.items()}
+    # A large site looks only at the pages in which the rarest term weighs most.
+    postings = built[Terms].postings.built
+    heads = {term: tables.row(postings, term)["id"][:_PAGES_FOR_A_NAME] for term, _ in wanted}
+    holders = _holders(built, np.unique(np.concatenate([_NONE, *heads.values()])), wanted)
+    return {pair: [*pages.intersection(heads[pair[0]].tolist())] for pair, pages in holders.items()}
 
 
 def _checksums(names: Rows) -> Array:

@@ -11,7 +11,7 @@ from seealso.errors import BadInput, EncoderUnavailable
 from seealso.generation.drafts import Draft
 from seealso.generation.parts import Batch
 from seealso.progress import Progress, silent
-from seealso.signals.faiss_index import quantised
+from seealso.sparse.dense import quantised
 from seealso.sparse.kernels import Array
 from seealso.storage.reads.corpus import own_vectors
 from seealso.storage.reads.page_facts import openings
@@ -63,8 +63,10 @@ def reopened(name: str, version: str) -> Encoder | None:
 
 def vectors_of(batch: Batch, encoder: Encoder | None) -> Array:
     """Quantised; zeros for a page without one."""
-    if encoder and isinstance(batch.source, Draft):
-        return quantised(encoder.encode([batch.source.text]))
+    if isinstance(draft := batch.source, Draft):
+        if draft.vector is not None:
+            return quantised(draft.vector[None])
+        return quantised(encoder.encode([draft.text])) if encoder else np.zeros((1, 0), np.int8)
     pieces = np.array_split(np.arange(len(batch.pages)), 1 + len(batch.pages) // _PAGES_AT_ONCE)
     if not encoder:
         found = (own_vectors(batch.snapshot, batch.corpus.keys[at].tolist()) for at in pieces)

@@ -5,11 +5,11 @@ import numpy as np
 from seealso.generation.pages import Tokens, Words
 from seealso.generation.partitions import pieces_of
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
+from seealso.search.postings import Postings, new_postings, reposted
 from seealso.sparse import rows, tables
 from seealso.sparse.dense import dots
 from seealso.sparse.in_place import grown
 from seealso.sparse.kernels import Array
-from seealso.sparse.postings import Postings, new_postings, reposted
 from seealso.sparse.rows import Rows
 
 _TERMS_POSTED, _LARGE_SITE_TERMS_POSTED = 128, 32
@@ -35,7 +35,7 @@ class PlainTerms(Part):
     def extend(self, batch: Batch) -> None:
         facts, stop, first = self.generation.facts, self.generation[Tokens].stop, len(self.idf)
         self.idf = grown(self.idf, len(stop))
-        if first < facts.settings.terms:
+        if self.generation[Tokens].count_at_build[0] < facts.settings.terms:
             self.idf[first:] = _smoothed_idf(np.ones(1), max(facts.pages, 2)) * ~stop[first:]
 
     def describe(self, batch: Query) -> Described:

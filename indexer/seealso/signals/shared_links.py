@@ -8,15 +8,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from seealso.generation.page_text import PageText
+from seealso.generation.pages import PageTable
 from seealso.generation.parts import Described, PageRows, Query
 from seealso.queries import Reason, ReasonKind
+from seealso.search.postings import heaviest_ids, nearest, unchanging
 from seealso.signals.base import NAMES_IN_A_REASON, Features, Pairs, Signal
 from seealso.signals.links import IN, OUT, Links, linked
 from seealso.signals.terms import rarity
 from seealso.sparse import rows, tables
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import products
-from seealso.sparse.postings import heaviest_ids, nearest, unchanging
 from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table
 
@@ -31,6 +32,7 @@ _REASONS: tuple[tuple[ReasonKind, int, str], ...] = (
 class SharedLinks(Signal):
     STEP = "Weighing links"
     FEATURES = ("same_targets", "same_sources", "links_to_source", "linked_by_target")
+    BETWEEN_PAGES = True
 
     targets: PageRows  # (page that this one links to, weight), of length 1.
     sources: PageRows  # (page that links to this one, weight), of length 1.
@@ -45,6 +47,11 @@ class SharedLinks(Signal):
             "targets": self._weighed(targets, links.in_links[targets.cells["id"]]),
             "sources": self._weighed(sources, tables.lengths(links.adjacency, sources.cells["id"])),
         }
+
+    def update(self, pages: Array, described: Described) -> None:
+        """The pages that changed earlier may have gained or lost links, and so may their ends."""
+        changed = self.generation.query(self.generation[PageTable].changed.nonzero()[0])
+        super().update(changed.pages, self.describe(changed))
 
     def _weighed(self, neighbours: Rows, degrees: Array) -> Table:
         weights = rarity(degrees, len(self.generation[Links].in_links))

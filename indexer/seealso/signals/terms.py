@@ -10,13 +10,13 @@ from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
 from seealso.queries import Reason
+from seealso.search.postings import Postings, nearest, new_postings, reposted
 from seealso.signals.base import Features, Pairs, Signal, naming
 from seealso.sparse import rows, tables
 from seealso.sparse.dense import dots
 from seealso.sparse.in_place import grown
 from seealso.sparse.kernels import Array, kernel
-from seealso.sparse.pairs import products
-from seealso.sparse.postings import Postings, nearest, new_postings, reposted
+from seealso.sparse.pairs import products, values_at
 from seealso.sparse.rows import Rows
 from seealso.sparse.tables import Table
 from seealso.sparse.vectors import vectors_of
@@ -24,7 +24,9 @@ from seealso.text.tokens import BODY, BREAK, by_token, up_to
 
 _TERMS_KEPT = 128
 _LEAD_WORDS, _LEAD_TERMS_KEPT = 30, 12
-_POSTINGS_A_CANDIDATE, _MORE_CANDIDATES = 400, 16
+_POSTINGS_A_CANDIDATE = 400
+_BY_TEXT, _BY_LEAD = 5, 2  # As multiples of the candidates that a signal is asked for.
+_STRESS = 0.6  # About the share of a title term's weight that it has for being in the title.
 _NAME_WEIGHT = 3
 _TEMPLATE_SHARE = 0.8  # A word in this share of the titles, such as "Article", names nothing.
 _WHOLE = np.ones(1, np.float32)
@@ -123,10 +125,22 @@ class Terms(Signal):
         super().update(pages, described)
 
     def candidates(self, query: Query, count: int, allowed: Array) -> list[Array]:
-        own, budget = query.source[Terms].vectors, _POSTINGS_A_CANDIDATE * count
+        own, budget = query.source[Terms], _POSTINGS_A_CANDIDATE * count
+        telling = self._without_stress(own, query.rows)
         return [
-            nearest(self.postings, own, query.rows, budget, 2 * count + _MORE_CANDIDATES, allowed)
+            nearest(self.postings, *telling, budget, _BY_TEXT * count, allowed),
+            nearest(self.postings, own.leads, query.rows, budget // 3, _BY_LEAD * count, allowed),
         ]
+
+    def _without_stress(self, own: "Terms", numbers: Array) -> tuple[Table, Array]:
+        """The vectors with the title's terms lighter, or else namesakes crowd out other pages."""
+        if not own.named.size:
+            return own.vectors, numbers
+        vectors = tables.take(own.vectors, numbers)
+        asking, terms = numbers.repeat(rows.lengths(vectors)), vectors.cells["id"].copy()
+        stressed = values_at(own.named, asking, terms, len(own.idf))[0]
+        vectors.cells["value"] -= _STRESS * stressed
+        return tables.of(vectors), np.arange(len(numbers))
 
     def features(self, pairs: Pairs) -> Features:
         (query, others), own = pairs, pairs.asking.source[Terms]

@@ -32,7 +32,6 @@ class TitleLetters(_TitleShape):
 
     NAME = "letters"
     MOST_MEMBERS = 512
-    CANDIDATES = 1
 
     def labels(self, batch: Batch) -> Rows:
         titles = _spelled(batch.corpus.titles)

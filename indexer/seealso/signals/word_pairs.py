@@ -16,6 +16,7 @@ class WordPairs(Labels):
     NAME = "word_pairs"
     FEWEST_PAGES = 2
     MOST_MEMBERS = 256
+    CANDIDATES = 1.5
 
     def labels(self, batch: Batch) -> Rows:
         tokens = batch.corpus.tokens

@@ -1,1 +1,1 @@
-"""Sparse rows, postings and the top-k kernels. Nothing here knows of pages."""
+"""Sparse rows and their kernels. Nothing here knows of pages."""

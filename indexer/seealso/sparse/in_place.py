@@ -74,16 +74,15 @@ def assigned(table: Table, numbers: Array, new: Table) -> Table:
     return table
 
 
-def inserted(table: Table, numbers: Array, cells: Array) -> Table:
-    """Add each cell to its row, keeping rows that are heaviest first so."""
+def inserted(table: Table, numbers: Array, cells: Array, by_weight: bool = True) -> Table:
+    """Add each cell to its row. Rows stay sorted: heaviest first and then by id, or by id alone."""
     if not len(cells):
         return table
-    # Heaviest first, so that in a new row nothing has to shift.
-    order = np.argsort(-cells["value"], kind="stable")
+    order = np.lexsort((cells["id"], -cells["value"] * by_weight))  # Then a new row needs no shift.
     new = tables.of(rows.packed(np.array([len(cells)]), cells[order]), table.step)
     distinct, counts = np.unique(numbers, return_counts=True)
     table = _with_room(_fit_for(table, new), distinct, tables.lengths(table, distinct) + counts)
-    _insert(table, numbers[order].astype(np.int64), new)
+    _insert(table, numbers[order].astype(np.int64), new, int(by_weight))
     return table
 
 
@@ -103,13 +102,16 @@ def mirrored(mirror: Table, pages: Array, old_ids: Array, new: Rows) -> Table:
 
 
 @kernel
-def _insert(table: Table, numbers: Array, new: Table) -> None:
+def _insert(table: Table, numbers: Array, new: Table, by_weight: int) -> None:
     for at in range(len(numbers)):
         start, place = span(table, numbers[at])
         table.ends[numbers[at]] += 1
         number, code = coded(new, at)
-        while place > start and coded(table, place - 1)[1] < code:
-            put(table, place, *coded(table, place - 1))
+        while place > start:
+            other, its_code = coded(table, place - 1)
+            if (other - number) + (by_weight * (code - its_code) << 32) < 0:
+                break
+            put(table, place, other, its_code)
             place -= 1
         put(table, place, number, code)
 

@@ -14,6 +14,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from seealso.sparse.kernel_cache import keep_on_disk
+
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Room = TypeVar("Room")
@@ -31,7 +33,6 @@ _OPTIONS: dict[str, Any] = {
 }
 _declaring = threading.RLock()
 _threads: Any = threading.local()
-_cached: list[Any] = []
 
 
 class _Deferred:
@@ -64,8 +65,8 @@ class _Deferred:
                 compiled = numba.extending.intrinsic(function)
             else:
                 compiled = numba.njit(**_OPTIONS, **self._options)(function)
-                if "cache" in self._options:
-                    _cached.append(compiled)
+                if "no_cpython_wrapper" not in self._options:  # A leaf is kept within its callers.
+                    keep_on_disk(compiled)
             compiled.sources = checksum.encode()
             self._compiled = names[function.__name__] = compiled  # Its module calls it directly.
             return compiled
@@ -76,7 +77,7 @@ def kernel(function: Function) -> Function:
 
     It is given every array that it fills. Code that makes none compiles several times faster.
     """
-    return cast(Function, _Deferred(function, {"cache": True, "_nrt": False}))
+    return cast(Function, _Deferred(function, {"_nrt": False}))
 
 
 def leaf(function: Function) -> Function:
@@ -85,7 +86,7 @@ def leaf(function: Function) -> Function:
 
 
 def allocating_kernel(function: Function) -> Function:
-    return cast(Function, _Deferred(function, {"cache": True}))
+    return cast(Function, _Deferred(function, {}))
 
 
 def allocating_leaf(function: Function) -> Function:
@@ -95,16 +96,6 @@ def allocating_leaf(function: Function) -> Function:
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     """For kernels to call: the function gives Numba a signature and a writer of LLVM code."""
     return _Deferred(function, None)
-
-
-def unless_loaded(compiled: Function) -> Function:
-    """The kernel if it has been called before, and else its Python, which needs no Numba."""
-    return compiled._function if isinstance(compiled, _Deferred) else compiled
-
-
-def compiled_anew() -> int:
-    """How many kernels this process has not found on disk, as after an install."""
-    return sum(len(compiled.stats.cache_misses) for compiled in _cached)
 
 
 def scratch(name: str, size: int, dtype: DTypeLike = np.float32) -> Array:

@@ -5,6 +5,7 @@ Each function compares two kinds of own row at once, since fetching the other ro
 
 import numpy as np
 
+from seealso.sparse.dense import prefetch_dense_row
 from seealso.sparse.kernels import Array, kernel, leaf, room_for, variable
 from seealso.sparse.memory import address_of, prefetch
 from seealso.sparse.tables import NO_ROWS, Table, cell, prefetch_row, span
@@ -106,12 +107,20 @@ def _values_at(
 
 
 def cosines(
-    own: Array, numbers: Array, theirs: Array, others: Array, scales: Array | None = None
+    own: Array,
+    numbers: Array,
+    theirs: Array,
+    others: Array,
+    scales: Array | None = None,
+    centre: Array | None = None,
 ) -> Array:
-    """[(plain, of the scaled rows), pair], of dense rows of int8. A negative one is given as 0."""
-    found = np.zeros((2, len(others)), np.float32)
-    weights = np.zeros(own.shape[1], np.float32) if scales is None else scales * scales
-    _cosines(own, numbers, theirs, others, weights, np.empty_like(weights), found)
+    """[(plain, of the scaled rows), pair], of dense rows of int8 less the centre.
+
+    A negative cosine is given as 0, and so is that of a row of zeros.
+    """
+    found, zeros = np.zeros((2, len(others)), np.float32), np.zeros(own.shape[1], np.float32)
+    weights, centre = zeros if scales is None else scales**2, zeros if centre is None else centre
+    _cosines(own, numbers, theirs, others, weights, centre, np.empty_like(zeros), found)
     return found
 
 
@@ -122,34 +131,35 @@ def _cosines(
     theirs: Array,
     others: Array,
     weights: Array,
+    centre: Array,
     mine: Array,
     found: Array,
 ) -> None:
     count, width = len(others), len(weights)
-    left = weighted_left = np.float32(0)
+    left = weighted_left = own_size = np.float32(0)
     for pair in range(-_AHEAD, count):
         if pair + _AHEAD < count:
-            first = address_of(theirs) + width * others[pair + _AHEAD]
-            for line in range(first & -64, first + width, 64):
-                prefetch(line)
+            prefetch_dense_row(theirs, others[pair + _AHEAD])
         if pair < 0:
             continue
         if pair == 0 or numbers[pair] != numbers[pair - 1]:
-            left = weighted_left = np.float32(0)
+            left = weighted_left = own_size = np.float32(0)
             for place in range(width):
-                mine[place] = own[numbers[pair], place]
+                own_size += abs(np.float32(own[numbers[pair], place]))
+                mine[place] = own[numbers[pair], place] - centre[place]
                 left += mine[place] * mine[place]
                 weighted_left += weights[place] * mine[place] * mine[place]
-        product = right = weighted = weighted_right = np.float32(0)
+        product = right = weighted = weighted_right = its_size = np.float32(0)
         other = np.uint32(others[pair])
         for place in range(width):
-            its = np.float32(theirs[other, place])
+            its_size += abs(np.float32(theirs[other, place]))
+            its = np.float32(theirs[other, place]) - centre[place]
             product += its * mine[place]
             right += its * its
             its_weighted = its * weights[place]
             weighted += its_weighted * mine[place]
             weighted_right += its_weighted * its
-        if product > 0:
+        if product > 0 and own_size and its_size:
             found[0, pair] = product / np.sqrt(left * right)
         if weighted > 0:
             found[1, pair] = weighted / np.sqrt(weighted_left * weighted_right)

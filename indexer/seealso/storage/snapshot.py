@@ -76,8 +76,9 @@ class Snapshot:
         return vocabulary.likeliest_language(self._db, text, self._languages)
 
     def changed_since(self, position: int) -> list[int]:
-        """The pages that the engine must load again."""
-        query = "SELECT DISTINCT page FROM log WHERE position > ? AND NOT minor"
+        """The pages that the engine must load again, in the order in which they first changed."""
+        query = """SELECT page FROM log WHERE position > ? AND NOT minor
+                   GROUP BY page ORDER BY min(position)"""
         return [key for (key,) in self._db.execute(query, (position,))]
 
     def touched_since(self, position: int) -> list[int]:

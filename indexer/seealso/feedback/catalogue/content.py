@@ -12,7 +12,7 @@ from seealso.generation.parts import Generation
 from seealso.signals.meaning import Meaning
 from seealso.signals.terms import Terms
 from seealso.sparse import rows, tables
-from seealso.sparse.dense import dots
+from seealso.sparse.dense import dots, quantised
 from seealso.sparse.kernels import Array
 from seealso.storage.feedback import item_pages
 from seealso.storage.snapshot import Snapshot
@@ -32,12 +32,14 @@ class PageVectors:
 
     def __init__(self, generation: Generation, pages: Sequence[int | None]) -> None:
         numbers = generation[PageTable].numbers_of(np.array([page or -1 for page in pages], int))
-        self._stop, vectors = generation[Tokens].stop.copy(), generation[Meaning].vectors
+        self._stop, meaning = generation[Tokens].stop.copy(), generation[Meaning]
         self._words = tables.copied(generation[Words].counts, numbers)  # Few calls need them.
         terms = tables.take(tables.copied(generation[Terms].vectors, numbers))
         self.terms = rows.as_matrix(terms, len(self._stop))  # TF-IDF, of length 1.
-        self.meaning = np.zeros((len(numbers), vectors.shape[1]), np.int8)  # From the encoder.
-        self.meaning[numbers >= 0] = vectors[numbers[numbers >= 0]]
+        self.meaning = np.zeros((len(numbers), len(meaning.mean)), np.int8)  # From the encoder.
+        self.meaning[numbers >= 0] = quantised(
+            meaning.centred(meaning.vectors[numbers[numbers >= 0]])
+        )
 
     def counts(self, places: Array | slice = slice(None)) -> sparse.csr_array:
         """The pages' counts of terms, without stop words."""

@@ -16,9 +16,9 @@ from seealso.links.predictor.walk import (
     slot,
     split,
 )
+from seealso.search.postings import EXHAUSTIVE
 from seealso.signals.links import IN, OUT
 from seealso.sparse.kernels import Array, allocating_leaf, variable
-from seealso.sparse.postings import EXHAUSTIVE
 from seealso.sparse.top_k import best
 
 LINKED_CANDIDATES = 12  # In each direction.

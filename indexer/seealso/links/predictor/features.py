@@ -24,9 +24,9 @@ from seealso.links.predictor.walk import (
     size_of,
     walk_from,
 )
+from seealso.search.postings import EXHAUSTIVE
 from seealso.signals.links import IN, OUT
 from seealso.sparse.kernels import Array, allocating_kernel, allocating_leaf, leaf, variable
-from seealso.sparse.postings import EXHAUSTIVE
 from seealso.sparse.tables import cell, prefetch_row, span
 
 EFFORT = Effort(postings=8_000, nearest=64, seeds=40, fan_out=300, candidates=128)

@@ -6,13 +6,13 @@ import numpy as np
 
 from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Generation
+from seealso.search.postings import Postings
 from seealso.signals.categories import Categories
 from seealso.signals.links import Links
 from seealso.signals.mentions import Mentions
 from seealso.signals.terms import Terms
 from seealso.sparse import tables
 from seealso.sparse.kernels import Array
-from seealso.sparse.postings import Postings
 from seealso.sparse.tables import Table
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.links.predictor.site_arrays import SiteArrays
+from seealso.search.postings import Tally, search
 from seealso.signals.links import IN, OUT
 from seealso.sparse import kernels
 from seealso.sparse.dense import fill_dots, scatter
 from seealso.sparse.kernels import Array, allocating_leaf, leaf, variable
-from seealso.sparse.postings import Tally, search
 from seealso.sparse.tables import Table, cell, prefetch_row, span
 from seealso.sparse.top_k import best, id_of
 

@@ -1,10 +1,11 @@
 """Asks every signal at once: for candidates, for a pair's features and for a page's traits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from seealso.cache import Lifetime, Slot
+from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
 from seealso.signals import SIGNALS
 from seealso.signals.base import Features, Pairs, Signal
@@ -28,16 +29,44 @@ def signals_for(generation: Generation, query: Query) -> list[Signal]:
     )
 
 
-def candidates_of(
-    generation: Generation, query: Query, count: int, allowed: Array, *others: Array
+def candidates_of(signals: list[Signal], query: Query, count: int, allowed: Array) -> list[Array]:
+    return [found for signal in signals for found in signal.candidates(query, count, allowed)]
+
+
+def candidates_in_scope(
+    generation: Generation, signals: list[Signal], query: Query, count: int
 ) -> tuple[Array, Array]:
-    """Every signal's candidates and these others, each once and in order.
+    """The signals' candidates for each page among those of its scope, as `distinct` gives them."""
+    return in_scope(
+        generation, query, lambda some, allowed: candidates_of(signals, some, count, allowed)
+    )
+
+
+def in_scope(
+    generation: Generation, query: Query, find: Callable[[Query, Array], list[Array]]
+) -> tuple[Array, Array]:
+    """Call `find` for the pages of each scope, with the mask of what may be offered to them."""
+    table = generation[PageTable]
+    if query.is_draft:
+        return distinct(query, find(query, table.recommendable))
+    scopes, pieces = query.source[PageTable].scopes[query.rows], []
+    for scope in set(scopes.tolist()) or [0]:
+        some = query.some(places := (scopes == scope).nonzero()[0])
+        asking, others = distinct(some, find(some, table.offered_in(scope)))
+        pieces.append((places[asking], others))
+    if len(pieces) == 1:
+        return pieces[0]
+    asking, others = map(np.concatenate, zip(*pieces, strict=True))
+    order = np.argsort(asking, kind="stable")
+    return asking[order], others[order]
+
+
+def distinct(query: Query, lists: list[Array]) -> tuple[Array, Array]:
+    """Each page's candidates in these lists, once and in order, without the page itself.
 
     Returns for each the place of its asking page in the query, and the candidate.
     """
-    signals = signals_for(generation, query)
-    lists = [found for signal in signals for found in signal.candidates(query, count, allowed)]
-    found = np.concatenate([*lists, *others], axis=1)
+    found = np.concatenate(lists, axis=1, dtype=np.int32)
     found.sort(axis=1)
     asking, pages = np.empty(found.size, np.int64), np.empty(found.size, np.int32)
     size = _distinct(found, query.pages, asking, pages)

@@ -7,6 +7,7 @@ from seealso.models.blend.features import FEATURES, TRAITS
 from seealso.models.blend.neighbours import (
     LEVELS,
     NEAREST,
+    NEARNESS,
     PROMISE,
     STRENGTHS,
     TRAIT_STEP,
@@ -20,8 +21,6 @@ from seealso.signals.meaning import Meaning
 from seealso.sparse.kernels import Array, kernel, variable
 from seealso.sparse.memory import address_of, prefetch
 
-_NEARNESS = 1 / np.sqrt(np.arange(NEAREST, dtype=np.float32) + 2)
-_NEARNESS /= np.linalg.norm(_NEARNESS)
 # A long or much linked page tends to be a better answer, up to e² times the usual. Beyond that it
 # tends to be a digest or an index, so the advantage fades again.
 _FARTHEST_TRAIT = np.float32(2)
@@ -41,14 +40,14 @@ def inputs_of(generation: Generation, pairs: Pairs, features: Array) -> Array:
     """[pair, input]"""
     (query, others), site = pairs, generation[Neighbours]
     inputs = np.empty((len(others), len(INPUTS)), np.float32)
-    own = query.source[Neighbours].contexts()
-    fill_inputs(features, own, query.rows, site.contexts(), others, site.usual_traits, inputs)
+    own, theirs = site.contexts(query), site.contexts(generation.query(others))
+    _fill_inputs(features, own, query.rows, theirs, others, site.usual_traits, inputs)
     inputs[:, -1] = generation[Meaning].covers(pairs)
     return inputs
 
 
 @kernel
-def fill_inputs(
+def _fill_inputs(
     features: Array,
     own: Contexts,
     numbers: Array,
@@ -100,5 +99,5 @@ def fill_inputs(
                 found |= site.pools[other, second] == mine
             for second in range(NEAREST if found and mine else 0):
                 if site.pools[other, second] == mine:
-                    shared += _NEARNESS[first] * _NEARNESS[second]
+                    shared += NEARNESS[first] * NEARNESS[second]
         inputs[pair, at] = shared

@@ -8,7 +8,7 @@ from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Query
 from seealso.models.base import Model, Scored
-from seealso.models.blend.features import candidates_of, joined, pairs_in, signals_for
+from seealso.models.blend.features import candidates_of, distinct, joined, pairs_in, signals_for
 from seealso.models.blend.inputs import INPUTS, inputs_of
 from seealso.models.blend.neighbours import NEAREST, Neighbours
 from seealso.models.blend.ranker import LOWEST_STEPS, as_scores, ranked, relatedness
@@ -32,10 +32,10 @@ class Blend(Model):
             pages, logits = self.generation[StoredLists].ranked(query)
             return Scored(pages, self._scores(pages, logits)).where(allowed[pages]).best_first()
         else:
-            own = query.source[Neighbours].pools[query.row] - 1
-            own[~allowed[own]] = -1
-            reach = count // _REACH_A_CANDIDATE
-            pages = candidates_of(self.generation, query, reach, allowed, own[None])[1]
+            own = self.generation[StoredLists].ranked(query)[0]
+            signals, reach = signals_for(self.generation, query), count // _REACH_A_CANDIDATE
+            found = candidates_of(signals, query, reach, allowed)
+            pages = distinct(query, [own[allowed[own]][None], *found])[1]
         return Scored(pages, self.score(query, pages)).best_first()
 
     def score(self, query: Query, others: Array) -> Array:
@@ -82,8 +82,9 @@ class Blend(Model):
         return list(map(reasons, pages.tolist(), gains.T))
 
     def _shared_neighbours(self, asked: PageText, other: int) -> Iterator[Reason]:
-        own = asked.query.source[Neighbours].pools[asked.query.row, :NEAREST]
-        both = own[np.isin(own, self.generation[Neighbours].pools[other, :NEAREST]) & (own > 0)] - 1
+        pools_of = self.generation[Neighbours].pools_of
+        own, its = (pools_of(each)[0, :NEAREST] for each in (asked.query, asked.site.query(other)))
+        both = own[np.isin(own, its) & (own > 0)] - 1
         both = both[self.generation[PageTable].recommendable[both]]
         if len(both) >= NAMES_IN_A_REASON:
             titles = asked.titles(both[:NAMES_IN_A_REASON])

@@ -4,7 +4,6 @@ A cosine of 0.3 is much on one site or page and little on another. So the ranker
 beside those of both pages' own neighbours, which also tames hubs.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,16 @@ import numpy as np
 from seealso.cache import Lifetime, Slot
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
-from seealso.models.blend.features import TRAITS, candidates_of, features_of, rows_of, traits_of
+from seealso.models.blend.effort import effort_of
+from seealso.models.blend.features import (
+    TRAITS,
+    candidates_in_scope,
+    features_of,
+    rows_of,
+    signals_for,
+    traits_of,
+)
+from seealso.search.faiss_index import SEARCHED_ALONE
 from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array, kernel, leaf
 from seealso.sparse.top_k import clear_heap, id_of, key_of, sift_down, sort_heap
@@ -35,8 +43,8 @@ PROMISE = {
     "named": 0.7,
 }
 NEAREST = 16
-_KEPT, _LARGE_SITE_KEPT, _ADMIRERS, _ADMIRED = 40, 30, 6, 3
-_CANDIDATES, _LARGE_SITE_CANDIDATES = 12, 8  # From each signal, roughly.
+NEARNESS = 1 / np.sqrt(np.arange(NEAREST, dtype=np.float32) + 2)  # What each place counts for.
+NEARNESS /= np.linalg.norm(NEARNESS)
 _TYPICAL_PLACES = 10
 _WEAKEST_BEST = 0.1  # Where nothing is close, being the closest says little.
 _WEIGHTS = np.array(list(PROMISE.values()), np.float32) / np.float32(sum(PROMISE.values()))
@@ -44,6 +52,7 @@ STRENGTHS = rows_of(list(PROMISE))
 # What a stored number stands for.
 LEVELS = np.square(np.arange(256, dtype=np.float32) / 255)
 TRAIT_STEP = np.float32(1 / 2_048)
+_DESCRIBED = Slot[set[int]](Lifetime.STATE)  # The changed pages whose rows are up to date.
 EXAMINED = Slot[tuple[Array, Array]](Lifetime.STATE)  # A draft's candidates and their features.
 
 
@@ -56,7 +65,7 @@ class Contexts(NamedTuple):
     traits: Array
 
 
-def no_contexts(count: int, places: int) -> Contexts:
+def _no_contexts(count: int, places: int) -> Contexts:
     return Contexts(
         np.zeros((count, places), np.int32),
         np.zeros((count, NEAREST), np.uint8),
@@ -67,73 +76,50 @@ def no_contexts(count: int, places: int) -> Contexts:
 
 class Neighbours(Part):
     STEP = "Finding neighbours"
+    ON_DEMAND = True
 
-    # Plus 1, so that 0 is an empty place: the page's own candidates in its scope, best first, and
-    # then pages that have it among their very best. Those are how an orphan gets into a list.
+    # The page's likeliest candidates in its scope, best first. Plus 1, so that 0 is an empty place.
     pools: PageArray
     promises: PageArray  # Of the nearest.
     levels: PageArray  # [page, (best, typical), strength]
     traits: PageArray  # As logarithms.
     usual_traits: Array  # The site's means.
 
-    @cached_property
-    def arrivals(self) -> dict[int, set[int]]:
-        """For a page, the changed pages that have it among their nearest."""
-        return {}
+    def contexts(self, query: Query) -> Contexts:
+        """The arrays that hold the rows of the query's pages, with those rows up to date.
 
-    def contexts(self) -> Contexts:
-        return Contexts(self.pools, self.promises, self.levels, self.traits)
+        A changed page's neighbours depend on every other change. So it is described when it is
+        first needed after each, and not when it changes. Threads that race write the same values.
+        """
+        changed = self.generation[PageTable].changed
+        if not query.is_draft and len(pages := query.pages[changed[query.pages]]):
+            described = self.generation.cache.get(_DESCRIBED, set)
+            stale = sorted(set(pages.tolist()) - described)
+            for start in range(0, len(stale), SEARCHED_ALONE):
+                some = self.generation.query(np.array(stale[start : start + SEARCHED_ALONE]))
+                self.update(some.pages, self.describe(some))
+            described.update(stale)
+        own = query.source[Neighbours]
+        return Contexts(own.pools, own.promises, own.levels, own.traits)
+
+    def pools_of(self, query: Query) -> Array:
+        return self.contexts(query).pools[query.rows]
 
     def describe(self, batch: Query) -> Described:
-        count, (asking, others) = len(batch.rows), self._candidates(batch)
-        kept = _LARGE_SITE_KEPT if self.generation.facts.large else _KEPT
-        features = features_of(self.generation, Pairs(batch.some(asking), others))
-        found = no_contexts(count, kept + _ADMIRERS)
-        room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(kept + 1, np.int64)
-        choose_pools(features, traits_of(self.generation, batch), asking, others, *room, found)
+        generation, effort = self.generation, effort_of(self.generation)
+        signals = signals_for(generation, batch)
+        asking, others = candidates_in_scope(generation, signals, batch, effort.proposed)
+        features = features_of(generation, Pairs(batch.some(asking), others))
+        found = _no_contexts(len(batch.rows), effort.pooled)
+        room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(effort.pooled + 1, np.int64)
+        _choose_pools(features, traits_of(generation, batch), asking, others, *room, found)
         if batch.is_draft:  # A draft's pool is about to be ranked.
             batch.source.cache.put(EXAMINED, (others, features))
         return found._asdict()
 
-    def _candidates(self, query: Query) -> tuple[Array, Array]:
-        """For each pair, the place of its page in the query, and the other page."""
-        table = self.generation[PageTable]
-        count = _LARGE_SITE_CANDIDATES if self.generation.facts.large else _CANDIDATES
-        if query.is_draft:
-            return candidates_of(self.generation, query, count, table.recommendable)
-        scopes, pieces = query.source[PageTable].scopes[query.rows], []
-        for scope in set(scopes.tolist()) or [0]:
-            places = (scopes == scope).nonzero()[0]
-            allowed = table.offered_in(scope)
-            asking, others = candidates_of(self.generation, query.some(places), count, allowed)
-            pieces.append((places[asking], others))
-        if len(pieces) == 1:
-            return pieces[0]
-        asking, others = map(np.concatenate, zip(*pieces, strict=True))
-        order = np.argsort(asking, kind="stable")
-        return asking[order], others[order]
-
     def index(self, batch: Batch) -> None:
         usual = self.traits.sum(axis=0) * TRAIT_STEP / max(len(batch.pages), 1)
         self.store(usual_traits=usual.astype(np.float32))
-        pools, kept = self.pools, self.pools.shape[1] - _ADMIRERS
-        admirers = np.tile(batch.pages + 1, _ADMIRED)  # Those that have a page first come first.
-        admired = pools[:, :_ADMIRED].T.ravel() - 1
-        new = (admired >= 0) & self.generation[PageTable].recommendable[admirers - 1]
-        for place in range(kept):
-            new &= pools[admired, place] != admirers
-        order = np.flatnonzero(new)[np.argsort(admired[new], kind="stable")]
-        admired, admirers = admired[order], admirers[order]
-        places = np.arange(len(order)) - np.searchsorted(admired, admired)
-        room = places < _ADMIRERS
-        pools[admired[room], kept + places[room]] = admirers[room]
-        self.store(pools=pools.copy())  # The file that it maps is about to be written.
-
-    def update(self, pages: Array, described: Described) -> None:
-        super().update(pages, described)
-        for page, pool in zip(pages.tolist(), described["pools"].tolist(), strict=True):
-            for other in filter(None, pool):
-                self.arrivals.setdefault(other - 1, set()).add(page)
 
 
 @leaf
@@ -153,7 +139,7 @@ def promise_of(features: Array, pair: int, levels: Array, row: int) -> np.float3
 
 
 @kernel
-def choose_pools(
+def _choose_pools(
     features: Array,
     traits: Array,
     asking: Array,

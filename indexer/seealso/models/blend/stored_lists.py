@@ -1,60 +1,87 @@
-"""Every page's ranked candidates, so that the usual list is a lookup."""
+"""Every page's best candidates with their scores, so that the usual list is a lookup.
+
+A pair's score depends on the two pages alone, so it holds until one of them changes.
+"""
 
 import numpy as np
 
+from seealso.generation.pages import PageTable
 from seealso.generation.partitions import over_partitions
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
 from seealso.models import exposure
-from seealso.models.blend.features import pairs_in
+from seealso.models.blend.arrivals import Arrivals
+from seealso.models.blend.features import in_scope
+from seealso.models.blend.graph import NeighbourGraph
 from seealso.models.blend.neighbours import EXAMINED, Neighbours
 from seealso.models.blend.ranker import LOWEST_LOGIT, NOTHING_IN_COMMON, STEP, relatedness
 from seealso.models.copies import Copies
 from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array
 
+_PLACES = 36
 _MOST_LIFT = 1.25
 
 
 class StoredLists(Part):
-    logits: Array  # Of each place in the pools as they were built, in the ranker's steps.
+    pages: PageArray  # The best first. Plus 1, so that 0 is an empty place.
+    logits: PageArray  # Of each place, in the ranker's steps.
     exposure: PageArray  # Added to the page's logit in every list; see `models.exposure`.
-    changed: PageArray
-    joined: PageArray  # Whether a changed page has become a candidate of this one.
 
     def index(self, batch: Batch) -> None:
-        self.store(**over_partitions(batch, "Ranking", _ranked))
-        pages = self.generation[Neighbours].pools - 1
-        originals = self.generation[Copies].originals
+        self.store(**over_partitions(batch, "Ranking", _best))
+        pages, originals = self.pages - 1, self.generation[Copies].originals
         # A copy is seldom shown, and lifting it would only push its original out.
         counted = self.logits * np.float32(STEP)
         counted[(pages < 0) | (originals != np.arange(len(originals)))[pages]] = -np.inf
         lifts = exposure.balance(pages, counted, LOWEST_LOGIT, _MOST_LIFT)
-        unchanged = np.zeros(len(pages), bool)
-        steps = np.floor(lifts[originals] / STEP).astype(np.int16)
-        self.store(exposure=steps, changed=unchanged, joined=unchanged)
-
-    def update(self, pages: Array, described: Described) -> None:
-        pools = self.generation[Neighbours].pools[pages]
-        self.changed[pages] = self.joined[pools[pools > 0] - 1] = True
+        self.store(exposure=np.floor(lifts[originals] / STEP).astype(np.int16))
 
     def ranked(self, query: Query) -> tuple[Array, Array]:
-        """A page's own candidates and their logits. Only what a change has touched is computed."""
-        pool = query.source[Neighbours].pools[query.row]
-        pages = pool[filled := pool.nonzero()] - 1
-        if known := query.source.cache.peek(EXAMINED):
-            examined, features = known
-            features = features.take(examined.searchsorted(pages), axis=1)
-            pairs = Pairs(query.times(len(pages)), pages)
-            return pages, relatedness(self.generation, pairs, features)
-        if not (self.changed[query.page] or self.joined[query.page] or self.changed[pages].any()):
-            return pages, self.logits[query.page][filled]
-        arrivals = self.generation[Neighbours].arrivals.get(query.page, ())
-        pages = np.union1d(pages, np.array(list(arrivals), np.int32))
-        return pages, relatedness(self.generation, pairs_in(query, pages[None]))
+        """One page's candidates and their logits. Only what a change has touched is computed."""
+        if query.is_draft:
+            return self._of_draft(query)
+        page, table = query.page, self.generation[PageTable]
+        stored = self.pages[page]
+        size = np.count_nonzero(stored)
+        pages, logits = stored[:size] - 1, self.logits[page, :size]
+        if not (arrivals := self.generation[Arrivals]).any():
+            return pages, logits
+        if table.changed[page]:
+            stale, fresh = np.ones(size, bool), _candidates(query)[1]
+        else:
+            stale, fresh = table.changed.take(pages), arrivals.at(page)
+            if not (len(fresh) or stale.any()):
+                return pages, logits
+        fresh = np.union1d(fresh, pages[stale])
+        fresh = fresh[table.recommendable[fresh]]
+        computed = relatedness(self.generation, Pairs(query.times(len(fresh)), fresh))
+        return np.append(pages[~stale], fresh), np.append(logits[~stale], computed)
+
+    def _of_draft(self, query: Query) -> tuple[Array, Array]:
+        (pool,) = query.source[Neighbours].pools
+        pages, known = pool[pool > 0] - 1, query.source.cache.peek(EXAMINED)
+        features = known and known[1].take(known[0].searchsorted(pages), axis=1)
+        return pages, relatedness(self.generation, Pairs(query.times(len(pages)), pages), features)
 
 
-def _ranked(query: Query) -> Described:
-    pages = query.source[Neighbours].pools[query.rows] - 1
-    logits = np.full(pages.shape, NOTHING_IN_COMMON, np.int16)
-    logits[pages >= 0] = relatedness(query.source, pairs_in(query, pages))
-    return {"logits": logits}
+def _candidates(query: Query) -> tuple[Array, Array]:
+    """For each, the place of its asking page in the query, and the candidate."""
+    site = query.source
+
+    def find(some: Query, allowed: Array) -> list[Array]:
+        pools = site[Neighbours].pools_of(some)
+        return [pools - 1, *site[NeighbourGraph].candidates(some, pools, allowed)]
+
+    return in_scope(site, query, find)
+
+
+def _best(query: Query) -> Described:
+    asking, others = _candidates(query)
+    found = relatedness(query.source, Pairs(query.some(asking), others))
+    order = np.argsort(asking * 2**16 - found, kind="stable")
+    places = np.arange(len(asking)) - asking.searchsorted(asking)
+    kept, shape = places < _PLACES, (len(query.rows), _PLACES)
+    pages, logits = np.zeros(shape, np.int32), np.full(shape, NOTHING_IN_COMMON, np.int16)
+    pages[asking[kept], places[kept]] = others[order[kept]] + 1
+    logits[asking[kept], places[kept]] = found[order[kept]]
+    return {"pages": pages, "logits": logits}

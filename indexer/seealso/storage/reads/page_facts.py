@@ -19,6 +19,11 @@ def visible_ids(snapshot: Snapshot) -> dict[int, str]:
     return dict(snapshot._db.execute("SELECT key, id FROM visible_pages ORDER BY id"))
 
 
+def term_texts(snapshot: Snapshot) -> dict[int, str]:
+    """The text of each term's id, in the order of the texts."""
+    return dict(snapshot._db.execute("SELECT id, text FROM terms ORDER BY text, stop"))
+
+
 def keys_of(snapshot: Snapshot, ids: list[str]) -> list[int]:
     """Of the visible pages among these, in the order of their ids."""
     query = f"SELECT key FROM visible_pages WHERE id IN {LISTED} ORDER BY id"

@@ -24,10 +24,6 @@ class Postings(NamedTuple):
     fresh: Table
     changed: Array  # bool a page: its postings in `built` are out of date.
 
-    def holders(self, term: int) -> Array:
-        """The pages that hold a term, or that did."""
-        return np.concatenate([tables.row(part, term)["id"] for part in (self.fresh, self.built)])
-
 
 def new_postings(vectors: Table, width: int, heads_only: bool) -> Postings:
     built = tables.inverted(vectors, width, _HEAD if heads_only else None)
@@ -143,13 +139,13 @@ def _nearest(
 ) -> None:
     for at in range(len(numbers)):
         start, end = span(vectors, numbers[at])
-        for place in range(end - start):
-            tally.terms[place, 0], tally.weights[place] = cell(vectors, start + place)
-        _list(
-            tally.heap,
-            search(postings, end - start, budget, found.shape[1], allowed, tally),
-            found[at],
-        )
+        size = 0
+        for place in range(start, end):
+            term, weight = cell(vectors, place)
+            if term < len(postings.built.starts):  # It may be newer than the postings.
+                tally.terms[size, 0], tally.weights[size] = term, weight
+                size += 1
+        _list(tally.heap, search(postings, size, budget, found.shape[1], allowed, tally), found[at])
 
 
 def heaviest_ids(table: Table, numbers: Array, k: int, allowed: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Retrieval: from a vector to its neighbours, by FAISS, by postings and among changed pages."""
