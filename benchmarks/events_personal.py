@@ -91,7 +91,7 @@ def main() -> None:
         np.unique(frame[:, column].to_numpy().astype(str), return_inverse=True) for column in (0, 1)
     )
     pairs, first = np.unique(visitors * len(names) + items, return_index=True)
-    cells, times = np.divmod(pairs, len(names)), np.zeros(len(frame))
+    cells, times = np.divmod(pairs, len(names)), np.ones(len(frame))
     if "time" in frame.columns:
         times = frame["time"].str.to_datetime().dt.epoch("s").to_numpy()
     shape = (visitors.max() + 1, len(names))

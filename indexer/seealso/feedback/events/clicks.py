@@ -25,7 +25,7 @@ from seealso.storage.reads.choices import any_choices_or_clicks
 from seealso.storage.snapshot import Snapshot
 
 LEAST_PRIOR_CLICKS = 0.5
-BUSIEST_LEFT_OUT = 3
+BUSIEST_LEFT_OUT = 0.01  # A share of the visitors.
 SURE_BY = 3.0  # Standard errors by which answers have to differ, before clicks count at all.
 
 

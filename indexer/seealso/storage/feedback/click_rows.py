@@ -21,10 +21,12 @@ _WITHOUT_BUSIEST = """
     WITH totals AS (
         SELECT visitor, count(*) AS seen, sum(clicked) AS clicks FROM impressions
         WHERE model = 'blend' GROUP BY visitor
+    ), quota AS (
+        SELECT 1 + CAST(count(*) * ? AS INTEGER) FROM totals
     ), busiest AS (
         SELECT visitor FROM totals
-        WHERE seen > (SELECT seen FROM totals ORDER BY seen DESC LIMIT 1 OFFSET ?1)
-            OR clicks > (SELECT clicks FROM totals ORDER BY clicks DESC LIMIT 1 OFFSET ?1)
+        WHERE seen > (SELECT seen FROM totals ORDER BY 1 DESC LIMIT (SELECT * FROM quota), 1)
+            OR clicks > (SELECT clicks FROM totals ORDER BY 1 DESC LIMIT (SELECT * FROM quota), 1)
     )
     SELECT page, other, position, sum(shown), sum(clicked) FROM (
         SELECT * FROM click_counts UNION ALL
@@ -68,12 +70,15 @@ def expire(snapshot: Snapshot, state: EventState, before_day: int) -> int:
     return _delete(snapshot, state, "day < ?", before_day)
 
 
-def counts_without_busiest(snapshot: Snapshot, most: int) -> list[tuple[int, int, int, int, int]]:
+def counts_without_busiest(
+    snapshot: Snapshot, share: float
+) -> list[tuple[int, int, int, int, int]]:
     """Page, answer, position, and how many visitors saw and clicked it there.
 
-    The `most` visitors who saw most are left out, and so are the `most` who clicked most.
+    This `share` of the visitors and one more are left out: those who saw most, and likewise those
+    who clicked most.
     """
-    return snapshot._db.execute(_WITHOUT_BUSIEST, (most,)).fetchall()
+    return snapshot._db.execute(_WITHOUT_BUSIEST, (share,)).fetchall()
 
 
 def counts_under(snapshot: Snapshot, page: int) -> list[tuple[str, int, int, int, int]]:
