@@ -28,7 +28,7 @@ ReasonKind = Literal[
     "shared_neighbours",
     "taken_together",
 ]
-# Those that need nothing but the pages, and that evaluations and studies compare.
+# The models that need nothing but the pages. Evaluations and studies compare these.
 MODELS: tuple[ModelName, ...] = tuple(model for model in get_args(ModelName) if model != "together")
 SPACES: tuple[Space, ...] = get_args(Space)
 
@@ -44,19 +44,26 @@ Value = TypeVar("Value")
 
 
 def option(
-    default: Value, number: int, meaning: str, metavar: str = "", flag: str = "", most: int = 0
+    default: Value,
+    number: int,
+    meaning: str,
+    metavar: str = "",
+    flag: str = "",
+    most: int = 0,
+    narrows: bool = False,
 ) -> Value:
     """Declare an option; `Declaration` explains the arguments."""
-    details = {"number": number, "meaning": meaning, "metavar": metavar, "flag": flag, "most": most}
-    return field(default=default, metadata=details)
+    details = {"number": number, "meaning": meaning, "metavar": metavar, "flag": flag}
+    return field(default=default, metadata=details | {"most": most, "narrows": narrows})
 
 
 @dataclass(frozen=True, slots=True)
 class ListOptions:
     """How to rank and filter a list. A filter changes no score.
 
-    This is the options' one declaration. The command's flags and the server's parsing are made
-    from it as they run, and `make generated` writes the .proto's fields and the client's keywords.
+    This is the options' one declaration. The command's flags, the server's parsing and the
+    filters' cache keys are made from it as they run, and `make generated` writes the .proto's
+    fields and the client's keywords.
     """
 
     k: int = option(10, 2, "The length of a list, at most 1,000.", "N", "-k")
@@ -71,14 +78,19 @@ class ListOptions:
         (), 9, "Pages to leave out; unknown ones are ignored.", "TITLE", most=10_000
     )
     categories: tuple[str, ...] = option(
-        (), 10, "Only pages in one of these categories.", "C", "--category", 1_000
+        (), 10, "Only pages in one of these categories.", "C", "--category", 1_000, narrows=True
     )
     exclude_categories: tuple[str, ...] = option(
-        (), 11, "No pages in these categories.", "C", "--exclude-category", 1_000
+        (), 11, "No pages in these categories.", "C", "--exclude-category", 1_000, narrows=True
     )
-    max_in_links: int | None = option(None, 12, "Only pages with at most this many in-links.", "N")
+    max_in_links: int | None = option(
+        None, 12, "Only pages with at most this many in-links.", "N", narrows=True
+    )
     targets: bool = option(
-        False, 13, "Only targets, the long pages with few in-links. An export has only their lists."
+        False,
+        13,
+        "Only targets, the long pages with few in-links. An export has only their lists.",
+        narrows=True,
     )
     min_score: float | None = option(
         None, 14, "The lowest score to list, in place of the model's own floor.", "S"
@@ -94,9 +106,15 @@ class ListOptions:
         19,
         "The version or translation to list pages of, or any. By default it is the page's own.",
         "NAME|any",
+        narrows=True,
     )
     section: tuple[str, ...] = option(
-        (), 20, "Only pages under one of these paths, such as blog or docs/api.", "PATH", most=100
+        (),
+        20,
+        "Only pages under one of these paths, such as blog or docs/api.",
+        "PATH",
+        most=100,
+        narrows=True,
     )
     where: tuple[str, ...] = option(
         (),
@@ -105,6 +123,7 @@ class ListOptions:
         "With brand=@brand, a page must have the brand of the page asked about.",
         "CONDITION",
         most=100,
+        narrows=True,
     )
     prefer_recent: float = option(
         0.0,
@@ -132,14 +151,15 @@ class ListOptions:
 class Declaration(NamedTuple):
     name: str
     default: Any
-    kind: type  # Of one value: bool, int, float or str.
+    kind: type  # The type of one value: bool, int, float or str.
     choices: tuple[str, ...]  # The texts that it takes, if not all.
     repeated: bool
-    number: int  # Of its field in RelatedTitlesRequest, which must never change.
+    number: int  # Its field's number in RelatedTitlesRequest, which must never change.
     meaning: str
     metavar: str  # What the command's help calls the value.
     flag: str  # The command's flag, where that is not the name.
     most: int  # How many values a server takes.
+    narrows: bool  # Whether it is a filter that marks the pages which may be listed.
 
 
 def _declaration(declared: "Field[Any]") -> Declaration:
@@ -248,9 +268,9 @@ class LinkSuggestion:
     source: Title
     target: Title
     score: float
-    sentence: str = ""  # Of the source, where one mentions the target,
-    words: str = ""  # the words in it to link,
-    start: int = 0  # and how many of its characters stand before them.
+    sentence: str = ""  # The source's sentence that mentions the target, if it has one.
+    words: str = ""  # The words to link in that sentence.
+    start: int = 0  # How many of its characters stand before those words.
 
 
 @dataclass(frozen=True, slots=True)
@@ -269,7 +289,7 @@ class Status:
     """What `Index.status` tells of a site."""
 
     language: str
-    pages: int  # That readers may see.
+    pages: int  # Hidden pages do not count.
     links: int
     orphans: int
     generation: str

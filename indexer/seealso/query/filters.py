@@ -1,8 +1,14 @@
-"""Which pages a list's options let through, and how far they prefer recent ones."""
+"""Which pages a list's options let through, and how far they prefer recent ones.
+
+Each filter that `ListOptions` declares has a method `_by_NAME` here. A method sees only its own
+value and the pages asked about, and the cache's key is made of the same, so the two cannot differ.
+"""
 
 import datetime
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +16,7 @@ from seealso.cache import Lifetime, Slot
 from seealso.errors import BadInput
 from seealso.generation.pages import PageTable, scope_number
 from seealso.generation.parts import Generation
-from seealso.queries import ANY_SCOPE, ListOptions
+from seealso.queries import ANY_SCOPE, DECLARATIONS, ListOptions
 from seealso.query.columns import PageColumns, section_name
 from seealso.query.conditions import Condition, parse_condition
 from seealso.signals.links import Links
@@ -25,17 +31,27 @@ _NAMES_OFFERED = 20
 _WEIGHT_OF_THE_OLDEST = 0.5
 
 
+_FILTERS = [name for name, declared in DECLARATIONS.items() if declared.narrows]
+_values_of = attrgetter(*_FILTERS)
+_UNSET = _values_of(ListOptions())
+
+
+class _Asked(NamedTuple):
+    """What the filters may know of the pages asked about."""
+
+    scopes: frozenset[str]
+    values: dict[str, object]  # Of the first page's fields that conditions name with an @.
+
+
 def narrows(options: ListOptions) -> bool:
     """Whether the options may pass few of a page's nearest pages, or pages of other scopes."""
-    return bool(
-        options.categories
-        or options.exclude_categories
-        or options.targets
-        or options.max_in_links is not None
-        or options.where
-        or options.section
-        or options.scope
-    )
+    return _values_of(options) != _UNSET and bool(_chosen(options))
+
+
+def _chosen(options: ListOptions) -> tuple[tuple[str, Any], ...]:
+    """The name and value of each filter that is set."""
+    given = zip(_FILTERS, _values_of(options), _UNSET, strict=True)
+    return tuple((name, value) for name, value, unset in given if value not in (unset, None))
 
 
 class Filters:
@@ -50,19 +66,19 @@ class Filters:
         scopes = frozenset([options.scope] if options.scope else [card.scope for card in asked])
         if not narrows(options):
             return self._in_scopes(scopes)
-        conditions = [parse_condition(text) for text in options.where]
-        own = _own_values(conditions, asked)
-        key = (
-            *(scopes, options.categories, options.exclude_categories, options.targets),
-            *(options.max_in_links, options.section, options.where, repr(own)),
-        )
-        return self._kept(key, lambda: self._narrowed(options, scopes, conditions, own))
+        chosen, known = _chosen(options), _Asked(scopes, _own_values(options.where, asked))
+
+        def narrowed() -> Array:
+            marks = (_METHODS[name](self, value, known) for name, value in chosen)
+            return reduce(np.logical_and, marks, self._in_scopes(scopes))
+
+        return self._kept((chosen, scopes, repr(known.values)), narrowed)
 
     def recency(self, half_life: float) -> Array | None:
         """What to multiply each page's score by, or None for no preference."""
 
         def weights() -> Array:
-            days = self._by_number(self._columns.dates().days)
+            days = self._in_page_order(self._columns.dates().days)
             if np.isnan(days).all():
                 raise BadInput("no page has a date, so recent ones cannot be preferred")
             newest = min(np.nanmax(days), datetime.date.today().toordinal())
@@ -82,62 +98,60 @@ class Filters:
         masks = [self._table.offered_in(scope_number(name)) for name in scopes]
         return reduce(np.logical_or, masks)
 
-    def _narrowed(
-        self,
-        options: ListOptions,
-        scopes: frozenset[str],
-        conditions: list[Condition],
-        own: Mapping[str, object],
-    ) -> Array:
-        allowed = self._in_scopes(scopes).copy()
-        named = options.scope not in ("", ANY_SCOPE) and not allowed.any()
-        if named and options.scope not in (known := facets.scopes(self._snapshot)):
-            raise _unknown("scope", options.scope, list(known))
-        if options.categories:
-            allowed &= self._in_categories(options.categories)
-        if options.exclude_categories:
-            allowed &= ~self._in_categories(options.exclude_categories)
-        if options.targets:
-            allowed &= self._generation[Links].targets
-        if options.max_in_links is not None:
-            allowed &= self._generation[Links].in_links <= min(options.max_in_links, len(allowed))
-        if options.section:
-            allowed &= self._in_sections(options.section)
-        for condition in conditions:
-            allowed &= self._meeting(condition, own)
-        return allowed
+    def _by_scope(self, name: str, asked: _Asked) -> Array:
+        marked = self._in_scopes(asked.scopes)
+        if name != ANY_SCOPE and not marked.any() and name not in facets.scopes(self._snapshot):
+            raise _unknown("scope", name, list(facets.scopes(self._snapshot)))
+        return marked
 
-    def _in_categories(self, names: Sequence[str]) -> Array:
+    def _by_categories(self, names: Sequence[str], asked: _Asked) -> Array:
         keys = np.array(category_members(self._snapshot, names), np.int64)
         members, marked = self._table.numbers_of(keys), np.zeros(len(self._table.keys), bool)
         marked[members[members >= 0]] = True
         return marked
 
-    def _in_sections(self, paths: Sequence[str]) -> Array:
+    def _by_exclude_categories(self, names: Sequence[str], asked: _Asked) -> Array:
+        return ~self._by_categories(names, asked)
+
+    def _by_targets(self, _: bool, asked: _Asked) -> Array:
+        return self._generation[Links].targets
+
+    def _by_max_in_links(self, most: int, asked: _Asked) -> Array:
+        return self._generation[Links].in_links <= min(most, len(self._table.keys))
+
+    def _by_section(self, paths: Sequence[str], asked: _Asked) -> Array:
         column, names = self._columns.sections(), [section_name(path) for path in paths]
         for path, name in zip(paths, names, strict=True):
             if not column.holds([name]).any():
                 tops = [top for top in column.texts() if top and "/" not in top]
                 raise _unknown("section", path, tops)
-        return self._by_number(column.holds(names))
+        return self._in_page_order(column.holds(names))
+
+    def _by_where(self, conditions: Sequence[str], asked: _Asked) -> Array:
+        marks = (self._meeting(parse_condition(text), asked.values) for text in conditions)
+        return reduce(np.logical_and, marks)
 
     def _meeting(self, condition: Condition, own: Mapping[str, object]) -> Array:
         for name in filter(None, (condition.own_field, condition.field)):
             if not (column := self._columns.field(name)).kinds:
                 raise _unknown("field", name, facets.field_names(self._snapshot))
         condition.check(column)
-        return self._by_number(condition.met(column, own))
+        return self._in_page_order(condition.met(column, own))
 
-    def _by_number(self, by_key: Array) -> Array:
+    def _in_page_order(self, by_key: Array) -> Array:
         return by_key.take(self._table.keys, mode="clip")
 
     def _kept(self, key: Hashable, make: Callable[[], Array]) -> Array:
         return self._generation.cache.get(_BY_OPTIONS, make, key)
 
 
-def _own_values(conditions: list[Condition], asked: Sequence[Card]) -> dict[str, object]:
+# A filter without its method fails here, as soon as the module is imported.
+_METHODS = {name: getattr(Filters, f"_by_{name}") for name in _FILTERS}
+
+
+def _own_values(conditions: Sequence[str], asked: Sequence[Card]) -> dict[str, object]:
     """The first asked page's values of the fields that conditions name with an @."""
-    names = [condition.own_field for condition in conditions if condition.own_field]
+    names = [name for text in conditions if (name := parse_condition(text).own_field)]
     if not names:
         return {}
     if not asked:
