@@ -26,6 +26,7 @@ SECTIONS = {
         "export": ("lists", "Write every page's list to a file."),
         "inject": ("inject", "Write every page's list into a built site."),
         "similarity": ("lists", "Score pairs of pages."),
+        "vectors": ("vectors", "Write the pages' vectors, for NumPy and FAISS."),
         "suggest-links": ("links", "Propose links to orphans, or to or from a page."),
         "ratings": ("ratings", "Predict ratings and make personal lists."),
         "events": ("events", "Learn from what visitors view, click and buy."),

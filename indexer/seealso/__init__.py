@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from seealso.errors import SeealsoError, UnknownTitle
+from seealso.frames import to_frame
 from seealso.pages import Entry, Link, Page
 from seealso.queries import ListOptions
 from seealso.settings import Settings
@@ -29,6 +30,7 @@ __all__ = [
     "Settings",
     "UnknownTitle",
     "build_index",
+    "to_frame",
 ]
 _SLOW_TO_IMPORT = {"Index": "seealso.index", "build_index": "seealso.indexing"}
 

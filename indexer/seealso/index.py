@@ -1,14 +1,15 @@
 """The Python API: open an index, ask it, change it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from seealso.changes import Change, Receipt
 from seealso.engine import Engine, retried_after_repair
@@ -24,6 +25,7 @@ from seealso.queries import (
     ModelName,
     PageInfo,
     RelatedList,
+    Space,
     Status,
     Title,
     TitleMatch,
@@ -33,6 +35,11 @@ from seealso.query import page_facts
 from seealso.query.reader import Reader
 from seealso.signals.meaning import encode_changes
 from seealso.storage.reads.title_search import search_titles
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from seealso.query.vectors import ExactVectors, Vectors
 
 _DEFAULT_OPTIONS = ListOptions()
 
@@ -68,22 +75,27 @@ class Index:
         self,
         *titles: str,
         text: str | None = None,
+        vector: ArrayLike | None = None,
+        space: Space = "meaning",
         unlike: Sequence[str] = (),
         options: ListOptions | None = None,
         **fields: Any,
     ) -> RelatedList:
-        """The pages related to these pages, or to a text, and not to those in `unlike`.
+        """The pages related to these pages, a text or a vector, and not to those in `unlike`.
 
         Args:
             titles: The pages to ask about. Several make one list together.
             text: Any text, such as a draft, which counts like one more page.
+            vector: A vector of `space`, which counts like one more page and scores by its cosine.
+                Beside a text, `blend` takes a vector of meaning as that text's embedding.
+            space: "terms", "concepts" or "meaning".
             unlike: Pages that the answers should not resemble.
             options: How to rank and filter the list.
             fields: Fields of `ListOptions`, such as `k=5`. They override those of `options`.
         """
         unlike = [unlike] if isinstance(unlike, str) else unlike
         with self._engine.reading() as reader:
-            return reader.ask(titles, _options(options, fields), text, unlike)
+            return reader.ask(titles, _options(options, fields), text, unlike, vector, space)
 
     def export(
         self,
@@ -102,6 +114,57 @@ class Index:
         """
         for lists in export_parts(self._engine, list, _options(options, fields), cluster, progress):
             yield from lists
+
+    @overload
+    def vectors(
+        self, space: Space, *, titles: Sequence[str] | None = None, exact: Literal[False] = False
+    ) -> "Vectors": ...
+
+    @overload
+    def vectors(
+        self, space: Space, *, titles: Sequence[str] | None = None, exact: Literal[True]
+    ) -> "ExactVectors": ...
+
+    @retried_after_repair
+    def vectors(
+        self, space: Space, *, titles: Sequence[str] | None = None, exact: bool = False
+    ) -> "Vectors | ExactVectors":
+        """The `ids` of the visible pages in order, and a `matrix` of their unit vectors.
+
+        Args:
+            space: "terms", "concepts" or "meaning".
+            titles: Only these pages, in this order.
+            exact: Give the sparse TF-IDF or the whole ESA vectors, of which the usual ones are
+                projections, and also the term or the concept of each of their `columns`.
+        """
+        from seealso.query.vectors import page_vectors
+
+        with self._engine.reading() as reader:
+            return page_vectors(
+                reader, space, exact, [titles] if isinstance(titles, str) else titles
+            )
+
+    @retried_after_repair
+    def embed(self, texts: Collection[str], space: Space, *, exact: bool = False) -> Any:
+        """A matrix with a row for each of the `texts`, in the `space` and form of `vectors`."""
+        from seealso.query.vectors import text_vectors
+
+        with self._engine.reading() as reader:
+            return text_vectors(
+                reader, [texts] if isinstance(texts, str) else [*texts], space, exact
+            )
+
+    @retried_after_repair
+    def neighbours(self, k: int = 10, model: ModelName = "blend", **fields: Any) -> "csr_array":
+        """Every page's list as one sparse matrix of scores, [page, page in its list].
+
+        Rows and columns are in the order of `vectors`. `k`, `model` and any other `fields` of
+        `ListOptions` are as for `related`.
+        """
+        from seealso.query.vectors import neighbour_matrix
+
+        with self._engine.reading() as reader:
+            return neighbour_matrix(reader, ListOptions(k=k, model=model, **fields))
 
     @retried_after_repair
     def similarity(

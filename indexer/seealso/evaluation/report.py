@@ -148,6 +148,14 @@ class ClickThrough:
 
 
 @dataclass(frozen=True, slots=True)
+class SearchRecall:
+    """The share of an exact search's top LIST_LENGTH that the usual search returns."""
+
+    spaces: dict[str, Estimate | None]  # By a page's own vector, in each space's FAISS index.
+    models: dict[str, Estimate | None]  # In the lists of the models that take their candidates.
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     language: str
     pages: int
@@ -163,3 +171,4 @@ class Report:
     notes: tuple[str, ...]  # In English: what was sampled or could not be measured.
     relatedness: Relatedness | None = None  # None without sections or a file of pairs.
     clicks: ClickThrough | None = None  # None until lists that were shown are reported.
+    search: SearchRecall | None = None

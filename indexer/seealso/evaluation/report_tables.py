@@ -15,6 +15,7 @@ from seealso.evaluation.report import (
     InLinkBand,
     Relatedness,
     Report,
+    SearchRecall,
 )
 
 _MISSING = "-"
@@ -58,6 +59,7 @@ def sections(report: Report) -> list[Section]:
             "link to.",
         ),
     ]
+    found += [_search(report.search)] if report.search else []
     return found + _health(report.health)
 
 
@@ -189,6 +191,20 @@ def _experiment(name: str, heading: str, experiment: Experiment, explanation: st
             )
             for model, result in experiment.models.items()
         ],
+    )
+
+
+def _search(search: SearchRecall) -> Section:
+    named = (
+        *((f"The FAISS index of {name}", recall) for name, recall in search.spaces.items()),
+        *((f"The lists of {name}", recall) for name, recall in search.models.items()),
+    )
+    return Section(
+        "search",
+        "Search against an exact search",
+        f"The share of the top {LIST_LENGTH} that comparing all pages would give.",
+        ("Search", "Recall"),
+        [(name, _shown(recall)) for name, recall in named],
     )
 
 

@@ -16,6 +16,7 @@ from seealso.evaluation.linked_pairs import run_experiment
 from seealso.evaluation.relatedness import run_relatedness
 from seealso.evaluation.report import Experiment, Health, HiddenLinks, Relatedness, Report
 from seealso.evaluation.sampler import Sampler
+from seealso.evaluation.search_recall import search_recall
 from seealso.links.predictor.ranker import ranker_origin
 from seealso.progress import Progress, silent
 from seealso.queries import Status
@@ -85,6 +86,7 @@ def measure(
         (*_notes(status, all_pages, hidden, health, sampler), *_caveats(relatedness, sampler)),
         relatedness,
         clicks if clicks.models else None,
+        search_recall(live, sampler, progress),
     )
 
 

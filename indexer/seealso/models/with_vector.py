@@ -22,6 +22,7 @@ from seealso.storage.snapshot import Snapshot
 class VectorQuery(Query):
     """An empty text that has a unit vector."""
 
+    space_name: str
     space: VectorSpace
     vector: Array
 
@@ -42,7 +43,9 @@ def vector_query(
         raise BadInput("vector must not hold NaN or infinity")
     scaled = values.ravel() / (np.abs(values).max() or 1)  # Then no square overflows or vanishes.
     blank = Draft(generation, snapshot, "").asking
-    return VectorQuery(blank.source, blank.rows, blank.pages, space, unit(scaled.astype("f4")))
+    return VectorQuery(
+        blank.source, blank.rows, blank.pages, space_name, space, unit(scaled.astype("f4"))
+    )
 
 
 class WithVector(Model):

@@ -6,12 +6,14 @@ from functools import cached_property
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from seealso.errors import BadInput, TooLarge
 from seealso.generation.drafts import Draft
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Generation, Query
 from seealso.models.base import Model
+from seealso.models.with_vector import VectorQuery, WithVector, vector_query
 from seealso.queries import (
     ANY_SCOPE,
     MAX_EXAMPLES,
@@ -75,10 +77,10 @@ class Reader:
     def page(self, key: int) -> Query:
         return self.generation.query(self.number(key))
 
-    def draft(self, text: str) -> Query:
+    def draft(self, text: str, meaning: Array | None = None) -> Query:
         if len(text) > MAX_QUERY_CHARACTERS:
             raise TooLarge(f"a text holds at most {MAX_QUERY_CHARACTERS:,} characters")
-        return Draft(self.generation, self.snapshot, text).asking
+        return Draft(self.generation, self.snapshot, text, meaning).asking
 
     def titles(self, pages: Array | list[int]) -> list[Title]:
         keys = self.table.keys[pages].tolist()
@@ -106,16 +108,25 @@ class Reader:
         return self._filters.allowed(options, asked)
 
     def ask(
-        self, titles: Sequence[str], options: ListOptions, text: str | None, unlike: Sequence[str]
+        self,
+        titles: Sequence[str],
+        options: ListOptions,
+        text: str | None,
+        unlike: Sequence[str],
+        vector: ArrayLike | None = None,
+        space: str = "meaning",
     ) -> RelatedList:
-        """One list for the pages with these names, and for the text."""
-        if not titles and text is None:
-            raise BadInput("give a title or a text")
+        """One list for the pages with these names, for the text and for the vector."""
+        if not titles and text is None and vector is None:
+            raise BadInput("give a title, a text or a vector")
         if len(titles) + len(unlike) > MAX_EXAMPLES:
             raise TooLarge(f"a query holds at most {MAX_EXAMPLES} titles")
         keys = [self.snapshot.require(name, options.scope) for name in titles]
         unwanted = [self.snapshot.require(name, options.scope) for name in unlike]
-        return self.related(keys, options, text, unwanted)
+        point = (
+            None if vector is None else vector_query(self.generation, self.snapshot, vector, space)
+        )
+        return self.related(keys, options, text, unwanted, point)
 
     def related(
         self,
@@ -123,12 +134,24 @@ class Reader:
         options: ListOptions,
         text: str | None = None,
         unlike: Sequence[int] = (),
+        point: VectorQuery | None = None,
     ) -> RelatedList:
-        """One list for the pages with these keys, and for the text."""
+        """One list for the pages with these keys, for the text and for the vector."""
         keys = list(dict.fromkeys(keys))
         examples, asked = [self.page(key) for key in keys], self.cards(keys)
-        if text is not None:
-            examples.append(self.draft(text))
+        model = self.model(options.model)
+        if (
+            text is not None
+            and point
+            and point.space_name == "meaning"
+            and options.model == "blend"
+        ):
+            examples.append(self.draft(text, point.vector))  # It is the text's own embedding.
+        else:
+            examples += [] if text is None else [self.draft(text)]
+            if point:
+                model = WithVector(model, alone=not examples)
+                examples.append(point)
         pinned, left_out = self._pinned_and_left_out(asked, options)
         allowed = self.allowed(options, asked)
         if pinned and not options.scope:  # An editor may pin a page of another scope.
@@ -137,7 +160,6 @@ class Reader:
             allowed[list(pinned)] = anywhere[list(pinned)]
         weights = self._filters.recency(options.prefer_recent)
         question = Question(examples, self.numbers(unlike), pinned, left_out, weights)
-        model = self.model(options.model)
         found = make_list(model, question, allowed, options)
         why = explain(model, examples, pinned, found.pages) if options.reasons else []
         note = "" if found.pages else _why_empty(examples, options)
@@ -181,7 +203,10 @@ class Reader:
 def _why_empty(examples: list[Query], options: ListOptions) -> str:
     if options.offset:
         return "the list ends before this offset"
-    if options.model in ("bck", "ref"):
+    if vectors := [each.vector for each in examples if isinstance(each, VectorQuery)]:
+        if not np.any(vectors):
+            return "the vector has nothing but zeros"
+    elif options.model in ("bck", "ref"):
         if not any(len(linked(example, IN)) for example in examples):
             return "no page links to it"
     elif not any(tables.lengths(each.source[Terms].vectors, each.rows).any() for each in examples):

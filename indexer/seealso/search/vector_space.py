@@ -53,7 +53,7 @@ class VectorSpace:
     def nearest(self, vector: Array, k: int, allowed: Array, exact: bool = False) -> Array:
         """Up to k allowed pages with the highest cosines above 0, the nearest first."""
         proposed = max(_PROPOSED_A_PAGE * k, _FEWEST_PROPOSED)
-        if exact or np.count_nonzero(allowed) <= proposed:
+        if exact:
             pages = np.flatnonzero(allowed)
         else:
             (pages,) = self.candidates(
