@@ -3,7 +3,7 @@
     python scripts/train_link_predictor.py INDEX... [--out FILE]
 
 Each index is a well-linked site, shown to the ranker with most, some and none of its links.
-docs/reference/ranking.md names the sites behind the shipped file.
+seealso/links/predictor/__init__.py names the sites behind the shipped file.
 """
 
 import argparse

@@ -30,6 +30,7 @@ def fit(examples: Sequence[Examples]) -> Network:
 
     It is the mean of several small networks, which stand side by side in one.
     """
+    torch.set_num_threads(1)  # The batches are too small to share out.
     firsts, lasts = zip(*(_member(examples, seed) for seed in range(_MEMBERS)), strict=True)
     outputs = np.vstack([*(last[:-1] for last in lasts), sum(last[-1] for last in lasts)])
     return [np.hstack(firsts), outputs / _MEMBERS]
