@@ -24,7 +24,7 @@ from seealso.signals.links import Links
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
 
-NEIGHBOURS_ASKED = 20  # For an orphan, where not every list is made.
+NEIGHBOURS_ASKED = 20  # Where lists are sampled, an orphan is sought in this many near lists.
 
 
 def run_hidden_links(held_out: HeldOut, sampler: Sampler, progress: Progress) -> HiddenLinks:
@@ -74,7 +74,7 @@ def _test(
 def _recalls(
     list_of: ModelLists, asking: Array, sought: rows.Rows, in_links: Array
 ) -> tuple[Estimate | None, Estimate | None]:
-    """Both ends of a pair ask for each other and fare alike, so an interval counts pairs."""
+    """Recall and tail recall. An interval counts a pair once, as its two ends fare alike."""
     if not len(asking):
         return None, None
     owners = rows.owners(sought)

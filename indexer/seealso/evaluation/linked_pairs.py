@@ -49,7 +49,7 @@ class _Trial(NamedTuple):
 def run_experiment(
     live: Reader, held_out: HeldOut | None, targets: bool, sampler: Sampler, progress: Progress
 ) -> Experiment:
-    """Among all pages, or among the targets."""
+    """Runs the experiment among all pages, or among the targets."""
 
     def among(reader: Reader) -> Array:
         return reader.generation[Links].targets if targets else reader.table.shown
@@ -96,7 +96,7 @@ def separation(linked: Array, unlinked: Array) -> Separation:
 
 
 def _scores(reader: Reader, model: str, pairs: Array) -> Array:
-    """As `Index.similarity` gives them, but for a factor."""
+    """The pairs' scores, which are those of `Index.similarity` up to a factor."""
     scorer, scores = reader.model(model), np.zeros(len(pairs))
     for asking, others in (pairs.T, pairs.T[::-1])[: 1 + (model in _ONE_WAY)]:
         places = rows.tally(asking, np.arange(len(pairs)), len(reader.table.keys))

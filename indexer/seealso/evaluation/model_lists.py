@@ -1,4 +1,4 @@
-"""Lists by page number, and who stands in them."""
+"""A model's lists by page number, and how often each page stands in them."""
 
 import numpy as np
 

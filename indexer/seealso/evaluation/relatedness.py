@@ -31,7 +31,7 @@ Name = TypeVar("Name")
 def run_relatedness(
     live: Reader, pairs: Path | None, sampler: Sampler, progress: Progress
 ) -> Relatedness | None:
-    """Against the file of pairs, or else the site's sections, if it has any."""
+    """Judges the lists by the file of pairs, or else by the site's sections, if it has any."""
     if pairs is not None:
         return _measure(live, read_labels(live.snapshot, pairs), "file", sampler, progress)
     labels, pages = section_labels(live.snapshot, progress)
@@ -85,5 +85,5 @@ def _measure(
 
 
 def _mean(by_list: list[list[float]]) -> Estimate | None:
-    """The labelled pages stand for the whole site, so even all of them give an interval."""
+    """The mean has an interval, since the labelled pages are only a sample of the site."""
     return intervals.mean(np.array([value for values in by_list for value in values], float), False)

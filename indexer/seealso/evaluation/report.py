@@ -49,8 +49,8 @@ class ModelOnPairs:
     roc: tuple[tuple[float, float], ...]  # Of `auc`: (false, true) positive rates.
     sees: Literal["link", "words", "nothing"]  # What it sees, for `auc`, of the pair's own link.
     auc_hidden: Estimate | None  # On hidden links only. For `blend` and `links` this is `auc` too.
-    recommendations: Estimate | None  # A title, of at most LIST_LENGTH,
-    recommendations_of_3: Estimate | None  # and of at most PAPER_LIST_LENGTH.
+    recommendations: Estimate | None  # The mean length of a list of at most LIST_LENGTH.
+    recommendations_of_3: Estimate | None  # The same for at most PAPER_LIST_LENGTH.
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +106,7 @@ class Health:
     lists: int  # How many were made: fewer than the pages if they were sampled.
     most_recommended: tuple[Recommended, ...]
     never_recommended_count: int | None  # None if sampled, since a sample cannot tell.
-    never_recommended: tuple[Title, ...]  # The longest of them.
+    never_recommended: tuple[Title, ...]  # The longest of those pages.
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,8 +15,8 @@ class Sampler:
     complete: bool = False  # Take everything.
     pairs: int = 2_000  # Linked pairs in an AUC.
     counted_lists: int = 200  # Lists whose length is counted.
-    every_list_up_to: int = 40_000  # Pages. A larger site's lists are sampled,
-    every_con_list_up_to: int = 1_000  # and much sooner those of `con`, which are dear.
+    every_list_up_to: int = 40_000  # A site with more pages has its lists sampled.
+    every_con_list_up_to: int = 1_000  # The lists of `con` are slow, so they are sampled sooner.
     lists: int = 2_000
     con_lists: int = 500
     orphans: int = 100

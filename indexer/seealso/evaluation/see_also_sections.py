@@ -58,7 +58,7 @@ def _cut(entry: Entry, language: str) -> tuple[Entry, list[Link]]:
 
     gone = "\n".join(pieces)
     folded = gone.casefold()
-    # Only where no link is known to stand under such a heading do its words have to tell.
+    # The heading's words are sought only if no link is known to stand under such a heading.
     named = dict.fromkeys(headed or (one for one in entry.links if _stands_in(folded, _words(one))))
     if not (links := [*named, *marked(gone)]):
         return entry, []

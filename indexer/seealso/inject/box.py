@@ -13,7 +13,7 @@ HEADINGS = {
 
 
 def box_of(heading: str, links: Iterable[tuple[str, str]], as_xml: bool = False) -> str:
-    """From hrefs and titles. It is ASCII, and so fits a file in any encoding."""
+    """The box for these hrefs and titles. It is ASCII, so it fits a file in any encoding."""
     items = "".join(f'<li><a href="{escape(to)}">{escape(title)}</a></li>' for to, title in links)
     label = escape(heading or HEADINGS["en"])
     top = f"<h2>{label}</h2>" if heading else ""

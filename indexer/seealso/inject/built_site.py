@@ -110,7 +110,7 @@ def inject(
 
 
 def _html_files(site: Path, on_error: Callable[[OSError], None]) -> dict[str, Path]:
-    """By their names in the index. It also clears away what a killed run had staged."""
+    """The site's files by their names in an index. It deletes what a killed run had staged."""
     paths = {}
     for parent, folders, files in os.walk(site, onerror=on_error):
         folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]

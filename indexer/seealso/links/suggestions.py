@@ -18,10 +18,10 @@ from seealso.sparse.kernels import Array
 ScoredPlace = tuple[float, Place | None]
 Found = dict[int, ScoredPlace]  # By page number.
 
-_SOURCES_READ = 30  # Beyond those asked for, of the pages whose terms spell the target's name.
-_NEWCOMERS_LINKS = 2
-_WORDLESS = 10  # The most that are proposed without words to link.
-_WORDLESS_SHARE = 0.75  # Of UNPROVEN. Words that are there already make a better link.
+_SOURCES_READ = 30  # Pages that mention the target are read: this many more than were asked for.
+_NEWCOMERS_LINKS = 2  # A page with no more in-links than this counts as new.
+_WORDLESS = 10  # At most this many pages are proposed without words to link.
+_WORDLESS_SHARE = 0.75  # Of UNPROVEN, so that a link with words comes first.
 _FINDER = Slot[MentionFinder](Lifetime.GENERATION)
 
 
@@ -114,7 +114,7 @@ def _worded(reader: Reader, query: Query, document: PageProse, only: int | None 
 
 
 def _joined(worded: ScoredPlace, wordless: ScoredPlace | None) -> ScoredPlace:
-    """Words that are a little too weak alone still show where a close page's link can go."""
+    """The higher score, with the words if they are at least half as good as they need be."""
     if wordless is None or worded[0] >= wordless[0]:
         return worded
     return wordless[0], worded[1] if worded[0] >= LEAST_SCORE / 2 else None

@@ -75,8 +75,10 @@ def answer(store: Store, token: str, pair: int, rating: int | None) -> None:
 
 
 def _queue(tables: StudyTables, reader: Participant) -> dict[int, tuple[int, int]]:
-    """The pages of each pair that has both visible, in an order of the reader's own, so that
-    tiredness falls on no pair more than another. A target's pairs stay together: it is read once.
+    """The reader's pairs whose pages are both visible, with those pages.
+
+    Each reader has another order, so that tiredness falls on all pairs alike. A target's pairs stay
+    together, so that it is read only once.
     """
 
     def lot(name: object) -> bytes:

@@ -20,7 +20,7 @@ class ModelResult:
     high: float | None
     rated_pairs: int
     pairs: int
-    per_title: float  # Recommendations for a target.
+    per_title: float  # The mean number of recommendations for a target.
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,23 +40,21 @@ class ReaderProgress:
     subtest: int
     rated: int
     skipped: int
-    pairs: int  # That the reader is shown, or has answered.
+    pairs: int  # Those that the reader is shown or has answered.
 
 
 @dataclass(frozen=True, slots=True)
 class StudyReport:
     study: str
     targets: int
-    pairs: int  # That can be rated, or were.
+    pairs: int  # Those that can be rated or have been.
     withdrawn: int  # Pairs that nobody had answered when one of their pages was hidden or deleted.
     ratings: int
     skips: int
     models: tuple[ModelResult, ...]
     comparisons: tuple[RatingDifference, ...]  # Those that the ratings so far allow.
-    agreement: (
-        float | None
-    )  # The mean of Spearman's rho between two readers, on the common subtest.
-    reader_pairs: int  # How many correlations that mean is of.
+    agreement: float | None  # Spearman's rho between two readers of the common subtest, averaged.
+    reader_pairs: int  # The number of correlations in that mean.
     readers: tuple[ReaderProgress, ...]
 
 

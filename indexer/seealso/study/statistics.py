@@ -31,7 +31,10 @@ def margin(clusters: Clusters) -> float | None:
 
 
 def t_test(a: Clusters, b: Clusters) -> tuple[float, int, float] | None:
-    """t, the degrees of freedom and the two-sided p for the difference of the two means."""
+    """t, the degrees of freedom and the two-sided p for the difference of the two means.
+
+    The degrees of freedom are one less than the smaller number of rated targets.
+    """
     freedom = min(len(a), len(b)) - 1
     if freedom < 1:
         return None

@@ -16,7 +16,7 @@ EditRow = dict[str, str | bool | None]
 def placed(
     snapshot: Snapshot, finder: MentionFinder, pairs: Sequence[Accepted]
 ) -> Iterator[LinkSuggestion]:
-    """One for each pair. It has no words if the link is made, or nothing names the target."""
+    """A suggestion for each pair. It has no words if the link exists or nothing names it."""
     titles = snapshot.titles({end for pair in pairs for end in (pair.source, pair.target)})
     languages = page_languages(snapshot, titles)
 

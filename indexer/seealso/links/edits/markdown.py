@@ -85,7 +85,7 @@ class MarkdownFolder:
             yield from (Skipped(link, f"the file is not in {encoding}") for link in links)
             return
         style, new, made = style_of(self._links_of([source.id])), old, 0
-        if style is None or style.frame == self._style.frame:  # The whole site knows paths better.
+        if style is None or style.frame == self._style.frame:  # The site has more examples.
             style = self._style
         for link in links:
             markup = partial(style.link, source, self.notes[link.target.id])

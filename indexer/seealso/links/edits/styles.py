@@ -34,7 +34,7 @@ def _suffix(note: Note) -> str:
     return PurePosixPath(note.path).suffix
 
 
-# Where several spell the same links, the earlier is taken, which also holds from another folder.
+# Where several spell the same links, the earliest wins, since it works from any folder.
 _PATHS: dict[str, Callable[[Note, Note], str]] = {
     "relative": _relative,
     "dotted": lambda a, b: re.sub(r"^(?!\.\./)", "./", _relative(a, b)),

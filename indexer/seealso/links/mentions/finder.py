@@ -22,14 +22,14 @@ from seealso.text.words import forms
 
 DRAFT = 0  # In place of a page's key.
 
-_CHARACTERS_LEARNED = 6_000_000  # A larger site is sampled,
-_PAGES_KNOWN = 200_000  # and above this, a page's names are loaded when a text may mention it.
+_CHARACTERS_LEARNED = 6_000_000  # A larger site is sampled.
+_PAGES_KNOWN = 200_000  # Above this, a page's names are loaded only when a text may mention it.
 _SHORTEST_PLURAL = 4  # Characters.
 _QUALIFIED = re.compile(r"(.*\w.*) \([^()]+\)")
 
 
 class EntryProse(NamedTuple):
-    """An entry or a draft."""
+    """The text of an entry or a draft, with its links."""
 
     shown: str
     prose: str  # The same, with all but its prose masked.
@@ -37,6 +37,8 @@ class EntryProse(NamedTuple):
 
 
 class PageProse(NamedTuple):
+    """A page or a draft, as the finder reads it."""
+
     key: int
     language: str
     texts: list[EntryProse]
@@ -58,7 +60,7 @@ class Place(NamedTuple):
 
     @property
     def merit(self) -> tuple[bool, float]:
-        """Orders the places of one link. The store does not say what was a heading."""
+        """Orders the places of one link. A line that looks like a heading comes last."""
         return not in_bare_line(self.text, self.start, self.end), self.learned
 
 
@@ -71,7 +73,7 @@ def stored_prose(snapshot: Snapshot, key: int, language: str) -> PageProse:
 
 
 def draft_prose(snapshot: Snapshot, draft: str, language: str) -> PageProse:
-    """A link in it leads to the page that its target names or, failing that, its words."""
+    """A draft's link leads to the page that its target names, or else that its words name."""
     prose, links = markdown_prose(draft, language)
     pages = {_linked_page(snapshot, link.target, link.words) for link in set(links)}
     return PageProse(DRAFT, language, [EntryProse(draft, prose, [("", page) for page in pages])])
@@ -84,7 +86,7 @@ class MentionFinder:
         self._phrases = NameSet()
         self._names: defaultdict[str, dict[int, str]] = defaultdict(dict)  # By phrase, then page.
         self._phrases_of: dict[int, list[str]] = {}
-        self._anchors: defaultdict[str, Counter[int]] = defaultdict(Counter)  # Pages that link so.
+        self._anchors: defaultdict[str, Counter[int]] = defaultdict(Counter)  # Links, by phrase.
         self._anchor_words: set[str] = set()
         self._lock = threading.Lock()
         self._position = snapshot.state().head
@@ -104,12 +106,12 @@ class MentionFinder:
         self._load_names(snapshot, languages if len(languages) <= _PAGES_KNOWN else linked)
         documents = (stored_prose(snapshot, key, languages[key]) for key in sample)
         candidates = chain.from_iterable(map(self._candidates, documents))
-        self._model = kept or first_use.keep(folder, LinkHabits.fit(sample, candidates))
+        self._habits = kept or first_use.keep(folder, LinkHabits.fit(sample, candidates))
 
     def places(self, snapshot: Snapshot, document: PageProse, likely: Iterable[int]) -> list[Place]:
-        """Where it names pages that it does not link yet. Namesakes have a place each.
+        """Where the text names pages that it does not link yet. Namesakes have a place each.
 
-        `likely` are pages that it may mention, which matters on a site too large to know by heart.
+        `likely` are pages that it may mention, for a site whose names are not all loaded.
         """
         with self._lock:
             stale = {page for page in likely if page not in self._phrases_of}
@@ -118,7 +120,7 @@ class MentionFinder:
                 self._position = head
             self._load_names(snapshot, stale)
         found = list(self._candidates(document))
-        odds = zip(*self._model.log_odds(found, document.key in self._tallied), strict=True)
+        odds = zip(*self._habits.log_odds(found, document.key in self._tallied), strict=True)
         taken = {(one.text, one.mention.start) for one in found if one.linked}
         return [
             Place(one.target, one.text, *one.mention[:2], float(learned), float(unlearned))
@@ -148,7 +150,7 @@ class MentionFinder:
         }
 
     def _candidates(self, document: PageProse) -> Iterator[Candidate]:
-        """Its links, and its mentions of the pages that it does not link."""
+        """The text's links, and its mentions of the pages that it does not link."""
         source, language, linked = document.key, document.language, document.linked
         own = self._anchors_in(document) if source in self._tallied else set()
         unplaced = linked - {
@@ -212,7 +214,7 @@ def _sample(snapshot: Snapshot, pages: Iterable[int]) -> list[int]:
 
 
 def _spellings(name: str, language: str) -> Iterator[tuple[str, bool]]:
-    """The name, also without its qualifier, and whether that is exact; a singular is not."""
+    """Each way to write the name, and whether it is exact. A singular of it is not."""
     yield name, True
     if qualified := _QUALIFIED.fullmatch(name):
         yield (name := qualified[1]), True
@@ -250,7 +252,7 @@ def _linked_page(snapshot: Snapshot, target: str, words: str) -> int | None:
 
 
 def _is_same_word(snapshot: Snapshot, candidate: Candidate, language: str) -> bool:
-    """Turkish has true lemmas to ask: altın looks like a form of alt, and is none."""
+    """In Turkish the lemmas must agree too: altın only looks like a form of alt."""
     if language != "tr" or not candidate.mention.inflected:
         return True
     start, end, phrase = candidate.mention[:3]

@@ -16,7 +16,7 @@ from seealso.links.mentions.prose import in_bare_line
 
 Array = NDArray[Any]
 
-_LEAST_LINKS = 100  # Fewer say too little of a site's habits.
+_LEAST_LINKS = 100  # Fewer links say too little of a site's habits.
 _USUAL_RATE = 0.2
 
 # A link rate is kept for each of these contexts, and smoothed towards the rate named beside it,
@@ -66,16 +66,16 @@ class Candidate(NamedTuple):
 
 
 class LinkHabits(NamedTuple):
-    """Plain arrays, which hold no text."""
+    """A site's habits of linking, as plain arrays that hold no text."""
 
-    pages: Array  # The keys of those that it learned from.
+    pages: Array  # The keys of the pages that it learned from.
     hashes: Array  # Of every context that was seen, sorted.
     counts: Array  # (2, hashes): on how many pages it was linked, and on how many it was seen.
     weights: Array  # Empty on a site with too few links.
 
     @classmethod
     def fit(cls, pages: Sequence[int], candidates: Iterable[Candidate]) -> Self:
-        """Log-odds of 0 are those of the site's median link, however sparingly it links."""
+        """The site's median link gets log-odds of 0, however sparingly the site links."""
         rows = np.fromiter(map(_row, candidates), _ROW)
         hashes, groups = np.unique([rows[name] for name in _CONTEXTS], return_inverse=True)
         counts = [
@@ -91,8 +91,10 @@ class LinkHabits(NamedTuple):
         return model._replace(weights=weights)
 
     def log_odds(self, candidates: Sequence[Candidate], tallied: bool) -> tuple[Array, Array]:
-        """By the site's habits; and by the words alone, for a page that nobody has had the chance
-        to link yet. `tallied` says that the candidates' page is one of those learned from.
+        """Two log-odds for each candidate: by the site's habits, and by the words alone.
+
+        The second is for a page that nobody has had the chance to link yet.
+        `tallied` says that the candidates' page is one of those learned from.
         """
         rows = np.fromiter(map(_row, candidates), _ROW)
         features, pages = self._features(rows, tallied)
@@ -117,7 +119,7 @@ class LinkHabits(NamedTuple):
         ]
 
     def _elsewhere(self, rows: Array, context: str, tallied: bool) -> Array:
-        """The two counts of each row's context on other pages: no mention vouches for itself."""
+        """Each row's two counts, without its own page, so that no mention vouches for itself."""
         hashes = rows[context]
         if not len(self.hashes):
             return np.zeros((2, len(rows)))

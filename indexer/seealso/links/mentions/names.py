@@ -151,7 +151,7 @@ def _token(written: str, language: str) -> Token:
 
 
 def _in_longer_name(tokens: list[Token], first: int, last: int, language: str) -> bool:
-    """As York is in New York. But a sentence may open with "The" or "Compare" before a name."""
+    """Whether it is part of a name, as York is of New York, but not of "Compare York"."""
     before, after, everyday = tokens[first - 1], tokens[last + 1], everyday_words(language)
     if tokens[last].capital and after.gap == " " and after.capital and after.word != "i":
         return True

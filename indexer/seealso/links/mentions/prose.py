@@ -48,7 +48,7 @@ class Prose(NamedTuple):
 
 
 def prose_of(text: str, language: str) -> Prose:
-    """Of plain text, which may hold wiki, sözlük, inline Markdown or HTML markup."""
+    """The prose of a text that may hold wiki, sözlük, inline Markdown or HTML markup."""
     links: list[Link] = []
 
     def mask(match: re.Match[str]) -> str:
@@ -66,9 +66,9 @@ def prose_of(text: str, language: str) -> Prose:
 
 
 def markdown_prose(text: str, language: str, html: bool = True) -> Prose:
-    """The same for a whole document, whose front matter, headings and code blocks go too.
+    """The prose of a whole document, without its front matter, headings and code blocks.
 
-    Without `html`, so do blocks of HTML, in which a Markdown link would not be read.
+    Unless `html` is set, blocks of HTML are masked too: a Markdown link is not read in them.
     """
     from markdown_it import MarkdownIt
     from markdown_it.common.utils import normalizeReference
@@ -95,7 +95,7 @@ def markdown_prose(text: str, language: str, html: bool = True) -> Prose:
 
 
 def without_front_matter(text: str) -> str:
-    """With spaces in its place."""
+    """The text with spaces in place of its front matter."""
     front = _FRONT_MATTER.match(text)
     return re.sub(r"[^\r\n]", " ", front[0]) + text[front.end() :] if front else text
 
@@ -109,7 +109,7 @@ def in_bare_line(text: str, start: int, end: int) -> bool:
 
 
 def masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """With MASK in these spans, which are in order and do not overlap."""
+    """The text with MASK in these spans, which are in order and do not overlap."""
     parts: list[str] = []
     done = 0
     for start, end in spans:

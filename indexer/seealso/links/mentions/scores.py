@@ -9,7 +9,7 @@ from seealso.links.mentions.finder import Place
 from seealso.text.words import sentences
 
 LEAST_SCORE = 0.2
-UNPROVEN = 0.4  # The most for a link that the site's habits do not vouch for, or that has no words.
+UNPROVEN = 0.4  # The top score of a link that has no words, or no support in the site's habits.
 
 _CONTEXT_WEIGHT = 3.0  # In log-odds, from an unrelated page to the most related.
 _NAMESAKE_WEIGHT = 12.0  # Between pages of one name, the subject counts for more than habit does.
@@ -24,8 +24,8 @@ def best_places(
 ) -> dict[int, tuple[float, Place]]:
     """Each target's best place, with its score from 0 to 1.
 
-    `context` has the `links` model's score for each page that may be linked. `newcomers` have next
-    to no links, so that the site's not linking their names says little.
+    `context` has the `links` model's score for each page that may be linked. `newcomers` have
+    hardly any in-links, so it says little that the site does not link their names.
     """
 
     best: dict[int, tuple[float, Place]] = {}

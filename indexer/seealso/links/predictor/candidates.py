@@ -30,14 +30,12 @@ _PROMISE[[walk.MENTIONED, walk.MENTIONS, walk.NEAR_OUT, TEXT]] = 1
 _PROMISE[[walk.NEAR_IN, walk.PEERS_OUT, walk.PEERS_IN, walk.LINKED_TEXT]] = 0.45
 _PROMISE[[walk.LINKED_OUT, walk.LINKED_IN]] = 0.2
 _PROMISE[walk.NEAR_MENTION] = 0.05
-_PROMISE[walk.CATEGORY] = (
-    0.45  # More than those sites ask, for others whose links follow categories.
-)
+_PROMISE[walk.CATEGORY] = 0.45  # Above the fit, for sites whose links follow categories.
 
 
 @allocating_leaf
 def most_promising(page: int, count: int, allowed: Array, scratch: Scratch) -> Array:
-    """Among the unlinked pages."""
+    """The best of the unlinked pages, by a rough sum of their signals."""
     reached, found = scratch.page_at[1 : scratch.page_at[0] + 1], scratch.signals
     scales = np.zeros(SIGNALS, np.float32)
     for at in range(len(reached)):
@@ -60,7 +58,7 @@ def most_promising(page: int, count: int, allowed: Array, scratch: Scratch) -> A
 def closest_linked(
     asker: Asker, direction: int, count: int, allowed: Array, scratch: Scratch
 ) -> Array:
-    """By text, with a share for the linked pages that the others link with too."""
+    """The linked pages that are closest by text, and by their links with each other."""
     linked, values = split(asker.site.links, asker.row, variable(ALL))
     for at in range(len(linked)):
         found = scratch.signals[scratch.slot_of[linked[at]]]

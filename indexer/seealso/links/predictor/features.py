@@ -48,8 +48,8 @@ class Wanted(NamedTuple):
     """The candidates to add to a query's own, which no filter changes."""
 
     linked: bool
-    reach: int  # This many more of each kind,
-    allowed: Array  # among these.
+    reach: int  # How many more of each kind to add.
+    allowed: Array  # The pages that may be added.
     given: Array  # These come last, whether or not they are candidates already.
 
 
@@ -57,7 +57,7 @@ class Examined(NamedTuple):
     pages: Array
     features: Array
     directions: Array  # Of each candidate's link with the page; 0 without one.
-    own: int  # The first so many are the query's own candidates.
+    own: int  # How many of the pages, from the first, are the query's own candidates.
 
 
 def examine_page(
@@ -67,7 +67,7 @@ def examine_page(
     wanted: Wanted | None = None,
     exact: bool = False,
 ) -> Examined:
-    """The page's candidates and their features: unless more are wanted, the unlinked ones."""
+    """The page's candidates and their features. By default, only unlinked pages are taken."""
     effort = _LARGE_SITE_EFFORT if large else EFFORT
     if exact:
         effort = effort._replace(postings=EXHAUSTIVE, candidates=_EXACT_CANDIDATES)

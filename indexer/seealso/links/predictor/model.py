@@ -52,7 +52,7 @@ class LinkPredictor(Model):
         return self._listed(query, found)[found.own :]
 
     def similarity(self, query: Query, others: Array) -> Array:
-        """Without what depends on the rest of a list, or on other lists."""
+        """A pair's own score, without the adjustments that depend on whole lists."""
         found = self._examine(query, Wanted(False, 0, self._site.shown, others))
         features, directions = found.features[found.own :], found.directions[found.own :]
         logit = logits(self._ranker.network, features) + _BACK_LINK_BONUS * (directions != 0)
@@ -78,7 +78,10 @@ class LinkPredictor(Model):
 
 @allocating_kernel
 def _adjust(logit: Array, found: Examined, exposure: Array) -> None:
-    """Compare with the query's own candidates only, so that no filter changes a score."""
+    """Adds exposure and the rules for linked pages to the logits.
+
+    It compares only with the query's own candidates, so that no filter changes a score.
+    """
     directions = found.directions
     adjusted = np.empty(len(logit), np.float32)
     best_back_link = -1
@@ -92,7 +95,7 @@ def _adjust(logit: Array, found: Examined, exposure: Array) -> None:
                 shared += found.features[at, column]
             adjusted[at] = adjusted[at] if shared > 0 else -np.inf
             continue
-        ahead = LINKED_CANDIDATES  # For one that only a wider reach has found.
+        ahead = LINKED_CANDIDATES  # This stays for a page that only a wider search found.
         for other in range(found.own):
             ahead -= LINKED_CANDIDATES * (found.pages[other] == found.pages[at])
             alike = directions[other] != 0 and (directions[other] == IN) == (directions[at] == IN)

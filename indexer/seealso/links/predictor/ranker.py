@@ -51,7 +51,7 @@ def ranker_origin(generation: Generation) -> Literal["site", "default"]:
     """Whether the site has trained a ranker of its own. Asking this trains none."""
     cache = generation.cache
     if cache.peek(_TRAINED) is None and (ranker := stored(generation.folder, LinkRanker)):
-        cache.put(_TRAINED, bool(ranker.trained))  # Its file grows with the site.
+        cache.put(_TRAINED, bool(ranker.trained))  # Reading the file again would be slow.
     return "site" if cache.peek(_TRAINED) else "default"
 
 

@@ -30,10 +30,12 @@ ERASED_SHARE = 0.8
 
 _FOLDS = 10
 _QUERIES = 20_000
-_STRIPPED_SHARE = 0.012  # Of the pages lose all their links in a fold, to stand for new pages.
-_STRIPPED_WORTH = 0.15  # Of finding one: all its links are hidden, and a tenth of the others'.
+_STRIPPED_SHARE = 0.012  # This share of pages loses all links in a fold, to stand for new pages.
+_STRIPPED_WORTH = 0.15  # Finding such a page counts for less, as ten times more of its links hide.
 _HELD_OUT_SHARE = 0.12
-_NEGATIVES_KEPT = 14  # Of a query's most promising candidates; the later ones are thinned.
+_NEGATIVES_KEPT = (
+    14  # A query keeps this many of its best wrong candidates, and a sample of the rest.
+)
 _HUB_DISCOUNT = 0.2  # A found link counts by its end's in-links to minus this power.
 _THREADS = 4
 _HIDDEN = 48

@@ -53,10 +53,10 @@ class Scratch(NamedTuple):
     slot_of: Array  # Each page's row of `signals`; 0, which stays empty, while it has none.
     page_at: Array  # The reverse; page_at[0] counts the rows in use.
     signals: Array
-    own_text: Array  # By term: the vector of the page asked about,
-    linked_text: Array  # the weighted sum of those of its linked pages,
-    title: Array  # its title's vector,
-    counts: Array  # and its counts.
+    own_text: Array  # By term: the vector of the page that asks.
+    linked_text: Array  # By term: the weighted sum of the vectors of its linked pages.
+    title: Array  # By term: its title's vector.
+    counts: Array  # By term: its counts.
     categories: Array
 
 
