@@ -33,6 +33,7 @@ from seealso import Entry, Index, Page
 from seealso.changes import Pin, SetFields
 from seealso.events import Event, Events
 from seealso.generation.first_use import stored
+from seealso.index import engine_of
 from seealso.links.predictor.ranker import LinkRanker
 from seealso.ratings import Rating, Ratings
 from seealso_client.protocol import METHODS
@@ -252,7 +253,7 @@ def rows(folder: Path, only: str, uses_of: dict[str, int]) -> Iterator[list[obje
         events = Events(index)
         events.add(Event(f"user{n % 499}", ids[n * n % len(ids)]) for n in range(5 * SAMPLE))
         events.fit()
-        with index.reading() as reader:
+        with engine_of(index).reading() as reader:
             site = reader.generation
             links = not site.facts.large or stored(site.folder, LinkRanker) is not None
         index.warm_up()  # As the server does.

@@ -20,6 +20,7 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from seealso import Index
+from seealso.index import engine_of
 from seealso.queries import ModelName
 from seealso.storage.snapshot import Snapshot
 
@@ -110,7 +111,7 @@ def agreement(
     index: Index, sample: int, exact: bool = False
 ) -> dict[ModelName, tuple[float, float]]:
     """For each model, the share of the exact top 10 returned and the largest score difference."""
-    with index.store.read() as snapshot:
+    with engine_of(index).store.read() as snapshot:
         pages = read_pages(snapshot)
         models = exact_models(snapshot, pages)
     number_of = {page_id: number for number, page_id in enumerate(pages.ids)}

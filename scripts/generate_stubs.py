@@ -62,6 +62,9 @@ class ListOptions(TypedDict, total=False):
     text: str | None
     # Pages that the answers should not be like.
     unlike: Iterable[str]
+    # A vector that the answers should be near to, and its space: terms, concepts or meaning.
+    vector: Iterable[float] | None
+    space: str
 {lines}'''
 
 

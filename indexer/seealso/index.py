@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +32,6 @@ from seealso.queries import (
     check_page_size,
 )
 from seealso.query import page_facts
-from seealso.query.reader import Reader
 from seealso.signals.meaning import encode_changes
 from seealso.storage.reads.title_search import search_titles
 
@@ -64,7 +63,6 @@ class Index:
         """
         self._engine = Engine(folder, repair)
         self._rebuilder = Rebuilder(self._engine.store) if keep_fresh else None
-        self.store = self._engine.store
 
     @property
     def folder(self) -> Path:
@@ -286,9 +284,6 @@ class Index:
             load_kernels(reader)
             warm_up(reader.snapshot.language)
             load_parts(reader)
-
-    def reading(self) -> AbstractContextManager[Reader]:
-        return self._engine.reading()
 
     @contextmanager
     def frozen(self) -> Iterator["Index"]:

@@ -10,6 +10,7 @@ from seealso.errors import BadInput
 from seealso.evaluation import as_html, evaluate
 from seealso.evaluation.relatedness import judge, run_relatedness
 from seealso.evaluation.sampler import Sampler
+from seealso.index import engine_of
 from seealso.progress import silent
 from support.invented_sites import ids, page, topic_site
 
@@ -18,7 +19,7 @@ RELATED = {each.id: [PAGES[(n + 6) % 60].id, PAGES[n - 1].id] for n, each in enu
 
 
 def measured(folder, pairs=None):
-    with Index(folder) as index, index.reading() as reader:
+    with Index(folder) as index, engine_of(index).reading() as reader:
         return run_relatedness(reader, pairs, Sampler(), silent)
 
 

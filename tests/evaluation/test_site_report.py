@@ -13,6 +13,7 @@ from seealso.evaluation import evaluate
 from seealso.evaluation.held_out_links import hold_out_links
 from seealso.evaluation.sampler import Sampler
 from seealso.evaluation.site_report import measure
+from seealso.index import engine_of
 from seealso.progress import silent
 from seealso.queries import MODELS
 from support.invented_sites import WORDS, ids, page, unrelated_pages
@@ -72,7 +73,7 @@ def test_health_is_an_export_s(report, folder):
 @pytest.fixture(scope="module")
 def never_linked(tmp_path_factory, folder, pages, counts):
     """An index of the site with the hidden links cut out of its source, and their ends."""
-    with Index(folder) as index, index.reading() as reader:
+    with Index(folder) as index, engine_of(index).reading() as reader:
         pairs = hold_out_links(reader, tmp_path_factory.mktemp("held"), Sampler(), silent).hidden
         named = [[title.id for title in reader.titles(pair)] for pair in pairs]
     partners = {each.id: set() for each in pages}
@@ -141,7 +142,7 @@ def test_a_sample_says_so_and_agrees_with_the_whole(report, folder):
         con_lists=60,
         orphans=20,
     )
-    with Index(folder) as index, index.store.read() as snapshot:
+    with Index(folder) as index, engine_of(index).store.read() as snapshot:
         sampled = measure(snapshot, sampler)
     assert not any("sample" in note for note in report.notes)
     assert sum("sample" in note for note in sampled.notes) == 4

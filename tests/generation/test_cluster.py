@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from seealso import Index, build_index
+from seealso.index import engine_of
 from seealso.indexing import rebuild
 from seealso_cli.main import main
 from support.invented_sites import topic_site
@@ -83,7 +84,7 @@ def seealso(*arguments):
 
 
 def arrays(folder):
-    with Index(folder) as index, index.store.read() as snapshot:
+    with Index(folder) as index, engine_of(index).store.read() as snapshot:
         built = snapshot.generation_folder(snapshot.state().generation)
         return {path.name: path.read_bytes() for path in built.glob("*.npy")}
 

@@ -2,6 +2,7 @@
 
 from seealso import Index
 from seealso.generation.lexicon import LEXICON
+from seealso.index import engine_of
 from support.invented_sites import page, unrelated_pages
 
 
@@ -10,7 +11,11 @@ def test_also_with_unknown_words_and_later_ones(index_of):
     warm.warm_up()
     warm.apply([page("heron", "herons wade in a river")])
     text = "Otters, swimming zebras and herons in rivers"
-    with Index(warm.folder) as cold, cold.reading() as plain, warm.reading() as quick:
+    with (
+        Index(warm.folder) as cold,
+        engine_of(cold).reading() as plain,
+        engine_of(warm).reading() as quick,
+    ):
         assert quick.generation.cache.peek(LEXICON)
         expected, found = (each.draft(text).source.batch.corpus.tokens for each in (plain, quick))
     assert found.cells.tolist() == expected.cells.tolist()

@@ -7,6 +7,7 @@ import pytest
 
 from seealso import Index
 from seealso.changes import DeletePage, Hide, Rename
+from seealso.index import engine_of
 from seealso.links.predictor.site_arrays import site_arrays
 from seealso.sparse import tables
 from support.invented_sites import WORDS, ids, page, topic_site
@@ -14,7 +15,7 @@ from support.invented_sites import WORDS, ids, page, topic_site
 
 def structure(index):
     """What must not wait for a rebuild, by page id. Weights may: they follow the site's counts."""
-    with index.reading() as reader:
+    with engine_of(index).reading() as reader:
         site = site_arrays(reader.generation)
         shown = site.shown.nonzero()[0].tolist()
         id_of = {n: t.id for n, t in zip(shown, reader.titles(shown), strict=True)}

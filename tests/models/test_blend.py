@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from seealso.changes import DeletePage, Hide, NeverRecommend
+from seealso.index import engine_of
 from seealso.models.blend.features import pairs_in
 from seealso.models.blend.ranker import relatedness
 from seealso.models.blend.stored_lists import StoredLists
@@ -24,7 +25,7 @@ def test_a_stored_answer_equals_a_computed_one_under_random_edits(index_of, seed
         new = replace(other, title=WORDS[2000 + step], id=WORDS[2000 + step])
         changes = [new, replace(victim, entries=other.entries), DeletePage(victim.id)]
         index.apply([rng.choice([*changes, Hide(victim.id), NeverRecommend(victim.id)])])
-        with index.reading() as reader:
+        with engine_of(index).reading() as reader:
             lists = reader.generation[StoredLists]
             for number in np.flatnonzero(reader.table.shown)[step % 2 :: 2]:
                 query = reader.generation.query(number)

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.paper_models import agreement
 from seealso import Index, build_index
 from seealso.generation.first_use import stored
+from seealso.index import engine_of
 from seealso.models.concept_norms import ConceptNorms
 from support.invented_sites import ids, scores
 from support.plain_models import PlainModels
@@ -106,7 +107,7 @@ def test_con_is_prepared_on_first_use_and_then_by_each_rebuild(index_of, topic_p
     index = index_of(topic_pages[:60])
 
     def prepared():
-        with index.reading() as reader:
+        with engine_of(index).reading() as reader:
             return stored(reader.generation.folder, ConceptNorms) is not None
 
     index.related(topic_pages[0].id)

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from seealso.changes import DeletePage
+from seealso.index import engine_of
 from seealso.queries import MODELS, ListOptions
 from support.invented_sites import WORDS, ids, page, topic_site
 
@@ -20,7 +21,7 @@ def test_threads_get_the_answers_of_one_thread(topics):
 def test_an_open_query_sees_no_change_and_holds_none_up(index_of):
     pages = topic_site(pages=60, topics=4)
     index, asked = index_of(pages), pages[0]
-    with index.reading() as slow:
+    with engine_of(index).reading() as slow:
         keys = [slow.snapshot.require(asked.id)]
         before = slow.related(keys, ListOptions())
         index.apply([DeletePage(ids(before)[0]), page("twin", asked.entries[0].text)])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from seealso import Index
+from seealso.index import engine_of
 from seealso.indexing import build_index
 from seealso.pages import Entry, Page
 from seealso.query import site_map
@@ -9,7 +10,7 @@ from seealso.query import site_map
 
 def mapped(pages, folder):
     build_index(pages, folder, language="en")
-    with Index(folder) as index, index.reading() as reader:
+    with Index(folder) as index, engine_of(index).reading() as reader:
         return site_map.site_map(reader)
 
 

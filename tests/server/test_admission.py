@@ -35,9 +35,9 @@ def test_no_work_starts_for_a_caller_who_has_left():
 def test_a_kept_reply_is_for_one_version_and_the_oldest_make_room():
     cache = ReplyCache(most_bytes=100_000)
     for number in range(100):
-        cache.put(number, "v1", b"x" * 10_000)
-    assert min(number for number in range(100) if cache.get(number, "v1")) > 90
-    assert cache.get(99, "v1") and cache.get(99, "v2") is None
+        cache.put((number, b"x" * 5_000), "v1", b"x" * 5_000)
+    assert min(number for number in range(100) if cache.get((number, b"x" * 5_000), "v1")) > 90
+    assert cache.get((99, b"x" * 5_000), "v1") and cache.get((99, b"x" * 5_000), "v2") is None
 
 
 @pytest.mark.parametrize("kind", [RuntimeError, OSError, DiskFull, DamagedIndex])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from seealso import Entry, Link, Page
+from seealso.index import engine_of
 from seealso.signals.links import IN, OUT, Links, linked
 
 
@@ -15,7 +16,7 @@ def test_links_are_a_matrix(index_of, seed):
         Page(f"{n:02}", (Entry("", links=tuple(Link(f"{to:02}") for to in np.flatnonzero(row))),))
         for n, row in enumerate(matrix)
     )
-    with index.reading() as reader:
+    with engine_of(index).reading() as reader:
         links = reader.generation[Links]
         assert (links.in_links == matrix.sum(axis=0)).all()
         assert links.pairs().tolist() == np.argwhere(np.triu(matrix | matrix.T)).tolist()

@@ -9,6 +9,7 @@ import pytest
 from seealso import Index, Settings, build_index
 from seealso.changes import DeletePage
 from seealso.generation.page_text import PageText
+from seealso.index import engine_of
 from seealso.models.blend.features import pairs_in
 from seealso.signals import SIGNALS
 from support.invented_sites import WORDS, page, topic_site
@@ -57,7 +58,7 @@ def candidates(reader, kind, query, allowed):
 
 
 def test_features_are_finite_not_negative_and_tell_pairs_apart(sites, kind):
-    with sites["built"].reading() as reader:
+    with engine_of(sites["built"]).reading() as reader:
         found = features(reader, kind, reader.generation.query(ASKED))
         assert set(found) == set(kind.FEATURES)
         assert set(reader.generation[kind].traits(reader.generation.query(0))) == set(kind.TRAITS)
@@ -67,7 +68,7 @@ def test_features_are_finite_not_negative_and_tell_pairs_apart(sites, kind):
 
 
 def test_one_page_gets_what_it_gets_among_many(sites, kind):
-    with sites["built"].reading() as reader:
+    with engine_of(sites["built"]).reading() as reader:
         site, allowed = reader.generation, reader.table.recommendable
         together = features(reader, kind, site.query(ASKED))
         proposed = candidates(reader, kind, site.query(ASKED), allowed)
@@ -80,28 +81,31 @@ def test_one_page_gets_what_it_gets_among_many(sites, kind):
 @pytest.mark.parametrize("passing", [EVERYONE % 3 != 1, EVERYONE % 40 == 2], ids=["most", "few"])
 def test_candidates_are_allowed_pages(sites, kind, passing):
     for index in sites.values():
-        with index.reading() as reader:
+        with engine_of(index).reading() as reader:
             allowed = reader.table.recommendable & passing
             found = candidates(reader, kind, reader.generation.query(ASKED), allowed)
             assert allowed[found[found >= 0]].all()
 
 
 def test_a_change_describes_a_page_as_a_build_does(sites, kind):
-    with sites["built"].reading() as built, sites["resent"].reading() as resent:
+    with (
+        engine_of(sites["built"]).reading() as built,
+        engine_of(sites["resent"]).reading() as resent,
+    ):
         before, after = (features(r, kind, r.generation.query(ASKED)) for r in (built, resent))
         for name in before:
             assert after[name] == pytest.approx(before[name], abs=1e-5), name
 
 
 def test_a_deleted_page_has_nothing_in_common_with_any(sites, kind):
-    with sites["cut"].reading() as reader:
+    with engine_of(sites["cut"]).reading() as reader:
         for values in features(reader, kind, reader.generation.query(ASKED[1:])).values():
             assert not values.reshape(len(ASKED) - 1, -1)[:, 0].any()
 
 
 @pytest.mark.parametrize("text", ["", "the of", f"[[{WORDS[4]}]] {' '.join(WORDS[:400])}"], ids=len)
 def test_a_draft_can_ask_and_changes_nothing(sites, kind, text):
-    with sites["built"].reading() as reader:
+    with engine_of(sites["built"]).reading() as reader:
         signal, asked = reader.generation[kind], reader.generation.query(ASKED)
         before, draft = features(reader, kind, asked), reader.draft(text)
         assert len(candidates(reader, kind, draft, reader.table.recommendable)) == 1
@@ -112,7 +116,7 @@ def test_a_draft_can_ask_and_changes_nothing(sites, kind, text):
 
 
 def test_a_reason_is_given_only_where_the_signal_sees_something(sites, kind):
-    with sites["built"].reading() as reader:
+    with engine_of(sites["built"]).reading() as reader:
         asked = reader.generation.query(7)
         seen = np.any(list(features(reader, kind, asked).values()), axis=0)
         text = PageText(reader.snapshot, asked)

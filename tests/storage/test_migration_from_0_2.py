@@ -8,6 +8,7 @@ import pytest
 
 from seealso import Index
 from seealso.changes import Hide
+from seealso.index import engine_of
 from seealso.indexing import Update, check, sync
 from seealso.study.questionnaire import sheet
 from support.store_sites import change, page, run, visible_in
@@ -33,7 +34,7 @@ def test_the_released_index_opens_whole(home):
         assert listed[:2] == ["kiln", "clay"]
         assert not {"osier", "wheel", "Layoffs", "Plans", "bisque"}.intersection(listed)
         assert index.page("otter").fields["sightings"] == 12
-        assert sheet(index.store, (home / "token.txt").read_text())
+        assert sheet(engine_of(index).store, (home / "token.txt").read_text())
     dumped, before = run("dump", folder), (home / "dump.jsonl").read_text()
     assert list(map(json.loads, dumped.splitlines())) == list(map(json.loads, before.splitlines()))
     assert run("study", "answers", folder).split() == (home / "answers.csv").read_text().split()

@@ -10,6 +10,7 @@ import pytest
 from seealso import Index
 from seealso.changes import DeletePage, Hide, Rename, SetFields
 from seealso.errors import BadInput, TooLarge, UnknownTitle
+from seealso.index import engine_of
 from seealso.indexing import build_index, dump, rebuild_due, sync
 from seealso.pages import Entry, Page
 from seealso.storage.reads import corpus, facets
@@ -158,7 +159,7 @@ def test_each_page_is_analysed_in_its_own_language(index, tmp_path):
         assert query(folder, "SELECT stop FROM terms WHERE text = 'die' ORDER BY 1") == [(0,), (1,)]
     with Index(tmp_path / "mixed") as mixed:
         assert mixed.related(text="Katzen", model="trm", scope="any").related[0].id == "Katzen"
-        with mixed.store.read() as snapshot:
+        with engine_of(mixed).store.read() as snapshot:
             assert list(map(snapshot.language_of_text, ["die Katzen", "die", ""])) == [
                 "de",
                 "en",

@@ -10,6 +10,7 @@ from statistics import fmean
 import pytest
 from click.testing import CliRunner
 
+from seealso.index import engine_of
 from seealso.study import questionnaire
 from seealso.study.chart import bar_chart
 from seealso.study.report import make_report
@@ -39,11 +40,14 @@ def rated(index, run):
     for invited in json.loads(run("invite", *READERS, "--url=https://x.example/see/", "--json")):
         page, _, token = invited["link"].partition("#")
         assert page == "https://x.example/see/study"
-        while question := questionnaire.sheet(index.store, token).question:
+        while question := questionnaire.sheet(engine_of(index).store, token).question:
             a, b = (index.page(end.title).categories for end in (question.target, question.other))
             given = (3 if a == b else 1) + chance.randint(0, 1)
             questionnaire.answer(
-                index.store, token, question.pair, None if chance.random() < 0.1 else given
+                engine_of(index).store,
+                token,
+                question.pair,
+                None if chance.random() < 0.1 else given,
             )
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from seealso.changes import Block, Hide, Pin
 from seealso.errors import BadInput
+from seealso.index import engine_of
 from seealso.queries import MODELS
 from seealso.storage.study import Pair, StudyTables
 from seealso.study.design import Design, create_study
@@ -12,7 +13,7 @@ from seealso.study.subtests import deal
 
 
 def pairs_of(index, study):
-    with index.store.read() as snapshot:
+    with engine_of(index).store.read() as snapshot:
         return [row.pair for row in StudyTables(snapshot).pairs(study.key, range(study.subtests))]
 
 

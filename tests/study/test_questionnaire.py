@@ -7,6 +7,7 @@ import pytest
 
 from seealso.changes import Hide, Rename
 from seealso.errors import BadInput, NotReady
+from seealso.index import engine_of
 from seealso.indexing import build_index
 from seealso.pages import Entry, Page
 from seealso.storage.store import Store
@@ -19,7 +20,7 @@ from seealso.study.report import all_answers, make_report
 @pytest.fixture
 def store(index):
     create_study(index, Design(targets=8, subtests=4))
-    return index.store
+    return engine_of(index).store
 
 
 def questions(store, token):

@@ -102,6 +102,9 @@ def status(folder: Path, as_json: bool) -> None:
     say(f"Links:            {state.links:,}")
     say(f"Orphans:          {state.orphans:,}")
     say(f"Encoder:          {state.encoder or 'none'}")
+    for each in state.indices:
+        size = f"{each.vectors:,} vectors of {each.dimensions}, {each.bytes / 1e6:,.1f} MB"
+        say(f"{f'FAISS, {each.space}:':18}{each.kind}, {size}")
     say(f"Link predictor's weights: {state.ranker}")
     say(f"Generation:       {state.generation}")
     say(f"Changed since:    {counted(state.pending_changes, 'page')}")

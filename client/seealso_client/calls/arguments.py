@@ -18,12 +18,23 @@ def strings(values: Iterable[Id] | Id) -> list[str]:
     return [str(values)] if isinstance(values, str | int) else [str(value) for value in values]
 
 
+def numbers(vector: Iterable[float]) -> list[float]:
+    """An empty vector is refused here, since the server could not tell it from none."""
+    try:
+        values = [] if isinstance(vector, str | bytes) else list(map(float, vector))
+    except (TypeError, ValueError, OverflowError):
+        values = []
+    if not values:
+        raise BadInput("a vector is one row of numbers")
+    return values
+
+
 @cache
 def enum_number(enum: Any, field: str, name: str) -> Any:
-    numbers = short_names(enum)
-    if name not in numbers:
-        raise BadInput(f"{field} must be one of {', '.join(numbers)}, not {name!r}")
-    return numbers[name]
+    known = short_names(enum)
+    if name not in known:
+        raise BadInput(f"{field} must be one of {', '.join(known)}, not {name!r}")
+    return known[name]
 
 
 def field_values(fields: Mapping[str, Any]) -> Struct:

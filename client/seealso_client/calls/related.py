@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
-from seealso_client.calls.arguments import Id, enum_number, strings
+from seealso_client.calls.arguments import Id, enum_number, numbers, strings
 from seealso_client.errors import BadInput, ClientError, from_message
 from seealso_client.remote import Call, remote
 from seealso_client.v1 import related_pb2 as pb
@@ -16,7 +16,9 @@ def query(*titles: str, **options: Unpack[ListOptions]) -> pb.RelatedTitlesReque
     fields: dict[str, Any] = dict(options)
     for name, value in fields.items():
         field = pb.RelatedTitlesRequest.DESCRIPTOR.fields_by_name.get(name)
-        if field and field.is_repeated:
+        if name == "vector":
+            fields[name] = None if value is None else numbers(value)
+        elif field and field.is_repeated:
             fields[name] = strings(value)
         elif field and field.enum_type:
             fields[name] = enum_number(field.enum_type, name, value)
@@ -28,7 +30,7 @@ class RelatedCalls:
     def related(
         self, *titles: str, timeout: float | None = None, **options: Unpack[ListOptions]
     ) -> Call[pb.RelatedTitlesResponse]:
-        """The pages related to one page, to several, or to a text. The list is in `.related`.
+        """The pages related to some pages, a text or a vector. The list is in `.related`.
 
         Args:
             titles: The id, title, alias or URL of each page that the answers should be like.
@@ -137,7 +139,7 @@ class RelatedCalls:
 
     @remote
     def status(self, *, timeout: float | None = None) -> Call[pb.IndexStatus]:
-        """The index's size, generation and pending changes."""
+        """The index's size, generation, pending changes and FAISS indices."""
         return Call("GetStatus", pb.GetStatusRequest(), timeout)
 
     @remote

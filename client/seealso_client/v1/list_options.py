@@ -11,6 +11,9 @@ class ListOptions(TypedDict, total=False):
     text: str | None
     # Pages that the answers should not be like.
     unlike: Iterable[str]
+    # A vector that the answers should be near to, and its space: terms, concepts or meaning.
+    vector: Iterable[float] | None
+    space: str
     # The length of a list, at most 1,000. The default is 10.
     k: int
     # Skip this many answers first, at most 10,000.

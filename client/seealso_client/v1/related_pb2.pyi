@@ -42,11 +42,13 @@ EXCLUDE_LINKED_OUT: ExcludeLinked
 EXCLUDE_LINKED_BOTH: ExcludeLinked
 
 class RelatedTitlesRequest(_message.Message):
-    __slots__ = ("title", "titles", "text", "unlike", "k", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons", "scope", "section", "where", "prefer_recent", "ignore_pins")
+    __slots__ = ("title", "titles", "text", "unlike", "vector", "space", "k", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons", "scope", "section", "where", "prefer_recent", "ignore_pins")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TITLES_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     UNLIKE_FIELD_NUMBER: _ClassVar[int]
+    VECTOR_FIELD_NUMBER: _ClassVar[int]
+    SPACE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
@@ -70,6 +72,8 @@ class RelatedTitlesRequest(_message.Message):
     titles: _containers.RepeatedScalarFieldContainer[str]
     text: str
     unlike: _containers.RepeatedScalarFieldContainer[str]
+    vector: _containers.RepeatedScalarFieldContainer[float]
+    space: str
     k: int
     offset: int
     model: Model
@@ -89,7 +93,7 @@ class RelatedTitlesRequest(_message.Message):
     where: _containers.RepeatedScalarFieldContainer[str]
     prefer_recent: float
     ignore_pins: bool
-    def __init__(self, title: _Optional[str] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ..., scope: _Optional[str] = ..., section: _Optional[_Iterable[str]] = ..., where: _Optional[_Iterable[str]] = ..., prefer_recent: _Optional[float] = ..., ignore_pins: _Optional[bool] = ...) -> None: ...
+    def __init__(self, title: _Optional[str] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., vector: _Optional[_Iterable[float]] = ..., space: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ..., scope: _Optional[str] = ..., section: _Optional[_Iterable[str]] = ..., where: _Optional[_Iterable[str]] = ..., prefer_recent: _Optional[float] = ..., ignore_pins: _Optional[bool] = ...) -> None: ...
 
 class RelatedTitlesResponse(_message.Message):
     __slots__ = ("related", "id", "title", "url", "note", "more")
@@ -354,7 +358,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class IndexStatus(_message.Message):
-    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder")
+    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     PAGES_FIELD_NUMBER: _ClassVar[int]
     LINKS_FIELD_NUMBER: _ClassVar[int]
@@ -363,6 +367,7 @@ class IndexStatus(_message.Message):
     PENDING_CHANGES_FIELD_NUMBER: _ClassVar[int]
     RANKER_FIELD_NUMBER: _ClassVar[int]
     ENCODER_FIELD_NUMBER: _ClassVar[int]
+    INDICES_FIELD_NUMBER: _ClassVar[int]
     language: str
     pages: int
     links: int
@@ -371,7 +376,22 @@ class IndexStatus(_message.Message):
     pending_changes: int
     ranker: str
     encoder: str
-    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ...) -> None: ...
+    indices: _containers.RepeatedCompositeFieldContainer[VectorIndex]
+    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ...) -> None: ...
+
+class VectorIndex(_message.Message):
+    __slots__ = ("space", "kind", "vectors", "dimensions", "bytes")
+    SPACE_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    VECTORS_FIELD_NUMBER: _ClassVar[int]
+    DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    BYTES_FIELD_NUMBER: _ClassVar[int]
+    space: str
+    kind: str
+    vectors: int
+    dimensions: int
+    bytes: int
+    def __init__(self, space: _Optional[str] = ..., kind: _Optional[str] = ..., vectors: _Optional[int] = ..., dimensions: _Optional[int] = ..., bytes: _Optional[int] = ...) -> None: ...
 
 class ListIndexesRequest(_message.Message):
     __slots__ = ()

@@ -99,7 +99,7 @@ class RelatedServiceServicer:
     """
 
     def RelatedTitles(self, request, context):
-        """The pages related to a page, to several, or to a text.
+        """The pages related to a page, to several, to a text or to a vector.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from seealso import Index
+from seealso.changes import MAX_VECTOR_LENGTH
 from seealso.errors import BadInput, TooLarge, UnknownTitle
 from seealso.queries import (
     DECLARATIONS,
@@ -41,10 +42,8 @@ _PLAIN_DEPTH = 50
 _USUAL_WEIGHT = 2_000
 _COSTLY_FACTOR = 5
 _FIELDS = pb.RelatedTitlesRequest.DESCRIPTOR.fields_by_name
-_MOST = {
-    name: DECLARATIONS[name].most if name in DECLARATIONS else MAX_EXAMPLES
-    for name, field in _FIELDS.items()
-    if field.is_repeated
+_MOST = {"titles": MAX_EXAMPLES, "unlike": MAX_EXAMPLES, "vector": MAX_VECTOR_LENGTH} | {
+    name: declared.most for name, declared in DECLARATIONS.items() if declared.repeated
 }
 
 
@@ -80,20 +79,21 @@ def related_titles(
 
 def one_list(index: Index, request: Any) -> pb.RelatedTitlesResponse:
     """Answer a RelatedTitlesRequest. A field that is not set keeps the library's default."""
-    given = {}
+    asked: dict[str, Any] = {}
+    given: dict[str, Any] = {}
     for field, value in request.ListFields():
         name = field.name
         if name in _MOST:
             at_most(_MOST[name], name, value)
             value = tuple(value)
-        given[name] = value
-    titles, text, unlike = given.pop("titles", ()), given.pop("text", None), given.pop("unlike", ())
-    if title := given.pop("title", ""):
+        (given if name in DECLARATIONS else asked)[name] = value
+    options = _plain_options(**given) if given.keys() <= _PLAIN_FIELDS else _list_options(**given)
+    titles = asked.pop("titles", ())
+    if title := asked.pop("title", ""):
         titles = (title, *titles)
-    options = _list_options(**given) if given.keys() - _PLAIN_FIELDS else _plain_options(**given)
-    if not titles and text is None:
-        raise BadInput("give a title, titles or a text")
-    return list_message(index.related(*titles, text=text, unlike=unlike, options=options))
+    if "space" in asked and "vector" not in asked:
+        raise BadInput("space is given, but vector is missing")
+    return list_message(index.related(*titles, options=options, **asked))
 
 
 @answers("BatchRelatedTitles", "read", cost=_batch_cost)

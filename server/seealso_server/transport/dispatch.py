@@ -44,9 +44,9 @@ class Call(NamedTuple):
     data: bytes
 
     @property
-    def cache_key(self) -> Hashable:
+    def cache_key(self) -> tuple[Hashable, bytes]:
         """All of the request is in it, so no option can be left out."""
-        return self.served.found.serial, self.encoding, self.data
+        return (self.served.found.serial, self.encoding), self.data
 
 
 class Dispatcher:

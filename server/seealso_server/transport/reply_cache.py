@@ -4,8 +4,10 @@ import threading
 import time
 from collections.abc import Hashable
 
+Key = tuple[Hashable, bytes]  # Which index was asked and in which encoding, and the request.
+
 _MOST_BYTES = 32 << 20
-_BYTES_AN_ENTRY = 500  # Its key and its place in the table.
+_BYTES_AN_ENTRY = 500  # Its objects and its place in the table.
 # Models learn from visitors a little after their events are stored, so replies also expire.
 _MOST_SECONDS = 30.0
 
@@ -15,25 +17,25 @@ class ReplyCache:
 
     def __init__(self, most_bytes: int = _MOST_BYTES) -> None:
         self._room = most_bytes
-        self._entries: dict[Hashable, tuple[Hashable, float, bytes]] = {}
+        self._entries: dict[Key, tuple[Hashable, float, bytes]] = {}
         self._lock = threading.Lock()
 
-    def get(self, request: Hashable, version: Hashable) -> bytes | None:
-        entry = self._entries.get(request)
+    def get(self, key: Key, version: Hashable) -> bytes | None:
+        entry = self._entries.get(key)
         if entry and entry[0] == version and time.monotonic() < entry[1]:
             return entry[2]
         return None
 
-    def put(self, request: Hashable, version: Hashable, reply: bytes) -> None:
+    def put(self, key: Key, version: Hashable, reply: bytes) -> None:
         """`version` must have been read before the reply was made: a write may come between."""
         with self._lock:
-            self._drop(request)
-            self._entries[request] = (version, time.monotonic() + _MOST_SECONDS, reply)
-            self._room -= len(reply) + _BYTES_AN_ENTRY
+            self._drop(key)
+            self._entries[key] = (version, time.monotonic() + _MOST_SECONDS, reply)
+            self._room -= len(key[1]) + len(reply) + _BYTES_AN_ENTRY
             if self._room < 0:
                 for oldest in list(self._entries)[: len(self._entries) // 8 + 1]:
                     self._drop(oldest)
 
-    def _drop(self, request: Hashable) -> None:
-        if entry := self._entries.pop(request, None):
-            self._room += len(entry[2]) + _BYTES_AN_ENTRY
+    def _drop(self, key: Key) -> None:
+        if entry := self._entries.pop(key, None):
+            self._room += len(key[1]) + len(entry[2]) + _BYTES_AN_ENTRY

@@ -8,6 +8,7 @@ from seealso.changes import DeletePage, Hide, NeverRecommend, Rename
 from seealso.errors import UnknownTitle
 from seealso.feedback.catalogue.items import Catalogue
 from seealso.feedback.ratings import fits
+from seealso.index import engine_of
 from seealso.progress import silent
 from seealso.ratings import Item, Rating
 from seealso.storage.feedback.state import RatingState
@@ -144,7 +145,7 @@ def test_an_erased_user_is_in_no_file_and_no_answer(fitted, open_ratings):
 
 
 def test_a_fit_that_began_before_an_erasure_is_not_stored(fitted):
-    with fitted.index.reading() as reader:
+    with engine_of(fitted.index).reading() as reader:
         material = fits.Material.read(reader.snapshot, Catalogue(reader))
     fitted.erase_user("u0")
     assert not fits.publish(fitted.store, fits.make_fit(material, silent), material)

@@ -26,6 +26,8 @@ def plain(value):
     if hasattr(value, "DESCRIPTOR"):
         value = to_dict(value)
     if isinstance(value, dict):
+        if "bytes" in value:  # Protobuf's JSON has a 64-bit integer as text.
+            value["bytes"] = int(value["bytes"])
         return {name: plain(field) for name, field in value.items() if field not in ({}, "", None)}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
