@@ -26,8 +26,9 @@ class _JsonLines(logging.Formatter):
 
 
 def log_to_stderr(level: str) -> None:
-    """For a process that is the server's own. Libraries are heard from errors up."""
+    """For a process that is the server's own. Other libraries are heard from errors up."""
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
+    logging.getLogger("seealso").setLevel(logging.WARNING)
     logger.setLevel(level.upper())

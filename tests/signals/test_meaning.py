@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
-from seealso import Index, Settings
+from seealso import Index, SeealsoError, Settings
 from seealso.changes import DeletePage
+from seealso.indexing import rebuild
 from seealso.signals import page_vectors
 from seealso.text.encoder.transformer import Transformer
 from support.invented_sites import ids, page, unrelated_pages
@@ -51,6 +52,34 @@ def test_an_index_still_answers_when_its_encoder_is_gone(shop, tmp_path, caplog)
     shop.apply([page("old sneakers", "sneakers")])
     assert ids(shop.related("old sneakers"))[0] == "sneakers"
     assert "without their meaning" in caplog.text
+
+
+def test_a_rebuild_without_the_encoder_keeps_the_meaning_that_it_has(shop, tmp_path, caplog):
+    before, name = shop.vectors("meaning"), shop.status().encoder
+    (tmp_path / "encoder").rename(tmp_path / "away")
+    page_vectors.reopened.cache_clear()
+    shop.apply([page("trainers", "trainers")])
+    shop.rebuild()
+    assert "The encoder is missing" in caplog.text
+    assert (shop.status().encoder, shop.status().pending_changes) == (name, 0)
+    assert (shop.vectors("meaning", titles=before.ids).matrix == before.matrix).all()
+    assert not shop.vectors("meaning", titles="trainers").matrix.any()
+
+    (tmp_path / "away").rename(tmp_path / "encoder")
+    shop.rebuild()
+    assert ids(shop.related("trainers"))[0] == "sneakers"
+
+
+def test_only_the_option_takes_an_encoder_away(index_of, tmp_path, monkeypatch):
+    monkeypatch.setenv("SEEALSO_ENCODER", str(write_tiny_encoder(tmp_path / "encoder")))
+    index = index_of(unrelated_pages(10))
+    monkeypatch.setenv("SEEALSO_ENCODER", "none")
+    index.rebuild()
+    assert index.status().encoder
+    with pytest.raises(SeealsoError):
+        rebuild(index.folder, encoder=str(tmp_path))
+    rebuild(index.folder, encoder="none")
+    assert not index.status().encoder
 
 
 def test_users_own_vectors_relate_pages_that_share_no_word(index_of):

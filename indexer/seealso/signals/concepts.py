@@ -40,7 +40,8 @@ _DIMENSIONS = 256
 _UNSCALED = np.ones(_DIMENSIONS, np.float32)
 _CANDIDATES = {"terms": 2 / 3, "concepts": 1 / 3}  # As shares of what a signal is asked for.
 _ROUNDING = 1e-3  # A singular value under this share of the first is lost in rounding.
-_FEWEST_CONCEPTS = 200
+# A page that shares no term with any concept has no vector, so a site of short pages needs many.
+_FEWEST_CONCEPTS, _LEAST_SHARE_OF_CONCEPTS = 200, 0.1
 _WEAKEST_CONCEPT = 0.06  # The cosine that both pages must have with a concept to be told of it.
 _MATRIX = Slot[ConceptMatrix](Lifetime.GENERATION)
 _WEIGHTS = Slot[tuple[Array, Array]](Lifetime.STATE)
@@ -99,7 +100,8 @@ class Concepts(Signal):
         """The most linked of the long pages; where few are long, the longest count as long."""
         words, settings = self.generation[PageTable].lengths, self.generation.facts.settings
         long_pages = np.count_nonzero(words >= settings.concept_words)
-        by_length = np.argsort(-words, kind="stable")[: max(long_pages, _FEWEST_CONCEPTS)]
+        fewest = max(_FEWEST_CONCEPTS, int(_LEAST_SHARE_OF_CONCEPTS * settings.concepts))
+        by_length = np.argsort(-words, kind="stable")[: max(long_pages, fewest)]
         in_links = self.generation[Links].in_links[by_length]
         most_linked = np.argsort(-in_links, kind="stable")[: settings.concepts]
         # The longest stand together, so that most of a product's reads hit the nearest cache.

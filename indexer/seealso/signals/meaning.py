@@ -1,13 +1,14 @@
 """Nearness in meaning, by a sentence encoder's vectors or by those that the user brings."""
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
 
-from seealso.errors import SeealsoError
+from seealso.errors import BadInput, DamagedIndex, EncoderUnavailable, SeealsoError
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable
-from seealso.generation.parts import Batch, Described, Generation, PageArray, Query
+from seealso.generation.parts import LAYOUT, Batch, Described, Generation, PageArray, Query
 from seealso.progress import Progress, silent
 from seealso.queries import Reason
 from seealso.search.faiss_index import FaissIndex
@@ -17,6 +18,7 @@ from seealso.signals.page_vectors import choose_encoder, encoded, reopened, vect
 from seealso.sparse.dense import unit
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import cosines
+from seealso.storage.generations import check_sizes
 from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.snapshot import Snapshot
 from seealso.text.encoder import STATIC, Encoder
@@ -26,6 +28,7 @@ from seealso.text.encoder import STATIC, Encoder
 # the vector 0.
 _PRIOR_PAGES = 8
 _SIMILAR = 0.2
+_log = logging.getLogger("seealso")
 
 
 class Meaning(Signal):
@@ -45,12 +48,28 @@ class Meaning(Signal):
         return reopened(*self.encoded_by.tolist()) if len(self.encoded_by) else None
 
     def fit(self, batch: Batch) -> None:
-        encoder = choose_encoder(batch)
-        self.store(encoded_by=np.array([encoder.name, encoder.version] if encoder else [], str))
-        found = vectors_of(batch, encoder)
+        previous = _of_previous_build(batch.snapshot)
+        try:
+            encoder = choose_encoder(batch, previous.encoded_by[0].item() if previous else "")
+        except (BadInput, EncoderUnavailable) as error:
+            if not previous or previous.generation.facts.settings != batch.source.facts.settings:
+                raise  # The user has asked for another encoder.
+            _log.warning("The encoder is missing, so only unchanged pages have meaning: %s", error)
+            self.store(encoded_by=previous.encoded_by)
+            found = previous._of_unchanged(batch)
+        else:
+            self.store(encoded_by=np.array([encoder.name, encoder.version] if encoder else [], str))
+            found = vectors_of(batch, encoder)
         pages = np.count_nonzero(found.any(axis=1))
         self.store(mean=found.sum(axis=0, dtype=np.float32) / np.float32(pages + _PRIOR_PAGES))
         self.store(vectors=found)
+
+    def _of_unchanged(self, later: Batch) -> Array:
+        """What this generation has for the pages of a later build; zeros for changed ones."""
+        keys, snapshot = later.corpus.keys, later.snapshot
+        pages = self.generation[PageTable].numbers_of(keys)
+        kept = (pages >= 0) & ~np.isin(keys, snapshot.changed_since(snapshot.state().built_at))
+        return self.vectors[pages] * kept[:, None]
 
     def describe(self, batch: Batch) -> Described:
         if batch.workers:  # A build, whose vectors `fit` has needed already.
@@ -94,6 +113,18 @@ class Meaning(Signal):
         features = self.features(Pairs(asked.query, np.array([other], np.int32)))
         if features.get("meaning", 0) >= _SIMILAR:
             yield Reason("similar_meaning", "similar in meaning")
+
+
+def _of_previous_build(snapshot: Snapshot) -> Meaning | None:
+    """None unless there is a sound generation that was built with an encoder."""
+    if not (name := snapshot.state().generation):
+        return None
+    try:
+        check_sizes(snapshot, LAYOUT)
+        previous = Generation(snapshot.generation_folder(name))[Meaning]
+        return previous if len(previous.encoded_by) and len(previous.vectors) else None
+    except DamagedIndex:
+        return None
 
 
 def encode_changes(snapshot: Snapshot, since: int, progress: Progress = silent) -> None:

@@ -27,11 +27,14 @@ _PAGES_AT_ONCE, _TEXTS_A_TASK = 8_192, 128
 _log = logging.getLogger("seealso")
 
 
-def choose_encoder(batch: Batch) -> Encoder | None:
-    """The encoder for a build, which is fetched if need be."""
+def choose_encoder(batch: Batch, previous: str) -> Encoder | None:
+    """The encoder for a build, which is fetched if need be. `previous` names the last build's.
+
+    Only `--encoder none` takes an index's encoder away. If it cannot be opened, this raises.
+    """
     wanted = batch.source.facts.settings.encoder
-    if wanted == "auto":
-        wanted = os.environ.get("SEEALSO_ENCODER") or wanted
+    if wanted == "auto" and (preferred := os.environ.get("SEEALSO_ENCODER")):
+        wanted = previous if previous and preferred == "none" else preferred
     if wanted == "none" or not len(batch.pages):
         return None
     if wanted != "auto":
@@ -44,6 +47,8 @@ def choose_encoder(batch: Batch) -> Encoder | None:
     try:
         return open_encoder(name, batch.progress)
     except EncoderUnavailable as error:
+        if previous:
+            raise
         _log.warning("Indexing without a sentence encoder: %s", error)
         return None
 
