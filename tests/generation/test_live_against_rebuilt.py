@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from seealso import Index
+from seealso import Entry, Index, Page, Settings
 from seealso.changes import DeletePage, Hide, Rename
 from seealso.index import engine_of
 from seealso.links.predictor.site_arrays import site_arrays
+from seealso.queries import MODELS
+from seealso.signals import mentions
 from seealso.sparse import tables
 from support.invented_sites import WORDS, ids, page, topic_site
 
@@ -80,6 +82,41 @@ def test_links_mentions_and_categories_do_not_wait_for_a_rebuild(index_of, seed)
     follower.rebuild()
     assert one_by_one == structure(follower)
     assert all_at_once == structure(follower)
+
+
+def everything(index, texts):
+    titles = index.vectors("terms").ids
+    found = {model: [index.related(title, model=model) for title in titles] for model in MODELS}
+    assert list(index.export()) == found["blend"]
+    return found | {
+        "reasons": [index.related(title, reasons=True, k=3) for title in titles[::9]],
+        "targets": [index.related(title, targets=True, k=30) for title in titles[::9]],
+        "texts": [index.related(text=text, model=m) for text in texts for m in ("blend", "trm")],
+    }
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_lists_do_not_depend_on_when_a_process_read_the_changes(index_of, seed, monkeypatch):
+    monkeypatch.setattr(mentions, "_PAGES_FOR_A_NAME", 3)
+    rng, fresh_words = random.Random(seed), WORDS[60:100] + WORDS[260:300:2]
+    rng.shuffle(fresh_words)
+    pages = topic_site(pages=60, topics=4, links=2, seed=seed)
+    settings = Settings(large_site=bool(seed % 2), targets=20)
+    follower, undoing, texts = index_of(pages, settings=settings), [], []
+    for step in range(40):
+        change = random_change(rng, follower, fresh_words)
+        if isinstance(change, Page):
+            copied = rng.choice(pages).entries * rng.randint(0, 1)
+            change = replace(change, entries=copied or (*change.entries, Entry(f"novel{step % 9}")))
+            texts.append(change.entries[-1].text)
+        undoing += [replace(change, on=False)] if isinstance(change, Hide) else []
+        follower.apply([change, *([undoing.pop(0)] if undoing and step % 5 == 4 else [])])
+        for match in follower.search(rng.choice("bdfgmnprtvz"), k=2) * rng.randint(0, 1):
+            follower.related(match.id)
+    with Index(follower.folder, keep_fresh=False) as latecomer:
+        late, early = everything(latecomer, texts), everything(follower, texts)
+    for name in late:
+        assert early[name] == late[name], name
 
 
 @pytest.mark.parametrize("model", ["blend", "trm", "con", "ref"])
