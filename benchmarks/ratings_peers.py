@@ -23,10 +23,16 @@ from threadpoolctl import threadpool_limits
 from seealso.evaluation.rating_experiment import load_material
 from seealso.feedback.catalogue.features import ItemFeatures
 from seealso.feedback.learning.user_items import Array, UserItems
-from seealso.feedback.ratings.experiment import predicted_rows
 from seealso.feedback.ratings.models.blend_fit import fit_blend
 from seealso.feedback.ratings.models.rating_blend import RatingBlend
-from seealso.feedback.ratings.splits import COLD, biases, ndcg, relevance_bar, training_mask
+from seealso.feedback.ratings.splits import (
+    COLD,
+    biases,
+    high_ratings,
+    ndcg,
+    relevance_bar,
+    training_mask,
+)
 from seealso.index import Index
 
 SURPRISE = ("BaselineOnly", "SVD", "KNNBaseline")
@@ -122,8 +128,8 @@ def main() -> None:
                         pool.submit(measure, name, train, test, catalogue.features).result()
                     )
             if split != COLD:
-                rows = predicted_rows("popularity", train, catalogue, np.arange(table.shape[0]))
-                results["popularity"].append([mean_ndcg((row for _, row in rows), train, test)])
+                rows = [high_ratings(train)] * table.shape[0]
+                results["popularity"].append([mean_ndcg(rows, train, test)])
                 results["EASE"].append([max(mean_ndcg(s, train, test) for s in ease_scores(train))])
         means = {name: np.mean(rows, axis=0) for name, rows in results.items()}
         print(f"{split}: biases RMSE {means['biases'][0]:.4f}")

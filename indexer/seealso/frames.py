@@ -1,7 +1,7 @@
 """Results as data frames."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import asdict, is_dataclass
 from importlib import import_module
 from typing import Any, Literal
 
@@ -37,7 +37,8 @@ def _rows(result: Any) -> Iterator[dict[str, Any]]:
             reasons = "; ".join(reason.text for reason in page.reasons)
             row = result.id, result.title, rank, page.id, page.title, page.score, page.url, reasons
             yield dict(zip(_LIST_COLUMNS, row, strict=True))
-    elif is_dataclass(result):
-        yield {each.name: getattr(result, each.name) for each in fields(result)}
+    elif is_dataclass(result) and not isinstance(result, type):
+        # Polars takes lists of dicts, such as the reasons for a prediction, but no tuples of them.
+        yield {name: list(v) if isinstance(v, tuple) else v for name, v in asdict(result).items()}
     else:
         raise BadInput(f"a frame is made of seealso's results, not of {type(result).__name__}")

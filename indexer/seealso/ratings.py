@@ -233,7 +233,7 @@ class Ratings:
         with self._catalogue() as (reader, catalogue):
             state = RatingState.read(reader.snapshot)
             least = state.threshold if threshold is None else _checked_threshold(threshold)
-            return filled_rows(reader.snapshot, state, catalogue, mix or Mix(*state.mix), least)
+            return filled_rows(reader, state, catalogue, mix or Mix(*state.mix), least)
 
     def add_ratings(self, ratings: Given) -> int:
         """Store all or none. The count leaves out those for which a later rating is stored."""

@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from seealso import to_frame
 from seealso.errors import BadInput
 from seealso.events import Event
 from seealso.ratings import Item, Rating
@@ -94,3 +95,17 @@ def test_a_wrong_form_says_what_to_give(bare, given, message):
     with pytest.raises(BadInput, match=message):
         bare.fit(given)
     assert bare.status().ratings == 0
+
+
+@pytest.mark.parametrize("library", ["polars", "pandas"])
+def test_answers_come_back_as_frames(listed, shop, library):
+    user = film_site.numbered_ratings()[0].user
+    for answers in (
+        listed.recommend(user, because=1),
+        listed.predict([(user, 100), ("stranger", 101)], because=2),
+        listed.similar_items(100),
+        listed.ratings_of(user),
+        shop.recommend("customer-0"),
+        shop.trending(),
+    ):
+        assert list(to_frame(answers, library)["item"]) == [each.item for each in answers] != []

@@ -51,7 +51,8 @@ def evaluate_ratings(
         if mask.all():
             warn(f"split {split} is left out: there are too few ratings to hide any")
         else:
-            scores += score_split(material, mask, split, models, warn)
+            with engine_of(rated.index).reading() as reader:
+                scores += score_split(reader.generation, material, mask, split, models, warn)
     if not scores:
         raise BadInput("there are too few ratings to evaluate")
     return scores
@@ -67,13 +68,12 @@ def load_material(
     """What is given goes into a scratch copy of the store."""
     if ratings is None and items is None:
         with engine_of(index).reading() as reader:
-            return Material.read(reader.snapshot, Catalogue(reader))
+            return Material.read(reader, Catalogue(reader))
     given, listed = tables.ratings_and_items(ratings, items, read, warn)
     with engine_of(index).reading() as reader, scratch_copy(reader.snapshot) as copy:
         with copy.read() as snapshot:
             matches, _ = find_pages(snapshot, NameCache(), listed, {})
         rating_import.take_in(copy, given, listed, matches, {"model": "blend"}, given is not None)
         with copy.read() as snapshot:
-            return Material.read(
-                snapshot, Catalogue(Reader(snapshot, reader.generation, reader.models))
-            )
+            trial = Reader(snapshot, reader.generation, reader.models)
+            return Material.read(trial, Catalogue(trial))

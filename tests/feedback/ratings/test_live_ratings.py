@@ -146,7 +146,7 @@ def test_an_erased_user_is_in_no_file_and_no_answer(fitted, open_ratings):
 
 def test_a_fit_that_began_before_an_erasure_is_not_stored(fitted):
     with engine_of(fitted.index).reading() as reader:
-        material = fits.Material.read(reader.snapshot, Catalogue(reader))
+        material = fits.Material.read(reader, Catalogue(reader))
     fitted.erase_user("u0")
     assert not fits.publish(fitted.store, fits.make_fit(material, silent), material)
 

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from seealso.feedback.catalogue.content import Columns, PageBags, PageVectors
 from seealso.feedback.catalogue.features import KINDS, ItemFeatures, principal_parts, weighted
-from seealso.feedback.catalogue.paper_similarity import Similarities
+from seealso.feedback.catalogue.paper_similarity import PaperFeatures
 from seealso.feedback.catalogue.titles import split_year
 from seealso.feedback.learning.user_items import Array, UserHistory, UserItems
 from seealso.query.reader import Reader
@@ -203,12 +203,13 @@ class Catalogue:
         return ItemFeatures(sets | {"text": self.vectors.terms, "meaning": meaning})
 
     @cached_property
-    def similarities(self) -> Similarities:
-        return Similarities(self.bags | {"text": self.vectors.counts()})
+    def paper_features(self) -> PaperFeatures:
+        return self.paper_features_of(np.arange(len(self)))
 
-    def similarities_of(self, items: Array) -> Similarities:
+    def paper_features_of(self, items: Array) -> PaperFeatures:
         bags = {kind: bag[items] for kind, bag in self.bags.items()}
-        return Similarities(bags | {"text": self.vectors.counts(items)})
+        keys = np.where(self.hidden, -1, self.page_keys)[items]
+        return PaperFeatures(bags | {"text": self.vectors.counts(items)}, keys)
 
     @cached_property
     def _genres(self) -> tuple[sparse.csr_array, Columns]:

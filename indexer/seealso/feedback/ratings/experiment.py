@@ -20,10 +20,12 @@ from seealso.feedback.ratings.models.rating_blend import RatingBlend
 from seealso.feedback.ratings.splits import (
     COLD,
     biases,
+    high_ratings,
     ndcg,
     relevance_bar,
 )
 from seealso.feedback.records import Mix
+from seealso.generation.parts import Generation
 from seealso.sources.options import Warn
 
 BASELINE = "item-knn"
@@ -55,7 +57,12 @@ class Score:
 
 
 def score_split(
-    material: Material, mask: Array, split: str, models: Sequence[str], warn: Warn
+    generation: Generation,
+    material: Material,
+    mask: Array,
+    split: str,
+    models: Sequence[str],
+    warn: Warn,
 ) -> Iterator[Score]:
     table = material.table
     train, test, bar = table.subset(mask), table.subset(~mask), relevance_bar(table)
@@ -64,7 +71,7 @@ def score_split(
     for model in (model for model in MODELS if model in models):
         errors, gains = [], []
         try:
-            rows = predicted_rows(model, train, material.catalogue, users)
+            rows = predicted_rows(generation, model, train, material.catalogue, users)
             for user, (ratings, scores) in zip(users, rows, strict=True):
                 hidden = test.history(user)
                 if ratings is not None:
@@ -87,10 +94,12 @@ def score_split(
         yield Score(split, model, _rmse(errors), mae, listed, *compared)
 
 
-def predicted_rows(model: str, train: UserItems, catalogue: Catalogue, users: Array) -> Rows:
+def predicted_rows(
+    generation: Generation, model: str, train: UserItems, catalogue: Catalogue, users: Array
+) -> Rows:
     everything = np.arange(train.shape[1])
     if model == "popularity":
-        likes = np.bincount(train.items, train.values >= relevance_bar(train), train.shape[1])
+        likes = high_ratings(train)
         yield from ((None, likes) for _ in users)
     elif model == "biases":
         of_users, of_items = biases(train)
@@ -102,7 +111,7 @@ def predicted_rows(model: str, train: UserItems, catalogue: Catalogue, users: Ar
     else:
         knn = Neighbourhood(train)
         if model in MIXES:
-            neighbours = content_neighbours(train, catalogue.similarities, MIXES[model], 0)
+            neighbours = content_neighbours(generation, catalogue, train, MIXES[model], 0)
             knn = Neighbourhood(train, neighbours, choose_enough(train, neighbours))
         step = max(1, CELLS_AT_ONCE // len(everything))
         for start in range(0, len(users), step):

@@ -9,21 +9,21 @@ from seealso.feedback.learning.user_items import UserItems
 from seealso.feedback.ratings.fits import require_ratings
 from seealso.feedback.ratings.models.item_knn import content_neighbours, fill
 from seealso.feedback.records import Mix
+from seealso.query.reader import Reader
 from seealso.storage.feedback.rating_rows import user_ids
 from seealso.storage.feedback.state import RatingState
-from seealso.storage.snapshot import Snapshot
 
 USERS_AT_ONCE = 200
 
 
 def filled_rows(
-    snapshot: Snapshot, state: RatingState, catalogue: Catalogue, mix: Mix, threshold: float
+    reader: Reader, state: RatingState, catalogue: Catalogue, mix: Mix, threshold: float
 ) -> Iterator[tuple[str, str, float, bool]]:
     """The rows leave hidden items out, and can be read after the snapshot has ended."""
     require_ratings(state)
-    table, keys = catalogue.read_table(snapshot)
-    names = user_ids(snapshot)
-    neighbours = content_neighbours(table, catalogue.similarities, mix, threshold)
+    table, keys = catalogue.read_table(reader.snapshot)
+    names = user_ids(reader.snapshot)
+    neighbours = content_neighbours(reader.generation, catalogue, table, mix, threshold)
 
     def rows() -> Iterator[tuple[str, str, float, bool]]:
         for first in range(0, len(keys), USERS_AT_ONCE):

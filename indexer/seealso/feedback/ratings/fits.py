@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from seealso.errors import NotReady
 from seealso.feedback.catalogue.items import Catalogue
@@ -11,6 +12,7 @@ from seealso.feedback.ratings.models.blend_fit import Learned, fit_blend
 from seealso.feedback.ratings.models.item_knn import choose_enough, content_neighbours
 from seealso.feedback.records import Mix
 from seealso.progress import Progress
+from seealso.query.reader import Reader
 from seealso.storage.feedback import arrays, rating_rows
 from seealso.storage.feedback.state import RatingState, changing
 from seealso.storage.snapshot import Snapshot
@@ -40,13 +42,20 @@ class Material:
     log_position: int
     catalogue: Catalogue
     table: UserItems
+    neighbours: sparse.csr_array | None  # Only `filled` has them.
 
     @classmethod
-    def read(cls, snapshot: Snapshot, catalogue: Catalogue) -> "Material":
+    def read(cls, reader: Reader, catalogue: Catalogue) -> "Material":
+        snapshot = reader.snapshot
         state = RatingState.read(snapshot)
         require_ratings(state)
-        position = rating_rows.log_head(snapshot)
-        return cls(state, snapshot.epoch, position, catalogue, catalogue.read_table(snapshot)[0])
+        (table, _), neighbours = catalogue.read_table(snapshot), None
+        if state.model == "filled":
+            settings = Mix(*state.mix), state.threshold
+            neighbours = content_neighbours(reader.generation, catalogue, table, *settings)
+        return cls(
+            state, snapshot.epoch, rating_rows.log_head(snapshot), catalogue, table, neighbours
+        )
 
 
 def require_ratings(state: RatingState) -> None:
@@ -61,10 +70,7 @@ def make_fit(material: Material, progress: Progress) -> Fit:
         learned = fit_blend(table, catalogue.features, progress)
     elif state.model == "filled":
         progress("Fitting", 0, None)
-        neighbours = content_neighbours(
-            table, catalogue.similarities, Mix(*state.mix), state.threshold
-        )
-        learned = {"enough": np.array(choose_enough(table, neighbours))}
+        learned = {"enough": np.array(choose_enough(table, material.neighbours))}
     rated = np.flatnonzero(table.item_counts)
     kept = {name: a[rated] if name.startswith("item_") else a for name, a in learned.items()}
     kept |= {

@@ -38,7 +38,7 @@ FIT_TRIES = 3
 def refit(index: OpenIndex, progress: Progress) -> None:
     for _ in range(FIT_TRIES):
         with index.reading() as reader:
-            material = Material.read(reader.snapshot, Catalogue(reader))
+            material = Material.read(reader, Catalogue(reader))
         if publish(index.store, make_fit(material, progress), material):
             return
     raise Busy("ratings were imported or erased during each try at fitting; fit again")
@@ -73,10 +73,10 @@ class LiveModel:
                         reader,
                         state,
                         catalogue,
-                        self._model_for(snapshot, state, catalogue, fit),
+                        self._model_for(reader, state, catalogue, fit),
                     )
                     return
-                material = Material.read(snapshot, catalogue)
+                material = Material.read(reader, catalogue)
             self._fit = make_fit(material, silent)
             self._fit_serves = _serves(material.epoch, material.state)
             self._unstored = None
@@ -100,7 +100,7 @@ class LiveModel:
         return self._fit
 
     def _model_for(
-        self, snapshot: Snapshot, state: RatingState, catalogue: Catalogue, fit: Fit
+        self, reader: Reader, state: RatingState, catalogue: Catalogue, fit: Fit
     ) -> FittedModel:
         made_of = (fit.name, catalogue, None if state.model == "blend" else state.changes)
         if self._model is None or self._model_of != made_of:
@@ -110,22 +110,22 @@ class LiveModel:
                 lateness = np.minimum(before / max(fit.arrays["item_counts"].sum(), 1), 1)
                 self._model = RatingBlend(fit.aligned(catalogue), catalogue.features, lateness)
             else:
-                self._model = self._neighbourhood(snapshot, state, catalogue, fit)
+                self._model = self._neighbourhood(reader, state, catalogue, fit)
             self._model_of, self._followed = made_of, None
         if isinstance(self._model, RatingBlend):
-            self._follow_log(snapshot, state, catalogue, fit, self._model)
+            self._follow_log(reader.snapshot, state, catalogue, fit, self._model)
         return self._model
 
     def _neighbourhood(
-        self, snapshot: Snapshot, state: RatingState, catalogue: Catalogue, fit: Fit
+        self, reader: Reader, state: RatingState, catalogue: Catalogue, fit: Fit
     ) -> Neighbourhood:
-        table, _ = catalogue.read_table(snapshot)
+        table, _ = catalogue.read_table(reader.snapshot)
         if state.model == "item-knn":
             return Neighbourhood(table)
         made_of = (fit.name, catalogue, (table.item_counts > 0).tobytes())
         if self._neighbours[0] != made_of:
             found = content_neighbours(
-                table, catalogue.similarities, Mix(*state.mix), state.threshold
+                reader.generation, catalogue, table, Mix(*state.mix), state.threshold
             )
             self._neighbours = (made_of, found)
         return Neighbourhood(table, self._neighbours[1], float(fit.arrays["enough"]))

@@ -1,11 +1,22 @@
-"""Lists of similar items."""
+"""Lists of similar items.
+
+Items are ranked by the relatedness of their pages, with the candidates that `blend` retrieves, and
+by the cosines of the SVDs of who rated and who liked them. A `Mix` ranks by the paper's measures.
+"""
 
 import numpy as np
 
 from seealso.errors import UnknownTitle
 from seealso.feedback.catalogue.content import PageVectors
 from seealso.feedback.catalogue.items import Catalogue
-from seealso.feedback.catalogue.paper_similarity import closeness, mixed, stepped
+from seealso.feedback.catalogue.paper_similarity import (
+    PaperFeatures,
+    SimilaritySearch,
+    closeness,
+    measures,
+    mixed,
+    stepped,
+)
 from seealso.feedback.learning.user_items import Array
 from seealso.feedback.ratings.live_model import FittedModel
 from seealso.feedback.ratings.models.rating_blend import RatingBlend
@@ -13,11 +24,12 @@ from seealso.feedback.records import Mix, SimilarItem
 from seealso.query.reader import Reader
 from seealso.storage.feedback import item_pages, item_rows
 
-CANDIDATES = 200  # By content, and by ratings.
-RATINGS_SHARE = 0.6  # Of the score, for two items with very many ratings.
+CANDIDATES = 200  # So many come by content, and as many by ratings.
+NEAREST_BY_MIX = 1_000  # The same for every page of a list, so that its pages do not overlap.
+RATINGS_SHARE = 0.6  # The share of the score that ratings have between two much rated items.
 HALF_SURE = 20  # With so many ratings of the less rated item, they have half that share.
 LEAST_RATINGS = 5  # Fewer say nothing, as they might tell of one user.
-LEAST_ALIKE = 0.3  # By ratings, for an item that its page does not relate.
+LEAST_ALIKE = 0.3  # Ratings must make two items this alike where their pages are unrelated.
 
 
 def similar_items(
@@ -39,10 +51,13 @@ def similar_items(
         (own,), same = item_rows.pages_as_items(snapshot, key), catalogue.with_page(key)
     counts = {"text": PageVectors(reader.generation, [own.page_key]).counts()}
     bags = catalogue.pages.of(snapshot, [own.page_key]) | counts
+    asking = PaperFeatures(bags, np.array([own.page_key or -1]))
     blocked = item_pages.blocked_with(snapshot, own.page)
     items = catalogue.offered(snapshot, np.append(same, catalogue.find_all(snapshot, blocked)))
     if mix:
-        raw = catalogue.similarities.of_bags(bags)[:, 0]
+        count, raw = max(NEAREST_BY_MIX, wanted.stop), np.zeros((3, len(catalogue)), np.float32)
+        search = SimilaritySearch(reader.generation, catalogue.paper_features, items, mix, count)
+        raw[:, items] = search.measures(asking, np.zeros(1, int))[:, 0]
         scores = mixed(stepped(raw).astype(np.float64), mix).round(9)
         ties = closeness(raw, mix).round(6)
     else:
@@ -60,7 +75,7 @@ def similar_items(
         ties = scores
     items = items[scores[items] > 0]
     shown = items[catalogue.best(items, scores[items], wanted, ties[items])]
-    parts = stepped(catalogue.similarities_of(shown).of_bags(bags)[:, 0]).T.tolist()
+    parts = stepped(measures(asking, catalogue.paper_features_of(shown))).T.tolist()
     return [
         SimilarItem(row.id, row.title, float(scores[at]), text, filed, links, row.page, row.url)
         for at, (text, filed, links) in zip(shown, parts, strict=True)

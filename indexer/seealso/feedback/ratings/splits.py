@@ -33,6 +33,11 @@ def relevance_bar(table: UserItems) -> float:
     return float(table.values.min() + RELEVANT_FROM * np.ptp(table.values))
 
 
+def high_ratings(table: UserItems) -> Array:
+    """How many each item has. Lists in this order are the baseline `popularity`."""
+    return np.bincount(table.items, table.values >= relevance_bar(table), table.shape[1])
+
+
 def ndcg(scores: Array, barred: Array, relevant: Array, ties: Array) -> float:
     """nDCG@10 of a list by `scores`, then by `ties`. `barred` and `relevant` are item numbers."""
     scores = scores.astype(np.float64)

@@ -15,9 +15,12 @@ import numpy as np
 from scipy import sparse
 
 from seealso.errors import TooLarge
-from seealso.feedback.catalogue.paper_similarity import CELLS_AT_ONCE, Similarities
+from seealso.feedback.catalogue import paper_similarity
+from seealso.feedback.catalogue.items import Catalogue
+from seealso.feedback.catalogue.paper_similarity import CELLS_AT_ONCE
 from seealso.feedback.learning.user_items import Array, UserHistory, UserItems
 from seealso.feedback.records import Mix
+from seealso.generation.parts import Generation
 
 NEIGHBOURS = 200
 MEAN_DAMPING = 5
@@ -31,7 +34,7 @@ Matrix: TypeAlias = sparse.csr_array | Array
 
 
 def content_neighbours(
-    table: UserItems, similarities: Similarities, mix: Mix, threshold: float
+    generation: Generation, catalogue: Catalogue, table: UserItems, mix: Mix, threshold: float
 ) -> sparse.csr_array:
     """[rated items, items]: how much each rating weighs in filling each gap."""
     rated, (users, items) = np.flatnonzero(table.item_counts), table.shape
@@ -39,13 +42,15 @@ def content_neighbours(
     count = NEIGHBOURS
     if users * items > MOST_FILLED:
         count = int(np.clip(MOST_FILLED * len(rated) / items / len(table), 1, NEIGHBOURS))
-    return similarities.neighbours(mix, rated, count, threshold).T.tocsr()
+    return paper_similarity.neighbours(
+        generation, catalogue.paper_features, mix, rated, count, threshold
+    ).T.tocsr()
 
 
 def check_size(items: int, rated: int) -> None:
     if items * rated > MOST_ITEM_PAIRS:
         raise TooLarge(
-            f"filling compares every item with every rated item, at most {MOST_ITEM_PAIRS:,} "
+            f"filling weighs every item against every rated item, at most {MOST_ITEM_PAIRS:,} "
             f"pairs, and these are {items * rated:,}; the model blend has no such limit"
         )
 
