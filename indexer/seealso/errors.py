@@ -36,6 +36,10 @@ class NotReady(SeealsoError):
     """An earlier step is missing, such as fitting the ratings."""
 
 
+class ReadOnly(SeealsoError):
+    """The index's folder cannot be written to. Nothing was changed."""
+
+
 class EncoderUnavailable(SeealsoError):
     """A sentence encoder's model is not on this machine, and cannot be fetched."""
 

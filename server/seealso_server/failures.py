@@ -43,6 +43,12 @@ _RULES: dict[type, _Rule] = {
         507,
         "the server's disk is full; nothing was changed, and reads go on",
     ),
+    errors.ReadOnly: _Rule(
+        pb.ERROR_KIND_NOT_READY,
+        Code.FAILED_PRECONDITION,
+        400,
+        "the index is on a read-only disk; nothing was changed",
+    ),
     errors.Busy: _Rule(
         pb.ERROR_KIND_BUSY,
         Code.ABORTED,

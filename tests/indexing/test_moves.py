@@ -3,7 +3,6 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from random import Random
 
 import pytest
 
@@ -14,14 +13,19 @@ from seealso.events import Event, Events
 from seealso.indexing import add, backup, build_index, check, restore, serving, sync
 from seealso.ratings import Item, Rating, Ratings
 from seealso.storage.store import FILE_NAME
-from support.store_sites import change, entry, page, pages_in, row, texts_in, visible_in, write_rows
+from support.store_sites import (
+    change,
+    entry,
+    page,
+    pages_in,
+    prose,
+    row,
+    texts_in,
+    visible_in,
+    write_rows,
+)
 
 NAMES = ("secret", "plans", "otter", "kiln")
-
-
-def prose(seed, words=60):
-    random = Random(seed)
-    return " ".join("".join(random.choices("abcdefghiklmnoprstu", k=6)) for _ in range(words))
 
 
 class Vault:
@@ -156,6 +160,17 @@ def test_a_restore_does_not_show_a_hidden_page_under_its_old_name(vault, tmp_pat
     change(vault.index, Hide("lutra"))
     with pytest.raises(BadInput, match="--allow-unhide"):
         restore(tmp_path / "saved", vault.index, replace=True)
+
+
+def test_a_restore_keeps_the_hide_of_a_page_that_came_after_the_backup(vault, tmp_path):
+    backup(vault.index, tmp_path / "saved")
+    vault.write("later", prose("later"))
+    sync(vault.index, vault.notes)
+    change(vault.index, Hide("later"))
+    restore(tmp_path / "saved", vault.index, replace=True)
+    vault.move("later", "old/renamed")
+    sync(vault.index, vault.notes)
+    assert visible_in(vault.index) == {"plans", "otter", "kiln"}
 
 
 def visitors(index):

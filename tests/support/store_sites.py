@@ -1,6 +1,7 @@
 """Small sites, and plain views of what a store holds."""
 
 import json
+from random import Random
 
 import numpy as np
 from click.testing import CliRunner
@@ -18,6 +19,12 @@ def page(title, text="", **fields):
 
 def entry(title, entry_id, text="", **fields):
     return Page(title, (Entry(text, entry_id),), **fields)
+
+
+def prose(seed, words=60):
+    """A text that is like no other."""
+    random = Random(seed)
+    return " ".join("".join(random.choices("abcdefghiklmnoprstu", k=6)) for _ in range(words))
 
 
 RIVER_SITE = (

@@ -106,14 +106,14 @@ def restore(
             )
         with locks.building(out), scratch_in(out) as work:
             outdated = _copy(saved, work, progress)
-            erased = _repeat_erasures(out, work)
+            erased = _carry_over(out, work)
             if (impact := _impact(out, work)) is None:
                 warn(_UNKNOWN_SINCE)
                 impact = Impact()
             if not dry_run:
                 impact.check(allow_deletes, allow_unhide)
                 generation = _complete(work, outdated, progress)
-                erased += _repeat_erasures(out, work)  # Of the time that a rebuild has taken.
+                erased += _carry_over(out, work)  # Of the time that a rebuild has taken.
                 _put_in_place(work, out, generation, progress)
                 if impact.returning:
                     warn(f"what had been deleted is back: {', '.join(impact.returning)}")
@@ -151,7 +151,8 @@ def _complete(work: Path, outdated: bool, progress: Progress) -> str:
             return snapshot.state().generation
 
 
-def _repeat_erasures(out: Path, work: Path) -> int:
+def _carry_over(out: Path, work: Path) -> int:
+    """Repeat in the copy the erasures and hides since the backup. Returns the users erased."""
     from seealso.feedback.erasure import repeat_erasures
 
     with (
@@ -160,6 +161,7 @@ def _repeat_erasures(out: Path, work: Path) -> int:
         Store.open(out) as live,
         live.read() as old,
     ):
+        backup_copy.keep_hides(old, copy)
         return repeat_erasures(old, copy)
     return 0
 

@@ -62,13 +62,12 @@ def add(
             inputs.spooled(store, opened, workers, progress, warn, forget_options) as (spool, came),
         ):
             known = {key: _without_guessed_options(arrival) for key, arrival in came.items()}
-            gone = {
+            vanished = {
                 page_id
                 for key, arrival in came.items()
                 for page_id in _left_the_folder(store, arrival, spool.digests[key], workers)
-                if page_id not in spool.pages
             }
-            outcome = add_pages(store, spool, known, gone, workers, progress)
+            outcome = add_pages(store, spool, known, vanished, workers, progress)
         return replace(_reported(outcome, warn), rebuilt=finish_write(store, progress, warn))
 
 

@@ -71,6 +71,30 @@ def copy_store(snapshot: Snapshot, work: Path, generation: str) -> bool:
     return (read_meta(snapshot._db, "erased_at") or 0) > snapshot.state().built_at
 
 
+def keep_hides(live: Snapshot, copy: Store) -> None:
+    """Carry over the hides of pages that the copy does not show, lest the next import show them."""
+    from seealso.storage.reads.moved_pages import sketch_of_hidden
+
+    old = live._db
+    hidden = f"SELECT key, page_id FROM identities WHERE key IN {identities.HIDDEN_BY_EDITORS}"
+    with copy.write() as db:
+        known = {
+            sketch
+            for (sketch,) in db.execute(
+                f"SELECT sketch FROM departures WHERE identity IN {identities.HIDDEN_BY_EDITORS}"
+            )
+        }
+        for key, page_id in old.execute(hidden):
+            if db.execute("SELECT 1 FROM visible_pages WHERE id = ?", (page_id,)).fetchone():
+                continue
+            rows = old.execute("SELECT sketch FROM departures WHERE identity = ?", (key,))
+            sketches = {sketch_of_hidden(old, page_id), *(sketch for (sketch,) in rows)} - known
+            identity = identities.identify(db, page_id)
+            db.execute("INSERT OR IGNORE INTO stored_marks VALUES (?, 'hide')", (identity,))
+            for sketch in sorted(filter(None, sketches)):
+                identities.note_departure(db, identity, sketch)
+
+
 def overwrite(live: Store, work: Path) -> None:
     """SQLite's backup is one transaction of the target, so open readers simply see a change."""
     with live.writer() as db, closing(connect(work / FILE_NAME)) as source:

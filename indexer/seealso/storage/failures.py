@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from seealso.errors import Busy, DamagedIndex, DiskFull, SeealsoError
+from seealso.errors import Busy, DamagedIndex, DiskFull, ReadOnly, SeealsoError
 from seealso.storage import blocks
 
 FAILURES = (sqlite3.Error, *blocks.DAMAGE)
@@ -34,7 +34,7 @@ def explain(error: BaseException, folder: Path) -> SeealsoError | None:
     if in_block or family in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedIndex(f"the store in {folder} is damaged ({error}); restore a backup")
     if family == sqlite3.SQLITE_READONLY or _is_refused_write(error, folder):
-        return SeealsoError(
+        return ReadOnly(
             f"{folder} is read-only; nothing was changed. "
             "`seealso backup INDEX --out FOLDER` makes a sound copy elsewhere"
         )

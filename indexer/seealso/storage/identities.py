@@ -11,6 +11,8 @@ IS_HIDDEN = """(
     coalesce((SELECT hidden FROM pages WHERE id = d.page_id), d.was_hidden, 0)
     OR EXISTS (SELECT 1 FROM stored_marks WHERE identity = d.key AND kind = 'hide'))"""
 HIDDEN_BY_EDITORS = "(SELECT identity FROM stored_marks WHERE kind = 'hide')"
+_SKETCHES_OF_ONE = 16  # So many of a page's texts are kept,
+_SKETCHES_OF_ALL = 10_000  # and so many in all, besides those of hidden pages.
 
 
 def find(db: sqlite3.Connection, page_id: str | None) -> int | None:
@@ -18,7 +20,7 @@ def find(db: sqlite3.Connection, page_id: str | None) -> int | None:
     return row[0] if row else None
 
 
-def identify(db: sqlite3.Connection, page_id: str) -> int:
+def identify(db: sqlite3.Connection, page_id: str | None) -> int:
     """The identity that goes by this id, which is made if there is none."""
     statement = "INSERT INTO identities (page_id) VALUES (?)"
     return find(db, page_id) or db.execute(statement, (page_id,)).lastrowid or 0
@@ -52,6 +54,21 @@ def former_ids(db: sqlite3.Connection, page_id: str) -> list[str]:
         (page_id,),
     )
     return [former for (former,) in rows]
+
+
+def note_departure(db: sqlite3.Connection, identity: int, sketch: bytes) -> None:
+    statement = "INSERT INTO departures (identity, sketch) VALUES (?, ?)"
+    position = db.execute(statement, (identity, sketch)).lastrowid or 0
+    db.execute(
+        f"""DELETE FROM departures WHERE position IN (SELECT position FROM departures
+        WHERE identity = ? ORDER BY position DESC LIMIT -1 OFFSET {_SKETCHES_OF_ONE})""",
+        (identity,),
+    )
+    db.execute(
+        """DELETE FROM departures WHERE position = ? AND NOT EXISTS
+        (SELECT 1 FROM stored_marks WHERE identity = departures.identity AND kind = 'hide')""",
+        (position - _SKETCHES_OF_ALL,),
+    )
 
 
 def forget_deleted(db: sqlite3.Connection) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from seealso.storage.connections import LISTED, as_list
 from seealso.storage.snapshot import Snapshot
 
 
@@ -40,6 +41,13 @@ def forget_ids(db: sqlite3.Connection, key: str, ids: Collection[str]) -> None:
 def imported_ids(snapshot: Snapshot, key: str) -> set[str]:
     rows = snapshot._db.execute("SELECT id FROM imports WHERE source = ?", (key,))
     return {page_id for (page_id,) in rows}
+
+
+def pages_from(snapshot: Snapshot, key: str, ids: Collection[str]) -> list[str]:
+    """The present ids of a source's pages that it knows by these ids."""
+    query = f"""SELECT pages.id FROM imports CROSS JOIN pages ON key = page
+        WHERE imports.source = ? AND pages.source = imports.source AND imports.id IN {LISTED}"""
+    return [page_id for (page_id,) in snapshot._db.execute(query, (key, as_list(list(ids))))]
 
 
 def shared_ids(snapshot: Snapshot, key: str, ids: Collection[str]) -> float:

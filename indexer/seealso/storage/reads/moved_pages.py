@@ -72,8 +72,10 @@ def text_of(db: sqlite3.Connection, page_id: str) -> str | None:
     return " ".join(texts)
 
 
-def sketch_of(text: str, hidden: bool) -> Sketch:
-    return Sketch.of(text, _HASHES_OF_HIDDEN if hidden else _HASHES)
+def sketch_of_hidden(db: sqlite3.Connection, page_id: str) -> bytes:
+    """Packed, and empty if the page has too little text or is not there."""
+    sketch = Sketch.of(text_of(db, page_id) or "", _HASHES_OF_HIDDEN)
+    return sketch.pack() if len(sketch.hashes) else b""
 
 
 def differences(old: sqlite3.Connection, new: sqlite3.Connection) -> tuple[list[str], set[str]]:
@@ -110,7 +112,7 @@ def find_moves(
     moves.departed = [
         origin
         for origin in origins
-        if origin.identity and not origin.earlier and origin.page_id not in found
+        if not origin.earlier and origin.page_id not in found
         if origin.page_id in gone or (origin.hidden and not origin.stays.all())
     ]
     return moves
@@ -129,7 +131,7 @@ def _origins(
             continue
         now = "" if page_id in gone else text_of(new, page_id) or ""
         if now != text or page_id in gone or page_id in hidden:
-            sketch = sketch_of(text, page_id in hidden)
+            sketch = Sketch.of(text, _HASHES_OF_HIDDEN if page_id in hidden else _HASHES)
             yield Origin(page_id, identity, sketch, page_id in hidden, sketch.held_by(now))
     if written:
         rows = old.execute(

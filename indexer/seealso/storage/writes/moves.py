@@ -12,10 +12,7 @@ from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.steps import EditFields
 
 if TYPE_CHECKING:
-    from seealso.storage.reads.moved_pages import Moves, Origin
-
-_DEPARTURES_KEPT = 10_000  # Besides those of hidden pages,
-_VERSIONS_KEPT = 16  # of each of which these many are kept.
+    from seealso.storage.reads.moved_pages import Moves
 
 
 class Followed(NamedTuple):
@@ -43,7 +40,9 @@ def follow_moves(
     }
     identities.move(db, keys)
     newly_hidden = {name for name in moves.hidden if marks.set_mark(db, name, "hide", True)}
-    _note_departures(db, moves.departed)
+    for origin in moves.departed:
+        if origin.identity and len(origin.sketch.hashes):
+            identities.note_departure(db, origin.identity, origin.sketch.pack())
 
     new_ids = {one.page_id or "": name for name, one in moves.moved.items() if not one.earlier}
     for old_id, new_id in new_ids.items():
@@ -70,21 +69,6 @@ def edited_fields(
     values, in_file = stored_in(edited[0]), stored_in(found[1]) if found[0] != page_rows.API else {}
     names = set(msgspec.json.decode(edited[1])).difference(in_file)
     return EditFields(new_id, {name: values[name] for name in sorted(names)})
-
-
-def _note_departures(db: sqlite3.Connection, origins: "list[Origin]") -> None:
-    rows = [(one.identity, one.sketch.pack()) for one in origins if len(one.sketch.hashes)]
-    if rows:
-        db.executemany("INSERT INTO departures (identity, sketch) VALUES (?, ?)", rows)
-        db.executemany(
-            f"""DELETE FROM departures WHERE position IN (SELECT position FROM departures
-            WHERE identity = ? ORDER BY position DESC LIMIT -1 OFFSET {_VERSIONS_KEPT})""",
-            [row[:1] for row in rows],
-        )
-        db.execute(
-            f"""DELETE FROM departures WHERE identity NOT IN {identities.HIDDEN_BY_EDITORS}
-            AND position <= (SELECT max(position) FROM departures) - {_DEPARTURES_KEPT}"""
-        )
 
 
 def _is_also_hidden(db: sqlite3.Connection, page_id: str, moves: "Moves") -> bool:

@@ -183,12 +183,11 @@ class PageWriter:
     def _keep_sketch_if_hidden(self, page_id: str) -> None:
         """The hide has to know the text, if an import brings it back under another id."""
         if marks.has_mark(self.db, page_id, "hide"):
-            from seealso.storage.reads.moved_pages import sketch_of, text_of
+            from seealso.storage.reads.moved_pages import sketch_of_hidden
 
             self.entries.flush()
-            sketch = sketch_of(text_of(self.db, page_id) or "", hidden=True)
-            row = identities.identify(self.db, page_id), sketch.pack()
-            self.db.execute("INSERT INTO departures (identity, sketch) VALUES (?, ?)", row)
+            if sketch := sketch_of_hidden(self.db, page_id):
+                identities.note_departure(self.db, identities.identify(self.db, page_id), sketch)
 
     def _reclaim(self, page_id: str, key: int) -> None:
         """A page that was deleted and is sent again belongs to the source that still has it."""

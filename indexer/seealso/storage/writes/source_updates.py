@@ -38,13 +38,13 @@ def add_pages(
     store: Store,
     spool: RecordSpool,
     sources: Mapping[str, KnownSource | None],
-    gone: set[str],
+    vanished: set[str],
     workers: "Workers",
     progress: Progress,
 ) -> Outcome:
     """`sources` says what each source in the spool is to the index; None stands for the API.
 
-    The `gone` ids have left these sources. Their pages stay, unless they have only moved.
+    The `vanished` ids have left these sources. Their pages stay, unless they have only moved.
     """
     source_keys = {
         name: source.key if source else page_rows.API for name, source in sources.items()
@@ -54,6 +54,13 @@ def add_pages(
         return (spool.step(page_id, source_keys) for page_id in spool.pages)
 
     with prepared_writer(store, steps, workers, progress) as writer, store.read() as old:
+        # A page that was renamed in the index moves back to the id that its source sends.
+        gone = {
+            page_id
+            for source in filter(None, sources.values())
+            for page_id in provenance.pages_from(old, source.key, vanished | spool.pages.keys())
+            if page_id not in spool.pages
+        }
         keys, added, changed = _put_all(writer, steps(), len(spool.pages), progress)
         for name, source in sources.items():
             if source:
