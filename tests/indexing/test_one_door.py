@@ -143,6 +143,19 @@ def test_a_link_follows_its_url_from_page_to_page(tmp_path):
         assert after(DeletePage("Holt")) == []
 
 
+def test_a_free_text_is_read_as_a_page_is(tmp_path):
+    with Index(built(ROWS, tmp_path / "index")) as index:
+
+        def scores(text):
+            found = index.related(text=text, min_score=0)
+            return {page.title: page.score for page in found.related}
+
+        linked = scores("An [[Kiln|otter]] den")
+        assert linked != scores("An otter den")
+        assert scores('<p class="list">An <a href="/t/3">otter</a> den</p>') == linked
+        assert scores("An [otter](https://b.example/t/3) den") == scores("An otter den")
+
+
 def test_a_sync_of_a_frame_deletes_the_rows_that_have_left_it(tmp_path):
     folder = built([("a", "one"), ("b", "two"), ("c", "three")], tmp_path / "index")
     indexing.add(folder, [("live", "four")])

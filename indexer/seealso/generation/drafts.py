@@ -15,6 +15,7 @@ from seealso.generation.parts import (
     SomePart,
     page_fields,
 )
+from seealso.sources.cleaning import read_free_text
 from seealso.sparse import tables
 from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
@@ -51,8 +52,9 @@ class Draft(Generation):
         self.folder, self.facts, self.cache = site.folder, site.facts, Cache(site.cache)
         self._blanks, self._parts = site.cache.get(_BLANKS, dict), {}
         self.site, self.vector = site, vector
-        language = self.language = snapshot.language_of_text(text)
-        self.text, links = parse_links(text, language)
+        entry = read_free_text(text)
+        language = self.language = snapshot.language_of_text(entry.text)
+        self.text, marked = parse_links(entry.text, language) if entry.markup else (entry.text, [])
         terms = terms_of(site, snapshot, forms(self.text, language), language)
         tokens = np.array([BREAK, BODY, *terms, BREAK], np.int32)
         corpus = _EMPTY._replace(
@@ -60,7 +62,8 @@ class Draft(Generation):
             tokens=Rows(_ROW, np.array([len(tokens)]), tokens),
             lengths=np.array([len(terms)], np.int32),
         )
-        if linked := {snapshot.find(target) for target in {link.target for link in links}} - {None}:
+        targets = {link.target for link in (*marked, *entry.links)}
+        if linked := set(map(snapshot.find_linked, targets)) - {None}:
             corpus = corpus._replace(links=np.array([(NO_KEY, key) for key in linked], np.int64))
         self.batch = Batch(self, _ROW, _PAGE, corpus, snapshot, _SHOWN)
 

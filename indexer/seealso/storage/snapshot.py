@@ -95,6 +95,10 @@ class Snapshot:
         as its URL. Among equals, one in `scope` wins."""
         return lookup.find(self._db, name, self.language, scope)
 
+    def find_linked(self, target: str) -> int | None:
+        """The visible page that a link in a free text leads to."""
+        return lookup.find_linked(self._db, target, self.language)
+
     def require(self, name: str, scope: str = "") -> int:
         key = self.find(name, scope)
         if key is None:

@@ -5,6 +5,7 @@ import sqlite3
 
 from seealso.changes import MAX_NAME_CHARACTERS, ById, PageName
 from seealso.errors import BadInput, UnknownTitle
+from seealso.sources.addresses import ADDRESS
 from seealso.storage.link_resolver import (
     NamedPage,
     closest,
@@ -14,7 +15,7 @@ from seealso.storage.link_resolver import (
     winner,
 )
 from seealso.storage.page_rows import key_of
-from seealso.storage.urls import find_by_url, pages_at
+from seealso.storage.urls import find_by_url, pages_at, pages_at_address
 from seealso.text.normal_forms import fold_accents
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -45,6 +46,14 @@ def _could_be_a_url(name: str) -> bool:
 
 def spelling(name: PageName) -> str:
     return name.id if isinstance(name, ById) else name
+
+
+def find_linked(db: sqlite3.Connection, target: str, language: str) -> int | None:
+    """As `find`, except that a link to another host leads to no page."""
+    if not target.startswith(ADDRESS) or not could_be_a_name(target):
+        return find(db, target, language, "")
+    pages = (page_with_key(db, key) for key in pages_at_address(db, target))
+    return winner(target, [page for page in pages if not page.hidden])
 
 
 def find_for_writing(db: sqlite3.Connection, name: PageName, language: str) -> NamedPage | None:
