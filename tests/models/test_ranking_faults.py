@@ -7,6 +7,8 @@ import pytest
 
 from seealso import Entry, Link, Page
 from seealso.changes import JudgeLink
+from seealso.index import engine_of
+from seealso.models.digests import digests
 from support.invented_sites import WORDS, ids, page, unrelated_pages
 
 
@@ -23,19 +25,32 @@ def fifty_pages(group_size, shared, own):
     ]
 
 
+@pytest.mark.parametrize("shuffled", [False, True])
 @pytest.mark.parametrize(
     ("group_size", "shared", "own", "with_titles"),
     [(2, 6, 6, False), (2, 3, 12, False), (5, 4, 8, True), (10, 10, 20, False), (2, 2, 2, True)],
 )
-def test_a_page_that_holds_all_others_is_hardly_ever_first(
-    index_of, group_size, shared, own, with_titles
+def test_a_page_that_holds_all_others_is_first_for_none(
+    index_of, group_size, shared, own, with_titles, shuffled
 ):
     pages = fifty_pages(group_size, shared, own)
     words = " ".join(f"{p.title * with_titles} {p.entries[0].text}" for p in pages).split()
-    random.Random(0).shuffle(words)  # A page that opens with another's very text is its like.
+    if shuffled:
+        random.Random(0).shuffle(words)
     index = index_of([*pages, page("everything", " ".join(words))])
     firsts = [ids(index.related(each.id))[0] for each in pages]
-    assert firsts.count("everything") <= 1
+    assert firsts.count("everything") == 0
+
+
+@pytest.mark.parametrize(("own_words", "is_digest"), [(10, True), (600, False)])
+def test_a_long_page_that_quotes_others_is_no_digest(index_of, own_words, is_digest):
+    pages = fifty_pages(2, 3, 12)
+    quoted = " ".join(each.entries[0].text for each in pages[::4])
+    index = index_of([*pages, page("long", " ".join([quoted, *WORDS[1_600:][:own_words]]))])
+    with engine_of(index).reading() as reader:
+        assert [each.id for each in reader.titles(digests(reader.generation))] == [
+            "long"
+        ] * is_digest
 
 
 @pytest.mark.parametrize("titles", ["words", "numbered"])
@@ -83,10 +98,10 @@ def test_near_copies_take_one_slot(index_of, kind, others):
             *unrelated_pages(others),
         ]
     )
-    found = ids(index.related("Wildlife", min_score=0.05))
+    found = ids(index.related("Wildlife"))
     assert len(set(found) & set(names)) == 1
     assert "Heron" in found
-    assert set(names) <= set(ids(index.related("Wildlife", min_score=0.01, keep_copies=True)))
+    assert set(names) <= set(ids(index.related("Wildlife", keep_copies=True)))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 A ranker that is right on average puts a few hubs in every list and a long tail in none. So each
 page gets one number, added to its logit in all lists: the least that takes a hub down to its
-share, or that brings an unseen page into the list where it came closest.
+share, or that brings an unseen page into the list where it came closest. The number also makes
+up for what near copies cost a page, and keeps a digest from the top of lists.
 """
 
 import numpy as np
@@ -12,6 +13,7 @@ from seealso.sparse.kernels import Array, kernel
 _SLOTS = 10
 _HUB_SHARE, _FEWEST_HUB_LISTS = 0.045, 20
 _ROUNDS = 12
+_MARGIN = np.float32(0.05)
 
 
 def balance(pages: Array, logits: Array, floor: float, most_lift: float) -> Array:
@@ -33,11 +35,46 @@ def balance(pages: Array, logits: Array, floor: float, most_lift: float) -> Arra
             of_hubs, their_margins = pages[places], margins[places]
             for hub in np.flatnonzero(hubs):
                 exposure[hub] -= np.sort(their_margins[of_hubs == hub])[-most_lists - 1]
-        lifted = exposure - closest + np.float32(0.05)
+        lifted = exposure - closest + _MARGIN
         exposure = np.where((times_shown == 0) & (lifted <= most_lift), lifted, exposure)
         if np.array_equal(exposure, before):
             break
     return exposure
+
+
+def copy_lifts(pages: Array, logits: Array, originals: Array, most_lift: float) -> Array:
+    """What each page gets back of the odds that its near copies cost it.
+
+    Copies make each other's words look common and all other pages look far. So a text that stands
+    n times has as little as 1/n of its odds, unless it has another close relative. The group gets
+    those back. Each copy also rises towards the best of its group, as far as it can without taking
+    that one's slot in any list.
+    """
+    sizes = np.bincount(originals, minlength=len(originals))[originals]
+    groups = originals[pages]
+    lists, places = np.nonzero(
+        (sizes[pages] > 1) & (groups != originals[:, None]) & np.isfinite(logits)
+    )
+    own, slots = logits[lists, places], lists * len(originals) + groups[lists, places]
+    slots = np.unique(slots, return_inverse=True)[1]
+    best, behind = np.full(len(own), -np.inf), np.full(len(originals), np.inf)
+    np.maximum.at(best, slots, own)
+    np.minimum.at(behind, pages[lists, places], best[slots] - own)
+    behind = np.where(np.isfinite(behind), behind - _MARGIN, 0).clip(0, most_lift)
+    nearest_other = np.where(groups == originals[:, None], -np.inf, logits).max(axis=1)
+    remoteness = 0.5 - 0.5 * np.tanh(nearest_other[originals] / 2)  # 1 less that relative's score.
+    return (np.minimum(np.log(sizes), most_lift) * remoteness + behind).astype(np.float32)
+
+
+def never_first(pages: Array, logits: Array, chosen: list[int], floor: float) -> Array:
+    """How far each of the chosen pages has to fall to head no list."""
+    falls = np.zeros(len(chosen), np.float32)
+    for at, page in enumerate(chosen):
+        lists, places = np.nonzero(pages == page)
+        others = np.where(np.isin(pages[lists], chosen), floor, logits[lists])
+        ahead = logits[lists, places] - others.max(axis=1, initial=floor)
+        falls[at] = np.max(ahead + _MARGIN, initial=0)
+    return falls
 
 
 @kernel

@@ -15,6 +15,7 @@ from seealso.models.blend.graph import NeighbourGraph
 from seealso.models.blend.neighbours import EXAMINED, Neighbours
 from seealso.models.blend.ranker import LOWEST_LOGIT, NOTHING_IN_COMMON, STEP, relatedness
 from seealso.models.copies import Copies
+from seealso.models.digests import digests
 from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array
 
@@ -30,11 +31,14 @@ class StoredLists(Part):
     def index(self, batch: Batch) -> None:
         self.store(**over_partitions(batch, "Ranking", _best))
         pages, originals = self.pages - 1, self.generation[Copies].originals
+        logits = np.where(self.logits > NOTHING_IN_COMMON, self.logits * np.float32(STEP), -np.inf)
+        lifts = exposure.copy_lifts(pages, logits, originals, _MOST_LIFT)
         # A copy is seldom shown, and lifting it would only push its original out.
-        counted = self.logits * np.float32(STEP)
-        counted[(pages < 0) | (originals != np.arange(len(originals)))[pages]] = -np.inf
-        lifts = exposure.balance(pages, counted, LOWEST_LOGIT, _MOST_LIFT)
-        self.store(exposure=np.floor(lifts[originals] / STEP).astype(np.int16))
+        counted = np.where(originals[pages] == pages, logits + lifts[pages], -np.inf)
+        lifts += exposure.balance(pages, counted, LOWEST_LOGIT, _MOST_LIFT)[originals]
+        if found := digests(self.generation):
+            lifts[found] -= exposure.never_first(pages, logits + lifts[pages], found, LOWEST_LOGIT)
+        self.store(exposure=np.floor(lifts / STEP).astype(np.int16))
 
     def ranked(self, query: Query) -> tuple[Array, Array]:
         """One page's candidates and their logits. Only what a change has touched is computed."""
