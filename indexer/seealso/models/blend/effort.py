@@ -12,7 +12,7 @@ class Effort(NamedTuple):
     onward: int  # Neighbours' neighbours, and as many pages that share neighbours.
 
 
-_USUAL, _LARGE_SITE = Effort(12, 64, 32, 48), Effort(7, 24, 16, 20)
+_USUAL, _LARGE_SITE = Effort(12, 64, 32, 48), Effort(6, 24, 16, 20)
 
 
 def effort_of(generation: Generation) -> Effort:
