@@ -51,10 +51,12 @@ class Copies(Part):
             originals = further
         self.store(originals=originals)
 
-    def firsts(self, pages: Array) -> list[int]:
-        """The places of the pages that are no copy of an earlier one."""
+    def firsts(self, pages: Array, most: int) -> list[int]:
+        """The places of the first `most` pages that are no copy of an earlier one."""
         places: dict[int, int] = {}
         for place, group in enumerate(self.originals.take(pages).tolist()):
+            if len(places) == most:
+                break
             places.setdefault(group if group >= 0 else self._group_of(int(pages[place])), place)
         return list(places.values())
 

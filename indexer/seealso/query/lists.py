@@ -70,9 +70,8 @@ def _chosen(
             allowed = allowed.copy()
             allowed[list(left_out)] = False
         pages, scores = _proposed(model, question, reach, allowed, options.exact)
-        passing = int(
-            np.count_nonzero(scores >= floor if floor > 0 or not model.floor else scores > 0)
-        )
+        high_enough = scores >= floor if floor > 0 or not model.floor else scores > 0
+        passing = high_enough.tolist().count(True)  # They come best first.
         new = Scored(pages[:passing], scores[:passing])
         if weights is not None:
             new = Scored(new.pages, new.scores * weights[new.pages]).best_first()
@@ -110,7 +109,8 @@ def _extended(
     pages, scores = both.pages.tolist(), both.scores.tolist()
     places: Sequence[int] = range(len(pages))
     if model.reranks and not options.keep_copies:  # The paper's models stay as it defines them.
-        firsts = model.generation[Copies].firsts(both.pages)
+        most = len(pages) if options.diversity else wanted
+        firsts = model.generation[Copies].firsts(both.pages, most)
         places = sorted({*range(held), *firsts}) if held else firsts
     if options.diversity:
         distinct = both.where(np.array(places, int))

@@ -30,7 +30,9 @@ class Blend(Model):
             pages = np.flatnonzero(allowed).astype(np.int32)
         elif count <= NEAREST:
             pages, logits = self.generation[StoredLists].ranked(query)
-            return Scored(pages, self._scores(pages, logits)).where(allowed[pages]).best_first()
+            return (
+                Scored(pages, self._scores(pages, logits)).where(allowed.take(pages)).best_first()
+            )
         else:
             own = self.generation[StoredLists].ranked(query)[0]
             signals, reach = signals_for(self.generation, query), count // _REACH_A_CANDIDATE
@@ -54,7 +56,7 @@ class Blend(Model):
         return relatedness(self.generation, Pairs(asking, others.astype(np.int32, copy=False)))
 
     def _scores(self, pages: Array, logits: Array) -> Array:
-        return as_scores(logits + self.generation[StoredLists].exposure[pages])
+        return as_scores(logits + self.generation[StoredLists].exposure.take(pages))
 
     def reasons(self, asked: PageText, pages: Array) -> list[list[Reason]]:
         """Those of the signals without which the page would score lower, the strongest first."""

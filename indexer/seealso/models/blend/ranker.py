@@ -47,7 +47,7 @@ def shipped_network() -> Network:
 
 
 def as_scores(steps: Array) -> Array:
-    return _scores()[steps]
+    return _scores().take(steps)
 
 
 @cache
