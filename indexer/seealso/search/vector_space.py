@@ -10,7 +10,7 @@ from seealso.sparse.kernels import Array
 
 _PAGES_COMPARED, _SKIPPED_A_PAGE = 40_000, 25
 # A search for the true nearest has FAISS propose so many pages for each that it returns,
-_PROPOSED_A_PAGE, _FEWEST_PROPOSED = 8, 400
+_PROPOSED_A_PAGE, _FEWEST_PROPOSED = 8, 1_600
 _SCANNED_A_PROPOSAL = 24  # and scan so many for each that it proposes.
 
 
