@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from seealso import Index
-from seealso.changes import DeletePage, Hide, Pin, Rename, SetFields
+from seealso.changes import DeletePage, Hide, NeverRecommend, Pin, Rename, SetFields
 from seealso.errors import BadInput
 from seealso.events import Event, Events
 from seealso.indexing import add, backup, build_index, check, restore, serving, sync
@@ -107,6 +107,14 @@ def test_files_may_swap_their_names(vault, way):
         vault.move(old, new)
     way(vault.index, vault.notes)
     assert vault.pinned() == ["otter"]
+
+
+@pytest.mark.parametrize("way", [sync, add, replace])
+def test_a_file_that_is_moved_over_another_stays_itself(vault, way):
+    change(vault.index, Pin("kiln", "otter"), NeverRecommend("otter"))
+    vault.move("plans", "otter")
+    way(vault.index, vault.notes)
+    assert (vault.pinned(), pages_in(vault.index)["otter"].marks) == (["otter"], ())
 
 
 @pytest.mark.parametrize("way", [sync, add, replace])

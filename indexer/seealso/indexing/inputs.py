@@ -184,6 +184,7 @@ class Arrival:
 
     now: KnownSource | None  # None for pages handed over in Python.
     before: KnownSource | None
+    whole: bool  # False if only some of a folder's files were read.
 
 
 @contextmanager
@@ -230,7 +231,9 @@ def spooled(
             if [one.options for one in again] == [one.options for one in sources]:
                 arrivals = {
                     one.key: Arrival(
-                        one.known_as(old.key if old else _free_key(one, known), store.folder), old
+                        one.known_as(old.key if old else _free_key(one, known), store.folder),
+                        old,
+                        not one.only,
                     )
                     for one, old in zip(sources, earlier, strict=True)
                 }

@@ -74,12 +74,14 @@ def add(
 def _left_the_folder(
     store: Store, arrival: Arrival, added: Collection[str], workers: Workers
 ) -> set[str]:
-    """The ids that a known folder no longer has, if it has new ones, as after a move."""
+    """The ids that a known folder no longer has, as far as their pages may have moved."""
     if not (arrival.before and arrival.now and arrival.now.path.is_dir()):
         return set()
     with store.read() as snapshot:
         known = imported_ids(snapshot, arrival.before.key)
-    if known.issuperset(added) or known.issubset(added):
+    if arrival.whole:
+        return known.difference(added)
+    if known.issuperset(added):  # Adding an edited file does not wait for the whole folder.
         return set()
     whole = inputs.Source(arrival.now.key, arrival.now.path, remembered=arrival.now.options)
     with suppress(BadInput):  # A broken file elsewhere in the folder does not stop the others.

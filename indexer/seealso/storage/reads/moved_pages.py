@@ -30,6 +30,9 @@ _TEMPLATE_PAGES = 50  # Text that more pages share does not make them candidates
 _PAGE_CHARACTERS = 200_000  # The start of a longer page stands for it.
 _SCANNED_CHARACTERS = 256_000_000  # Other writers wait while the old pages are searched.
 _UNNEEDED_PAGES = 5_000  # If more have gone, only those that something refers to are followed.
+# A page that has left its source may remain for its comments, which have ids and came by the API.
+_PAGE_WITH_TEXT = f"""SELECT 1 FROM pages WHERE id = {{}} AND (source != '{page_rows.API}'
+    OR EXISTS (SELECT 1 FROM stored_entries WHERE page = pages.key AND id IS NULL))"""
 
 
 class Origin(NamedTuple):
@@ -104,16 +107,17 @@ def find_moves(
     moves, origins = Moves(), list(_origins(old, new, written, gone))
     arrived = {name for name in written if origins and not page_rows.key_of(old, name)}
     if matches := list(_matches(old, new, origins, written)):
-        _follow_texts(old, new, matches, gone, arrived, moves)
+        _follow_texts(old, new, matches, origins, gone, arrived, moves)
     vanished = [one for one in origins if one.page_id in gone and not one.earlier]
     _follow_names(old, new, vanished, arrived, moves)
-    _drop_moves_onto_pages_that_stay(old, moves)
     found = {origin.page_id for origin in moves.moved.values()}
     moves.departed = [
         origin
         for origin in origins
         if not origin.earlier and origin.page_id not in found
-        if origin.page_id in gone or (origin.hidden and not origin.stays.all())
+        if origin.page_id in gone
+        or origin.page_id in moves.moved
+        or (origin.hidden and not origin.stays.all())
     ]
     return moves
 
@@ -137,7 +141,7 @@ def _origins(
         rows = old.execute(
             f"""SELECT page_id, key, sketch, key IN {identities.HIDDEN_BY_EDITORS} AS by_editor
             FROM departures JOIN identities ON key = identity
-            WHERE by_editor OR NOT EXISTS (SELECT 1 FROM pages WHERE id = page_id)"""
+            WHERE by_editor OR NOT EXISTS ({_PAGE_WITH_TEXT.format("page_id")})"""
         )
         for name, identity, packed, by_editor in rows:
             sketch = Sketch.unpack(packed)
@@ -176,34 +180,52 @@ def _follow_texts(
     old: sqlite3.Connection,
     new: sqlite3.Connection,
     matches: list[_Match],
+    origins: list[Origin],
     gone: set[str],
     arrived: set[str],
     moves: Moves,
 ) -> None:
-    sought = SketchSet([match.origin.sketch for match in matches])
+    reached = {match.page_id for match in matches}
+    overwritten = {
+        one.page_id: one for one in origins if one.page_id in reached and not one.earlier
+    }
+    sought = SketchSet(
+        [one.sketch for one in (*(m.origin for m in matches), *overwritten.values())]
+    )
     in_all, in_visible = _count_holders(old, sought)
+
+    def own(origin: Origin) -> Array:
+        return in_all[sought.hashes.searchsorted(origin.sketch.hashes)] <= (not origin.earlier)
+
+    def has_left(origin: Origin) -> bool:
+        return _share(origin.stays[own(origin)]) < _SHARE_TO_HIDE
+
     close: dict[tuple[object, str], Origin] = {}
     for match in matches:
-        origin, page_id = match.origin, match.page_id
-        places = sought.hashes.searchsorted(origin.sketch.hashes)
-        own = in_all[places] <= (0 if origin.earlier else 1)
-        left = _share(origin.stays[own]) < _SHARE_TO_HIDE
-        could_be_it = match.same_size or (left and page_id in arrived)
-        if origin.hidden and could_be_it and _holds(match, in_visible[places] == 0, _SHARE_TO_HIDE):
-            moves.hidden.add(page_id)
-        if not (left and match.same_size and _holds(match, own, _SHARE_TO_MOVE)):
+        origin, page_id, left = match.origin, match.page_id, has_left(match.origin)
+        if origin.hidden and (match.same_size or (left and page_id in arrived)):
+            secret = in_visible[sought.hashes.searchsorted(origin.sketch.hashes)] == 0
+            if _holds(match, secret, _SHARE_TO_HIDE):
+                moves.hidden.add(page_id)
+        if not (left and match.same_size and _holds(match, own(origin), _SHARE_TO_MOVE)):
             continue
-        if origin.earlier and page_rows.key_of(old, origin.page_id or ""):
-            continue  # The identity has gone on with another text.
+        if page_id in overwritten and not has_left(overwritten[page_id]):
+            continue  # The text was merged into a page that is still itself.
+        if (
+            origin.earlier
+            and new.execute(_PAGE_WITH_TEXT.format("?"), (origin.page_id,)).fetchall()
+        ):
+            continue  # The page is back under its own id, with whatever text.
         # A table's ids are given on purpose, so only a row that has gone, word for word, has moved.
         has_gone = origin.earlier or origin.page_id in gone
         if _is_file(new, page_id) or (match.exact and has_gone and page_id in arrived):
             close[origin.identity or origin.page_id, page_id] = origin
+    # A page that was there until now has a better claim than a text that left earlier.
+    claimed = {page_id for (_, page_id), origin in close.items() if not origin.earlier}
+    close = {at: one for at, one in close.items() if not (one.earlier and at[1] in claimed)}
     choices, claims = Counter(who for who, _ in close), Counter(name for _, name in close)
     for (who, page_id), origin in close.items():
-        # A deleted page that has come back under its own id, with whatever text, stays there.
-        is_back = origin.earlier and origin.page_id in arrived
-        if choices[who] == claims[page_id] == 1 and not is_back:
+        if choices[who] == claims[page_id] == 1:
             moves.moved[page_id] = origin
 
 
@@ -281,17 +303,3 @@ def _names_of(db: sqlite3.Connection, page_id: str | None) -> list[tuple[int, st
         UNION ALL SELECT {ID}, url FROM pages WHERE id = ?1 AND url NOT NULL""",
         (page_id,),
     ).fetchall()
-
-
-def _drop_moves_onto_pages_that_stay(old: sqlite3.Connection, moves: Moves) -> None:
-    """A page that is overwritten keeps its identity, unless that has moved too, as in a swap."""
-    taken = {
-        page_id
-        for page_id in moves.moved
-        if page_rows.key_of(old, page_id) and identities.find(old, page_id)
-    }
-    while staying := taken - {origin.page_id for origin in moves.moved.values()}:
-        taken -= staying
-        for page_id in staying:
-            if moves.moved.pop(page_id).hidden:
-                moves.hidden.add(page_id)

@@ -78,9 +78,9 @@ class EntryWriter:
             self.erased += self._db.execute(statement, (key,))
             self._rewrote(page)
 
-    def hand_over(self, page: int, heir: int, own_source: str) -> None:
+    def hand_over(self, page: int, heir: int, own_source: str | None) -> None:
         """Give another page those of this one's entries that came from other sources."""
-        query = "SELECT key, source FROM entries WHERE page = ? AND source != ?"
+        query = "SELECT key, source FROM entries WHERE page = ? AND source IS NOT ?"
         for key, source in self._db.execute(query, (page, own_source)).fetchall():
             statement = "UPDATE stored_entries SET page = ?, source = ? WHERE key = ?"
             self._db.execute(statement, (heir, source, key))

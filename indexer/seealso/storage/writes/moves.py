@@ -45,12 +45,15 @@ def follow_moves(
             identities.note_departure(db, origin.identity, origin.sketch.pack())
 
     new_ids = {one.page_id or "": name for name, one in moves.moved.items() if not one.earlier}
-    for old_id, new_id in new_ids.items():
-        if edit := edited_fields(old, db, old_id, new_id):
+    for new_id, origin in moves.moved.items():
+        old_id = origin.page_id or ""
+        if not origin.earlier and (edit := edited_fields(old, db, old_id, new_id)):
             writer.run(edit)
-        if old_id in gone and page_rows.key_of(db, old_id):
-            (source,) = old.execute("SELECT source FROM pages WHERE id = ?", (old_id,)).fetchone()
-            writer.merge(old_id, new_id, source)
+        if (origin.earlier or old_id in gone) and page_rows.key_of(db, old_id):
+            (source,) = old.execute(
+                "SELECT source FROM pages WHERE id = ?", (old_id,)
+            ).fetchone() or (None,)
+            writer.merge(old_id, new_id, source or None)
     touched = sorted({*moves.moved, *newly_hidden, *new_ids})
     for key in filter(None, (page_rows.key_of(db, page_id) for page_id in touched)):
         writer.mark_changed(key)

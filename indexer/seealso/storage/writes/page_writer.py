@@ -116,7 +116,7 @@ class PageWriter:
             self.db.execute(f"DELETE FROM {table} WHERE page = ?", (key,))
         self.db.execute("DELETE FROM pages WHERE key = ?", (key,))
 
-    def merge(self, page_id: str, heir_id: str, source: str) -> None:
+    def merge(self, page_id: str, heir_id: str, source: str | None) -> None:
         """Delete a page that its source has moved. Entries from elsewhere go along to the heir."""
         key, heir = (page_rows.key_of(self.db, name) or 0 for name in (page_id, heir_id))
         self.entries.hand_over(key, heir, source)
