@@ -10,26 +10,32 @@ from seealso.index import engine_of
 from seealso.storage.reads.facets import cards
 from support.invented_sites import topic_site
 
+NAMES = [page.id for page in topic_site(pages=40, topics=2)] + ["new", "renamed"]
+
 
 def assert_as_in_the_store(reader):
     stored = cards(reader.snapshot)
     assert reader.cards(list(stored)) == list(stored.values())
+    for name in NAMES:
+        assert reader.card_cache.key_of(reader.snapshot, name) in (None, reader.snapshot.find(name))
 
 
-@pytest.mark.parametrize("room", [1 << 20, 1_500], ids=["all", "some"])
+@pytest.mark.parametrize("room", [1 << 20, 4_000], ids=["all", "some"])
 def test_through_changes_and_a_rebuild(index_of, monkeypatch, room):
     monkeypatch.setattr("seealso.query.cards._MOST_BYTES", room)
     monkeypatch.setattr("seealso.query.cards._KEYS_AT_ONCE", 7)
     pages = topic_site(pages=40, topics=2)
     pages[0] = replace(pages[0], fields={"day": datetime.date(2024, 1, 2), "tags": ("a", "b")})
-    names = [page.id for page in pages]
+    pages[1] = replace(pages[1], scope="b")
+    pages[2] = replace(pages[2], title=pages[1].id)  # Outside that scope, this page has the name.
     index = index_of(pages)
     reading = engine_of(index).reading
     with reading() as reader:
         reader.load_cards()
+        assert reader.card_cache.key_of(reader.snapshot, NAMES[0])
     steps = (
-        [SetFields(names[3], {"price": 2})],
-        [Hide(names[4]), DeletePage(names[5]), Rename(names[6], "renamed")],
+        [SetFields(NAMES[3], {"price": 2})],
+        [Hide(NAMES[4]), DeletePage(NAMES[5]), Rename(NAMES[6], "renamed")],
         [replace(pages[7], id="new", title="new"), replace(pages[8], hidden=True)],
     )
     for changes in steps:
@@ -39,7 +45,7 @@ def test_through_changes_and_a_rebuild(index_of, monkeypatch, room):
                 with reading() as later:
                     assert_as_in_the_store(later)
                 assert_as_in_the_store(earlier)
-    index.apply([SetFields(names[9], {"price": 3})])
+    index.apply([SetFields(NAMES[9], {"price": 3})])
     index.rebuild()  # Which trims the log.
     with reading() as rebuilt:
         assert_as_in_the_store(rebuilt)

@@ -1,25 +1,26 @@
 """The one cache of cards. A card is what a list shows of a page, such as its title and URL.
 
-Reading a list's cards from the store costs a server a fifth of its throughput on a large site.
-They are kept as JSON, which takes a third of the memory that objects would.
+On a large site, reading a list's cards and finding its page in the store would cost a server a
+quarter of its throughput.
 """
 
 import threading
 
-from seealso.storage.reads.facets import Card, decoded_cards, encoded_cards
+from seealso.storage.reads.facets import Card, cards
 from seealso.storage.snapshot import Snapshot
 
 _MOST_BYTES = 128 << 20  # Further cards are read from the store each time.
-_BYTES_AN_ENTRY = 50
+_BYTES_A_CARD, _BYTES_A_VALUE = 300, 100  # About what Python needs besides the characters.
 _KEYS_AT_ONCE = 1_000  # Few, so that other threads get the interpreter in between.
 
 
 class CardCache:
-    """It serves one generation and follows the store's log. Threads may share it."""
+    """It serves one generation and follows the store's log. Threads share it and its cards."""
 
     def __init__(self, snapshot: Snapshot | None = None) -> None:
         self._generation, _, self._head = snapshot.state() if snapshot else ("", 0, 0)
-        self._cards: list[bytes] = []  # By key, and empty where a card is not kept.
+        self._cards: list[Card | None] = []  # By key.
+        self._keys: dict[str, int] = {}  # By id, for pages without a scope.
         self._room = _MOST_BYTES
         self._filled = False
         self._lock = threading.Lock()
@@ -32,12 +33,16 @@ class CardCache:
         """The cards of these pages, which must be visible, as the snapshot has them."""
         with self._lock:
             known = self._cards if self._level_with(snapshot) else []
-            found = [known[key] if key < len(known) else b"" for key in keys]
-        if not all(found):
-            pairs = list(zip(keys, found, strict=True))
-            read = self._read(snapshot, [key for key, card in pairs if not card])
-            found = [card or read[key] for key, card in pairs]
-        return decoded_cards(found)
+            found = [card for key in keys if key < len(known) and (card := known[key])]
+        if len(found) == len(keys):
+            return found
+        read = self._read(snapshot, keys)
+        return [read[key] for key in keys]
+
+    def key_of(self, snapshot: Snapshot, page_id: str) -> int | None:
+        """The key of the cached page that has this id and no scope, if there is one."""
+        with self._lock:
+            return self._keys.get(page_id) if self._level_with(snapshot) else None
 
     def fill(self, snapshot: Snapshot, keys: range) -> None:
         """Read ahead the cards of the pages with these keys. Only the first call does so."""
@@ -47,13 +52,17 @@ class CardCache:
                     self._read(snapshot, list(keys[start : start + _KEYS_AT_ONCE]))
             self._filled = True
 
-    def _read(self, snapshot: Snapshot, keys: list[int]) -> dict[int, bytes]:
-        read = encoded_cards(snapshot, keys)
+    def _read(self, snapshot: Snapshot, keys: list[int]) -> dict[int, Card]:
+        read = cards(snapshot, keys)
         with self._lock:
             if self._room > 0 and self._level_with(snapshot):
-                self._cards += [b""] * (max(keys) + 1 - len(self._cards))
+                self._cards += [None] * (max(keys) + 1 - len(self._cards))
                 for key, card in read.items():
-                    self._put(key, card)
+                    if not self._cards[key]:
+                        self._cards[key] = card
+                        self._room -= _size(card)
+                        if not card.scope:
+                            self._keys[card.id] = key
         return read
 
     def _level_with(self, snapshot: Snapshot) -> bool:
@@ -61,15 +70,15 @@ class CardCache:
         head = snapshot.state().head
         if head > self._head:
             for key in snapshot.touched_since(self._head):
-                if key < len(self._cards):
-                    self._put(key, b"")
+                if key < len(self._cards) and (card := self._cards[key]):
+                    self._cards[key] = None
+                    self._room += _size(card)
+                    self._keys.pop(card.id, None)
             self._head = head
         return head == self._head
 
-    def _put(self, key: int, card: bytes) -> None:
-        self._room += _size(self._cards[key]) - _size(card)
-        self._cards[key] = card
 
-
-def _size(card: bytes) -> int:
-    return len(card) + _BYTES_AN_ENTRY if card else 0
+def _size(card: Card) -> int:
+    values = filter(None, (card.url, card.date, card.image, card.summary, *card.fields.values()))
+    more = sum([_BYTES_A_VALUE + len(str(value)) for value in values])
+    return _BYTES_A_CARD + len(card.id) + len(card.title) + more

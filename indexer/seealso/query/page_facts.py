@@ -32,7 +32,7 @@ def page_info(reader: Reader, key: int) -> PageInfo:
     (card,) = reader.cards([key])
     return PageInfo(
         **{name: getattr(card, name) for name in _FROM_THE_CARD},
-        fields=card.fields,
+        fields={**card.fields},
         language=snapshot.language_of(key),
         aliases=tuple(page_facts.aliases(snapshot, key)),
         categories=tuple(page_facts.categories(snapshot, key)),

@@ -121,12 +121,16 @@ class Reader:
             raise BadInput("give a title, a text or a vector")
         if len(titles) + len(unlike) > MAX_EXAMPLES:
             raise TooLarge(f"a query holds at most {MAX_EXAMPLES} titles")
-        keys = [self.snapshot.require(name, options.scope) for name in titles]
-        unwanted = [self.snapshot.require(name, options.scope) for name in unlike]
+        keys = [self._require(name, options.scope) for name in titles]
+        unwanted = [self._require(name, options.scope) for name in unlike]
         point = (
             None if vector is None else vector_query(self.generation, self.snapshot, vector, space)
         )
         return self.related(keys, options, text, unwanted, point)
+
+    def _require(self, name: str, scope: str) -> int:
+        cached = None if scope else self.card_cache.key_of(self.snapshot, name)
+        return cached or self.snapshot.require(name, scope)
 
     def related(
         self,
@@ -194,7 +198,7 @@ class Reader:
         cards = self.cards(self.table.keys.take(found.pages).tolist())
         scores = [round(score * _SCORE_STEPS) / _SCORE_STEPS for score in found.scores]
         related = [
-            Related(c.id, c.title, score, c.url, why, c.fields, c.date, c.image, c.summary)
+            Related(c.id, c.title, score, c.url, why, {**c.fields}, c.date, c.image, c.summary)
             for c, score, why in zip(cards, scores, reasons or repeat(()), strict=False)
         ]
         return RelatedList(own.id, own.title, tuple(related), own.url, note, found.more)

@@ -35,7 +35,7 @@ class Facets(NamedTuple):
     day: int | None  # The page's date or else its latest entry's, in days since 1970.
 
 
-_BY_KEY, _CARDS = msgspec.json.Decoder(dict[int, msgspec.Raw]), msgspec.json.Decoder(list[Card])
+_CARDS = msgspec.json.Decoder(dict[int, Card])
 _CARDS_FROM = """
     SELECT json_group_object(CAST(page.key AS TEXT), json_array(
         page.id, title, url, scope, date, image, summary, json(coalesce(fields, '{}'))
@@ -47,22 +47,11 @@ _SOME_CARDS = f"{_CARDS_FROM} json_each(?) CROSS JOIN visible_pages page ON page
 
 
 def cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Card]:
-    """The cards of these pages, or of all."""
-    found = encoded_cards(snapshot, keys)
-    return dict(zip(found, decoded_cards(found.values()), strict=True))
-
-
-def encoded_cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, bytes]:
-    """One cell of JSON costs half as much as the rows, and gives up the interpreter only once."""
+    """The cards of these pages, or of all. One cell of JSON costs half as much as the rows."""
     query = _ALL_CARDS if keys is None else _SOME_CARDS
     listed = () if keys is None else (as_list(list(map(int, keys))),)
-    found = _BY_KEY.decode(snapshot._db.execute(query, listed).fetchone()[0])
-    return {key: bytes(card) for key, card in found.items()}
-
-
-def decoded_cards(encoded: Iterable[bytes]) -> list[Card]:
-    found = _CARDS.decode(b"[%b]" % b",".join(encoded))
-    for card in found:
+    found = _CARDS.decode(snapshot._db.execute(query, listed).fetchone()[0])
+    for card in found.values():
         if card.fields:
             card.fields = {name: from_stored(value) for name, value in card.fields.items()}
     return found
