@@ -1,6 +1,6 @@
 """Random writes of every kind, with all that must hold checked after each.
 
-SEEALSO_SEEDS sets the number of runs. `test_privacy.py` asks every call of the server likewise.
+SEEALSO_SEEDS asks for more and longer runs. `test_privacy.py` does the like with a server.
 """
 
 import os
@@ -15,6 +15,8 @@ from seealso.indexing import check
 from seealso.ratings import Ratings
 from support.changing_vault import ChangingVault
 from support.store_sites import pages_in, visible_in
+
+SEEDS = int(os.environ.get("SEEALSO_SEEDS", 1))
 
 
 def assert_nothing_hidden_shows(vault):
@@ -60,13 +62,13 @@ def assert_all_readers_agree(vault):
         assert Events(new).trending(k=100) == Events(vault.index).trending(k=100)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEALSO_SEEDS", 1))))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_all_holds_after_each_write(tmp_path, seed):
     random = Random(seed)
     vault = ChangingVault(tmp_path, random)
     with vault.index:
-        writes = vault.writes()
-        for write in [vault.rate, vault.back_up, *random.sample(writes * 2, 2 * len(writes))]:
+        writes = vault.writes() * min(SEEDS, 2)
+        for write in [vault.rate, vault.back_up, *random.sample(writes, len(writes))]:
             while len(vault.shown()) < 4:
                 vault.send()
             write()

@@ -7,7 +7,7 @@ from seealso.changes import Block, Hide, Pin
 from seealso.errors import BadInput
 from seealso.index import engine_of
 from seealso.queries import MODELS
-from seealso.storage.study import Pair, StudyTables
+from seealso.storage.study import StudyPair, StudyTables
 from seealso.study.design import Design, create_study
 from seealso.study.subtests import deal
 
@@ -52,7 +52,7 @@ def test_subtests_are_balanced_in_size_and_for_each_model(seed):
     chance = random.Random(seed)
     shares = {model: chance.uniform(0.02, 0.5) for model in MODELS}
     picks = [tuple(m for m in MODELS if chance.random() < shares[m]) for _ in range(1500)]
-    pairs = [Pair(str(chance.randrange(100)), str(n), by) for n, by in enumerate(picks) if by]
+    pairs = [StudyPair(str(chance.randrange(100)), str(n), by) for n, by in enumerate(picks) if by]
     dealt = deal(pairs, 11)
 
     def spread(subtests):

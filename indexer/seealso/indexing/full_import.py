@@ -117,7 +117,7 @@ class _Import:
         allowed: tuple[bool, bool] | None,
         forget: bool,
     ) -> Summary:
-        """`allowed` is what the guard lets pass: deletes and unhiding. None makes a dry run."""
+        """`allowed` holds `allow_deletes` and `allow_unhide`, or is None for a dry run."""
         from seealso.storage.writes.replacement import Replacement
 
         workers, progress = self._workers, self._progress

@@ -15,7 +15,7 @@ _NAMED = 5
 
 @dataclass(frozen=True, slots=True)
 class Share:
-    """So many of so many things, such as "pages" or "ratings"."""
+    """A count out of a total, of things such as "pages" or "ratings"."""
 
     what: str
     count: int

@@ -23,7 +23,7 @@ def holds_store(folder: Path) -> bool:
 def scratch_in(index: Path) -> Iterator[Path]:
     """A folder on the index's own disk. Those of killed processes are removed first."""
     with explained(index), ExitStack() as stack:
-        with locks.locked(index / locks.TIDY_LOCK, wait=True):  # Lest a new one seem abandoned.
+        with locks.locked(index / locks.TIDY_LOCK, wait=True):  # Or a new one may seem abandoned.
             for left in index.glob(f"{_PREFIX}*"):
                 with suppress(Busy, FileNotFoundError), locks.building(left):
                     shutil.rmtree(left, ignore_errors=True)

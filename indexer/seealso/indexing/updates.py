@@ -101,7 +101,7 @@ def _reported(outcome: Outcome, warn: Warn, impact: Impact | None = None) -> Upd
 
 
 def _without_guessed_options(arrival: Arrival) -> KnownSource | None:
-    """Only a sync can show that options which were never recorded hide the right pages."""
+    """Options that release 0.1.0 did not record stay unknown, until a sync has tested them."""
     if arrival.now and arrival.before and arrival.before.options is None:
         return arrival.now._replace(options=None)
     return arrival.now
@@ -146,7 +146,7 @@ def sync(
                 filter(None, [arrival.before]), [arrival.now and arrival.now.options]
             )
             difference = SourceDifference(store, spool, arrival.now)
-            # So few pages are a large share of nothing, so the others need no counting.
+            # So few changes cannot stop a sync, so the unchanged pages need not be counted.
             few = len(difference.ids) <= guard.UNQUESTIONED_UNHIDING and not dry_run
             applied = difference.applied(difference.ids if few else None, workers, progress)
             with suppress(_DryRunError), applied as (outcome, before, after):

@@ -107,7 +107,7 @@ def overwrite(live: Store, work: Path) -> None:
 
 
 def _forget_unused_words(db: sqlite3.Connection) -> None:
-    """A term keeps its id, which the generation may know, and loses its text and its forms."""
+    """Blank the terms that no page uses. They keep their ids, which the generation may know."""
     import numpy as np
 
     (last,) = db.execute("SELECT coalesce(max(id), 0) FROM terms").fetchone()

@@ -29,7 +29,7 @@ _BLOCKS_A_WRITE = 64
 _CACHED_BLOCKS = 4
 _TERM_BYTES = 4
 _CHECKED: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
-# Terms seldom repeat in runs, so the search for such is kept to the least.
+# Runs of terms seldom repeat, so the compressor hardly searches for repeats.
 _FAST = _CHECKED | {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.min_match: 7,
@@ -47,12 +47,12 @@ def pack_texts(texts: Sequence[str | msgspec.Raw | None]) -> bytes:
 
 
 def unpack_texts(data: bytes) -> list[msgspec.Raw]:
-    """Each text still in MessagePack, as most readers want only one."""
+    """The block's texts, each still in MessagePack, because most readers decode only one."""
     return _split_list(zstd.decompress(data))
 
 
 def pack_terms(sizes: Sequence[int], terms: bytes) -> bytes:
-    """From each slot's number of terms, and all of them end to end."""
+    """Make a block from the number of terms in each slot and all the terms end to end."""
     frame = zstd.ZstdCompressor(options=_FAST)
     frame.set_pledged_input_size(len(terms))
     planes = (
@@ -124,7 +124,7 @@ class BlockWriter:
         self._room = -1
 
     def add(self, text: str, terms: bytes | None = None) -> Place:
-        """Give the terms of all entries, or of none and store their blocks later."""
+        """Append an entry. Give `terms` always, or never and store the term blocks yourself."""
         self._room -= len(text)
         if self._room < 0 or len(self._texts[-1]) == _BLOCK_ENTRIES:
             if len(self._texts) == _BLOCKS_A_WRITE:

@@ -45,7 +45,7 @@ class Sealed(NamedTuple):
 
 
 def new_name(previous: str) -> str:
-    """Counted for people, and random because readers take a known name for known contents."""
+    """A number for people, and a random part because readers cache contents by name."""
     number = int(previous.partition("-")[0] or 0) + 1
     return f"{number:06}-{secrets.token_hex(6)}"
 
@@ -84,7 +84,7 @@ def move_in(built: Path, index: Path, name: str) -> None:
 
 
 def point_to(db: sqlite3.Connection, generation: Sealed, built_at: int) -> None:
-    """Publish. Whoever sees the trimmed log sees the new name too, and reopens."""
+    """Make a generation current and trim the log, so that a reader sees both or neither."""
     write_meta(db, generation=generation.name, manifest=generation.checksum, built_at=built_at)
     db.execute("DELETE FROM log WHERE position <= ?", (built_at,))
 
@@ -153,7 +153,7 @@ def faults(snapshot: Snapshot, layout: int | None, contents: bool = True) -> lis
 
 
 def check_sizes(snapshot: Snapshot, layout: int | None = None) -> None:
-    """The check that is cheap enough for every opening."""
+    """Raise DamagedIndex if a file is missing or cut short. This is cheap enough to do often."""
     if found := faults(snapshot, layout, contents=False):
         raise DamagedIndex(f"{snapshot.folder}: {found[0]}")
 
@@ -196,7 +196,7 @@ def _require_checksum(path: Path, checksum: str) -> None:
 
 @lru_cache(_REMEMBERED_GENERATIONS)
 def _manifest(folder: Path) -> Manifest:
-    """`check_sizes` has verified it, and a generation's name stands for its contents."""
+    """Read a manifest that `check_sizes` has verified. A generation never changes it."""
     return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
 
 

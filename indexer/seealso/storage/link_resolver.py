@@ -13,7 +13,7 @@ from seealso.text.normal_forms import fold_accents, fold_case
 
 ID, TITLE, ALIAS = range(3)
 
-# Of a row of `pages`.
+# A condition on a row of `pages`.
 IS_HIDDEN = "(hidden OR EXISTS (SELECT 1 FROM marks WHERE page_id = pages.id AND kind = 'hide'))"
 _NAMED_PAGES = f"""
     SELECT {IS_HIDDEN}, iif(name = id, {ID}, kind), id, key, name, scope, language
@@ -30,7 +30,7 @@ Aim = tuple[str | int, int | None, int | None]  # A link's `target`, `target_has
 
 
 class NamedPage(NamedTuple):
-    """A page under one of its names. Of those that fit a name equally, the least wins."""
+    """A page under one of its names. The fields stand in the order in which they break ties."""
 
     hidden: int
     kind: int
@@ -63,7 +63,7 @@ def named(db: sqlite3.Connection, name: str, language: str) -> list[NamedPage]:
 
 
 def closest(name: str, candidates: list[NamedPage]) -> list[NamedPage]:
-    """Those that have the name exactly, if any do."""
+    """The candidates that have exactly this name, or all of them if none has."""
     return [page for page in candidates if page.name == name] or candidates
 
 
@@ -76,7 +76,7 @@ def _best(name: str, candidates: list[NamedPage], scope: str) -> NamedPage:
 
 
 def _hash_of_plain(plain: str) -> int:
-    """Of a name without case and accents. It is the same with an anchor after the name."""
+    """Hash a name that has no case or accents. An anchor after the name changes nothing."""
     bare = plain[:1] + plain[1:].partition("#")[0]
     return zlib.crc32(bare.encode()) - 2**31
 
@@ -92,7 +92,7 @@ def without_anchors(target: str) -> Iterator[str]:
 
 
 class Resolver:
-    """It remembers its answers, so it serves only while no name or visibility changes."""
+    """Finds links' pages. It caches them, so make a new one when names or visibility change."""
 
     def __init__(self, db: sqlite3.Connection, language: str) -> None:
         @lru_cache(_CACHED_TARGETS)
@@ -150,7 +150,7 @@ class BulkResolver(Resolver):
             self._titles.update(db.execute(f"{titled} ORDER BY +id DESC"))
 
     def known(self, targets: Iterable[str]) -> list[Aim | None]:
-        """None where it takes a search. This does not use the store."""
+        """The aim of each target that is an id or a title, else None. It does not use the store."""
         by_id, by_title = self._ids.get, self._titles.get
         return [
             (ID, None, key)

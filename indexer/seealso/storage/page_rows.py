@@ -77,7 +77,7 @@ def names_of(page: Page) -> list[str]:
 
 
 def name_rows(key: int, page: Page, analyses: Iterable[tuple[Any, ...]]) -> list[NameRow]:
-    """A row for each of `names_of(page)`, from the next plain spellings and terms."""
+    """A row for each of `names_of(page)`. It takes one of the `analyses` for each."""
     return [
         NameRow(key, TITLE if name == page.title else ALIAS, name, analysis[0], analysis[1])
         for name, analysis in zip(names_of(page), analyses, strict=False)
@@ -85,7 +85,7 @@ def name_rows(key: int, page: Page, analyses: Iterable[tuple[Any, ...]]) -> list
 
 
 def with_id(page_id: str, names: list[NameRow]) -> list[NameRow]:
-    """The rows of a title and its aliases, and the id's unless it is the title."""
+    """Add a row for the id to those of the title and aliases, unless the id is the title."""
     if page_id == names[0].name:
         return names
     return [*names, NameRow(names[0].page, ID, page_id, fold_accents(page_id, ""), b"")]
@@ -97,7 +97,7 @@ def insert_names(db: sqlite3.Connection, names: Iterable[NameRow]) -> None:
 
 
 def marked_link_rows(entries: Iterable[tuple[int, int, Iterable[Marked]]]) -> list[LinkRow]:
-    """From each entry's page, key and links. They are still to be resolved."""
+    """Unresolved rows for the links in texts, given as each entry's page, key and links."""
     return [
         (page, entry, 0, at, None if words == target else words, None, target)
         for page, entry, links in entries
@@ -149,7 +149,7 @@ def key_of(db: sqlite3.Connection, page_id: str) -> int | None:
 
 
 def stored_names(db: sqlite3.Connection, key: int) -> list[NameRow]:
-    """The title first."""
+    """The page's names, starting with its title."""
     query = f"SELECT {', '.join(NameRow._fields)} FROM names WHERE page = ? ORDER BY rowid"
     rows = db.execute(query, (key,))
     return list(map(NameRow._make, rows))

@@ -25,7 +25,7 @@ class Study:
     answers: int
 
 
-class Pair(NamedTuple):
+class StudyPair(NamedTuple):
     """A recommendation. When several models make it, it is rated once and counts for each."""
 
     target: str
@@ -36,7 +36,7 @@ class Pair(NamedTuple):
 class StoredPair(NamedTuple):
     key: int
     subtest: int
-    pair: Pair
+    pair: StudyPair
     pages: tuple[int, int] | None  # The keys of its pages; None once one is hidden or deleted.
 
 
@@ -76,7 +76,7 @@ class StudyTables:
         self._db = snapshot._db
 
     def studies(self) -> list[Study]:
-        """From the oldest."""
+        """All studies, the oldest first."""
         rows = self._db.execute(
             """SELECT key, name, models, targets, subtests, closed,
                 (SELECT count(*) FROM study_pairs WHERE study = studies.key),
@@ -91,7 +91,7 @@ class StudyTables:
         ]
 
     def add_study(
-        self, name: str, models: Sequence[str], targets: int, dealt: Sequence[tuple[Pair, int]]
+        self, name: str, models: Sequence[str], targets: int, dealt: Sequence[tuple[StudyPair, int]]
     ) -> None:
         """`dealt` has each pair with its subtest."""
         key = self._db.execute(
@@ -126,7 +126,10 @@ class StudyTables:
         )
         return [
             StoredPair(
-                key, subtest, Pair(target, other, tuple(json.loads(models))), a and b and (a, b)
+                key,
+                subtest,
+                StudyPair(target, other, tuple(json.loads(models))),
+                a and b and (a, b),
             )
             for key, subtest, target, other, models, a, b in rows
         ]
@@ -167,7 +170,7 @@ class StudyTables:
         ]
 
     def ratings_by(self, reader: int) -> dict[int, int | None]:
-        """By the key of each answered pair."""
+        """The reader's ratings, by the key of each pair that they have answered."""
         query = "SELECT pair, rating FROM study_answers WHERE reader = ?"
         return dict(self._db.execute(query, (reader,)))
 

@@ -48,7 +48,7 @@ def other_languages(db: sqlite3.Connection, default: str) -> list[str]:
 
 
 def likeliest_language(db: sqlite3.Connection, text: str, languages: list[str]) -> str:
-    """The first of those in which the site knows most words at the start of the text."""
+    """The language in which the site knows most of the text's first words; the first wins ties."""
     if len(languages) == 1:
         return languages[0]
     from seealso.text.words import forms
@@ -65,7 +65,7 @@ def lemmatise(
     language: str,
     analyses: "FormAnalyses | None" = None,
 ) -> dict[str, str]:
-    """The terms of new forms. This is the slow step, so it only reads; without `db`, not even."""
+    """Find the terms of new forms. This step is slow, so it never writes, and `db` is optional."""
     from seealso.text.terms import terms_of
 
     known = None if db is None else lambda terms: set(ids_of_terms(db, terms, language))

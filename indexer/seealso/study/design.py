@@ -11,7 +11,7 @@ from seealso.progress import Progress, silent
 from seealso.queries import MODELS, ListOptions, ModelName
 from seealso.query.page_facts import page_ids
 from seealso.storage.reads.page_facts import keys_of
-from seealso.storage.study import Pair, Study, changing_studies
+from seealso.storage.study import Study, StudyPair, changing_studies
 from seealso.study.studies import checked_name, find_study
 from seealso.study.subtests import deal
 
@@ -64,7 +64,7 @@ def create_study(
 
 def _draw(
     index: Index, design: Design, chance: random.Random, progress: Progress
-) -> tuple[int, list[Pair]]:
+) -> tuple[int, list[StudyPair]]:
     """How many targets were drawn, and their pairs."""
     models_of: dict[tuple[str, str], list[str]] = defaultdict(list)
     # Pins would credit every model with an editor's choice.
@@ -78,4 +78,4 @@ def _draw(
                 for other in reader.related(keys, replace(options, model=model)).related:
                     models_of[target, other.id].append(model)
             progress("Listing", done, len(drawn))
-    return len(drawn), [Pair(*ends, tuple(models)) for ends, models in models_of.items()]
+    return len(drawn), [StudyPair(*ends, tuple(models)) for ends, models in models_of.items()]

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from seealso.storage.study import Pair
+from seealso.storage.study import StudyPair
 
 
-def deal(pairs: Sequence[Pair], subtests: int) -> list[int]:
+def deal(pairs: Sequence[StudyPair], subtests: int) -> list[int]:
     """Each pair's subtest. Like pairs go out in the order given, so shuffle them first."""
     shares: list[Counter[str]] = [Counter() for _ in range(subtests)]
     targets: list[Counter[str]] = [Counter() for _ in range(subtests)]
     sizes = [0] * subtests
     dealt = [0] * len(pairs)
 
-    def emptiest(pair: Pair) -> int:
+    def emptiest(pair: StudyPair) -> int:
         return min(
             range(subtests),
             key=lambda at: (

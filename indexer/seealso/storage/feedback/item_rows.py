@@ -56,7 +56,7 @@ def item_sources(snapshot: Snapshot) -> tuple[bool, bool]:
 
 
 def has_catalogue(snapshot: Snapshot) -> bool:
-    """Whether most items were given as such."""
+    """Whether most items came from a catalogue, and were not just named by a rating."""
     return not item_sources(snapshot)[0]
 
 

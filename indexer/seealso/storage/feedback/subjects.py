@@ -40,7 +40,7 @@ def named(snapshot: Snapshot, names: Sequence[str]) -> dict[str, Subject]:
 
 
 def keys_of(snapshot: Snapshot, subjects: Iterable[Subject]) -> dict[Subject, int]:
-    """Adds those that are new. The caller holds the transaction."""
+    """The key of each subject; new ones are added. The caller holds the transaction."""
     db, keys = snapshot._db, {}
     query = "SELECT key FROM subjects WHERE item_id = ? OR identity = ?"
     add = "INSERT INTO subjects (item_id, identity) VALUES (?, ?) RETURNING key"
@@ -77,7 +77,7 @@ def all_ids(snapshot: Snapshot) -> list[Subject]:
 
 
 def listable(snapshot: Snapshot, keys: Sequence[int], categories: Set[str]) -> dict[int, Listed]:
-    """Those that a list may show; with folded `categories`, if one is their genre or category."""
+    """The subjects that a list may show, and that have one of the folded `categories` if any."""
     rows = snapshot._db.execute(
         f"""SELECT s.key, coalesce(i.id, p.id), iif(i.listed, i.title, p.title), p.id, p.url,
             coalesce(i.genres, '[]'),

@@ -18,7 +18,7 @@ class StoredText(NamedTuple):
 
 
 def page_languages(snapshot: Snapshot, keys: Collection[int] | None = None) -> dict[int, str]:
-    """Of these pages or of all, as far as they are visible."""
+    """The language of each visible page among these, or of every visible page."""
     query = "SELECT key, iif(language = '', ?, language) FROM visible_pages"
     if keys is None:
         return dict(snapshot._db.execute(query, (snapshot.language,)))
@@ -27,7 +27,7 @@ def page_languages(snapshot: Snapshot, keys: Collection[int] | None = None) -> d
 
 
 def names_of(snapshot: Snapshot, keys: Collection[int]) -> Iterator[tuple[int, str]]:
-    """Titles and aliases."""
+    """Each title and alias of these pages, with its page's key."""
     query = f"SELECT page, name FROM names WHERE page IN {LISTED} AND kind != {ID}"
     return snapshot._db.execute(query, (as_list(list(keys)),))
 
@@ -47,7 +47,7 @@ def texts_of(snapshot: Snapshot, key: int) -> list[StoredText]:
 
 
 def anchors_of(snapshot: Snapshot, keys: Collection[int]) -> Iterator[tuple[int, str, int]]:
-    """The source, words and target of these pages' links, as far as they have all three."""
+    """The source, words and target of these pages' links, for the links that have all three."""
     query = f"""SELECT DISTINCT page, words, resolved FROM links
                 WHERE page IN {LISTED} AND words != '' AND resolved IS NOT NULL"""
     return snapshot._db.execute(query, (as_list(list(keys)),))

@@ -75,7 +75,7 @@ def census(snapshot: Snapshot) -> Census:
 
 
 def census_of_source(db: sqlite3.Connection, source: str, ids: Collection[str] | None) -> Census:
-    """Of the pages that a source has made, or of those that it knows by these ids."""
+    """Count all pages that a source has made, or only those that it knows by these ids."""
     imported = "key IN (SELECT page FROM imports WHERE source = ?{})"
     if ids is None:
         return _sizes(db, imported.format(""), source)

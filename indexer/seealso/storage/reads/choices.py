@@ -48,7 +48,7 @@ class Choice(NamedTuple):
 
 
 def pair_choices(snapshot: Snapshot, page_id: str) -> list[tuple[str, int]]:
-    """Each choice's kind and other page, oldest first. "from pin" is a pin on that other page."""
+    """Each choice's kind and other page, oldest first. "from " marks one in that page's list."""
     return snapshot._db.execute(_CHOICES, (page_id,)).fetchall()
 
 

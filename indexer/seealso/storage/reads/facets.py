@@ -58,7 +58,7 @@ def cards(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Ca
 
 
 def facets(snapshot: Snapshot, keys: Iterable[int] | None = None) -> dict[int, Facets]:
-    """Of these pages, or of all."""
+    """What lists are filtered by, for these pages or for all."""
     latest = "SELECT max(day) FROM stored_entries WHERE page = visible_pages.key"
     rows = _select(
         snapshot, f"id, scope, coalesce(url, id), date, iif(date ISNULL, ({latest}), 0)", keys
@@ -79,7 +79,7 @@ def field_column(
 
 
 def navigation_pages(snapshot: Snapshot) -> list[int]:
-    """Those that only lead to others, or are about the site itself."""
+    """The pages that only lead to others, or that are about the site itself."""
     return [key for key, _ in _select(snapshot, "1", None, "disambiguation")]
 
 

@@ -11,7 +11,7 @@ from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
 from seealso.text.normal_forms import fold_case
 
-_MARKUP_FACTOR = 5  # How much longer than its words a text with markup is taken to be, at most.
+_MARKUP_FACTOR = 5  # Markup is assumed to make a text at most this many times longer.
 
 
 def visible_ids(snapshot: Snapshot) -> dict[int, str]:
@@ -25,7 +25,7 @@ def term_texts(snapshot: Snapshot) -> dict[int, str]:
 
 
 def keys_of(snapshot: Snapshot, ids: list[str]) -> list[int]:
-    """Of the visible pages among these, in the order of their ids."""
+    """The keys of the visible pages with these ids, in the order of the ids."""
     query = f"SELECT key FROM visible_pages WHERE id IN {LISTED} ORDER BY id"
     return _column(snapshot, query, as_list(ids))
 
@@ -75,19 +75,19 @@ def entry_text(snapshot: Snapshot, key: int, number: int) -> str:
 
 
 def first_entries(snapshot: Snapshot, key: int, most: int) -> list[Entry]:
-    """Those that have text, without their listed links."""
+    """The page's first entries that have text, without their listed links."""
     query = "SELECT text, markup FROM entries WHERE page = ? AND text != '' ORDER BY key LIMIT ?"
     rows = snapshot._db.execute(query, (key, most))
     return [Entry(text, markup=bool(markup)) for text, markup in rows]
 
 
 def opening(snapshot: Snapshot, key: int, characters: int) -> str:
-    """So much of the page's first entry that has text, without markup and on one line."""
+    """The start of the page's first entry that has text, without markup and on one line."""
     return next(_leads(snapshot, key, characters), "")[:characters]
 
 
 def openings(snapshot: Snapshot, keys: Iterable[int], characters: int) -> list[str]:
-    """So much of each page's entries, joined, without markup and on one line."""
+    """The start of each page's joined entries, without markup and on one line."""
     keys = list(map(int, keys))
     found = {}
     for key in sorted(keys):  # Neighbours share a compressed block.

@@ -11,10 +11,10 @@ from seealso.storage.reads.lookup import could_be_a_name
 from seealso.storage.snapshot import Snapshot
 from seealso.text.normal_forms import fold_accents, fold_case
 
-_RESORTED = 500  # Among the first so many, names with the accents that were typed come first.
+_RESORTED = 500  # Among this many first matches, names with the accents that were typed come first.
 _MOST_WORDS = 12
 _LAST_CHARACTER = chr(0x10FFFF)
-_EDGE = "[^a-z0-9ß-ῼ]"  # Of a word. In the scripts without spaces, each character is one.
+_EDGE = "[^a-z0-9ß-ῼ]"  # What bounds a word. In scripts without spaces, any character does.
 _WORD = re.compile(r"[^\s/\\,:;()\"“”_–—-]+")
 _NAMES = f"""SELECT id, title, url, coalesce(alias, ''), coalesce(alias, title) AS name, plain
              FROM stored_names INDEXED BY names_by_plain CROSS JOIN visible_pages ON key = page
@@ -25,7 +25,7 @@ Row = tuple[str, str, str | None, str, str, str]
 
 
 def search_titles(snapshot: Snapshot, typed: str, k: int, offset: int = 0) -> list[TitleMatch]:
-    """Visible pages, each once: names that start so, and then names that hold the words."""
+    """Visible pages with a name that starts with the prefix, then those that hold its words."""
     if not could_be_a_name(typed):
         return []
     folded, plain = fold_case(typed, snapshot.language), fold_accents(typed, snapshot.language)
@@ -48,7 +48,7 @@ def search_titles(snapshot: Snapshot, typed: str, k: int, offset: int = 0) -> li
 
 
 def word_conditions(column: str, plain: str, ended: str = "") -> tuple[str, list[str]]:
-    """SQL and its parameters for: each typed word starts a word of the column, in any order."""
+    """A condition, with its parameters, that each typed word starts some word of the column."""
     words = list(dict.fromkeys(_WORD.findall(plain)))[:_MOST_WORDS]
     patterns = ["*" + _EDGE + re.sub(r"[][*?]", lambda m: _escaped(m[0]), w) for w in words]
     patterns = [pattern + _EDGE * bool(ended) + "*" for pattern in patterns]
@@ -68,7 +68,7 @@ def _starting(db: sqlite3.Connection, plain: str) -> Iterator[Row]:
 
 
 def _holding(db: sqlite3.Connection, plain: str, ended: str) -> Iterator[Row]:
-    """Those that hold the words whole come first."""
+    """Names that hold the typed words as whole words come first."""
     begun, begun_values = word_conditions("plain", plain, ended)
     whole, whole_values = word_conditions("plain", plain, " ")
     query = f"{_NAMES} AND plain >= '' AND {begun} ORDER BY NOT ({whole}), {_SHORT_FIRST}"

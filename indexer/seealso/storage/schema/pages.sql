@@ -17,7 +17,7 @@ CREATE TABLE pages (
     disambiguation INTEGER NOT NULL DEFAULT 0,
     scope TEXT NOT NULL DEFAULT '',
     language TEXT NOT NULL DEFAULT '',  -- Empty: the site's.
-    url_hash INTEGER,  -- Of the URL's path, as `urls.py` spells it.
+    url_hash INTEGER,  -- A hash of the URL's path and query; see `urls.py`.
     date TEXT,
     image TEXT,
     summary TEXT,
@@ -73,7 +73,7 @@ CREATE TABLE stored_links (
     words TEXT,  -- NULL where they are the target.
     section TEXT,
     target NOT NULL,  -- As written; or the number 0 for the id of `resolved`, 1 for its title.
-    target_hash INTEGER,  -- Of a written target. Equal for all that one name could take.
+    target_hash INTEGER,  -- The same for all written targets that one name could match.
     resolved INTEGER,  -- The page that it leads to, hidden or not; NULL while it dangles.
     PRIMARY KEY (page, entry, listed, position)
 ) WITHOUT ROWID;
@@ -117,7 +117,7 @@ CREATE TABLE stored_imports (
     PRIMARY KEY (page, source, id)
 ) WITHOUT ROWID;
 
--- Names by which a page was deleted and that fit another page too: a retry must spare that one.
+-- Names by which a page was deleted and that fit another page too, which a retry must not delete.
 CREATE TABLE spent_names (name TEXT PRIMARY KEY, folded TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE requests (

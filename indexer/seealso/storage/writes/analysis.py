@@ -33,7 +33,7 @@ _CODES_A_READ = 2**20
 
 
 def parts_of(texts: Iterable[tuple[Any, ...]]) -> Iterator[list[Any]]:
-    """Rows that start with a text, in runs of a size for `Analysis.add`, as columns."""
+    """Cut rows that start with a text into runs for `Analysis.add`, each given as columns."""
     part, room = [], PART_CHARACTERS
     for text in texts:
         part.append(text)
@@ -87,7 +87,7 @@ class Analysis:
     def add(
         self, texts: Sequence[str], kinds: Iterable[int], languages: Sequence[str]
     ) -> list[Any]:
-        """Returns each text's `note`."""
+        """Split the texts. Returns each name's plain spelling, and each other text's links."""
         read = [
             marked_links(text, language)
             if kind == MARKUP
@@ -134,7 +134,7 @@ class Analysis:
             self._term_ids[list(forms.codes.values())] = list(map(ids.__getitem__, forms.codes))
 
     def terms(self, sizes: Iterable[int]) -> Iterator[bytes]:
-        """The terms of all texts, in runs of so many."""
+        """The terms of all texts end to end, cut into runs of the given sizes."""
         self._codes.seek(0)
         terms, at = b"", 0
         for size in sizes:

@@ -28,7 +28,7 @@ from seealso.storage.provenance import KnownSource, remember
 from seealso.storage.reads.numbers import all_numbers_in
 from seealso.storage.store import Store
 from seealso.storage.writes.analysis import Analysis
-from seealso.storage.writes.loader import Loader, Part
+from seealso.storage.writes.loader import EntryRun, Loader
 from seealso.storage.writes.steps import NAME
 from seealso.text.language import detect_language
 from seealso.workers import Lane, Workers
@@ -86,13 +86,13 @@ def import_pages(
         _store_terms(db, lane, analysis)
 
 
-def _likely_language(parts: list[Part]) -> str:
+def _likely_language(parts: list[EntryRun]) -> str:
     pairs = (pair for part in parts for pair in zip(part.texts, part.languages, strict=True))
     return detect_language([text for text, own in pairs if not own][:_TEXTS_FOR_A_GUESS])
 
 
 def _split(
-    parts: Iterable[Part], language: str, folder: Path, workers: Workers, stack: ExitStack
+    parts: Iterable[EntryRun], language: str, folder: Path, workers: Workers, stack: ExitStack
 ) -> tuple[Analysis, Spool[bytes]]:
     """The entries' words, and the rows of the links that are marked up in them."""
     analysis = stack.enter_context(Analysis(folder, workers, first=True))
@@ -124,7 +124,7 @@ def _store_pages(
     analysis: Analysis,
     language: str,
 ) -> None:
-    """The names are stored with room for their terms."""
+    """Store the pages' heads. Names get zeros for terms, so that the rows need not grow later."""
 
     def write(rows: list[tuple[Any, ...]], names: list[NameRow], heads: dict[int, Page]) -> None:
         insert_rows(db, "pages", PAGE_COLUMNS, rows)
@@ -169,7 +169,7 @@ def _store_links(
 
 
 def _store_terms(db: sqlite3.Connection, lane: Lane, analysis: Analysis) -> None:
-    """The analysis has the entries in the order of their keys, and then the names."""
+    """Store the terms, which the analysis gives for the entries by key and then for the names."""
     _, block, slot = all_numbers_in(db, ("key", "block", "slot"), "stored_entries")
     names = all_numbers_in(db, ["rowid"], "stored_names", f"kind != {ID}")[0].data
     # A block's entries follow one another, but for the empty ones that the loader has moved.

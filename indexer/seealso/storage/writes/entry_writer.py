@@ -24,12 +24,12 @@ class EntryWriter:
         self._linking: set[tuple[int, int]] = set()  # Pages and entries with unresolved links.
 
     def named(self, entry_id: str | None) -> tuple[int, int] | None:
-        """The entry's key and its page's."""
+        """The key of the entry with this id, and the key of its page."""
         query = "SELECT key, page FROM stored_entries WHERE id = ?"
         return None if entry_id is None else self._db.execute(query, (entry_id,)).fetchone()
 
     def stored(self, page: int, only: int | None = None) -> list[StoredEntry]:
-        """The page's entries or one of them, also those of this transaction."""
+        """The page's entries, or only one. Those that this transaction wrote are included."""
         query = f"SELECT 1 FROM stored_entries WHERE {'key' if only else 'page'} = ? AND block >= ?"
         if self._db.execute(query, (only or page, self._blocks.unwritten)).fetchall():
             self._blocks.flush()

@@ -13,7 +13,7 @@ from seealso.storage.page_rows import API
 from seealso.storage.writes.steps import Put
 from seealso.storage.writes.validation import has_details
 
-# Of these, the last record that has one holds.
+# For each of these, the last record that gives a value wins.
 DETAILS = ("scope", "language", "vector", "date", "image", "summary")
 
 
@@ -64,7 +64,7 @@ class Head:
 
     @property
     def withheld(self) -> bool:
-        """Whether its source hides it, so that its text is not stored. A dump's text is."""
+        """Whether its text must not be stored: its source hides it, and is not a dump."""
         return bool(self.hidden) and not {("hide", ""), ("source_hide", "")} & set(self._marks)
 
     @property
@@ -115,13 +115,13 @@ class Head:
     def put(
         self, entries: Iterable[Entry], source: str = API, entry_sources: tuple[str, ...] = ()
     ) -> Put:
-        """A hidden page keeps the entries that are sent one by one: nobody may send them again."""
+        """The step that writes the page. Single entries keep their text even on a hidden page."""
         page = self.page(entries, keep_text=source == API and not self.whole)
         return Put(page, self.whole, source, entry_sources)
 
 
 def merged(records: Iterable[Page]) -> list[Put]:
-    """A step for each id. Of entries with one id, the last holds."""
+    """Merge the records into one step for each page. Among entries with one id, the last wins."""
     heads: dict[str, Head] = {}
     entries: dict[object, tuple[str, Entry]] = {}
     for record in records:

@@ -32,8 +32,8 @@ _VECTORS_AT_ONCE = 1_000
 _DIGESTS_AT_ONCE = 2**15
 
 
-class Part(NamedTuple):
-    """Some entries, in the order of their keys."""
+class EntryRun(NamedTuple):
+    """A run of entries as columns, in the order of their keys."""
 
     texts: Sequence[str]
     markup: Sequence[int]
@@ -43,7 +43,7 @@ class Part(NamedTuple):
 
 
 class Loader:
-    """It writes through the lane until `settle`."""
+    """Takes in an import's records. Until `settle`, only the lane may use the store."""
 
     def __init__(
         self, db: sqlite3.Connection, lane: Lane, links: Spool[bytes], progress: Progress
@@ -53,16 +53,16 @@ class Loader:
         self._blocks = blocks.BlockWriter(db)
         self._entries = 0
         self._keys: dict[str, int] = {}  # By id, in the order of the keys.
-        self._heads: dict[int, Head] = {}  # Of the pages that have more than an id.
+        self._heads: dict[int, Head] = {}  # Only pages that have more than an id get one.
         self._sources: list[str] = []
-        self._first_keys: list[int] = []  # Of the pages that each source is the first to name.
-        self._digests = array("q", [0])  # By key, in that first source.
+        self._first_keys: list[int] = []  # The first key that each source has given out.
+        self._digests = array("q", [0])  # Each page's digest in the source that first named it.
         self._later_digests: dict[tuple[int, str], int] = {}
         self._vectors: dict[int, bytes] = {}
         self._hidden_late: set[int] = set()
-        self._taken_back: set[int] = set()  # Entries.
+        self._taken_back: set[int] = set()  # The keys of entries that `settle` has removed.
 
-    def load(self, records: Iterable[Page], source: str) -> Iterator[Part]:
+    def load(self, records: Iterable[Page], source: str) -> Iterator[EntryRun]:
         keys, heads, digests = self._keys, self._heads, self._digests
         self._sources.append(source)
         self._first_keys.append(first_key := len(keys) + 1)
@@ -112,7 +112,7 @@ class Loader:
         self._db.executemany("REPLACE INTO page_vectors VALUES (?, ?)", self._vectors.items())
         self._vectors.clear()
 
-    def _passed_on(self, entries: list[Entry], pages: list[int]) -> Iterator[Part]:
+    def _passed_on(self, entries: list[Entry], pages: list[int]) -> Iterator[EntryRun]:
         self._progress("Reading pages", len(self._keys), None)
         if not entries:
             return
@@ -120,7 +120,7 @@ class Loader:
         self._entries += len(entries)
         texts = [entry.text for entry in entries]
         markup = [1 if entry.markup else 0 for entry in entries]
-        part = Part(texts, markup, self._languages(pages), pages, keys)
+        part = EntryRun(texts, markup, self._languages(pages), pages, keys)
         self._lane.put(self._write, part, entries, self._sources[-1], self._first_keys[-1])
         listed = [
             row
@@ -134,7 +134,7 @@ class Loader:
     def _languages(self, pages: Iterable[int]) -> list[str]:
         return [head.language if head else "" for head in map(self._heads.get, pages)]
 
-    def _write(self, part: Part, entries: list[Entry], source: str, first_key: int) -> None:
+    def _write(self, part: EntryRun, entries: list[Entry], source: str, first_key: int) -> None:
         block, slot = zip(*map(self._blocks.add, part.texts), strict=True)
         dates = [entry.date for entry in entries]
         insert_columns(
@@ -185,7 +185,7 @@ class Loader:
         self.revised |= bool(gone)
 
     def site_language(self) -> str:
-        """That of the pages that name none, or else the one that most pages name."""
+        """The language that most pages name, or else the one detected in those that name none."""
         named = {key: head.language for key, head in self._heads.items() if head.language}
         counts = Counter(named.values())
         if counts and max(counts.values()) > len(self._keys) - len(named):
@@ -206,15 +206,15 @@ class Loader:
     def all_name_a_language(self) -> bool:
         return all(self._languages(self._keys.values()))
 
-    def stored(self) -> Iterator[Part]:
-        """The entries once more, as they are after `settle`."""
+    def stored(self) -> Iterator[EntryRun]:
+        """Read the entries again, as `settle` has left them."""
         rows = self._db.execute("SELECT text, markup, page, key FROM entries ORDER BY key")
         for texts, markup, pages, keys in analysis.parts_of(rows):
-            yield Part(texts, markup, self._languages(pages), pages, keys)
+            yield EntryRun(texts, markup, self._languages(pages), pages, keys)
             self._progress("Splitting words", keys[-1], self._entries)
 
     def pages(self) -> Iterator[tuple[int, Page, str]]:
-        """Each key with its page's head and its source. The loader lets go of them."""
+        """Yield each key with its page's head and source, and free their memory."""
         keys, self._keys = self._keys, {}
         for page_id, key in keys.items():
             head = self._heads.pop(key, None)

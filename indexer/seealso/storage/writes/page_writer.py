@@ -38,7 +38,7 @@ _NO_MINOR_DETAILS: dict[str, Any] = {"fields": {}, "date": None, "image": None, 
 
 
 class PageWriter:
-    """`results` are the analyses of `texts_of` the steps, in order. End with `finish`."""
+    """Runs steps. `results` must follow `texts_of` for the same steps. End with `finish`."""
 
     def __init__(
         self, db: sqlite3.Connection, folder: Path, language: str, results: Iterator[Analysed]
@@ -209,7 +209,7 @@ class PageWriter:
     def _share_of(
         self, key: int, step: Put, stored: list[StoredEntry]
     ) -> tuple[Page, bool, list[StoredEntry]]:
-        """Of a page that sources may share: the head, whether it is whole, and what it replaces."""
+        """For a page that sources share: the head, whether it is whole, and the old entries."""
         own = [entry for entry in stored if entry.source == step.source]
         (owner,) = self.db.execute("SELECT source FROM pages WHERE key = ?", (key,)).fetchone()
         ids = {entry.id for entry in step.page.entries}
@@ -224,7 +224,7 @@ class PageWriter:
     def _put_head(
         self, key: int, page: Page, names: list[NameRow], whole: bool, source: str
     ) -> str:
-        """Returns the page's language."""
+        """Write all of a page but its entries. Returns the page's language."""
         db = self.db
         old, old_source = page_rows.stored_head(db, key)
         old_names = page_rows.stored_names(db, key)
@@ -339,7 +339,7 @@ class PageWriter:
             identities.move(db, {identities.identify(db, step.page_id): new_id})
 
     def _analyse_again(self, key: int) -> None:
-        """The rare analysis under the write lock: of a page whose language has changed."""
+        """Analyse a page whose language has changed. That is rare, so it holds the write lock."""
         from seealso.storage.writes.analysis import Analysis
 
         if not (old_names := page_rows.stored_names(self.db, key)):

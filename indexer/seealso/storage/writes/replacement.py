@@ -194,7 +194,7 @@ def _copy_tables(db: sqlite3.Connection) -> None:
 def _written_directly(
     old: sqlite3.Connection, new: sqlite3.Connection
 ) -> dict[int, tuple[bool, set[int]]]:
-    """What came through the API and is not in the files: by page, if it is, and which entries."""
+    """What only the API has sent. By page: whether the files have it, and which entries."""
     entries: defaultdict[int, set[int]] = defaultdict(set)
     imported: dict[int, bool] = {}
     for key, page_id in old.execute("SELECT key, id FROM pages WHERE source = ?", (page_rows.API,)):

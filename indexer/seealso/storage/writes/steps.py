@@ -12,7 +12,7 @@ from seealso.storage.page_rows import API, names_of
 
 PLAIN, MARKUP, NAME = range(3)  # The first two are the values of an entry's `markup`.
 
-Text = tuple[str, int, str]  # With one of the kinds above, and its language.
+Text = tuple[str, int, str]  # A text, one of the kinds above, and a language.
 
 
 class Analysed(NamedTuple):
@@ -27,7 +27,7 @@ class Put(msgspec.Struct, tag=True, frozen=True):
     page: Page
     whole: bool
     source: str = API
-    entry_sources: tuple[str, ...] = ()  # Where they are not all `source`.
+    entry_sources: tuple[str, ...] = ()  # Each entry's source, if any differs from `source`.
 
 
 class Delete(msgspec.Struct, tag=True, frozen=True):

@@ -83,7 +83,7 @@ def _as_stored(page: Page) -> Page:
 
 
 def lasting_json(page: Page) -> bytes:
-    """A checked record as the digests of format 1 have it, and those of requests."""
+    """A checked record as JSON that stays the same in every release, for stored digests."""
     encoded = _encode(page)
     return encoded if has_details(page) else b"".join(encoded.rsplit(_NO_DETAILS, 1))
 
