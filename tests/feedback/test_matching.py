@@ -112,3 +112,11 @@ def test_corrections_outlive_fits_and_bad_ones_change_nothing(listed, tmp_path):
         with pytest.raises(BadInput, match=message):
             listed.fit(corrections=file)
     assert pages() == {"100": "Crime 7", "101": None}
+
+
+def test_a_later_fit_does_not_match_what_the_years_ruled_out(index_of):
+    titles = [f"Film {first}{second}" for first in "abcdef" for second in "ghjklm"]
+    ratings = index_of([page(title, 1990) for title in titles])
+    items = [Item(n, title, 1990 if n % 3 else 1950) for n, title in enumerate(titles)]
+    assert ratings.fit([Rating("ada", 1, 3)], items=items).items_with_page == 24
+    assert ratings.fit().items_with_page == 24

@@ -14,6 +14,8 @@ from seealso.storage.snapshot import Snapshot
 
 Corrections = Mapping[str, tuple[str, str]]  # Item -> (its page, or "" for none; the place).
 
+_SAMPLE_ITEMS = 500
+
 
 def find_pages(
     snapshot: Snapshot,
@@ -32,9 +34,13 @@ def find_pages(
     """
     from seealso.feedback.catalogue.matcher import match_items
 
+    sample: list[Item] = []
     if items is None:
         stored = item_rows.listed_items(snapshot, everything)
         items = [Item(*row[:3], tuple(json.loads(row[3]))) for row in stored]
+        if items and not everything:  # Many were left over because their years disagree.
+            stored = item_rows.listed_items(snapshot, True)
+            sample = [Item(*row[:3]) for row in stored[:: 1 + len(stored) // _SAMPLE_ITEMS]]
     titles = {str(item.id): item.title for item in items}
     others = {name: name for name in also} | item_rows.titles_of(snapshot, corrections)
     for name, (_, place) in corrections.items():
@@ -58,7 +64,7 @@ def find_pages(
     found: list[Match] = []
     if unnamed := [item for item in items if item.id not in given]:
         with names.of(snapshot) as pages:
-            found, kind = match_items(pages, unnamed, kind)
+            found, kind = match_items(pages, unnamed, kind, sample)
     matches = {match.item: match for match in found}
     return [
         matches.get(name) or Match(name, title, given[name], "given", notes.get(name, ""))

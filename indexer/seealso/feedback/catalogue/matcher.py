@@ -37,13 +37,19 @@ NOTES = {
 }
 
 
-def match_items(pages: PageNames, items: Sequence[Item], kind: str = "") -> tuple[list[Match], str]:
-    """The matches, and the kind word: as given, or as the items with one candidate show it."""
+def match_items(
+    pages: PageNames, items: Sequence[Item], kind: str = "", sample: Sequence[Item] = ()
+) -> tuple[list[Match], str]:
+    """The matches, and the kind word: as given, or as the items with one candidate show it.
+
+    Where the items are not typical of their catalogue, a `sample` of it shows that in their place.
+    """
     matcher = _Matcher(pages)
     found = [matcher.by_name(item) for item in items]
+    typical = zip(sample or items, map(matcher.by_name, sample) if sample else found, strict=True)
     sure = [
         (item, next(iter(pages)))
-        for item, pages in zip(items, found, strict=True)
+        for item, pages in typical
         if len(pages) == 1 and SAME in pages.values()
     ]
     kind = kind.lower() or matcher.pages.commonest_kind([page for _, page in sure]) or ""
