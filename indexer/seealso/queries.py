@@ -25,6 +25,7 @@ ReasonKind = Literal[
     "similar_meaning",
     "similar_title",
     "same_section",
+    "same_field",
     "shared_neighbours",
     "taken_together",
 ]

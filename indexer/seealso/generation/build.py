@@ -8,10 +8,10 @@ import msgspec
 import numpy as np
 
 from seealso.generation.partitions import over_partitions
-from seealso.generation.parts import FACTS, Batch, Described, Facts, Generation, Part, Query
+from seealso.generation.parts import FACTS, LAYOUT, Batch, Described, Facts, Generation, Part, Query
 from seealso.progress import Progress
 from seealso.sparse import rows
-from seealso.storage.reads.corpus import Corpus, read_corpus
+from seealso.storage.reads.corpus import Corpus, read_corpus, with_fields
 from seealso.storage.snapshot import Snapshot
 from seealso.workers import Workers
 
@@ -27,6 +27,8 @@ def build_generation(
     """Fill an empty folder. The caller checksums and publishes it."""
     progress("Reading terms", 0, None)
     batch = _whole_site(read(snapshot), snapshot, folder)
+    if any(kind.READS_FIELDS for kind in parts):
+        batch.corpus = with_fields(snapshot, batch.corpus)
     batch.workers, batch.progress = workers, progress
     for at, kind in enumerate(parts):
         if not any(later.READS_TEXT for later in parts[at:]):
@@ -45,14 +47,14 @@ def build_generation(
 
 def _whole_site(corpus: Corpus, snapshot: Snapshot, folder: Path) -> Batch:
     pages = np.arange(len(corpus.keys))
-    facts = Facts(snapshot.settings, snapshot.language, len(pages))
+    facts = Facts(snapshot.settings, snapshot.language, len(pages), LAYOUT)
     (folder / FACTS).write_bytes(msgspec.json.encode(facts))
     return Batch(Generation(folder), pages, pages, corpus, snapshot, np.ones(len(pages), bool))
 
 
 def _without_text(corpus: Corpus) -> Corpus:
     nothing = rows.take(corpus.tokens, slice(0))
-    return corpus._replace(tokens=nothing, titles=[], paths=[], scopes=[], categories=[])
+    return corpus._replace(tokens=nothing, titles=[], paths=[], scopes=[], categories=[], fields=[])
 
 
 def _describe(kind: type[Part], partition: Query) -> Described:

@@ -38,6 +38,7 @@ _EMPTY = Corpus(
     days=np.full((1, 2), np.nan, np.float32),
     recommendable=~_SHOWN,
     categories=[[]],
+    fields=[{}],
     links=np.empty((0, 2), np.int64),
 )
 

@@ -1,5 +1,7 @@
 """A generation is made of parts. Each owns some arrays, and knows how to build and change them."""
 
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from inspect import get_annotations
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
     from seealso.storage.reads.corpus import Corpus
     from seealso.workers import Workers
 
-LAYOUT = 7  # Of the files. An index with another is rebuilt from its store.
+LAYOUT = 7  # Raise it when a released part's files change. See `layout_of`.
 FACTS = "facts.json"
 
 # Fields of these types have a row for each page, and grow when pages are added.
@@ -46,6 +48,7 @@ class Facts(msgspec.Struct, frozen=True):
     settings: Settings
     language: str
     pages: int  # At the build.
+    layout: int = 0
 
     @property
     def large(self) -> bool:
@@ -140,6 +143,7 @@ class Part:
     STEP: ClassVar[str] = ""  # If set, a build describes pages in parallel under this name.
     # Then `describe` gets no more than a `Query`, or with this a `Batch` without links or snapshot.
     READS_TEXT: ClassVar[bool] = False
+    READS_FIELDS: ClassVar[bool] = False  # Whether it needs `Corpus.fields`.
     IN_DRAFTS: ClassVar[bool] = True  # False for what a free text never has, such as a title.
     ON_DEMAND: ClassVar[bool] = False  # Whether it describes changed pages only when they are read.
 
@@ -206,6 +210,11 @@ class _Mapped:
 @cache
 def _fields(kind: type) -> dict[str, Any]:
     return get_type_hints(kind, include_extras=True)
+
+
+def layout_of(parts: Sequence[type[Part]]) -> int:
+    """A generation with another number is rebuilt from its store, as after a part is added."""
+    return zlib.crc32(" ".join(kind.__name__ for kind in parts).encode(), LAYOUT)
 
 
 def page_fields(kind: type) -> list[str]:

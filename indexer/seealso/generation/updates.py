@@ -9,7 +9,7 @@ from seealso.generation.pages import PageTable
 from seealso.generation.parts import Batch, Generation, Part
 from seealso.sparse import rows
 from seealso.sparse.kernels import Array
-from seealso.storage.reads.corpus import Corpus, read_corpus
+from seealso.storage.reads.corpus import Corpus, read_corpus, with_fields
 from seealso.storage.snapshot import Snapshot
 from seealso.text.tokens import BODY, BREAK
 
@@ -17,11 +17,20 @@ _PAGES_AT_ONCE = 2_000
 _NO_TEXT = np.array([BREAK, BODY], np.int32)
 
 
+def keys_to_load(parts: Sequence[type[Part]], snapshot: Snapshot, position: int) -> list[int]:
+    """The pages that have changed after this place in the log, in a way that some part reads."""
+    if any(kind.READS_FIELDS for kind in parts):
+        return snapshot.touched_since(position)
+    return snapshot.changed_since(position)
+
+
 def catch_up(
     parts: Sequence[type[Part]], generation: Generation, snapshot: Snapshot, keys: list[int]
 ) -> None:
     for start in range(0, len(keys), _PAGES_AT_ONCE):
         batch = _changed_pages(generation, snapshot, keys[start : start + _PAGES_AT_ONCE])
+        if any(kind.READS_FIELDS for kind in parts):
+            batch.corpus = with_fields(snapshot, batch.corpus)
         opened = [generation[kind] for kind in parts]
         for part in opened:
             part.grow(int(batch.pages.max()) + 1)

@@ -15,9 +15,10 @@ from seealso.workers import Workers
 
 
 def layout() -> int:
-    from seealso.generation.parts import LAYOUT
+    from seealso.generation.parts import layout_of
+    from seealso.models import PARTS
 
-    return LAYOUT
+    return layout_of(PARTS)
 
 
 def make_generation(

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from seealso.generation.parts import LAYOUT, Generation
-from seealso.generation.updates import catch_up
+from seealso.generation.parts import Generation, layout_of
+from seealso.generation.updates import catch_up, keys_to_load
 from seealso.models import PARTS
 from seealso.storage.generations import check_sizes, was_written_to
 from seealso.storage.snapshot import Snapshot, State
@@ -63,7 +63,9 @@ class Replicas:
         if usable:
             self._replicas.remove(usable[-1])  # It stays out if the change fails half-way.
             generation = usable[-1].generation
-            catch_up(PARTS, generation, snapshot, snapshot.changed_since(usable[-1].state.head))
+            catch_up(
+                PARTS, generation, snapshot, keys_to_load(PARTS, snapshot, usable[-1].state.head)
+            )
         else:
             generation = open_generation(snapshot)
         self._replicas.append(_Replica(generation, state))
@@ -82,7 +84,7 @@ class Replicas:
 def open_generation(snapshot: Snapshot) -> Generation:
     """Map the generation's files anew, and apply every change that the snapshot sees."""
     state = snapshot.state()
-    check_sizes(snapshot, LAYOUT)
+    check_sizes(snapshot, layout_of(PARTS))
     generation = Generation(snapshot.generation_folder(state.generation))
-    catch_up(PARTS, generation, snapshot, snapshot.changed_since(state.built_at))
+    catch_up(PARTS, generation, snapshot, keys_to_load(PARTS, snapshot, state.built_at))
     return generation

@@ -29,7 +29,7 @@ class FaissIndex(_Stored):
     @property
     def kind(self) -> str:
         factory = self.factory.item()
-        return "clustered" if "IVF" in factory else "compressed" if "PQ" in factory else "exact"
+        return "exact" if factory == "Flat" else "compressed" if "IVF1," in factory else "clustered"
 
     def nearest(self, vectors: Array, k: int, allowed: Array, scanned: int) -> Array:
         """[vector, place]: up to k allowed pages, as they were at the build, and then -1.
@@ -71,9 +71,9 @@ def _factory(pages: int, dimensions: int) -> str:
         return "Flat"
     # Two bits a dimension, after a rotation that gives every dimension an equal share.
     pairs = min(dimensions + 1, _MOST_DIMENSIONS) // 2
-    if pages < FEWEST_TO_CLUSTER:
-        return f"RR{2 * pairs},PQ{pairs}x4fs"
-    return f"RR{2 * pairs},IVF{math.isqrt(pages)},PQ{pairs}x4fsr"
+    # One cluster is read whole. Without any, FAISS before 1.16 could not apply a filter.
+    clusters = 1 if pages < FEWEST_TO_CLUSTER else math.isqrt(pages)
+    return f"RR{2 * pairs},IVF{clusters},PQ{pairs}x4fsr"
 
 
 def new_index(vectors: Callable[[slice], Array], pages: int) -> FaissIndex:
@@ -89,10 +89,8 @@ def new_index(vectors: Callable[[slice], Array], pages: int) -> FaissIndex:
     if not index.is_trained:
         inner = faiss.downcast_index(index.index)
         inner.pq.cp.niter, inner.pq.cp.max_points_per_centroid = 4, 64
-        inner.pq.cp.min_points_per_centroid = 1
-        if "IVF" in factory:
-            inner.cp.niter, inner.cp.min_points_per_centroid = 5, 1
-            inner.cp.max_points_per_centroid = 48
+        inner.cp.niter, inner.cp.max_points_per_centroid = 5, 48
+        inner.cp.min_points_per_centroid = inner.pq.cp.min_points_per_centroid = 1
         index.train(sample)
     for start in range(0, pages, _ROWS_AT_ONCE):
         index.add(vectors(slice(start, start + _ROWS_AT_ONCE)))

@@ -18,7 +18,6 @@ from seealso.signals.page_vectors import choose_encoder, encoded, reopened, vect
 from seealso.sparse.dense import unit
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import cosines
-from seealso.storage.generations import check_sizes
 from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.snapshot import Snapshot
 from seealso.text.encoder import STATIC, Encoder
@@ -120,9 +119,9 @@ def _of_previous_build(snapshot: Snapshot) -> Meaning | None:
     if not (name := snapshot.state().generation):
         return None
     try:
-        check_sizes(snapshot, LAYOUT)
         previous = Generation(snapshot.generation_folder(name))[Meaning]
-        return previous if len(previous.encoded_by) and len(previous.vectors) else None
+        is_usable = previous.generation.facts.layout == LAYOUT and len(previous.vectors)
+        return previous if is_usable and len(previous.encoded_by) else None
     except DamagedIndex:
         return None
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from seealso.sparse.kernels import intrinsic
+import numpy as np
+
+from seealso.sparse.kernels import Array, intrinsic, leaf
 
 
 @intrinsic
@@ -31,10 +33,9 @@ def prefetch(typing_context: Any, address: Any) -> Any:
     """Start to load what will be read soon. On a large site each row would miss the cache."""
     import numba
     from llvmlite import ir
-    from numba.core import cgutils
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, whole = builder.inttoptr(arguments[0], cgutils.voidptr_t), cgutils.int32_t
+        pointer, whole = builder.inttoptr(arguments[0], ir.IntType(8).as_pointer()), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer.type, whole, whole, whole])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
         builder.call(function, [pointer, whole(0), whole(3), whole(1)])  # Read, keep, data.
@@ -42,12 +43,6 @@ def prefetch(typing_context: Any, address: Any) -> Any:
     return numba.void(numba.int64), generate
 
 
-@intrinsic
-def address_of(typing_context: Any, array: Any) -> Any:
-    import numba
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        return builder.ptrtoint(data, context.get_value_type(numba.int64))
-
-    return numba.int64(array), generate
+@leaf
+def address_of(array: Array) -> int:
+    return int(np.int64(array.ctypes.data))

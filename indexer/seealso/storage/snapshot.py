@@ -83,8 +83,8 @@ class Snapshot:
 
     def touched_since(self, position: int) -> list[int]:
         """Those, and the pages of which only the fields, date, image or summary have changed."""
-        rows = self._db.execute("SELECT DISTINCT page FROM log WHERE position > ?", (position,))
-        return [key for (key,) in rows]
+        query = "SELECT page FROM log WHERE position > ? GROUP BY page ORDER BY min(position)"
+        return [key for (key,) in self._db.execute(query, (position,))]
 
     def pending_log_rows(self) -> int:
         query = "SELECT count(*) FROM log WHERE position > ? AND NOT minor"

@@ -15,6 +15,7 @@ from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 from seealso.storage import blocks
 from seealso.storage.connections import LISTED, as_list
+from seealso.storage.reads.facets import cards
 from seealso.storage.reads.numbers import all_numbers_in, numbers_in
 from seealso.storage.snapshot import Snapshot
 from seealso.text.tokens import BODY, BREAK, QUALIFIER
@@ -40,6 +41,7 @@ class Corpus(NamedTuple):
     days: Array  # [page, (first, last)]
     recommendable: Array
     categories: list[list[str]]
+    fields: list[dict[str, Any]]  # Empty, unless `with_fields` has filled them.
     links: Array  # [link, (source key, target key)]: distinct, with an end among these pages.
 
 
@@ -74,8 +76,20 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
     heads = _heads(chosen, numbers_of, titles, languages)
     owners, block, slot, days = _entries(chosen, numbers_of, len(titles))
     tokens, lengths = _tokens(snapshot._db, *heads, owners, block, slot)
-    facts = (lengths, days, np.array(recommendable, bool), categories, _links(chosen))
+    facts = (
+        lengths,
+        days,
+        np.array(recommendable, bool),
+        categories,
+        [{}] * len(keys),
+        _links(chosen),
+    )
     return Corpus(key_array, titles, paths, scopes, languages, tokens, *facts)
+
+
+def with_fields(snapshot: Snapshot, corpus: Corpus) -> Corpus:
+    found = cards(snapshot, keys := corpus.keys.tolist())
+    return corpus._replace(fields=[found[key].fields if key in found else {} for key in keys])
 
 
 class _Chosen:

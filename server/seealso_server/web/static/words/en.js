@@ -106,6 +106,7 @@ export default {
     similar_meaning: "similar in meaning",
     similar_title: "similar title",
     same_section: "same section",
+    same_field: "Same",
     shared_neighbours: "close to the same pages",
     taken_together: (n) => (n ? `taken together by ${count(n, "visitor")}` : "taken together"),
   },

@@ -104,6 +104,7 @@ export default {
     similar_meaning: "anlamca yakın",
     similar_title: "başlığı benzer",
     same_section: "aynı bölümde",
+    same_field: "Aynı",
     shared_neighbours: "aynı sayfalara yakın",
     taken_together: (n) => (n ? `${count(n, "ziyaretçi")} birlikte seçti` : "birlikte seçildi"),
   },
