@@ -16,10 +16,10 @@ from seealso_cli.output import print_items, print_json, print_table, say, show_p
 if TYPE_CHECKING:
     from seealso.events import Events
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 
-def _with_events(folder: Path, action: Callable[["Events"], Answer]) -> Answer:
+def _with_events(folder: Path, action: Callable[["Events"], Result]) -> Result:
     from seealso.events import Events
 
     return ask(folder, lambda index: action(Events(index)))

@@ -33,7 +33,7 @@ from seealso.signals.links import IN, linked
 from seealso.signals.terms import Terms
 from seealso.sparse import tables
 from seealso.sparse.kernels import Array
-from seealso.storage.reads.choices import any_choices_or_clicks, pair_choices
+from seealso.storage.reads.choices import any_pair_choices, pair_choices
 from seealso.storage.reads.facets import Card
 from seealso.storage.snapshot import Snapshot
 
@@ -102,7 +102,7 @@ class Reader:
 
     @cached_property
     def _any_choices(self) -> bool:
-        return any_choices_or_clicks(self.snapshot)
+        return any_pair_choices(self.snapshot)
 
     def allowed(self, options: ListOptions, asked: Sequence[Card] = ()) -> Array:
         return self._filters.allowed(options, asked)

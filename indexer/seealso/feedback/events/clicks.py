@@ -21,7 +21,6 @@ from seealso.models.base import Scored
 from seealso.models.blend.model import Blend
 from seealso.sparse.kernels import Array
 from seealso.storage.feedback import click_rows
-from seealso.storage.reads.choices import any_choices_or_clicks
 from seealso.storage.snapshot import Snapshot
 
 LEAST_PRIOR_CLICKS = 0.5
@@ -34,7 +33,7 @@ class BlendWithClicks(Blend):
 
     @cached_property
     def _clicks_count(self) -> bool:
-        return any_choices_or_clicks(self.snapshot)
+        return click_rows.is_calibrated(self.snapshot)
 
     def adjusted(self, query: Query, found: Scored, allowed: Array) -> Scored:
         if not self._clicks_count or query.page < 0:

@@ -81,6 +81,11 @@ def counts_without_busiest(
     return snapshot._db.execute(_WITHOUT_BUSIEST, (share,)).fetchall()
 
 
+def is_calibrated(snapshot: Snapshot) -> bool:
+    query = "SELECT 1 FROM event_state WHERE name = 'calibration' AND value != ''"
+    return bool(snapshot._db.execute(query).fetchone())
+
+
 def counts_under(snapshot: Snapshot, page: int) -> list[tuple[str, int, int, int, int]]:
     """For one page: the calibration, an answer's page key, a position, its views and its clicks.
 

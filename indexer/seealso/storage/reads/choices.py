@@ -14,8 +14,6 @@ _CHOICES = """
         SELECT 'from ' || kind, page_id, rowid FROM pair_marks WHERE other_id = ?1
     ) CROSS JOIN pages ON id = partner ORDER BY turn
 """
-_CLICKS_COUNT = "EXISTS (SELECT 1 FROM event_state s WHERE name = 'calibration' AND s.value != '')"
-_ANY_CHOICES_OR_CLICKS = f"SELECT EXISTS (SELECT 1 FROM pair_marks) OR {_CLICKS_COUNT}"
 _ALL_CHOICES = """
     SELECT kind, page_id, coalesce(page.title, ''), page.url,
            other_id, coalesce(other.title, ''), other.url,
@@ -52,8 +50,8 @@ def pair_choices(snapshot: Snapshot, page_id: str) -> list[tuple[str, int]]:
     return snapshot._db.execute(_CHOICES, (page_id,)).fetchall()
 
 
-def any_choices_or_clicks(snapshot: Snapshot) -> bool:
-    return bool(snapshot._db.execute(_ANY_CHOICES_OR_CLICKS).fetchone()[0])
+def any_pair_choices(snapshot: Snapshot) -> bool:
+    return bool(snapshot._db.execute("SELECT 1 FROM pair_marks LIMIT 1").fetchone())
 
 
 def editors_choices(
