@@ -123,7 +123,11 @@ def test_a_free_text_is_parsed_but_not_cut():
 @pytest.mark.parametrize(
     ("column", "hiding", "showing"),
     [
-        ("Published", [-1, "-1", "'-1", -1.0, 0, 2, "FALSE", "draft"], [1, "TRUE", "2019", ""]),
+        (
+            "Published",
+            [-1, "-1", "'-1", "(1)", "1-", -1.0, 0, 2, "FALSE", "draft"],
+            [1, "TRUE", "2019", ""],
+        ),
         ("Visibility in catalog", ["hidden"], ["visible", "catalog", "search"]),
         ("Status", ["archived", "draft", "Disabled", 0, False], ["active", "publish", 1, 2]),
         ("Yayımlanmış", [-1, 0], [1]),

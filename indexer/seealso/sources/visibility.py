@@ -32,7 +32,7 @@ _HIDING_STATUSES = HIDING_FLAGS | {
 }  # fmt: skip
 # WooCommerce marks a draft -1 and a product under review 2, Joomla a trashed article -2, and
 # Magento a disabled product 2. WooCommerce puts an apostrophe before the minus.
-_UNPUBLISHED_NUMBER = re.compile(r"'?([-−]\d+|2)(\.0+)?")
+_UNPUBLISHED_NUMBER = re.compile(r"'?([-−]\d+|2)(\.0+)?|\(\d+\)|\d+-")
 
 
 def flag(value: object) -> bool | None:
