@@ -148,6 +148,16 @@ def test_hiding_a_duplicate_does_not_hide_the_original_when_that_moves(vault):
     assert visible_in(vault.index) == {"old/otter", "plans", "kiln"}
 
 
+def test_a_hidden_page_with_hardly_any_text_of_its_own_stays_hidden(vault):
+    vault.write("Bob leaves", "Yes.")
+    sync(vault.index, vault.notes)
+    change(vault.index, Hide("Bob leaves"))
+    (vault.notes / "Bob leaves.md").unlink()
+    vault.write("Bob is dismissed", "Now.")
+    sync(vault.index, vault.notes)
+    assert visible_in(vault.index) == {"plans", "otter", "kiln"}
+
+
 def test_a_shared_description_moves_no_row_of_a_table(index, tmp_path):
     rows = [row(f"mug {n}", prose("mug"), id=str(n)) for n in range(3)]
     with serving(index):

@@ -5,6 +5,7 @@ description proves nothing. Where the text does not tell, a name or the URL may.
 
 A wrong move would give one page another's events, so a move needs a close and single match. A
 missed one could publish a hidden page, so a hide goes to every page that holds half of its text.
+Where a hidden page has gone and had too little text of its own to tell, the most like it is hidden.
 """
 
 import os
@@ -25,6 +26,7 @@ from seealso.storage.snapshot import Snapshot
 _HASHES, _HASHES_OF_HIDDEN = 64, 256  # The sizes of sketches.
 _SHARE_TO_HIDE, _SHARE_TO_MOVE = 0.5, 0.6  # Of the hashes that only the old page had.
 _LEAST_OWN_HASHES = 4  # Fewer tell only a text that is exactly the same.
+_AMPLE_OWN_HASHES = 32  # With fewer, a small edit may have changed all of them.
 _SIZE_RATIO = 2  # A page that is longer or shorter than this allows is another page.
 _TEMPLATE_PAGES = 50  # Text that more pages share does not make them candidates.
 _PAGE_CHARACTERS = 200_000  # The start of a longer page stands for it.
@@ -106,11 +108,15 @@ def find_moves(
     """`written` are the ids that the import added or changed; `gone` have left their source."""
     moves, origins = Moves(), list(_origins(old, new, written, gone))
     arrived = {name for name in written if origins and not page_rows.key_of(old, name)}
-    if matches := list(_matches(old, new, origins, written)):
-        _follow_texts(old, new, matches, origins, gone, arrived, moves)
+    matches = list(_matches(old, new, origins, written))
+    suspects = _follow_texts(old, new, matches, origins, gone, arrived, moves) if matches else []
     vanished = [one for one in origins if one.page_id in gone and not one.earlier]
     _follow_names(old, new, vanished, arrived, moves)
     found = {origin.page_id for origin in moves.moved.values()}
+    likeliest = {
+        one.origin.page_id: one.page_id for one in suspects if one.page_id not in moves.moved
+    }
+    moves.hidden.update(likeliest[name] for name in gone.intersection(likeliest) - found)
     moves.departed = [
         origin
         for origin in origins
@@ -184,7 +190,8 @@ def _follow_texts(
     gone: set[str],
     arrived: set[str],
     moves: Moves,
-) -> None:
+) -> list[_Match]:
+    """Returns the new pages that may be a hidden one with little own text, the likeliest last."""
     reached = {match.page_id for match in matches}
     overwritten = {
         one.page_id: one for one in origins if one.page_id in reached and not one.earlier
@@ -201,12 +208,15 @@ def _follow_texts(
         return _share(origin.stays[own(origin)]) < _SHARE_TO_HIDE
 
     close: dict[tuple[object, str], Origin] = {}
+    suspects: list[_Match] = []
     for match in matches:
         origin, page_id, left = match.origin, match.page_id, has_left(match.origin)
         if origin.hidden and (match.same_size or (left and page_id in arrived)):
             secret = in_visible[sought.hashes.searchsorted(origin.sketch.hashes)] == 0
             if _holds(match, secret, _SHARE_TO_HIDE):
                 moves.hidden.add(page_id)
+            if secret.sum() < _AMPLE_OWN_HASHES and page_id in arrived:
+                suspects.append(match)
         if not (left and match.same_size and _holds(match, own(origin), _SHARE_TO_MOVE)):
             continue
         if page_id in overwritten and not has_left(overwritten[page_id]):
@@ -227,6 +237,7 @@ def _follow_texts(
     for (who, page_id), origin in close.items():
         if choices[who] == claims[page_id] == 1:
             moves.moved[page_id] = origin
+    return sorted(suspects, key=lambda match: _share(match.held))
 
 
 def _count_holders(old: sqlite3.Connection, sought: SketchSet) -> tuple[Array, Array]:
