@@ -5,7 +5,18 @@
 
 Every system gets the same pages and the same distinct titles, and runs alone. Memory is PSS over
 all of a system's processes, so this needs Linux. It prints Markdown, and last a line of JSON.
-The tables hold every system that has been measured in the work folder.
+The tables hold every system that has been measured in the work folder. `--no-quality` hides no
+links, which is right for timing.
+
+The peers get merged plain text at no cost, and no links. seealso's times are those of the whole
+commands: `index`, and then `related` or `export`. Latency is that of up to 2,000 requests, one at a
+time, after a warm-up on other titles. Each module in related/systems describes its own set-up.
+
+micromamba installs OpenSearch from conda-forge. sentence-transformers takes an older `tokenizers`,
+so it needs an environment of its own:
+
+    python -m venv peers && peers/bin/pip install sentence-transformers faiss-cpu
+    python -m benchmarks.compare foldoc.jsonl --language en --peer-python peers/bin/python
 """
 
 import argparse

@@ -1,6 +1,8 @@
 """How many items get their page, against a table of the right pages.
 
-python -m benchmarks.ratings_matching INDEX ITEMS PAGES.tsv
+    python -m benchmarks.ratings_matching INDEX ITEMS PAGES.tsv
+
+An index in which nearly all pages are of the items' kind is an easier case than all of Wikipedia.
 """
 
 import argparse

@@ -3,6 +3,7 @@
 It needs `pip install granian pyvoy`, which the package does not use.
 """
 
+import argparse
 import socket
 import statistics
 import subprocess
@@ -85,7 +86,9 @@ def rows() -> Iterator[tuple[object, ...]]:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        serve(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("server", nargs="*", help=argparse.SUPPRESS)  # How it starts its own.
+    if server := parser.parse_args().server:
+        serve(*server)
     else:
         print(markdown(("Server", "Median, µs", "Server's CPU, µs a call"), rows()))

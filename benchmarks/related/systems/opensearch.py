@@ -1,4 +1,9 @@
-"""OpenSearch's `more_like_this`, tuned, on one shard that is merged into one segment."""
+"""OpenSearch's `more_like_this`, tuned, on one shard that is merged into one segment.
+
+It is one node with a 2 GB heap. It counts no totals, reads each hit's id from doc values, and uses
+its request cache for repeated titles. Its time to every list is scaled up from five seconds of
+`_msearch` batches.
+"""
 
 import json
 import os
