@@ -17,7 +17,7 @@ from seealso_cli.stop_signals import ending_on_signals
 # Heading -> command -> (module, summary). The summaries are here so that --help imports nothing.
 SECTIONS = {
     "Start": {
-        "demo": ("demo", "Index two small sites, serve them and show their lists."),
+        "demo": ("demo", "Index three small sites, serve them and show their lists."),
         "index": ("build", "Build an index from a site's files."),
         "serve": ("serve", "Answer over gRPC and HTTP."),
     },
