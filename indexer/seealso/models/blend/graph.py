@@ -7,7 +7,7 @@ it among their nearest, with its neighbours' neighbours, and with the pages that
 import numpy as np
 
 from seealso.generation.parts import Batch, Part, Query
-from seealso.models.blend.effort import effort_of
+from seealso.models.blend.breadth import breadth_of
 from seealso.models.blend.neighbours import NEAREST, NEARNESS, Neighbours
 from seealso.search.postings import EXHAUSTIVE, heaviest_ids, nearest, unchanging
 from seealso.sparse import rows, tables
@@ -23,20 +23,20 @@ class NeighbourGraph(Part):
 
     def index(self, batch: Batch) -> None:
         self.store(onward=_as_table(self.generation[Neighbours].pools))
-        most = effort_of(self.generation).admirers
+        most = breadth_of(self.generation).admirers
         self.store(admirers=tables.inverted(self.onward, len(batch.pages), most))
 
     def candidates(self, query: Query, pools: Array, allowed: Array) -> list[Array]:
         """Each is [asking page, place], as a signal's are."""
         own, numbers = _as_table(pools), np.arange(len(pools))
-        effort = effort_of(self.generation)
+        breadth = breadth_of(self.generation)
         admirers = tables.copied(
             self.admirers, np.where(query.pages < len(self.admirers.starts), query.pages, -1)
         )
         return [
-            heaviest_ids(admirers, numbers, effort.admirers, allowed),
-            nearest(unchanging(self.onward), own, numbers, EXHAUSTIVE, effort.onward, allowed),
-            nearest(unchanging(self.admirers), own, numbers, EXHAUSTIVE, effort.onward, allowed),
+            heaviest_ids(admirers, numbers, breadth.admirers, allowed),
+            nearest(unchanging(self.onward), own, numbers, EXHAUSTIVE, breadth.onward, allowed),
+            nearest(unchanging(self.admirers), own, numbers, EXHAUSTIVE, breadth.onward, allowed),
         ]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from seealso.cache import Lifetime, Slot
 from seealso.generation.pages import PageTable
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
-from seealso.models.blend.effort import effort_of
+from seealso.models.blend.breadth import breadth_of
 from seealso.models.blend.features import (
     TRAITS,
     candidates_in_scope,
@@ -106,12 +106,12 @@ class Neighbours(Part):
         return self.contexts(query).pools[query.rows]
 
     def describe(self, batch: Query) -> Described:
-        generation, effort = self.generation, effort_of(self.generation)
+        generation, breadth = self.generation, breadth_of(self.generation)
         signals = signals_for(generation, batch)
-        asking, others = candidates_in_scope(generation, signals, batch, effort.proposed)
+        asking, others = candidates_in_scope(generation, signals, batch, breadth.proposed)
         features = features_of(generation, Pairs(batch.some(asking), others))
-        found = _no_contexts(len(batch.rows), effort.pooled)
-        room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(effort.pooled + 1, np.int64)
+        found = _no_contexts(len(batch.rows), breadth.pooled)
+        room = np.empty(_TYPICAL_PLACES, np.float32), np.empty(breadth.pooled + 1, np.int64)
         _choose_pools(features, traits_of(generation, batch), asking, others, *room, found)
         if batch.is_draft:  # A draft's pool is about to be ranked.
             batch.source.cache.put(EXAMINED, (others, features))

@@ -73,6 +73,7 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
             if number >= 0 and name not in categories[number]:
                 categories[number] = sorted([*categories[number], name])
 
+    no_fields: list[dict[str, Any]] = [{}] * len(keys)
     heads = _heads(chosen, numbers_of, titles, languages)
     owners, block, slot, days = _entries(chosen, numbers_of, len(titles))
     tokens, lengths = _tokens(snapshot._db, *heads, owners, block, slot)
@@ -81,7 +82,7 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
         days,
         np.array(recommendable, bool),
         categories,
-        [{}] * len(keys),
+        no_fields,
         _links(chosen),
     )
     return Corpus(key_array, titles, paths, scopes, languages, tokens, *facts)
