@@ -16,7 +16,7 @@ _CSV_HEADERS = (
 )  # fmt: skip
 
 
-class Part(NamedTuple):
+class FormattedLists(NamedTuple):
     """Some lists of a file."""
 
     text: str
@@ -79,7 +79,7 @@ def print_list(found: RelatedList) -> None:
     print_table(list(columns), zip(*columns.values(), strict=True))
 
 
-def part_of(ending: str, fields: Sequence[str], lists: Iterable[RelatedList]) -> Part:
+def part_of(ending: str, fields: Sequence[str], lists: Iterable[RelatedList]) -> FormattedLists:
     """These lists as they stand in a file with this ending. Only CSV needs the fields' names."""
     file, count, empty = io.StringIO(newline=""), 0, 0
     for found in lists:
@@ -90,7 +90,7 @@ def part_of(ending: str, fields: Sequence[str], lists: Iterable[RelatedList]) ->
         else:
             file.write(f"{list_json(found)}\n")
         count, empty = count + 1, empty + (not found.related)
-    return Part(file.getvalue(), count, empty)
+    return FormattedLists(file.getvalue(), count, empty)
 
 
 def _rows(found: RelatedList, fields: Sequence[str]) -> Iterator[tuple[object, ...]]:
@@ -102,7 +102,7 @@ def _rows(found: RelatedList, fields: Sequence[str]) -> Iterator[tuple[object, .
 
 
 def write_parts(
-    file: TextIO, ending: str, fields: Sequence[str], parts: Iterable[Part]
+    file: TextIO, ending: str, fields: Sequence[str], parts: Iterable[FormattedLists]
 ) -> tuple[int, int]:
     """Returns how many lists there were, and how many of those were empty."""
     lists = empty = 0
