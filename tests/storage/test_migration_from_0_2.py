@@ -58,6 +58,8 @@ def test_events_that_the_release_left_without_a_page_count_for_no_other(home):
     trending = json.loads(run("trending", home / "renamed", "-k", 20, "--json"))["items"]
     visitors = {one["page"]: one["visitors"] for one in trending}
     assert [visitors[name] for name in ("salmon", "kiln", "heron", "raku")] == [5, 10, 11, 16]
+    with Index(home / "renamed") as index:
+        assert index.related("kiln", model="together").related
     assert not check(home / "renamed")
 
 
