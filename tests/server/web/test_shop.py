@@ -16,13 +16,15 @@ from support.server_sites import eventually
 
 PERSON = "Mozilla/5.0 (X11; Linux x86_64) Gecko/20100101 Firefox/140.0"
 
+ESCAPED_TAGS = "<p>&lt;b&gt;Good&lt;/b&gt;</p>"  # It is stored as the text <b>Good</b>.
+
 
 @pytest.fixture(scope="module")
 def shop(site, host, tmp_path_factory):
     """The server's URL, and the shop's index."""
     folder = tmp_path_factory.mktemp("sites")
     pages = [
-        replace(page, scope="en", url=f"{host[0]}/{n}/", image="a.png", summary="<b>Good</b>")
+        replace(page, scope="en", url=f"{host[0]}/{n}/", image="a.png", summary=ESCAPED_TAGS)
         for n, page in enumerate(shop_site.pages())
     ]
     pages.append(replace(pages[0], id="tr/tent", title="Canvas çadır", url="/tr/", scope="tr"))
