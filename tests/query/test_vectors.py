@@ -164,3 +164,10 @@ def test_the_command_writes_three_files_in_one_order(site, tmp_path):
     index = faiss.read_index(str(out / "index.faiss"))
     assert index.metric_type == faiss.METRIC_INNER_PRODUCT
     assert (index.reconstruct_n() == matrix).all()
+
+
+def test_a_title_of_a_shops_commonest_words_has_a_vector(index_of):
+    titles = [f"heart holder {' '.join(WORDS[4 * n : 4 * n + 4])}" for n in range(60)]
+    index = index_of([page(title, "") for title in [*titles, "heart holder"]])
+    for space in ("terms", "concepts"):
+        assert np.linalg.norm(index.vectors(space).matrix, axis=1) == pytest.approx(1, abs=1e-3)

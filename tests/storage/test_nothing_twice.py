@@ -32,8 +32,10 @@ def test_a_source_knows_its_renamed_and_deleted_pages(tmp_path):
     site = write_rows(tmp_path / "site.jsonl", *rows)
     build_index(site, folder, language="en")
     change(folder, Rename("holt", "den"), DeletePage("weir"))
-    assert sync(folder, site) == Update(0, 0, 0, 3)
-    assert sync(folder, write_rows(site, rows[0]), allow_deletes=True) == Update(0, 0, 1, 1)
+    assert sync(folder, site) == Update(0, 0, 0, 3, rebuilt=True)  # Two of three pages changed.
+    assert sync(folder, write_rows(site, rows[0]), allow_deletes=True) == Update(
+        0, 0, 1, 1, rebuilt=True
+    )
     assert query(folder, "SELECT id FROM imports") == [("otter",)]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seealso.generation.pages import Tokens, Words
+from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.partitions import pieces_of
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
 from seealso.search.postings import Postings, new_postings, reposted
@@ -24,9 +24,12 @@ class PlainTerms(Part):
 
     def fit(self, batch: Batch) -> None:
         settings, stop = self.generation.facts.settings, self.generation[Tokens].stop
-        # A small site's most frequent terms are its subject, so there the stop list does their job.
-        skipped = min(settings.skip_terms, len(stop) // 50, len(batch.pages) // 10)
-        idf = _smoothed_idf(self.generation[Words].pages_with_each(), len(batch.pages))
+        # The most frequent terms of a small site, or of one of bare titles, are its subject, so
+        # there the stop list does their job.
+        pages = len(batch.pages)
+        words_a_page = int(self.generation[PageTable].lengths.sum()) // max(pages, 1)
+        skipped = min(settings.skip_terms, len(stop) // 50, pages // 10, 2 * words_a_page)
+        idf = _smoothed_idf(self.generation[Words].pages_with_each(), pages)
         idf[:skipped] = idf[skipped + settings.terms :] = 0
         if skipped < settings.skip_terms:
             idf[stop] = 0
