@@ -97,7 +97,7 @@ _CON_SITE = Slot[_ConSite](Lifetime.STATE)
 class Con(Model):
     """The cosine of ESA concept vectors: w·p / (‖Cq‖ ‖Cp‖), where w = CᵀCq."""
 
-    PROPOSED = 16  # The nearest dense vectors, for each page asked for.
+    PROPOSED = 24  # The nearest dense vectors, for each page asked for.
     PROPOSED_BY_TERMS = 10
 
     @cached_property
