@@ -3,14 +3,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test check format generated stubs clean
+.PHONY: demo test integration check format generated stubs clean
 
 demo: $(INSTALLED)
 	$(BIN)/seealso demo
 
 # Tests that run the command find it on the PATH. ARGS goes to pytest: make test ARGS='-k export'
+PYTEST := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
 test: $(INSTALLED)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) -m 'not integration' $(ARGS)
+
+# The tests with real browsers, databases and other servers, which .ci/run installs.
+integration: $(INSTALLED)
+	$(PYTEST) -m integration $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check

@@ -19,6 +19,13 @@ _QUIET_CHROMIUM = [
 ]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.integration)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real corpora, which are not ours to ship."""
