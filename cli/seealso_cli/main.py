@@ -44,6 +44,7 @@ SECTIONS = {
         "never-recommend": ("edit", "Keep pages out of every list."),
         "pin": ("edit", "Put a page first in another's list."),
         "block": ("edit", "Keep two pages out of each other's lists."),
+        "mark": ("edit", "Mark an answer good or bad, for the ranking to learn from."),
     },
     "Measure": {
         "evaluate": ("evaluate", "Measure how good each model's lists are on this site."),

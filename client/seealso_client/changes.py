@@ -14,6 +14,7 @@ _VERDICTS = {
     "rejected": pb.VERDICT_REJECTED,
     None: pb.VERDICT_UNDECIDED,
 }
+_MARKS = {"good": pb.ANSWER_MARK_GOOD, "bad": pb.ANSWER_MARK_BAD, None: pb.ANSWER_MARK_UNDECIDED}
 
 
 def put_page(page: pb.Page) -> pb.Change:
@@ -57,6 +58,14 @@ def pin(page: str, other: str, on: bool = True, *, by_id: bool = False) -> pb.Ch
 def block(page: str, other: str, on: bool = True, *, by_id: bool = False) -> pb.Change:
     """Keep two pages out of each other's lists."""
     return pb.Change(block=pb.PairMark(page=page, other=other, undo=not on), by_id=by_id)
+
+
+def mark_answer(
+    page: str, other: str, mark: Literal["good", "bad"] | None, *, by_id: bool = False
+) -> pb.Change:
+    """Say how good an answer `other` is in the list of `page`; None takes the mark back."""
+    given = _MARKS.get(mark, pb.ANSWER_MARK_UNSPECIFIED)
+    return pb.Change(mark_answer=pb.MarkAnswer(page=page, other=other, mark=given), by_id=by_id)
 
 
 def judge_link(

@@ -105,6 +105,18 @@ class JudgeLink:
 
 
 @dataclass(frozen=True, slots=True)
+class MarkAnswer:
+    """An editor's opinion of `other` as an answer in the list of `page`; None takes it back.
+
+    No list changes at once. The next build learns from it.
+    """
+
+    page: PageName
+    other: PageName
+    mark: Literal["good", "bad"] | None
+
+
+@dataclass(frozen=True, slots=True)
 class SetFields:
     """Set these fields of a page and keep its others; None removes one. No text is analysed."""
 
@@ -119,7 +131,7 @@ class Unless:
     The pages are named by id, and a block counts in either direction.
     """
 
-    kind: Literal["pin", "block", "accepted", "rejected"]
+    kind: Literal["pin", "block", "accepted", "rejected", "good", "bad"]
     page: PageName
     other: PageName
 
@@ -134,6 +146,7 @@ Change = (
     | Pin
     | Block
     | JudgeLink
+    | MarkAnswer
     | SetFields
     | Unless
 )

@@ -3,8 +3,11 @@
 import pytest
 
 from seealso import Index, build_index
+from seealso.changes import MarkAnswer
 from seealso.errors import DiskFull
-from seealso.indexing import freshness, serving
+from seealso.indexing import backup, freshness, rebuild_due, serving
+from seealso.storage.reads.choices import answer_labels
+from seealso.storage.store import Store
 from support.store_sites import page, run, state
 
 MANY = [page(f"newt {number}", f"A newt lives in pond {number}.") for number in range(20)]
@@ -29,6 +32,25 @@ def test_an_editing_command_rebuilds(index):
     assert not is_fresh(index)
     run("remove", index, "beaver", "trout", "tax form")
     assert is_fresh(index)
+
+
+def test_editors_marks_bring_on_a_rebuild_and_are_kept(index, tmp_path):
+    with Index(index) as opened:
+        opened.apply(MANY)
+        built = state(index).generation
+        opened.apply([MarkAnswer("otter", new.id, "good") for new in MANY[:19]])
+        assert state(index).generation == built
+    run("mark", index, "otter", "kiln", "bad")
+    assert state(index).generation != built
+    run("mark", index, "otter", "newt 0", "none")
+    run("mark", index, "otter", "newt 1", "bad")
+    run("hide", index, "newt 2")
+    backup(index, tmp_path / "saved")
+    with Store.open(tmp_path / "saved") as store, store.read() as snapshot:
+        assert not rebuild_due(store)
+        labels = answer_labels(snapshot)
+        assert [kind for _, _, kind in labels] == ["good"] * 16 + ["bad"] * 2
+        assert labels[-1][:2] == (snapshot.find("otter"), snapshot.find("newt 1"))
 
 
 def test_a_write_does_not_wait_for_a_large_index_and_closing_does(index, monkeypatch):

@@ -17,6 +17,7 @@ from seealso.changes import (
     DeleteEntry,
     DeletePage,
     Hide,
+    MarkAnswer,
     NeverRecommend,
     PageName,
     Pin,
@@ -167,3 +168,16 @@ def block(folder: Path, title: str, other: str, undo: bool, named: Naming) -> No
     verb = "Unblocked" if undo else "Blocked"
     receipt = _apply(folder, [Block(named(title), named(other), not undo)])
     _report(receipt, f"{verb} {title!r} and {other!r}.")
+
+
+@click.command()
+@index_argument
+@click.argument("title", type=TEXT)
+@click.argument("other", type=TEXT)
+@click.argument("opinion", type=click.Choice(["good", "bad", "none"]))
+@id_option
+def mark(folder: Path, title: str, other: str, opinion: Any, named: Naming) -> None:
+    """Say whether OTHER is a good answer in the list of TITLE. The next build learns from it."""
+    given = None if opinion == "none" else opinion
+    receipt = _apply(folder, [MarkAnswer(named(title), named(other), given)])
+    _report(receipt, f"{other!r} is {given or 'unmarked'} in the list of {title!r}.")

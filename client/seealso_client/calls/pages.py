@@ -10,7 +10,9 @@ from seealso_client.errors import BadInput
 from seealso_client.remote import Call, remote
 from seealso_client.v1 import pages_pb2 as pb
 
-ChoiceKind = Literal["hide", "never_recommend", "pin", "block", "accepted", "rejected"]
+ChoiceKind = Literal[
+    "hide", "never_recommend", "pin", "block", "accepted", "rejected", "good", "bad"
+]
 PageLike = pb.Page | Mapping[str, Any]  # A mapping has the fields of a JSON Lines row.
 
 LONG_TIMEOUT = 3600.0  # For bulk loads and rebuilds.

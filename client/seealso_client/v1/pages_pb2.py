@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from seealso_client.v1 import common_pb2 as seealso_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16seealso/v1/pages.proto\x12\nseealso.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17seealso/v1/common.proto\"\x9e\x03\n\x04Page\x12\r\n\x05title\x18\x01 \x01(\t\x12\x11\n\x04text\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\n\n\x02id\x18\x03 \x01(\t\x12\x10\n\x08\x65ntry_id\x18\x04 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x05 \x01(\t\x12\r\n\x05links\x18\x06 \x03(\t\x12\"\n\x07\x65ntries\x18\x07 \x03(\x0b\x32\x11.seealso.v1.Entry\x12\x0f\n\x07\x61liases\x18\x08 \x03(\t\x12\x12\n\ncategories\x18\t \x03(\t\x12\x0b\n\x03url\x18\n \x01(\t\x12\x13\n\x06hidden\x18\x0b \x01(\x08H\x01\x88\x01\x01\x12\x16\n\x0e\x64isambiguation\x18\x0c \x01(\x08\x12\r\n\x05scope\x18\r \x01(\t\x12\x10\n\x08language\x18\x0e \x01(\t\x12\'\n\x06\x66ields\x18\x0f \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06vector\x18\x10 \x03(\x02\x12\r\n\x05image\x18\x11 \x01(\t\x12\x0f\n\x07summary\x18\x12 \x01(\t\x12\x13\n\x0btext_format\x18\x13 \x01(\t\x12\x13\n\x0b\x66ields_json\x18\x14 \x01(\tB\x07\n\x05_textB\t\n\x07_hidden\"b\n\x05\x45ntry\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x03 \x01(\t\x12\r\n\x05links\x18\x04 \x03(\t\x12\r\n\x05plain\x18\x05 \x01(\x08\x12\x13\n\x0btext_format\x18\x06 \x01(\t\"F\n\x0f\x41\x64\x64PagesRequest\x12\x1f\n\x05pages\x18\x01 \x03(\x0b\x32\x10.seealso.v1.Page\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"N\n\x13\x41pplyChangesRequest\x12#\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Change\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\xbf\x03\n\x06\x43hange\x12$\n\x08put_page\x18\x01 \x01(\x0b\x32\x10.seealso.v1.PageH\x00\x12\x15\n\x0b\x64\x65lete_page\x18\x02 \x01(\tH\x00\x12\x16\n\x0c\x64\x65lete_entry\x18\x03 \x01(\tH\x00\x12$\n\x06rename\x18\x04 \x01(\x0b\x32\x12.seealso.v1.RenameH\x00\x12$\n\x04hide\x18\x05 \x01(\x0b\x32\x14.seealso.v1.PageMarkH\x00\x12/\n\x0fnever_recommend\x18\x06 \x01(\x0b\x32\x14.seealso.v1.PageMarkH\x00\x12#\n\x03pin\x18\x07 \x01(\x0b\x32\x14.seealso.v1.PairMarkH\x00\x12%\n\x05\x62lock\x18\x08 \x01(\x0b\x32\x14.seealso.v1.PairMarkH\x00\x12+\n\njudge_link\x18\t \x01(\x0b\x32\x15.seealso.v1.JudgeLinkH\x00\x12+\n\nset_fields\x18\n \x01(\x0b\x32\x15.seealso.v1.SetFieldsH\x00\x12$\n\x06unless\x18\x0b \x01(\x0b\x32\x12.seealso.v1.ChoiceH\x00\x12\r\n\x05\x62y_id\x18\x0c \x01(\x08\x42\x08\n\x06\x63hange\"W\n\tSetFields\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x13\n\x0b\x66ields_json\x18\x03 \x01(\t\"%\n\x06Rename\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\"&\n\x08PageMark\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"5\n\x08PairMark\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\t\x12\x0c\n\x04undo\x18\x03 \x01(\x08\"Q\n\tJudgeLink\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12$\n\x07verdict\x18\x03 \x01(\x0e\x32\x13.seealso.v1.Verdict\"=\n\x07Receipt\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\r\x12\x0f\n\x07missing\x18\x02 \x03(\t\x12\x10\n\x08repeated\x18\x03 \x01(\x08\"\x10\n\x0eRebuildRequest\"%\n\x0fRebuildResponse\x12\x12\n\ngeneration\x18\x01 \x01(\t\"f\n\x12ListChoicesRequest\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x0f\n\x07page_id\x18\x02 \x01(\t\x12\t\n\x01k\x18\x03 \x01(\x05\x12\x0e\n\x06offset\x18\x04 \x01(\x05\"H\n\x13ListChoicesResponse\x12#\n\x07\x63hoices\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Choice\x12\x0c\n\x04more\x18\x02 \x01(\x08\"\x7f\n\x06\x43hoice\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x1f\n\x04page\x18\x02 \x01(\x0b\x32\x11.seealso.v1.Title\x12 \n\x05other\x18\x03 \x01(\x0b\x32\x11.seealso.v1.Title\x12\x0c\n\x04idle\x18\x04 \x01(\t*e\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n\x10VERDICT_ACCEPTED\x10\x01\x12\x14\n\x10VERDICT_REJECTED\x10\x02\x12\x15\n\x11VERDICT_UNDECIDED\x10\x03*\xc0\x01\n\nChoiceKind\x12\x1b\n\x17\x43HOICE_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43HOICE_KIND_HIDE\x10\x01\x12\x1f\n\x1b\x43HOICE_KIND_NEVER_RECOMMEND\x10\x02\x12\x13\n\x0f\x43HOICE_KIND_PIN\x10\x03\x12\x15\n\x11\x43HOICE_KIND_BLOCK\x10\x04\x12\x18\n\x14\x43HOICE_KIND_ACCEPTED\x10\x05\x12\x18\n\x14\x43HOICE_KIND_REJECTED\x10\x06\x32\xfa\x02\n\x0bPageService\x12\x41\n\x08\x41\x64\x64Pages\x12\x1b.seealso.v1.AddPagesRequest\x1a\x13.seealso.v1.Receipt\"\x03\x90\x02\x02\x12I\n\x0c\x41pplyChanges\x12\x1f.seealso.v1.ApplyChangesRequest\x1a\x13.seealso.v1.Receipt\"\x03\x90\x02\x02\x12?\n\tLoadPages\x12\x1b.seealso.v1.AddPagesRequest\x1a\x13.seealso.v1.Receipt(\x01\x12G\n\x07Rebuild\x12\x1a.seealso.v1.RebuildRequest\x1a\x1b.seealso.v1.RebuildResponse\"\x03\x90\x02\x02\x12S\n\x0bListChoices\x12\x1e.seealso.v1.ListChoicesRequest\x1a\x1f.seealso.v1.ListChoicesResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16seealso/v1/pages.proto\x12\nseealso.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17seealso/v1/common.proto\"\x9e\x03\n\x04Page\x12\r\n\x05title\x18\x01 \x01(\t\x12\x11\n\x04text\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\n\n\x02id\x18\x03 \x01(\t\x12\x10\n\x08\x65ntry_id\x18\x04 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x05 \x01(\t\x12\r\n\x05links\x18\x06 \x03(\t\x12\"\n\x07\x65ntries\x18\x07 \x03(\x0b\x32\x11.seealso.v1.Entry\x12\x0f\n\x07\x61liases\x18\x08 \x03(\t\x12\x12\n\ncategories\x18\t \x03(\t\x12\x0b\n\x03url\x18\n \x01(\t\x12\x13\n\x06hidden\x18\x0b \x01(\x08H\x01\x88\x01\x01\x12\x16\n\x0e\x64isambiguation\x18\x0c \x01(\x08\x12\r\n\x05scope\x18\r \x01(\t\x12\x10\n\x08language\x18\x0e \x01(\t\x12\'\n\x06\x66ields\x18\x0f \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06vector\x18\x10 \x03(\x02\x12\r\n\x05image\x18\x11 \x01(\t\x12\x0f\n\x07summary\x18\x12 \x01(\t\x12\x13\n\x0btext_format\x18\x13 \x01(\t\x12\x13\n\x0b\x66ields_json\x18\x14 \x01(\tB\x07\n\x05_textB\t\n\x07_hidden\"b\n\x05\x45ntry\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x03 \x01(\t\x12\r\n\x05links\x18\x04 \x03(\t\x12\r\n\x05plain\x18\x05 \x01(\x08\x12\x13\n\x0btext_format\x18\x06 \x01(\t\"F\n\x0f\x41\x64\x64PagesRequest\x12\x1f\n\x05pages\x18\x01 \x03(\x0b\x32\x10.seealso.v1.Page\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"N\n\x13\x41pplyChangesRequest\x12#\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Change\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\xee\x03\n\x06\x43hange\x12$\n\x08put_page\x18\x01 \x01(\x0b\x32\x10.seealso.v1.PageH\x00\x12\x15\n\x0b\x64\x65lete_page\x18\x02 \x01(\tH\x00\x12\x16\n\x0c\x64\x65lete_entry\x18\x03 \x01(\tH\x00\x12$\n\x06rename\x18\x04 \x01(\x0b\x32\x12.seealso.v1.RenameH\x00\x12$\n\x04hide\x18\x05 \x01(\x0b\x32\x14.seealso.v1.PageMarkH\x00\x12/\n\x0fnever_recommend\x18\x06 \x01(\x0b\x32\x14.seealso.v1.PageMarkH\x00\x12#\n\x03pin\x18\x07 \x01(\x0b\x32\x14.seealso.v1.PairMarkH\x00\x12%\n\x05\x62lock\x18\x08 \x01(\x0b\x32\x14.seealso.v1.PairMarkH\x00\x12+\n\njudge_link\x18\t \x01(\x0b\x32\x15.seealso.v1.JudgeLinkH\x00\x12+\n\nset_fields\x18\n \x01(\x0b\x32\x15.seealso.v1.SetFieldsH\x00\x12$\n\x06unless\x18\x0b \x01(\x0b\x32\x12.seealso.v1.ChoiceH\x00\x12-\n\x0bmark_answer\x18\r \x01(\x0b\x32\x16.seealso.v1.MarkAnswerH\x00\x12\r\n\x05\x62y_id\x18\x0c \x01(\x08\x42\x08\n\x06\x63hange\"W\n\tSetFields\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x13\n\x0b\x66ields_json\x18\x03 \x01(\t\"%\n\x06Rename\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\"&\n\x08PageMark\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"5\n\x08PairMark\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\t\x12\x0c\n\x04undo\x18\x03 \x01(\x08\"Q\n\tJudgeLink\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12$\n\x07verdict\x18\x03 \x01(\x0e\x32\x13.seealso.v1.Verdict\"O\n\nMarkAnswer\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\t\x12$\n\x04mark\x18\x03 \x01(\x0e\x32\x16.seealso.v1.AnswerMark\"=\n\x07Receipt\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\r\x12\x0f\n\x07missing\x18\x02 \x03(\t\x12\x10\n\x08repeated\x18\x03 \x01(\x08\"\x10\n\x0eRebuildRequest\"%\n\x0fRebuildResponse\x12\x12\n\ngeneration\x18\x01 \x01(\t\"f\n\x12ListChoicesRequest\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x0f\n\x07page_id\x18\x02 \x01(\t\x12\t\n\x01k\x18\x03 \x01(\x05\x12\x0e\n\x06offset\x18\x04 \x01(\x05\"H\n\x13ListChoicesResponse\x12#\n\x07\x63hoices\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Choice\x12\x0c\n\x04more\x18\x02 \x01(\x08\"\x7f\n\x06\x43hoice\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x1f\n\x04page\x18\x02 \x01(\x0b\x32\x11.seealso.v1.Title\x12 \n\x05other\x18\x03 \x01(\x0b\x32\x11.seealso.v1.Title\x12\x0c\n\x04idle\x18\x04 \x01(\t*e\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n\x10VERDICT_ACCEPTED\x10\x01\x12\x14\n\x10VERDICT_REJECTED\x10\x02\x12\x15\n\x11VERDICT_UNDECIDED\x10\x03*o\n\nAnswerMark\x12\x1b\n\x17\x41NSWER_MARK_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41NSWER_MARK_GOOD\x10\x01\x12\x13\n\x0f\x41NSWER_MARK_BAD\x10\x02\x12\x19\n\x15\x41NSWER_MARK_UNDECIDED\x10\x03*\xeb\x01\n\nChoiceKind\x12\x1b\n\x17\x43HOICE_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43HOICE_KIND_HIDE\x10\x01\x12\x1f\n\x1b\x43HOICE_KIND_NEVER_RECOMMEND\x10\x02\x12\x13\n\x0f\x43HOICE_KIND_PIN\x10\x03\x12\x15\n\x11\x43HOICE_KIND_BLOCK\x10\x04\x12\x18\n\x14\x43HOICE_KIND_ACCEPTED\x10\x05\x12\x18\n\x14\x43HOICE_KIND_REJECTED\x10\x06\x12\x14\n\x10\x43HOICE_KIND_GOOD\x10\x07\x12\x13\n\x0f\x43HOICE_KIND_BAD\x10\x08\x32\xfa\x02\n\x0bPageService\x12\x41\n\x08\x41\x64\x64Pages\x12\x1b.seealso.v1.AddPagesRequest\x1a\x13.seealso.v1.Receipt\"\x03\x90\x02\x02\x12I\n\x0c\x41pplyChanges\x12\x1f.seealso.v1.ApplyChangesRequest\x1a\x13.seealso.v1.Receipt\"\x03\x90\x02\x02\x12?\n\tLoadPages\x12\x1b.seealso.v1.AddPagesRequest\x1a\x13.seealso.v1.Receipt(\x01\x12G\n\x07Rebuild\x12\x1a.seealso.v1.RebuildRequest\x1a\x1b.seealso.v1.RebuildResponse\"\x03\x90\x02\x02\x12S\n\x0bListChoices\x12\x1e.seealso.v1.ListChoicesRequest\x1a\x1f.seealso.v1.ListChoicesResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,10 +41,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PAGESERVICE'].methods_by_name['Rebuild']._serialized_options = b'\220\002\002'
   _globals['_PAGESERVICE'].methods_by_name['ListChoices']._loaded_options = None
   _globals['_PAGESERVICE'].methods_by_name['ListChoices']._serialized_options = b'\220\002\001'
-  _globals['_VERDICT']._serialized_start=1945
-  _globals['_VERDICT']._serialized_end=2046
-  _globals['_CHOICEKIND']._serialized_start=2049
-  _globals['_CHOICEKIND']._serialized_end=2241
+  _globals['_VERDICT']._serialized_start=2073
+  _globals['_VERDICT']._serialized_end=2174
+  _globals['_ANSWERMARK']._serialized_start=2176
+  _globals['_ANSWERMARK']._serialized_end=2287
+  _globals['_CHOICEKIND']._serialized_start=2290
+  _globals['_CHOICEKIND']._serialized_end=2525
   _globals['_PAGE']._serialized_start=94
   _globals['_PAGE']._serialized_end=508
   _globals['_ENTRY']._serialized_start=510
@@ -54,29 +56,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_APPLYCHANGESREQUEST']._serialized_start=682
   _globals['_APPLYCHANGESREQUEST']._serialized_end=760
   _globals['_CHANGE']._serialized_start=763
-  _globals['_CHANGE']._serialized_end=1210
-  _globals['_SETFIELDS']._serialized_start=1212
-  _globals['_SETFIELDS']._serialized_end=1299
-  _globals['_RENAME']._serialized_start=1301
-  _globals['_RENAME']._serialized_end=1338
-  _globals['_PAGEMARK']._serialized_start=1340
-  _globals['_PAGEMARK']._serialized_end=1378
-  _globals['_PAIRMARK']._serialized_start=1380
-  _globals['_PAIRMARK']._serialized_end=1433
-  _globals['_JUDGELINK']._serialized_start=1435
-  _globals['_JUDGELINK']._serialized_end=1516
-  _globals['_RECEIPT']._serialized_start=1518
-  _globals['_RECEIPT']._serialized_end=1579
-  _globals['_REBUILDREQUEST']._serialized_start=1581
-  _globals['_REBUILDREQUEST']._serialized_end=1597
-  _globals['_REBUILDRESPONSE']._serialized_start=1599
-  _globals['_REBUILDRESPONSE']._serialized_end=1636
-  _globals['_LISTCHOICESREQUEST']._serialized_start=1638
-  _globals['_LISTCHOICESREQUEST']._serialized_end=1740
-  _globals['_LISTCHOICESRESPONSE']._serialized_start=1742
-  _globals['_LISTCHOICESRESPONSE']._serialized_end=1814
-  _globals['_CHOICE']._serialized_start=1816
-  _globals['_CHOICE']._serialized_end=1943
-  _globals['_PAGESERVICE']._serialized_start=2244
-  _globals['_PAGESERVICE']._serialized_end=2622
+  _globals['_CHANGE']._serialized_end=1257
+  _globals['_SETFIELDS']._serialized_start=1259
+  _globals['_SETFIELDS']._serialized_end=1346
+  _globals['_RENAME']._serialized_start=1348
+  _globals['_RENAME']._serialized_end=1385
+  _globals['_PAGEMARK']._serialized_start=1387
+  _globals['_PAGEMARK']._serialized_end=1425
+  _globals['_PAIRMARK']._serialized_start=1427
+  _globals['_PAIRMARK']._serialized_end=1480
+  _globals['_JUDGELINK']._serialized_start=1482
+  _globals['_JUDGELINK']._serialized_end=1563
+  _globals['_MARKANSWER']._serialized_start=1565
+  _globals['_MARKANSWER']._serialized_end=1644
+  _globals['_RECEIPT']._serialized_start=1646
+  _globals['_RECEIPT']._serialized_end=1707
+  _globals['_REBUILDREQUEST']._serialized_start=1709
+  _globals['_REBUILDREQUEST']._serialized_end=1725
+  _globals['_REBUILDRESPONSE']._serialized_start=1727
+  _globals['_REBUILDRESPONSE']._serialized_end=1764
+  _globals['_LISTCHOICESREQUEST']._serialized_start=1766
+  _globals['_LISTCHOICESREQUEST']._serialized_end=1868
+  _globals['_LISTCHOICESRESPONSE']._serialized_start=1870
+  _globals['_LISTCHOICESRESPONSE']._serialized_end=1942
+  _globals['_CHOICE']._serialized_start=1944
+  _globals['_CHOICE']._serialized_end=2071
+  _globals['_PAGESERVICE']._serialized_start=2528
+  _globals['_PAGESERVICE']._serialized_end=2906
 # @@protoc_insertion_point(module_scope)

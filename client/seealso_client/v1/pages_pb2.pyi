@@ -16,6 +16,13 @@ class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     VERDICT_REJECTED: _ClassVar[Verdict]
     VERDICT_UNDECIDED: _ClassVar[Verdict]
 
+class AnswerMark(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ANSWER_MARK_UNSPECIFIED: _ClassVar[AnswerMark]
+    ANSWER_MARK_GOOD: _ClassVar[AnswerMark]
+    ANSWER_MARK_BAD: _ClassVar[AnswerMark]
+    ANSWER_MARK_UNDECIDED: _ClassVar[AnswerMark]
+
 class ChoiceKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     CHOICE_KIND_UNSPECIFIED: _ClassVar[ChoiceKind]
@@ -25,10 +32,16 @@ class ChoiceKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CHOICE_KIND_BLOCK: _ClassVar[ChoiceKind]
     CHOICE_KIND_ACCEPTED: _ClassVar[ChoiceKind]
     CHOICE_KIND_REJECTED: _ClassVar[ChoiceKind]
+    CHOICE_KIND_GOOD: _ClassVar[ChoiceKind]
+    CHOICE_KIND_BAD: _ClassVar[ChoiceKind]
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_ACCEPTED: Verdict
 VERDICT_REJECTED: Verdict
 VERDICT_UNDECIDED: Verdict
+ANSWER_MARK_UNSPECIFIED: AnswerMark
+ANSWER_MARK_GOOD: AnswerMark
+ANSWER_MARK_BAD: AnswerMark
+ANSWER_MARK_UNDECIDED: AnswerMark
 CHOICE_KIND_UNSPECIFIED: ChoiceKind
 CHOICE_KIND_HIDE: ChoiceKind
 CHOICE_KIND_NEVER_RECOMMEND: ChoiceKind
@@ -36,6 +49,8 @@ CHOICE_KIND_PIN: ChoiceKind
 CHOICE_KIND_BLOCK: ChoiceKind
 CHOICE_KIND_ACCEPTED: ChoiceKind
 CHOICE_KIND_REJECTED: ChoiceKind
+CHOICE_KIND_GOOD: ChoiceKind
+CHOICE_KIND_BAD: ChoiceKind
 
 class Page(_message.Message):
     __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation", "scope", "language", "fields", "vector", "image", "summary", "text_format", "fields_json")
@@ -114,7 +129,7 @@ class ApplyChangesRequest(_message.Message):
     def __init__(self, changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class Change(_message.Message):
-    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link", "set_fields", "unless", "by_id")
+    __slots__ = ("put_page", "delete_page", "delete_entry", "rename", "hide", "never_recommend", "pin", "block", "judge_link", "set_fields", "unless", "mark_answer", "by_id")
     PUT_PAGE_FIELD_NUMBER: _ClassVar[int]
     DELETE_PAGE_FIELD_NUMBER: _ClassVar[int]
     DELETE_ENTRY_FIELD_NUMBER: _ClassVar[int]
@@ -126,6 +141,7 @@ class Change(_message.Message):
     JUDGE_LINK_FIELD_NUMBER: _ClassVar[int]
     SET_FIELDS_FIELD_NUMBER: _ClassVar[int]
     UNLESS_FIELD_NUMBER: _ClassVar[int]
+    MARK_ANSWER_FIELD_NUMBER: _ClassVar[int]
     BY_ID_FIELD_NUMBER: _ClassVar[int]
     put_page: Page
     delete_page: str
@@ -138,8 +154,9 @@ class Change(_message.Message):
     judge_link: JudgeLink
     set_fields: SetFields
     unless: Choice
+    mark_answer: MarkAnswer
     by_id: bool
-    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ..., set_fields: _Optional[_Union[SetFields, _Mapping]] = ..., unless: _Optional[_Union[Choice, _Mapping]] = ..., by_id: _Optional[bool] = ...) -> None: ...
+    def __init__(self, put_page: _Optional[_Union[Page, _Mapping]] = ..., delete_page: _Optional[str] = ..., delete_entry: _Optional[str] = ..., rename: _Optional[_Union[Rename, _Mapping]] = ..., hide: _Optional[_Union[PageMark, _Mapping]] = ..., never_recommend: _Optional[_Union[PageMark, _Mapping]] = ..., pin: _Optional[_Union[PairMark, _Mapping]] = ..., block: _Optional[_Union[PairMark, _Mapping]] = ..., judge_link: _Optional[_Union[JudgeLink, _Mapping]] = ..., set_fields: _Optional[_Union[SetFields, _Mapping]] = ..., unless: _Optional[_Union[Choice, _Mapping]] = ..., mark_answer: _Optional[_Union[MarkAnswer, _Mapping]] = ..., by_id: _Optional[bool] = ...) -> None: ...
 
 class SetFields(_message.Message):
     __slots__ = ("page", "fields", "fields_json")
@@ -186,6 +203,16 @@ class JudgeLink(_message.Message):
     target: str
     verdict: Verdict
     def __init__(self, source: _Optional[str] = ..., target: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ...) -> None: ...
+
+class MarkAnswer(_message.Message):
+    __slots__ = ("page", "other", "mark")
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_FIELD_NUMBER: _ClassVar[int]
+    MARK_FIELD_NUMBER: _ClassVar[int]
+    page: str
+    other: str
+    mark: AnswerMark
+    def __init__(self, page: _Optional[str] = ..., other: _Optional[str] = ..., mark: _Optional[_Union[AnswerMark, str]] = ...) -> None: ...
 
 class Receipt(_message.Message):
     __slots__ = ("changed", "missing", "repeated")

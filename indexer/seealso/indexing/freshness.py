@@ -18,6 +18,7 @@ from seealso.progress import Progress, silent
 from seealso.sources.options import Warn
 from seealso.storage import locks
 from seealso.storage.reads.census import page_count, store_bytes
+from seealso.storage.reads.choices import changed_labels
 from seealso.storage.store import Store
 
 # A rebuild is due when this share of the pages has changed, within these bounds. A site that is
@@ -26,6 +27,9 @@ _DUE_SHARE = 0.1
 _DUE_PAGES_LEAST = 20
 _DUE_PAGES_MOST = 2_000
 _DUE_LOG_ROWS = 50_000
+# Or when editors have changed this many labels: one for each thousand pages, and at least 20.
+_PAGES_A_DUE_LABEL = 1_000
+_DUE_LABELS_LEAST = 20
 
 _QUICK_STORE_BYTES = 2**20  # A smaller store is rebuilt in about the time that a process starts.
 _SECONDS_AFTER_A_FAILURE = 900
@@ -36,6 +40,10 @@ _IN_A_PROCESS = "from seealso.indexing.freshness import _rebuild_here; _rebuild_
 def rebuild_due(store: Store) -> bool:
     """Whether so much has changed in `store` that a rebuild would pay."""
     with store.read() as snapshot:
+        if (labels := changed_labels(snapshot)) >= _DUE_LABELS_LEAST:
+            paid_for = labels * _PAGES_A_DUE_LABEL
+            if page_count(snapshot, most=paid_for + 1) <= paid_for:
+                return True
         if not (logged := snapshot.pending_log_rows()):
             return False
         pages = page_count(snapshot, most=max(2 * _DUE_PAGES_LEAST, int(logged / _DUE_SHARE)) + 1)

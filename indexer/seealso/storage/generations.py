@@ -86,6 +86,7 @@ def move_in(built: Path, index: Path, name: str) -> None:
 def point_to(db: sqlite3.Connection, generation: Sealed, built_at: int) -> None:
     """Make a generation current and trim the log, so that a reader sees both or neither."""
     write_meta(db, generation=generation.name, manifest=generation.checksum, built_at=built_at)
+    write_meta(db, changed_labels=0)
     db.execute("DELETE FROM log WHERE position <= ?", (built_at,))
 
 

@@ -5,10 +5,12 @@ import sqlite3
 from seealso.changes import marks_in
 from seealso.errors import BadInput
 from seealso.pages import Page
+from seealso.storage.connections import read_meta, write_meta
 from seealso.storage.identities import find, identify
 
 PAGE_KINDS = ("hide", "never_recommend")
-PAIR_KINDS = ("pin", "block", "accepted", "rejected")
+LABEL_KINDS = ("pin", "block", "good", "bad")  # Those that a build learns from.
+PAIR_KINDS = (*LABEL_KINDS, "accepted", "rejected")
 
 
 def set_mark(db: sqlite3.Connection, page_id: str, kind: str, on: bool) -> bool:
@@ -26,7 +28,10 @@ def set_pair_mark(db: sqlite3.Connection, page_id: str, other_id: str, kind: str
     else:
         statement = "DELETE FROM stored_pair_marks WHERE (identity, other, kind) = (?, ?, ?)"
     pair = [(identify if on else find)(db, name) for name in (page_id, other_id)]
-    return db.execute(statement, (*pair, kind)).rowcount > 0
+    changed = db.execute(statement, (*pair, kind)).rowcount > 0
+    if changed and kind in LABEL_KINDS:
+        write_meta(db, changed_labels=(read_meta(db, "changed_labels") or 0) + 1)
+    return changed
 
 
 def has_mark(db: sqlite3.Connection, page_id: str, kind: str) -> bool:

@@ -26,6 +26,11 @@ _VERDICTS: dict[int, Literal["accepted", "rejected"] | None] = {
     pb.VERDICT_REJECTED: "rejected",
     pb.VERDICT_UNDECIDED: None,
 }
+_MARKS: dict[int, Literal["good", "bad"] | None] = {
+    pb.ANSWER_MARK_GOOD: "good",
+    pb.ANSWER_MARK_BAD: "bad",
+    pb.ANSWER_MARK_UNDECIDED: None,
+}
 
 
 @answers("LoadPages", "write")  # For each message of its stream.
@@ -170,6 +175,10 @@ def _change(change: pb.Change) -> changes.Change:
             return changes.Unless(chosen, what.page.id, what.other.id)
         case "block":
             return changes.Block(named(what.page), named(what.other), not what.undo)
+        case "mark_answer":
+            if what.mark not in _MARKS:
+                raise BadInput("mark must be good, bad or undecided")
+            return changes.MarkAnswer(named(what.page), named(what.other), _MARKS[what.mark])
     if what.verdict not in _VERDICTS:
         raise BadInput("verdict must be accepted, rejected or undecided")
     return changes.JudgeLink(named(what.source), named(what.target), _VERDICTS[what.verdict])

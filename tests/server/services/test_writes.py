@@ -117,6 +117,7 @@ def test_editors_choices_apply_are_listed_and_can_be_undone(client):
             changes.pin("Bread", "Moon", on),
             changes.block("Bread", "Yeast", on),
             changes.judge_link("Rye", "Bread", "accepted" if on else None),
+            changes.mark_answer("Bread", "Rye", "bad" if on else None),
         ]
 
     before = titles(client.related("Bread", k=20))
@@ -133,10 +134,11 @@ def test_editors_choices_apply_are_listed_and_can_be_undone(client):
         ("Bread", "Moon"),
         ("Bread", "Yeast"),
         ("Rye", "Bread"),
+        ("Bread", "Rye"),
     ]
     assert [each.page.id for each in client.choices("accepted").choices] == ["Rye"]
     assert client.choices(page_id="Bread", k=2).more
-    assert not client.choices(page_id="Bread", k=2, offset=1).more
+    assert not client.choices(page_id="Bread", k=2, offset=2).more
     client.apply(marks(False))
     assert not client.choices().choices
     assert {"Dough", "Flour", "Yeast"} <= set(titles(client.related("Bread", k=20)))
@@ -157,6 +159,7 @@ def test_a_rename_over_http_keeps_the_old_name(server, client):
         (Page(title="Otter", categories=["Only this"]), r"changes\[1\]: text"),
         (Page(title="Dated", text="x", date="yesterday"), "yesterday"),
         (changes.judge_link("Otter", "Holt", "maybe"), "verdict"),
+        (changes.mark_answer("Otter", "Holt", "maybe"), "mark"),
     ],
 )
 def test_a_batch_is_all_or_nothing(client, wrong, words):

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from seealso.queries import Title
+from seealso.storage.connections import LISTED, as_list, read_meta
 from seealso.storage.link_resolver import ID, closest, named, named_loosely
+from seealso.storage.marks import LABEL_KINDS
 from seealso.storage.reads.lookup import could_be_a_name
 from seealso.storage.snapshot import Snapshot
 
@@ -52,6 +54,20 @@ def pair_choices(snapshot: Snapshot, page_id: str) -> list[tuple[str, int]]:
 
 def any_pair_choices(snapshot: Snapshot) -> bool:
     return bool(snapshot._db.execute("SELECT 1 FROM pair_marks LIMIT 1").fetchone())
+
+
+def answer_labels(snapshot: Snapshot) -> list[tuple[int, int, str]]:
+    """The pins, blocks and marks between visible pages, oldest first: both keys, and the kind."""
+    query = f"""SELECT page.key, other.key, kind FROM pair_marks
+                JOIN visible_pages AS page ON page.id = page_id
+                JOIN visible_pages AS other ON other.id = other_id
+                WHERE kind IN {LISTED} ORDER BY pair_marks.rowid"""
+    return snapshot._db.execute(query, (as_list(LABEL_KINDS),)).fetchall()
+
+
+def changed_labels(snapshot: Snapshot) -> int:
+    """How many of those have been given or taken back since the generation was published."""
+    return int(read_meta(snapshot._db, "changed_labels") or 0)
 
 
 def editors_choices(

@@ -36,7 +36,7 @@ CREATE TABLE stored_pair_marks (
     turn INTEGER PRIMARY KEY,  -- Pins stand in this order.
     identity INTEGER NOT NULL REFERENCES identities,
     other INTEGER NOT NULL REFERENCES identities,
-    kind TEXT NOT NULL CHECK (kind IN ('pin', 'block', 'accepted', 'rejected')),
+    kind TEXT NOT NULL CHECK (kind IN ('pin', 'block', 'accepted', 'rejected', 'good', 'bad')),
     UNIQUE (identity, other, kind)
 );
 

@@ -19,6 +19,7 @@ from seealso.changes import (
     DeletePage,
     Hide,
     JudgeLink,
+    MarkAnswer,
     NeverRecommend,
     Pin,
     Receipt,
@@ -29,7 +30,7 @@ from seealso.changes import (
 from seealso.errors import BadInput, TooLarge
 from seealso.pages import Page
 from seealso.storage.store import Store
-from seealso.storage.writes.editor import VERDICTS, Editor
+from seealso.storage.writes.editor import ANSWER_MARKS, VERDICTS, Editor
 from seealso.storage.writes.heads import merged
 from seealso.storage.writes.preparation import prepared_writer
 from seealso.storage.writes.steps import Put
@@ -45,6 +46,7 @@ _NAME_FIELDS = {
     Pin: ("page", "other"),
     Block: ("page", "other"),
     Unless: ("page", "other"),
+    MarkAnswer: ("page", "other"),
     JudgeLink: ("source", "target"),
 }
 
@@ -109,6 +111,8 @@ def _checked_edit(change: Any) -> Change:
         raise BadInput(f"a {kind} is not a change")
     if isinstance(change, JudgeLink) and change.verdict not in (*VERDICTS, None):
         raise BadInput(f"a verdict is 'accepted' or 'rejected', not {change.verdict!r}")
+    if isinstance(change, MarkAnswer) and change.mark not in (*ANSWER_MARKS, None):
+        raise BadInput(f"a mark is 'good' or 'bad', not {change.mark!r}")
     names: dict[str, Any] = {
         field: _checked_name(getattr(change, field), kind, field)
         for field in _NAME_FIELDS[type(change)]

@@ -11,6 +11,7 @@ from seealso.changes import (
     DeletePage,
     Hide,
     JudgeLink,
+    MarkAnswer,
     NeverRecommend,
     PageName,
     Pin,
@@ -28,6 +29,7 @@ from seealso.storage.writes.steps import Delete, EditFields, Put, Remove, Retitl
 from seealso.text.normal_forms import fold_case
 
 VERDICTS = ("accepted", "rejected")
+ANSWER_MARKS = ("good", "bad")
 # Digits, capitals, small letters and spaces, as both GLOB and `re` spell them.
 _KINDS_OF_CHARACTERS = ("[0-9]", "[A-Z]", "[a-z]", " ")
 
@@ -66,6 +68,8 @@ class Editor:
                 self._pair(name, other, {"block": on})
             case JudgeLink(source, target, verdict):
                 self._pair(source, target, {kind: kind == verdict for kind in VERDICTS})
+            case MarkAnswer(name, other, mark):
+                self._pair(name, other, {kind: kind == mark for kind in ANSWER_MARKS})
             case Unless(kind, name, other):
                 page_id, other_id = spelling(name), spelling(other)
                 if kind not in marks.PAIR_KINDS:
