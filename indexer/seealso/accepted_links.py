@@ -1,6 +1,7 @@
 """The link suggestions that editors have accepted, as edits for a wiki or for Markdown files."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 from seealso.errors import BadInput
@@ -10,10 +11,11 @@ from seealso.links.edits.accepted import EditRow, as_edit, placed
 from seealso.links.edits.markdown import FileEdit, MarkdownFolder, Skipped, unreadable_notes
 from seealso.links.suggestions import finder_of
 from seealso.queries import LinkSuggestion
+from seealso.query.page_facts import orphaned
 from seealso.query.reader import Reader
+from seealso.signals.links import Links
 from seealso.sources.options import ReadOptions, Warn, ignore
 from seealso.storage.provenance import known_sources
-from seealso.storage.reads import accepted_links
 from seealso.storage.reads.accepted_links import Accepted, accepted_pairs
 from seealso.storage.reads.anchors import texts_of
 from seealso.workers import Workers
@@ -28,15 +30,32 @@ class AcceptedLinks:
         self._index, self._engine = index, engine_of(index)
 
     def progress(self) -> dict[str, int]:
-        """How many are made and how many are waiting, and how many orphans they reach."""
-        with self._engine.store.read() as snapshot:
-            counts = accepted_links.progress(snapshot)
-        return counts | {"orphans": self._index.status().orphans}
+        """How many are `made` and `waiting`, and how many `orphans` there are now.
 
-    def rows(self, after: int = 0, most: int = -1) -> tuple[list[EditRow], int | None]:
-        """A row for each, in the order of accepting, and the `after` that gives the next ones."""
+        `promised` of those have a waiting link. `adopted` pages would be orphans but for made ones.
+        """
         with self._engine.reading() as reader:
-            pairs = accepted_pairs(reader.snapshot, after, most)
+            pairs, lonely = accepted_pairs(reader.snapshot), orphaned(reader)
+            in_links, wanted = reader.generation[Links].in_links, reader.table.recommendable
+            made = Counter(reader.numbers(pair.target for pair in pairs if pair.made))
+            waiting = Counter(reader.numbers(pair.target for pair in pairs if not pair.made))
+            return {
+                "made": made.total(),
+                "waiting": waiting.total(),
+                "orphans": int(lonely.sum()),
+                "promised": sum(bool(lonely[page]) for page in waiting),
+                "adopted": sum(bool(wanted[p] and in_links[p] == n) for p, n in made.items()),
+            }
+
+    def rows(
+        self, after: int = 0, most: int = -1, page_id: str = "", made: bool | None = None
+    ) -> tuple[list[EditRow], int | None]:
+        """A row for each, in the order of accepting, and the `after` that gives the next ones.
+
+        `page_id` keeps those from and to one page, and `made` those that are made or are not.
+        """
+        with self._engine.reading() as reader:
+            pairs = accepted_pairs(reader.snapshot, after, most, page_id, made)
             links = _placed(reader, pairs)
         rows = [as_edit(link, bool(pair.made)) for pair, link in zip(pairs, links, strict=True)]
         return rows, pairs[-1].turn if len(pairs) == most else None
@@ -49,7 +68,7 @@ class AcceptedLinks:
             )
         with self._engine.reading() as reader:
             snapshot = reader.snapshot
-            if not (pairs := [pair for pair in accepted_pairs(snapshot) if not pair.made]):
+            if not (pairs := accepted_pairs(snapshot, made=False)):
                 return []
             links = _placed(reader, pairs)
             indexed = {

@@ -108,7 +108,7 @@ class JudgeLink:
 class MarkAnswer:
     """An editor's opinion of `other` as an answer in the list of `page`; None takes it back.
 
-    No list changes at once. The next build learns from it.
+    A bad one leaves that list at once, unless it is pinned. The next build learns from both.
     """
 
     page: PageName

@@ -219,13 +219,19 @@ class Events:
         model: str,
         shown: Sequence[str],
         clicked: str | None = None,
+        fixed: bool = False,
     ) -> None:
-        """Store a view of a page, the list that was shown under it, and any click in that list."""
-        if not self._state().box:
+        """Store a view of a page, the list that was shown under it, and any click in that list.
+
+        `fixed` says that the box asked for its model by name.
+        """
+        if not (state := self._state()).box:
             raise NotReady("the box's reports are off; `seealso events box INDEX --on` starts them")
         if not re.search(visitors.CRAWLER, user_agent):
             chosen = [clicked] if clicked else []
-            self.add_impressions([Impression(visitor, page, shown, chosen, cast(ModelName, model))])
+            fixed = fixed or model != box.compared_model(state, visitor)
+            seen = Impression(visitor, page, shown, chosen, cast(ModelName, model), fixed)
+            self.add_impressions([seen])
             once = f"box {intake.today()}"
             clicks = [Event(visitor, name, "click", session=session, id=once) for name in chosen]
             self.add([Event(visitor, page, session=session, id=once), *clicks])

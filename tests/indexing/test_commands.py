@@ -3,8 +3,10 @@ import json
 
 import pytest
 
+from seealso.changes import Block, Pin
+from seealso.indexing import edit
 from seealso.storage.store import Store
-from support.store_sites import pages_in, query, row, run, visible_in, write_rows
+from support.store_sites import change, page, pages_in, query, row, run, visible_in, write_rows
 
 
 def test_index_add_and_sync(tmp_path):
@@ -81,3 +83,13 @@ def test_set_fields_types_its_values(index):
         "sku": "12",
         "x": "007",
     }
+
+
+def test_a_choice_that_leaves_a_pin_without_effect_says_so(index):
+    told = []
+    change(index, page("animals", disambiguation=True))
+    for one in (Pin("otter", "kiln"), Block("kiln", "otter"), Pin("otter", "animals")):
+        edit(index, [one], warn=told.append)
+    assert len(told) == 2
+    assert "'kiln' in the list of 'otter' has no effect while the two pages are blocked" in told[0]
+    assert "only leads to other pages" in told[1]

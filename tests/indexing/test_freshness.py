@@ -3,7 +3,7 @@
 import pytest
 
 from seealso import Index, build_index
-from seealso.changes import MarkAnswer
+from seealso.changes import MarkAnswer, Pin
 from seealso.errors import DiskFull
 from seealso.indexing import backup, freshness, rebuild_due, serving
 from seealso.storage.reads.choices import answer_labels
@@ -51,6 +51,16 @@ def test_editors_marks_bring_on_a_rebuild_and_are_kept(index, tmp_path):
         labels = answer_labels(snapshot)
         assert [kind for _, _, kind in labels] == ["good"] * 16 + ["bad"] * 2
         assert labels[-1][:2] == (snapshot.find("otter"), snapshot.find("newt 1"))
+
+
+def test_an_answer_marked_bad_leaves_that_list_unless_it_is_pinned(index):
+    with Index(index) as opened:
+        first = opened.related("otter").related[0].id
+        opened.apply([MarkAnswer("otter", first, "bad")])
+        assert first not in [each.id for each in opened.related("otter").related]
+        assert "otter" in [each.id for each in opened.related(first).related]
+        opened.apply([Pin("otter", first)])
+        assert opened.related("otter").related[0].id == first
 
 
 def test_a_write_does_not_wait_for_a_large_index_and_closing_does(index, monkeypatch):

@@ -9,6 +9,7 @@ import pytest
 from seealso import Entry, Index, Page, Settings, build_index
 from seealso.changes import Hide, Pin, SetFields
 from seealso.errors import BadInput
+from seealso.query.conditions import parse_conditions
 
 BRANDS = ("Acme", "IŞIK", "a|b", "@home")
 TEXTS = ("trail running shoe with a grippy sole", "wool winter coat with a deep hood")
@@ -66,6 +67,13 @@ def ids(found):
         ("price>=@price", "price", lambda v: v >= ASKED.fields["price"]),
         ("in_stock=true", "in_stock", lambda v: v),
         ("in_stock=No", "in_stock", lambda v: not v),
+        ("in_stock=EVET", "in_stock", lambda v: v),
+        ("in_stock=hayır", "in_stock", lambda v: not v),
+        ("in_stock=0", "in_stock", lambda v: not v),
+        ("price=9,5", "price", lambda v: v == 9.5),
+        ("price<49,99 €", "price", lambda v: v < 49.99),
+        ("price>1, price<1.249,90", "price", lambda v: True),
+        ("added>28.02.2024", "added", lambda v: v > datetime.date(2024, 2, 28)),
         ("brand=ışık", "brand", lambda v: v == "IŞIK"),
         ('brand="a|b" | "@home"', "brand", lambda v: v in ("a|b", "@home")),
         ("brand=@brand", "brand", lambda v: v == ASKED.fields["brand"]),
@@ -86,6 +94,22 @@ def test_a_condition_passes_what_plain_python_passes(shop, condition, field, pas
         assert set(ids(shop.related(ASKED.id, where=opposite, **EVERY))) == others
 
 
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        (
+            "brand=Alder, price<9,5; in stock = evet;",
+            ["brand=Alder", "price<9,5", "in stock = evet"],
+        ),
+        ("name=Salt and Pepper AND price<10", ["name=Salt and Pepper", "price<10"]),
+        ("ad=Tuz ve Biber ve fiyat!=3", ["ad=Tuz ve Biber", "fiyat!=3"]),
+        ("""a=x|"y, b=1",c=Hello, it's me!""", ['a=x|"y, b=1"', "c=Hello, it's me!"]),
+    ],
+)
+def test_one_text_may_hold_several_conditions(text, parts):
+    assert [each.text for each in parse_conditions((text,))] == parts
+
+
 def test_date_is_the_pages_own_and_a_missing_own_value_equals_nothing(shop):
     found = shop.related(NEWER[17].id, where="date>@date", **EVERY)
     assert {page.date[:4] for page in found.related} == {"2018", "2019"}
@@ -100,6 +124,7 @@ def test_date_is_the_pages_own_and_a_missing_own_value_equals_nothing(shop):
         ({"where": "prise<5"}, "'prise'.*added, brand, colours, in_stock, price"),
         ({"where": "price=@prise"}, "'prise'"),
         ({"where": "price<cheap"}, "holds numbers"),
+        ({"where": "price<1,249"}, "holds numbers"),
         ({"where": "price<nan"}, "holds numbers"),
         ({"where": "in_stock=maybe"}, "true or false"),
         ({"where": "added>2024-13"}, "holds dates"),

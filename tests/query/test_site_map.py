@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from seealso import Index
+from seealso.changes import DeletePage
 from seealso.index import engine_of
 from seealso.indexing import build_index
+from seealso.overview import map_of
 from seealso.pages import Entry, Page
 from seealso.query import site_map
 
@@ -41,3 +43,15 @@ def test_a_tiny_site_has_a_map(tmp_path, texts):
         [Page(f"{n}", (Entry(text),)) for n, text in enumerate(texts)], tmp_path / "index"
     )
     assert len(pages) == len(texts) and np.isfinite([page[2:4] for page in pages]).all()
+
+
+@pytest.mark.parametrize("added", [1, 40])
+def test_a_map_does_not_depend_on_when_it_was_first_drawn(tmp_path, added):
+    pages = [Page(f"p{n}", (Entry(f"ax{n % 5} bx{n % 7} cx{n % 3}"),)) for n in range(70)]
+    build_index(pages[:30], tmp_path / "index", language="en")
+    with Index(tmp_path / "index", keep_fresh=False) as early, Index(early.folder) as late:
+        map_of(early)
+        early.apply([DeletePage("p3"), Page("brief", (Entry("ax1"),))])
+        map_of(early)
+        early.apply([DeletePage("brief"), *pages[30 : 30 + added]])
+        assert map_of(early) == map_of(late)

@@ -177,7 +177,10 @@ def block(folder: Path, title: str, other: str, undo: bool, named: Naming) -> No
 @click.argument("opinion", type=click.Choice(["good", "bad", "none"]))
 @id_option
 def mark(folder: Path, title: str, other: str, opinion: Any, named: Naming) -> None:
-    """Say whether OTHER is a good answer in the list of TITLE. The next build learns from it."""
+    """Say whether OTHER is a good answer in the list of TITLE.
+
+    A bad one leaves that list at once, and the next build learns from both.
+    """
     given = None if opinion == "none" else opinion
     receipt = _apply(folder, [MarkAnswer(named(title), named(other), given)])
     _report(receipt, f"{other!r} is {given or 'unmarked'} in the list of {title!r}.")

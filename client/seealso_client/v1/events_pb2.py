@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17seealso/v1/events.proto\x12\nseealso.v1\"j\n\x05\x45vent\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0c\n\x04item\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x11\n\x04time\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07session\x18\x05 \x01(\t\x12\n\n\x02id\x18\x06 \x01(\tB\x07\n\x05_time\"5\n\x10\x41\x64\x64\x45ventsRequest\x12!\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x11.seealso.v1.Event\"W\n\nImpression\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\r\n\x05shown\x18\x03 \x03(\t\x12\x0f\n\x07\x63licked\x18\x04 \x03(\t\x12\r\n\x05model\x18\x05 \x01(\t\"D\n\x15\x41\x64\x64ImpressionsRequest\x12+\n\x0bimpressions\x18\x01 \x03(\x0b\x32\x16.seealso.v1.Impression\"i\n\x0c\x45ventReceipt\x12\x0e\n\x06stored\x18\x01 \x01(\r\x12\x10\n\x08repeated\x18\x02 \x01(\r\x12\x0f\n\x07unknown\x18\x03 \x01(\r\x12\x15\n\runknown_items\x18\x04 \x03(\t\x12\x0f\n\x07\x65xpired\x18\x05 \x01(\r\"N\n\x0fTrendingRequest\x12\t\n\x01k\x18\x01 \x01(\x05\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\x12\n\ncategories\x18\x03 \x03(\t\x12\x0c\n\x04\x64\x61ys\x18\x04 \x01(\x01\"z\n\x1aRecommendFromEventsRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0e\n\x06recent\x18\x02 \x03(\t\x12\t\n\x01k\x18\x03 \x01(\x05\x12\x0e\n\x06offset\x18\x04 \x01(\x05\x12\x12\n\ncategories\x18\x05 \x03(\t\x12\x0f\n\x07\x65xclude\x18\x06 \x03(\t\"4\n\x0bListedItems\x12%\n\x05items\x18\x01 \x03(\x0b\x32\x16.seealso.v1.ListedItem\"e\n\nListedItem\x12\x0c\n\x04item\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x0c\n\x04page\x18\x04 \x01(\t\x12\x0b\n\x03url\x18\x05 \x01(\t\x12\x10\n\x08visitors\x18\x06 \x01(\r\"\x18\n\x16GetClickThroughRequest\"c\n\x0c\x43lickThrough\x12\'\n\x06models\x18\x01 \x03(\x0b\x32\x17.seealso.v1.ModelClicks\x12*\n\ncomparison\x18\x02 \x01(\x0b\x32\x16.seealso.v1.Comparison\"\x94\x01\n\x0bModelClicks\x12\r\n\x05model\x18\x01 \x01(\t\x12\r\n\x05lists\x18\x02 \x01(\r\x12\x0f\n\x07\x63licked\x18\x03 \x01(\r\x12\x0c\n\x04rate\x18\x04 \x01(\x01\x12\x0b\n\x03low\x18\x05 \x01(\x01\x12\x0c\n\x04high\x18\x06 \x01(\x01\x12-\n\tpositions\x18\x07 \x03(\x0b\x32\x1a.seealso.v1.PositionClicks\"P\n\x0ePositionClicks\x12\x10\n\x08position\x18\x01 \x01(\r\x12\r\n\x05shown\x18\x02 \x01(\r\x12\x0f\n\x07\x63licked\x18\x03 \x01(\r\x12\x0c\n\x04rate\x18\x04 \x01(\x01\"Z\n\nComparison\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0e\n\x06second\x18\x02 \x01(\t\x12\x12\n\ndifference\x18\x03 \x01(\x01\x12\x0b\n\x03low\x18\x04 \x01(\x01\x12\x0c\n\x04high\x18\x05 \x01(\x01\"\x18\n\x16GetEventsStatusRequest\"\x9e\x01\n\x0c\x45ventsStatus\x12\x0e\n\x06\x65vents\x18\x01 \x01(\r\x12\x10\n\x08visitors\x18\x02 \x01(\r\x12\r\n\x05pages\x18\x03 \x01(\r\x12\x13\n\x0bimpressions\x18\x04 \x01(\r\x12\x11\n\tkeep_days\x18\x05 \x01(\r\x12\x0e\n\x06\x62ox_on\x18\x06 \x01(\x08\x12\x0f\n\x07\x63ompare\x18\x07 \x03(\t\x12\x14\n\x0c\x63licks_count\x18\x08 \x01(\x08\x32\xfc\x03\n\x0c\x45ventService\x12H\n\tAddEvents\x12\x1c.seealso.v1.AddEventsRequest\x1a\x18.seealso.v1.EventReceipt\"\x03\x90\x02\x02\x12R\n\x0e\x41\x64\x64Impressions\x12!.seealso.v1.AddImpressionsRequest\x1a\x18.seealso.v1.EventReceipt\"\x03\x90\x02\x02\x12\x45\n\x08Trending\x12\x1b.seealso.v1.TrendingRequest\x1a\x17.seealso.v1.ListedItems\"\x03\x90\x02\x01\x12[\n\x13RecommendFromEvents\x12&.seealso.v1.RecommendFromEventsRequest\x1a\x17.seealso.v1.ListedItems\"\x03\x90\x02\x01\x12T\n\x0fGetClickThrough\x12\".seealso.v1.GetClickThroughRequest\x1a\x18.seealso.v1.ClickThrough\"\x03\x90\x02\x01\x12T\n\x0fGetEventsStatus\x12\".seealso.v1.GetEventsStatusRequest\x1a\x18.seealso.v1.EventsStatus\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17seealso/v1/events.proto\x12\nseealso.v1\"j\n\x05\x45vent\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0c\n\x04item\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x11\n\x04time\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07session\x18\x05 \x01(\t\x12\n\n\x02id\x18\x06 \x01(\tB\x07\n\x05_time\"5\n\x10\x41\x64\x64\x45ventsRequest\x12!\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x11.seealso.v1.Event\"f\n\nImpression\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\r\n\x05shown\x18\x03 \x03(\t\x12\x0f\n\x07\x63licked\x18\x04 \x03(\t\x12\r\n\x05model\x18\x05 \x01(\t\x12\r\n\x05\x66ixed\x18\x06 \x01(\x08\"D\n\x15\x41\x64\x64ImpressionsRequest\x12+\n\x0bimpressions\x18\x01 \x03(\x0b\x32\x16.seealso.v1.Impression\"i\n\x0c\x45ventReceipt\x12\x0e\n\x06stored\x18\x01 \x01(\r\x12\x10\n\x08repeated\x18\x02 \x01(\r\x12\x0f\n\x07unknown\x18\x03 \x01(\r\x12\x15\n\runknown_items\x18\x04 \x03(\t\x12\x0f\n\x07\x65xpired\x18\x05 \x01(\r\"N\n\x0fTrendingRequest\x12\t\n\x01k\x18\x01 \x01(\x05\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\x12\n\ncategories\x18\x03 \x03(\t\x12\x0c\n\x04\x64\x61ys\x18\x04 \x01(\x01\"z\n\x1aRecommendFromEventsRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0e\n\x06recent\x18\x02 \x03(\t\x12\t\n\x01k\x18\x03 \x01(\x05\x12\x0e\n\x06offset\x18\x04 \x01(\x05\x12\x12\n\ncategories\x18\x05 \x03(\t\x12\x0f\n\x07\x65xclude\x18\x06 \x03(\t\"4\n\x0bListedItems\x12%\n\x05items\x18\x01 \x03(\x0b\x32\x16.seealso.v1.ListedItem\"e\n\nListedItem\x12\x0c\n\x04item\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x0c\n\x04page\x18\x04 \x01(\t\x12\x0b\n\x03url\x18\x05 \x01(\t\x12\x10\n\x08visitors\x18\x06 \x01(\r\"\x18\n\x16GetClickThroughRequest\"c\n\x0c\x43lickThrough\x12\'\n\x06models\x18\x01 \x03(\x0b\x32\x17.seealso.v1.ModelClicks\x12*\n\ncomparison\x18\x02 \x01(\x0b\x32\x16.seealso.v1.Comparison\"\x94\x01\n\x0bModelClicks\x12\r\n\x05model\x18\x01 \x01(\t\x12\r\n\x05lists\x18\x02 \x01(\r\x12\x0f\n\x07\x63licked\x18\x03 \x01(\r\x12\x0c\n\x04rate\x18\x04 \x01(\x01\x12\x0b\n\x03low\x18\x05 \x01(\x01\x12\x0c\n\x04high\x18\x06 \x01(\x01\x12-\n\tpositions\x18\x07 \x03(\x0b\x32\x1a.seealso.v1.PositionClicks\"P\n\x0ePositionClicks\x12\x10\n\x08position\x18\x01 \x01(\r\x12\r\n\x05shown\x18\x02 \x01(\r\x12\x0f\n\x07\x63licked\x18\x03 \x01(\r\x12\x0c\n\x04rate\x18\x04 \x01(\x01\"\x93\x01\n\nComparison\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0e\n\x06second\x18\x02 \x01(\t\x12\x12\n\ndifference\x18\x03 \x01(\x01\x12\x0b\n\x03low\x18\x04 \x01(\x01\x12\x0c\n\x04high\x18\x05 \x01(\x01\x12\x12\n\nfirst_rate\x18\x06 \x01(\x01\x12\x13\n\x0bsecond_rate\x18\x07 \x01(\x01\x12\x0e\n\x06winner\x18\x08 \x01(\t\"\x18\n\x16GetEventsStatusRequest\"\x9e\x01\n\x0c\x45ventsStatus\x12\x0e\n\x06\x65vents\x18\x01 \x01(\r\x12\x10\n\x08visitors\x18\x02 \x01(\r\x12\r\n\x05pages\x18\x03 \x01(\r\x12\x13\n\x0bimpressions\x18\x04 \x01(\r\x12\x11\n\tkeep_days\x18\x05 \x01(\r\x12\x0e\n\x06\x62ox_on\x18\x06 \x01(\x08\x12\x0f\n\x07\x63ompare\x18\x07 \x03(\t\x12\x14\n\x0c\x63licks_count\x18\x08 \x01(\x08\x32\xfc\x03\n\x0c\x45ventService\x12H\n\tAddEvents\x12\x1c.seealso.v1.AddEventsRequest\x1a\x18.seealso.v1.EventReceipt\"\x03\x90\x02\x02\x12R\n\x0e\x41\x64\x64Impressions\x12!.seealso.v1.AddImpressionsRequest\x1a\x18.seealso.v1.EventReceipt\"\x03\x90\x02\x02\x12\x45\n\x08Trending\x12\x1b.seealso.v1.TrendingRequest\x1a\x17.seealso.v1.ListedItems\"\x03\x90\x02\x01\x12[\n\x13RecommendFromEvents\x12&.seealso.v1.RecommendFromEventsRequest\x1a\x17.seealso.v1.ListedItems\"\x03\x90\x02\x01\x12T\n\x0fGetClickThrough\x12\".seealso.v1.GetClickThroughRequest\x1a\x18.seealso.v1.ClickThrough\"\x03\x90\x02\x01\x12T\n\x0fGetEventsStatus\x12\".seealso.v1.GetEventsStatusRequest\x1a\x18.seealso.v1.EventsStatus\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,33 +48,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ADDEVENTSREQUEST']._serialized_start=147
   _globals['_ADDEVENTSREQUEST']._serialized_end=200
   _globals['_IMPRESSION']._serialized_start=202
-  _globals['_IMPRESSION']._serialized_end=289
-  _globals['_ADDIMPRESSIONSREQUEST']._serialized_start=291
-  _globals['_ADDIMPRESSIONSREQUEST']._serialized_end=359
-  _globals['_EVENTRECEIPT']._serialized_start=361
-  _globals['_EVENTRECEIPT']._serialized_end=466
-  _globals['_TRENDINGREQUEST']._serialized_start=468
-  _globals['_TRENDINGREQUEST']._serialized_end=546
-  _globals['_RECOMMENDFROMEVENTSREQUEST']._serialized_start=548
-  _globals['_RECOMMENDFROMEVENTSREQUEST']._serialized_end=670
-  _globals['_LISTEDITEMS']._serialized_start=672
-  _globals['_LISTEDITEMS']._serialized_end=724
-  _globals['_LISTEDITEM']._serialized_start=726
-  _globals['_LISTEDITEM']._serialized_end=827
-  _globals['_GETCLICKTHROUGHREQUEST']._serialized_start=829
-  _globals['_GETCLICKTHROUGHREQUEST']._serialized_end=853
-  _globals['_CLICKTHROUGH']._serialized_start=855
-  _globals['_CLICKTHROUGH']._serialized_end=954
-  _globals['_MODELCLICKS']._serialized_start=957
-  _globals['_MODELCLICKS']._serialized_end=1105
-  _globals['_POSITIONCLICKS']._serialized_start=1107
-  _globals['_POSITIONCLICKS']._serialized_end=1187
-  _globals['_COMPARISON']._serialized_start=1189
-  _globals['_COMPARISON']._serialized_end=1279
-  _globals['_GETEVENTSSTATUSREQUEST']._serialized_start=1281
-  _globals['_GETEVENTSSTATUSREQUEST']._serialized_end=1305
-  _globals['_EVENTSSTATUS']._serialized_start=1308
-  _globals['_EVENTSSTATUS']._serialized_end=1466
-  _globals['_EVENTSERVICE']._serialized_start=1469
-  _globals['_EVENTSERVICE']._serialized_end=1977
+  _globals['_IMPRESSION']._serialized_end=304
+  _globals['_ADDIMPRESSIONSREQUEST']._serialized_start=306
+  _globals['_ADDIMPRESSIONSREQUEST']._serialized_end=374
+  _globals['_EVENTRECEIPT']._serialized_start=376
+  _globals['_EVENTRECEIPT']._serialized_end=481
+  _globals['_TRENDINGREQUEST']._serialized_start=483
+  _globals['_TRENDINGREQUEST']._serialized_end=561
+  _globals['_RECOMMENDFROMEVENTSREQUEST']._serialized_start=563
+  _globals['_RECOMMENDFROMEVENTSREQUEST']._serialized_end=685
+  _globals['_LISTEDITEMS']._serialized_start=687
+  _globals['_LISTEDITEMS']._serialized_end=739
+  _globals['_LISTEDITEM']._serialized_start=741
+  _globals['_LISTEDITEM']._serialized_end=842
+  _globals['_GETCLICKTHROUGHREQUEST']._serialized_start=844
+  _globals['_GETCLICKTHROUGHREQUEST']._serialized_end=868
+  _globals['_CLICKTHROUGH']._serialized_start=870
+  _globals['_CLICKTHROUGH']._serialized_end=969
+  _globals['_MODELCLICKS']._serialized_start=972
+  _globals['_MODELCLICKS']._serialized_end=1120
+  _globals['_POSITIONCLICKS']._serialized_start=1122
+  _globals['_POSITIONCLICKS']._serialized_end=1202
+  _globals['_COMPARISON']._serialized_start=1205
+  _globals['_COMPARISON']._serialized_end=1352
+  _globals['_GETEVENTSSTATUSREQUEST']._serialized_start=1354
+  _globals['_GETEVENTSSTATUSREQUEST']._serialized_end=1378
+  _globals['_EVENTSSTATUS']._serialized_start=1381
+  _globals['_EVENTSSTATUS']._serialized_end=1539
+  _globals['_EVENTSERVICE']._serialized_start=1542
+  _globals['_EVENTSERVICE']._serialized_end=2050
 # @@protoc_insertion_point(module_scope)

@@ -29,18 +29,20 @@ class AddEventsRequest(_message.Message):
     def __init__(self, events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ...) -> None: ...
 
 class Impression(_message.Message):
-    __slots__ = ("user", "page", "shown", "clicked", "model")
+    __slots__ = ("user", "page", "shown", "clicked", "model", "fixed")
     USER_FIELD_NUMBER: _ClassVar[int]
     PAGE_FIELD_NUMBER: _ClassVar[int]
     SHOWN_FIELD_NUMBER: _ClassVar[int]
     CLICKED_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    FIXED_FIELD_NUMBER: _ClassVar[int]
     user: str
     page: str
     shown: _containers.RepeatedScalarFieldContainer[str]
     clicked: _containers.RepeatedScalarFieldContainer[str]
     model: str
-    def __init__(self, user: _Optional[str] = ..., page: _Optional[str] = ..., shown: _Optional[_Iterable[str]] = ..., clicked: _Optional[_Iterable[str]] = ..., model: _Optional[str] = ...) -> None: ...
+    fixed: bool
+    def __init__(self, user: _Optional[str] = ..., page: _Optional[str] = ..., shown: _Optional[_Iterable[str]] = ..., clicked: _Optional[_Iterable[str]] = ..., model: _Optional[str] = ..., fixed: _Optional[bool] = ...) -> None: ...
 
 class AddImpressionsRequest(_message.Message):
     __slots__ = ("impressions",)
@@ -155,18 +157,24 @@ class PositionClicks(_message.Message):
     def __init__(self, position: _Optional[int] = ..., shown: _Optional[int] = ..., clicked: _Optional[int] = ..., rate: _Optional[float] = ...) -> None: ...
 
 class Comparison(_message.Message):
-    __slots__ = ("first", "second", "difference", "low", "high")
+    __slots__ = ("first", "second", "difference", "low", "high", "first_rate", "second_rate", "winner")
     FIRST_FIELD_NUMBER: _ClassVar[int]
     SECOND_FIELD_NUMBER: _ClassVar[int]
     DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
     LOW_FIELD_NUMBER: _ClassVar[int]
     HIGH_FIELD_NUMBER: _ClassVar[int]
+    FIRST_RATE_FIELD_NUMBER: _ClassVar[int]
+    SECOND_RATE_FIELD_NUMBER: _ClassVar[int]
+    WINNER_FIELD_NUMBER: _ClassVar[int]
     first: str
     second: str
     difference: float
     low: float
     high: float
-    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ..., difference: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+    first_rate: float
+    second_rate: float
+    winner: str
+    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ..., difference: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., first_rate: _Optional[float] = ..., second_rate: _Optional[float] = ..., winner: _Optional[str] = ...) -> None: ...
 
 class GetEventsStatusRequest(_message.Message):
     __slots__ = ()

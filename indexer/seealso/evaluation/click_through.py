@@ -12,26 +12,31 @@ from seealso.storage.snapshot import Snapshot
 
 
 def click_through(snapshot: Snapshot) -> ClickThrough:
-    """The comparison is of the models that the box splits visitors between, else of the top two."""
+    """The comparison is of the models that the box splits visitors between, else of the top two.
+
+    Lists whose model was fixed stand in other places, and so count in no comparison.
+    """
     positions: dict[str, list[PositionClicks]] = {}
     for model, at, shown, clicked in click_rows.by_position(snapshot):
         rate = round(clicked / shown, 4)
         positions.setdefault(model, []).append(PositionClicks(at + 1, shown, clicked, rate))
-    found = [_rate(snapshot, model, 0, tuple(each)) for model, each in positions.items()]
+    found = [_rate(snapshot, model, None, tuple(each)) for model, each in positions.items()]
     models = sorted(filter(None, found), key=lambda each: -each.lists)
     state = EventState.read(snapshot)
-    pair = models[:2]
-    if state.compare:
-        rivals = (_rate(snapshot, name, state.compared_from) for name in state.compare.split())
-        pair = list(filter(None, rivals))
+    names, since = state.compare.split(), state.compared_from if state.compare else 0
+    rivals = (_rate(snapshot, name, since) for name in names or [each.model for each in models])
+    pair = list(filter(None, rivals))[:2]
     return ClickThrough(tuple(models), _compared(*pair) if len(pair) == 2 else None)
 
 
 def _rate(
-    snapshot: Snapshot, model: str, from_day: int, positions: tuple[PositionClicks, ...] = ()
+    snapshot: Snapshot,
+    model: str,
+    compared_from: int | None,
+    positions: tuple[PositionClicks, ...] = (),
 ) -> ModelClicks | None:
     """One visitor's lists are not independent, so the variance is that between visitors."""
-    if not (visitors := click_rows.by_visitor(snapshot, model, from_day)):
+    if not (visitors := click_rows.by_visitor(snapshot, model, compared_from)):
         return None
     lists, clicked = np.array(visitors).T
     rate = float(clicked.sum() / lists.sum())
@@ -46,6 +51,8 @@ def _compared(first: ModelClicks, second: ModelClicks) -> ClickRateDifference:
     difference = second.rate - first.rate
     low = difference - math.hypot(second.rate - second.low, first.high - first.rate)
     high = difference + math.hypot(second.high - second.rate, first.rate - first.low)
+    difference, low, high = (round(x, 4) for x in (difference, low, high))
+    winner = second.model if low > 0 else first.model if high < 0 else ""
     return ClickRateDifference(
-        first.model, second.model, *(round(x, 4) for x in (difference, low, high))
+        first.model, second.model, difference, low, high, first.rate, second.rate, winner
     )

@@ -139,6 +139,9 @@ class ClickRateDifference:
     difference: float
     low: float
     high: float
+    first_rate: float  # Among the lists whose model chance chose.
+    second_rate: float
+    winner: str  # Empty while the difference may be chance.
 
 
 @dataclass(frozen=True, slots=True)

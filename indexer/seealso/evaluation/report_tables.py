@@ -66,11 +66,11 @@ def sections(report: Report) -> list[Section]:
 def click_sections(clicks: ClickThrough) -> list[Section]:
     verdict = ""
     if pair := clicks.comparison:
-        leader = pair.second if pair.low > 0 else pair.first if pair.high < 0 else None
         verdict = (
-            f" The rate of {pair.second} less that of {pair.first} is {pair.difference:+.3f} "
-            f"({pair.low:+.3f} to {pair.high:+.3f}), "
-            + (f"so {leader} is clicked more." if leader else "which may be chance.")
+            f" Where visitors were split, {pair.first} has {pair.first_rate:.3f} and "
+            f"{pair.second} has {pair.second_rate:.3f}. The second less the first is "
+            f"{pair.difference:+.3f} ({pair.low:+.3f} to {pair.high:+.3f}), "
+            + (f"so {pair.winner} is clicked more." if pair.winner else "which may be chance.")
         )
     return [
         Section(

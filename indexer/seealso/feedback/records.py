@@ -171,6 +171,7 @@ class Impression:
     shown: Sequence[str]  # The pages, in the order in which they stood.
     clicked: Sequence[str] = ()
     model: ModelName = "blend"  # That made the list.
+    fixed: bool = False  # Every visitor gets this model there, so it counts in no comparison.
 
 
 @dataclass(frozen=True, slots=True)

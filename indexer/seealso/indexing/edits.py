@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from seealso.changes import Change, Hide, PageName, Pin, Receipt
+from seealso.changes import Block, Change, Hide, NeverRecommend, PageName, Pin, Receipt
 from seealso.indexing.freshness import finish_write
 from seealso.indexing.inputs import PathLike
 from seealso.progress import Progress, silent
@@ -18,6 +18,7 @@ _IDLE_PINS = {
     "hidden": "one of the pages is hidden",
     "blocked": "the two pages are blocked",
     "never_recommend": "the pinned page is never recommended",
+    "navigation": "the pinned page only leads to other pages, and so stands in no list",
 }
 
 
@@ -49,12 +50,20 @@ def _idle_changes(snapshot: Snapshot, changes: Sequence[Change]) -> Iterable[str
         page = snapshot.find_for_writing(name)
         return page.id if page else ""
 
+    def idle_pins(*names: PageName) -> Iterable[str]:
+        ids = set(map(page_id, names))
+        for pin in editors_choices(snapshot, "pin", min(ids), -1, 0):
+            if pin.idle and pin.other and ids <= {pin.page.id, pin.other.id}:
+                yield (
+                    f"the pin of {pin.other.title!r} in the list of {pin.page.title!r} "
+                    f"has no effect while {_IDLE_PINS[pin.idle]}"
+                )
+
     for change in changes:
         match change:
             case Hide(name, False) if (page := snapshot.find_for_writing(name)) and page.hidden:
                 yield f"{spelling(name)!r} stays hidden, because its source hides it"
-            case Pin(name, other, True):
-                ends = page_id(name), page_id(other)
-                for pin in editors_choices(snapshot, "pin", ends[0], -1, 0):
-                    if pin.idle and pin.other and (pin.page.id, pin.other.id) == ends:
-                        yield f"the pin has no effect while {_IDLE_PINS[pin.idle]}"
+            case Pin(name, other, True) | Block(name, other, True):
+                yield from idle_pins(name, other)
+            case NeverRecommend(name, True):
+                yield from idle_pins(name)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -21,7 +22,12 @@ from seealso.query.columns import Column
 _CONDITION = re.compile(r"([^<>=!]+)(<=|>=|!=|==|=|<|>)(?![<>=])(.*)", re.DOTALL)
 _ALTERNATIVE = re.compile(r"""\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^|]*))(?:\||$)""")
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_JOINT = r"(?:[,;]|\s(?i:and|ve)\s)"
+# A quoted value is passed over. Elsewhere a joint ends a condition if a field and a sign follow it.
+_END = re.compile(
+    rf"""[=|]\s*(?:"[^"]*"|'[^']*')|({_JOINT}(?=(?:(?!{_JOINT})[^<>=!]){{1,200}}(?:[<>=]|!=)))"""
+)
+_BITS = {"1": True, "0": False}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _KIND_NAMES = {float: "numbers", datetime.date: "dates", bool: "true or false", str: "text"}
 
@@ -72,7 +78,13 @@ class Condition(NamedTuple):
 
 
 @lru_cache(256)
-def parse_condition(text: str) -> Condition:
+def parse_conditions(texts: tuple[str, ...]) -> tuple[Condition, ...]:
+    """One text may hold several, joined by a comma, a semicolon, "and" or "ve"."""
+    parts = (_END.sub(lambda end: "\0" if end[1] else end[0], text).split("\0") for text in texts)
+    return tuple(_condition(part.strip(" ,;")) for part in chain.from_iterable(parts))
+
+
+def _condition(text: str) -> Condition:
     found = _CONDITION.fullmatch(normalize("NFC", text))
     field, sign, value = (part.strip() for part in found.groups()) if found else ("", "", "")
     if not (field and value):
@@ -89,14 +101,21 @@ def parse_condition(text: str) -> Condition:
 
 
 def _written(text: str) -> Operand:
-    text, number, days = text.strip(), None, None
+    """A value may also be spelled as in a source's cell, such as 9,5 or evet."""
+    from seealso.sources.fields import from_text
+    from seealso.sources.tables.dates import DateReader
+    from seealso.sources.tables.numbers import shows_decimal_comma
+
+    text, typed = text.strip(), Operand()
+    with suppress(ValueError):
+        typed = _typed(from_text("", text, DateReader(None), shows_decimal_comma([text])))
+    items, number, days = typed
     with suppress(ValueError):
         number = float(text) if math.isfinite(float(text)) else None
     if period := _PERIOD.fullmatch(text):
         with suppress(ValueError):
             days = _period(*map(int, filter(None, period.groups())))
-    boolean = [_BOOLEANS[text.lower()]] if text.lower() in _BOOLEANS else []
-    return Operand((text, *boolean), number, days)
+    return Operand((text, _BITS.get(text, text), *items), number, days)
 
 
 def _period(year: int, month: int | None = None, day: int | None = None) -> tuple[int, int]:

@@ -18,7 +18,7 @@ from seealso.generation.pages import PageTable, scope_number
 from seealso.generation.parts import Generation
 from seealso.queries import ANY_SCOPE, DECLARATIONS, ListOptions
 from seealso.query.columns import PageColumns, section_name
-from seealso.query.conditions import Condition, parse_condition
+from seealso.query.conditions import Condition, parse_conditions
 from seealso.signals.links import Links
 from seealso.sparse.kernels import Array
 from seealso.storage.reads import facets
@@ -127,8 +127,8 @@ class Filters:
                 raise _unknown("section", path, tops)
         return self._in_page_order(column.holds(names))
 
-    def _by_where(self, conditions: Sequence[str], asked: _Asked) -> Array:
-        marks = (self._meeting(parse_condition(text), asked.values) for text in conditions)
+    def _by_where(self, conditions: tuple[str, ...], asked: _Asked) -> Array:
+        marks = (self._meeting(each, asked.values) for each in parse_conditions(conditions))
         return reduce(np.logical_and, marks)
 
     def _meeting(self, condition: Condition, own: Mapping[str, object]) -> Array:
@@ -149,9 +149,9 @@ class Filters:
 _METHODS = {name: getattr(Filters, f"_by_{name}") for name in _FILTERS}
 
 
-def _own_values(conditions: Sequence[str], asked: Sequence[Card]) -> dict[str, object]:
+def _own_values(conditions: tuple[str, ...], asked: Sequence[Card]) -> dict[str, object]:
     """The first asked page's values of the fields that conditions name with an @."""
-    names = [name for text in conditions if (name := parse_condition(text).own_field)]
+    names = [each.own_field for each in parse_conditions(conditions) if each.own_field]
     if not names:
         return {}
     if not asked:

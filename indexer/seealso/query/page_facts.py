@@ -52,8 +52,7 @@ def _excerpt(snapshot: Snapshot, key: int) -> str:
 
 
 def orphans(reader: Reader, k: int, after: str) -> list[Title]:
-    """A page that is never recommended needs no links, so it does not count as one."""
-    lonely = _orphaned(reader)
+    lonely = orphaned(reader)
     count = int(np.count_nonzero(lonely))
     if count**2 <= k * len(lonely):  # Then they are fewer than the pages that hold k of them.
         titles = sorted(reader.titles(np.flatnonzero(lonely)), key=attrgetter("id"))
@@ -67,7 +66,8 @@ def orphans(reader: Reader, k: int, after: str) -> list[Title]:
     return found[:k]
 
 
-def _orphaned(reader: Reader) -> Array:
+def orphaned(reader: Reader) -> Array:
+    """Mark the orphans. A page that is never recommended needs no links, and so is none."""
     return (reader.generation[Links].in_links == 0) & reader.table.recommendable
 
 
@@ -79,7 +79,7 @@ def status(reader: Reader, ranker: Literal["site", "default"]) -> Status:
         language=snapshot.language,
         pages=int(np.count_nonzero(reader.table.shown)),
         links=int(in_links.sum()),
-        orphans=int(np.count_nonzero(_orphaned(reader))),
+        orphans=int(np.count_nonzero(orphaned(reader))),
         generation=state.generation,
         pending_changes=len(snapshot.changed_since(state.built_at)),
         ranker=ranker,

@@ -177,10 +177,11 @@ class Reader:
         scope = options.scope or (asked[0].scope if asked else "")
         pinned, left_out = [], [self.snapshot.find(name, scope) for name in options.exclude]
         for card in asked:
-            for kind, key in pair_choices(self.snapshot, card.id):
+            own = pair_choices(self.snapshot, card.id)
+            for kind, key in own:
                 if kind == "pin" and not options.ignore_pins:
                     pinned.append(key)
-                elif kind in ("block", "from block"):
+                elif kind in ("block", "from block") or (kind == "bad" and ("pin", key) not in own):
                     left_out.append(key)
         return self.numbers(dict.fromkeys(pinned)), self.numbers(left_out)
 

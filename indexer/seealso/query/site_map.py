@@ -9,6 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.cache import Lifetime, Slot
+from seealso.generation.pages import PageTable
+from seealso.generation.parts import Generation
+from seealso.query.page_facts import orphaned
 from seealso.query.reader import Reader
 from seealso.signals.concepts import Concepts
 from seealso.signals.links import Links
@@ -45,24 +48,29 @@ class Landmarks(NamedTuple):
 
 
 _LAYOUT = Slot[Landmarks](Lifetime.GENERATION)
+_LAYOUT_OF_A_GROWN_SITE = Slot[Landmarks](Lifetime.STATE)
 
 
 def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
     """The visible pages, the most linked first, and their topics, the largest first."""
-    chance = np.random.default_rng(0)
-    pages = chance.permutation(np.flatnonzero(reader.table.shown))[:MOST_PAGES]
-    if not len(pages):
+    generation, table = reader.generation, reader.table
+    if not len(pages := _sample(table)):
         return [], []
-    in_links = reader.generation[Links].in_links.astype(np.int64)
-    pages = pages[np.lexsort((pages, -in_links[pages]))]
-    vectors = _vectors(reader, pages)
-    marks = reader.generation.cache.get(_LAYOUT, lambda: _landmarks(vectors))
+    in_links = generation[Links].in_links.astype(np.int64)
+    pages = pages[np.lexsort((table.keys[pages], -in_links[pages]))]
+    vectors = _vectors(generation, pages)
+    # From the site as it was built, so that it does not matter when a process first drew it.
+    if 2 * generation.facts.pages >= len(pages):
+        marks = generation.cache.get(_LAYOUT, lambda: _landmarks(generation.as_built))
+    else:
+        marks = generation.cache.get(_LAYOUT_OF_A_GROWN_SITE, lambda: _landmarks(generation))
 
     nearest = np.argmax(vectors @ marks.vectors.T, axis=1)
+    _, outward, around = _chances(table, pages)
     # A landmark's pages fill a disc, whose area grows with their number.
-    radius = 0.3 * np.sqrt(np.bincount(nearest)[nearest] * chance.random(len(pages)) / len(pages))
+    radius = 0.3 * np.sqrt(np.bincount(nearest)[nearest] * outward / len(pages))
     radius *= 1 if len(pages) > len(marks.places) else 0.2
-    angle = chance.uniform(0, 2 * np.pi, len(pages))
+    angle = 2 * np.pi * around
     places = marks.places[nearest] + (radius * [np.cos(angle), np.sin(angle)]).T
     places = (places - places.min(axis=0)) / max(np.ptp(places, axis=0).max(), 1e-9)
 
@@ -79,7 +87,7 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
                 ", ".join(titles[at].title for at in best), *np.median(places[own], axis=0).tolist()
             )
         )
-    orphans = (in_links[pages] == 0) & reader.table.recommendable[pages]
+    orphans = orphaned(reader)[pages]
     columns = titles, places.round(4).tolist(), topics.tolist(), orphans.tolist()
     return [
         MapPage(t.id, t.title, x, y, topic, orphan)
@@ -87,28 +95,39 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
     ], named
 
 
-def _vectors(reader: Reader, pages: Array) -> Array:
+def _chances(table: PageTable, pages: Array) -> Array:
+    """Three random numbers for each page, which stay as other pages come and go."""
+    keys = table.keys[pages]
+    return np.random.default_rng(0).random((keys.max(initial=0) + 1, 3))[keys].T
+
+
+def _sample(table: PageTable) -> Array:
+    pages = np.flatnonzero(table.shown)
+    return pages[np.argsort(_chances(table, pages)[0])[:MOST_PAGES]]
+
+
+def _vectors(generation: Generation, pages: Array) -> Array:
     """The encoder's, or on an index without one the projections of the pages' terms."""
-    meaning = reader.generation[Meaning]
+    meaning = generation[Meaning]
     if len(meaning.mean):
         return meaning.centred(meaning.vectors[pages])
-    return reader.generation[Concepts].spaces["terms"].vectors(pages)
+    return generation[Concepts].spaces["terms"].vectors(pages)
 
 
-def _landmarks(vectors: Array) -> Landmarks:
+def _landmarks(generation: Generation) -> Landmarks:
     from sklearn.cluster import AgglomerativeClustering, KMeans
     from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
 
-    marks = np.unique(vectors, axis=0)
+    marks = np.unique(_vectors(generation, _sample(generation[PageTable])), axis=0)
     if len(marks) > _LANDMARKS:
-        marks = unit(
-            KMeans(_LANDMARKS, init="random", n_init=1, max_iter=8, random_state=0)
-            .fit(marks)
-            .cluster_centers_
-        )
+        clusters = KMeans(_LANDMARKS, init="random", n_init=1, max_iter=8, random_state=0)
+        with threadpool_limits(1, "openmp"):  # Threads would add up in another order each time.
+            marks = unit(clusters.fit(marks).cluster_centers_)
     if len(marks) < 4:
         return Landmarks(marks, np.eye(3)[: len(marks), :2], np.zeros(len(marks), int))
     layout = TSNE(perplexity=min(15, len(marks) / 5), max_iter=500, random_state=0)
-    places = layout.fit_transform(marks).astype(float)
+    with threadpool_limits(1, "openmp"):
+        places = layout.fit_transform(marks).astype(float)
     topics = AgglomerativeClustering(min(_TOPICS, round(len(marks) ** 0.5))).fit_predict(places)
     return Landmarks(marks, places / max(np.ptp(places, axis=0).max(), 1e-9), topics)

@@ -79,7 +79,8 @@ def _event(given: Any) -> Event:
 
 
 def _impression(given: Any) -> Impression:
-    return Impression(given.user, given.page, given.shown, given.clicked, given.model or "blend")
+    model = given.model or "blend"
+    return Impression(given.user, given.page, given.shown, given.clicked, model, given.fixed)
 
 
 def _list_options(request: pb.TrendingRequest | pb.RecommendFromEventsRequest) -> dict[str, Any]:

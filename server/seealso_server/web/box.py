@@ -35,6 +35,7 @@ class _Report(msgspec.Struct, forbid_unknown_fields=True):
     model: str
     shown: Annotated[list[str], msgspec.Meta(max_length=MAX_K)]
     clicked: str | None = None
+    fixed: bool = False
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
@@ -110,9 +111,8 @@ def _list(served: ServedIndex, request: Request) -> dict[str, Any]:
     found, model = listed
     shown = _DETAILS if "details" in query else _NAMES
     related = [{name: getattr(page, name) for name in shown} for page in found.related]
-    return {"related": related} | (
-        {"report": True, "page": found.id, "model": model} if reports else {}
-    )
+    report = {"report": True, "page": found.id, "model": model, "fixed": options.model != "blend"}
+    return {"related": related} | (report if reports else {})
 
 
 def _store_report(served: ServedIndex, request: Request, body: bytes) -> None:
@@ -124,7 +124,7 @@ def _store_report(served: ServedIndex, request: Request, body: bytes) -> None:
         raise BadInput(f"the report is wrong: {error}") from None
     visitor, agent = _visitor(served, request, sent.session), request.headers.get("user-agent", "")
     served.events.add_from_box(
-        visitor, sent.session, agent, sent.page, sent.model, sent.shown, sent.clicked
+        visitor, sent.session, agent, sent.page, sent.model, sent.shown, sent.clicked, sent.fixed
     )
 
 

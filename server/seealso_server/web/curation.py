@@ -23,7 +23,11 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
 
 def _accepted_links(served: ServedIndex, request: Request) -> dict[str, Any]:
-    rows, later = AcceptedLinks(served.index).rows(whole_number(request, "after"), _LINKS_A_CALL)
+    query, after = request.query_params, whole_number(request, "after")
+    made = bool(whole_number(request, "made")) if "made" in query else None
+    rows, later = AcceptedLinks(served.index).rows(
+        after, _LINKS_A_CALL, query.get("page_id", ""), made
+    )
     return {"links": rows, "next": later}
 
 

@@ -105,6 +105,30 @@ def test_two_models_are_compared(site, lists):
     )
     assert report.comparison.second == "trm"
     assert 0.1 < report.comparison.low < report.comparison.difference < report.comparison.high
+    assert report.comparison.winner == "trm"
+
+
+def test_only_lists_whose_model_chance_chose_are_compared(site, lists):
+    (page, shown), visitors = next(iter(lists.items())), list(map(str, range(24)))
+
+    def see(visitor, model, clicked=None, fixed=False):
+        site.add_from_box(visitor, "s", "Firefox", page, model, shown, clicked, fixed)
+
+    site.set_box(True)
+    for visitor in visitors:
+        see(visitor, "blend", shown[0])
+        see(visitor, "trm", shown[0], fixed=True)
+    assert site.click_through().comparison is None
+
+    site.set_box(True, ["blend", "trm"])
+    sides = {visitor: site.list_for(visitor, page, FIVE)[1] for visitor in visitors}
+    for visitor, model in sides.items():
+        see(visitor, model, shown[1] if model == "blend" else None)
+        see(visitor, "trm", shown[2], fixed=True)
+    pair = site.click_through().comparison
+    assert (pair.first_rate, pair.second_rate, pair.difference) == (1, 0, -1)
+    site.set_box(True)
+    assert site.click_through().comparison == pair
 
 
 def test_a_public_address_is_one_visitor_whatever_sessions_it_claims(site):

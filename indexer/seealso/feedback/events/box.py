@@ -14,16 +14,26 @@ EXPLORED_SHARE = 0.25  # Of the default lists: their last place goes to a page f
 RUNNERS_UP = 10
 
 
+def compared_model(state: EventState, visitor: str) -> ModelName | None:
+    """The side of the comparison that chance has put a visitor on, while there is one."""
+    if not (state.box and state.compare):
+        return None
+    chance = random.Random(_seed(state, visitor) + state.compare.encode())
+    return cast(ModelName, chance.choice(state.compare.split()))
+
+
+def _seed(state: EventState, visitor: str) -> bytes:
+    return state.secret + visitor.encode(errors="replace")
+
+
 def list_for(
     reader: Reader, visitor: str, key: int, options: ListOptions
 ) -> tuple[RelatedList, ModelName]:
     """A visitor keeps their model, and gets the same list when they come back."""
     state = EventState.read(reader.snapshot)
-    seed = state.secret + visitor.encode(errors="replace")
-    if state.box and state.compare and options.model == "blend":
-        model = random.Random(seed + state.compare.encode()).choice(state.compare.split())
-        options = replace(options, model=cast(ModelName, model))
-    chance, k = random.Random(seed + b" %d" % key), options.k
+    if options.model == "blend" and (model := compared_model(state, visitor)):
+        options = replace(options, model=model)
+    chance, k = random.Random(_seed(state, visitor) + b" %d" % key), options.k
     # Both sides of a comparison explore, so that it is fair.
     learning = state.box and (options.model == "blend" or options.model in state.compare.split())
     if not (learning and k > 1 and chance.random() < EXPLORED_SHARE):

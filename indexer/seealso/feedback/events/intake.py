@@ -114,11 +114,12 @@ def add_impressions(store: Store, given: Iterable[Impression]) -> EventReceipt:
         titles = snapshot.titles(pages.values())
         by_subject = subjects.keys_of(snapshot, [(None, title.id) for title in titles.values()])
         keys = {name: by_subject[None, titles[key].id] for name, key in pages.items()}
+        day = today()
         rows = [
-            (visitor, each.model, keys[each.page], keys[name], at, name in each.clicked, today())
-            for visitor, each in zip(visitors.view(np.int64).tolist(), lists, strict=True)
-            for at, name in enumerate(each.shown)
-            if each.page in keys and name in keys
+            (who, one.model, keys[one.page], keys[name], at, name in one.clicked, day, one.fixed)
+            for who, one in zip(visitors.view(np.int64).tolist(), lists, strict=True)
+            for at, name in enumerate(one.shown)
+            if one.page in keys and name in keys
         ]
         stored = click_rows.add(snapshot, state, rows)
         expire(snapshot, state)
@@ -182,7 +183,10 @@ def _checked(given: Impression, place: int) -> Impression:
         if not set(clicked) <= set(shown):
             raise BadInput("a page that was clicked must be among those shown")
         names = checked_id(given.user, "user"), checked_id(given.page, "page")
-        return Impression(*names, shown, clicked, ListOptions(model=given.model).model)
+        if given.fixed not in (True, False):
+            raise BadInput(f"fixed must be true or false, not {given.fixed!r:.60}")
+        model = ListOptions(model=given.model).model
+        return Impression(*names, shown, clicked, model, bool(given.fixed))
     except BadInput as error:
         raise type(error)(f"impressions[{place}]: {error}") from None
 

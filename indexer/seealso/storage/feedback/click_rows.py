@@ -6,16 +6,21 @@ from seealso.storage.connections import LISTED, as_list
 from seealso.storage.feedback.state import EventState
 from seealso.storage.snapshot import Snapshot
 
-Row = tuple[int, str, int, int, int, bool, int]  # As the table `impressions` has them.
+Row = tuple[int, str, int, int, int, bool, int, bool]  # As the table `impressions` has them.
 
 # A visitor's further answers, and further clicks under one page, are not stored.
 MOST_IMPRESSIONS, MOST_CLICKS = 5_000, 3
 
-_ADD = "INSERT OR IGNORE INTO impressions VALUES (?, ?, ?, ?, ?, ?, ?)"
+_ADD = "INSERT OR IGNORE INTO impressions VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 _SHOWN = "SELECT count(*) FROM impressions WHERE visitor = ?"
 _CLICKS = "SELECT total(clicked) FROM impressions WHERE (visitor, model, page) = (?, ?, ?)"
 _FORGET_SIGHT = """
     DELETE FROM impressions WHERE (visitor, model, page, other) = (?, ?, ?, ?) AND NOT clicked
+"""
+# A visitor who saw an answer before a comparison, or in another box, may see it again within it.
+_JOIN_COMPARISON = """
+    UPDATE impressions SET (fixed, day) = (0, ?)
+    WHERE (visitor, model, page, other) = (?, ?, ?, ?) AND fixed AND clicked <= ?
 """
 _WITHOUT_BUSIEST = """
     WITH totals AS (
@@ -40,7 +45,7 @@ def add(snapshot: Snapshot, state: EventState, rows: Iterable[Row]) -> int:
     """Store each first sight of an answer and each first click on it. Return their number."""
     db, news = snapshot._db, 0
     room: dict[int, int] = {}
-    for visitor, model, page, other, position, clicked, day in rows:
+    for visitor, model, page, other, position, clicked, day, fixed in rows:
         answer = visitor, model, page, other
         if visitor not in room:
             room[visitor] = MOST_IMPRESSIONS - db.execute(_SHOWN, (visitor,)).fetchone()[0]
@@ -48,9 +53,12 @@ def add(snapshot: Snapshot, state: EventState, rows: Iterable[Row]) -> int:
             replaced = db.execute(_FORGET_SIGHT, answer).rowcount
             state.impressions -= replaced
             room[visitor] += replaced
-        if room[visitor] > 0 and db.execute(_ADD, (*answer, position, clicked, day)).rowcount:
+        row = (*answer, position, clicked, day, fixed)
+        if room[visitor] > 0 and db.execute(_ADD, row).rowcount:
             room[visitor] -= 1
             news += 1
+        elif not fixed:
+            db.execute(_JOIN_COMPARISON, (day, *answer, clicked))
     state.impressions += news
     state.uncalibrated += news
     return news
@@ -119,12 +127,15 @@ def by_position(snapshot: Snapshot) -> list[tuple[str, int, int, int]]:
     return snapshot._db.execute(query).fetchall()
 
 
-def by_visitor(snapshot: Snapshot, model: str, from_day: int = 0) -> list[tuple[int, int]]:
-    """For each visitor, how many of a model's lists they saw, and in how many they clicked."""
+def by_visitor(snapshot: Snapshot, model: str, compared_from: int | None) -> list[tuple[int, int]]:
+    """For each visitor, how many of a model's lists they saw, and in how many they clicked.
+
+    Given a day, only the lists that have counted in a comparison since then.
+    """
     return snapshot._db.execute(
         "SELECT count(DISTINCT page), count(DISTINCT iif(clicked, page, NULL)) FROM impressions"
-        " WHERE model = ? AND day >= ? GROUP BY visitor",
-        (model, from_day),
+        " WHERE model = ?1 AND (?2 IS NULL OR NOT fixed AND day >= ?2) GROUP BY visitor",
+        (model, compared_from),
     ).fetchall()
 
 

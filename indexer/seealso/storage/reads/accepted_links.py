@@ -21,23 +21,10 @@ class Accepted(NamedTuple):
     made: bool  # The index has seen the link.
 
 
-def accepted_pairs(snapshot: Snapshot, after: int = 0, most: int = -1) -> list[Accepted]:
-    query = f"{_ACCEPTED} AND turn > ? ORDER BY turn LIMIT ?"
-    return list(map(Accepted._make, snapshot._db.execute(query, (after, most))))
-
-
-def progress(snapshot: Snapshot) -> dict[str, int]:
-    """How many are `made` and how many `waiting`, and how many pages have no other links:
-    `adopted` ones have one of those made, and `promised` ones are orphans until theirs is.
-    """
-    row = snapshot._db.execute(
-        f"""WITH accepted AS ({_ACCEPTED}), targets AS (
-            SELECT sum(made) AS made, sum(NOT made) AS waiting, (
-                SELECT count(DISTINCT page) FROM links CROSS JOIN visible_pages ON key = page
-                WHERE resolved = target AND page != target
-            ) AS in_links FROM accepted GROUP BY target
-        )
-        SELECT total(made), total(waiting), total(made AND in_links = made), total(in_links = 0)
-        FROM targets"""
-    ).fetchone()
-    return dict(zip(("made", "waiting", "adopted", "promised"), map(int, row), strict=True))
+def accepted_pairs(
+    snapshot: Snapshot, after: int = 0, most: int = -1, page_id: str = "", made: bool | None = None
+) -> list[Accepted]:
+    """With a `page_id`, only the links from and to that page."""
+    query = f"""{_ACCEPTED} AND turn > ?1 AND ?3 IN ('', page_id, other_id)
+                AND made = coalesce(?4, made) ORDER BY turn LIMIT ?2"""
+    return list(map(Accepted._make, snapshot._db.execute(query, (after, most, page_id, made))))

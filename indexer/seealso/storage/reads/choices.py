@@ -28,6 +28,7 @@ _ALL_CHOICES = """
                     OR (m.page_id = other.id AND m.other_id = page.id))) THEN 'blocked'
                 WHEN EXISTS (SELECT 1 FROM marks AS m WHERE m.kind = 'never_recommend'
                     AND m.page_id = other.id) THEN 'never_recommend'
+                WHEN other.disambiguation THEN 'navigation'
                 ELSE '' END
     FROM (
         SELECT 0 AS age, kind, page_id, NULL AS other_id FROM marks
@@ -44,7 +45,7 @@ class Choice(NamedTuple):
     kind: str
     page: Title
     other: Title | None
-    idle: str  # Why a pin has no effect: deleted, hidden, blocked or never_recommend.
+    idle: str  # Why a pin has no effect: deleted, hidden, blocked, never_recommend, navigation.
 
 
 def pair_choices(snapshot: Snapshot, page_id: str) -> list[tuple[str, int]]:

@@ -28,6 +28,7 @@ CREATE TABLE impressions (
     position INTEGER NOT NULL,  -- From 0.
     clicked INTEGER NOT NULL,
     day INTEGER NOT NULL,  -- Since 1970.
+    fixed INTEGER NOT NULL DEFAULT 0,  -- Chance did not choose the model, so it is not compared.
     PRIMARY KEY (visitor, model, page, other)
 ) WITHOUT ROWID;
 

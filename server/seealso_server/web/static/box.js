@@ -109,10 +109,10 @@
   }
 
   /** Says what was shown, once it is seen, and what is clicked. Nothing is kept in a cookie. */
-  function report(list, { page, model, related }, session) {
+  function report(list, { page, model, fixed, related }, session) {
     const shown = related.map(({ id }) => id);
     const send = (clicked) => {
-      const body = JSON.stringify({ session, page, model, shown, clicked });
+      const body = JSON.stringify({ session, page, model, fixed, shown, clicked });
       fetch(new URL("box/events", script.src), {
         method: "POST",
         body,
