@@ -8,8 +8,8 @@ from typing import Any, TypeVar, cast
 
 from seealso.errors import DamagedIndex
 from seealso.query.cards import CardCache
+from seealso.query.mappings import Mappings
 from seealso.query.reader import Reader
-from seealso.query.replicas import Replicas
 from seealso.registry import MODELS
 from seealso.storage.store import Store
 
@@ -39,7 +39,7 @@ class Engine:
     def __init__(self, folder: str | os.PathLike[str], repair: bool = True) -> None:
         self.store = Store.open(folder)
         self._repair = repair
-        self._replicas = Replicas(self.store)
+        self._mappings = Mappings(self.store)
         self._cards = CardCache()
 
     @contextmanager
@@ -48,11 +48,11 @@ class Engine:
         try:
             with ExitStack() as stack:
                 try:
-                    snapshot, generation = stack.enter_context(self._replicas.lease())
+                    snapshot, generation = stack.enter_context(self._mappings.lease())
                 except DamagedIndex:
                     if not self._repaired():
                         raise
-                    snapshot, generation = stack.enter_context(self._replicas.lease())
+                    snapshot, generation = stack.enter_context(self._mappings.lease())
                 self._cards = cards = self._cards.for_generation_of(snapshot)
                 yield Reader(snapshot, generation, MODELS, cards)
         except DamagedIndex as error:
@@ -69,5 +69,5 @@ class Engine:
         return True
 
     def close(self) -> None:
-        self._replicas.close()
+        self._mappings.close()
         self.store.close()

@@ -11,7 +11,7 @@ from seealso.storage import generations
 @pytest.fixture
 def all_mapped(monkeypatch):
     monkeypatch.setattr(generations, "_LARGEST_COPIED_BYTES", 0)
-    monkeypatch.setattr("seealso.query.replicas._SECONDS_BETWEEN_LOOKS_AT_FILES", 0)
+    monkeypatch.setattr("seealso.query.mappings._SECONDS_BETWEEN_LOOKS_AT_FILES", 0)
 
 
 def test_a_flipped_bit_gives_no_crash_and_no_wrong_list(index):

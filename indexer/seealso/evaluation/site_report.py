@@ -21,8 +21,8 @@ from seealso.links.predictor.ranker import ranker_origin
 from seealso.progress import Progress, silent
 from seealso.queries import Status
 from seealso.query import page_facts
+from seealso.query.mappings import open_generation
 from seealso.query.reader import Reader
-from seealso.query.replicas import open_generation
 from seealso.registry import MODELS
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store

@@ -1,4 +1,4 @@
-"""Checks, dumps and backups. A backup is an index itself, so it can be served as a replica."""
+"""Checks, dumps and backups. A backup is an index itself."""
 
 import dataclasses
 import shutil

@@ -9,8 +9,8 @@ from seealso.generation.updates import catch_up
 from seealso.models import PARTS
 from seealso.models.copies import Copies
 from seealso.queries import MODELS, ListOptions
+from seealso.query.mappings import open_generation
 from seealso.query.reader import Reader
-from seealso.query.replicas import open_generation
 from seealso.signals.mentions import Mentions
 
 _loaded = False

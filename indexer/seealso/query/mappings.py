@@ -1,8 +1,8 @@
 """Gives each query a generation that is level with its snapshot, and that nobody changes under it.
 
-Any number of queries share one replica. A change is applied only to a replica that no query is
+Any number of queries share one mapping. A change is applied only to a mapping that no query is
 reading, so a slow query holds up neither changes nor other queries: they move to a second one.
-Replicas map the same files copy-on-write, so each costs only the memory that its changes touch.
+Each maps the same files copy-on-write, so it costs only the memory that its changes touch.
 """
 
 import threading
@@ -18,67 +18,67 @@ from seealso.storage.generations import check_sizes, was_written_to
 from seealso.storage.snapshot import Snapshot, State
 from seealso.storage.store import Store
 
-_IDLE_REPLICAS = 2
+_IDLE_MAPPINGS = 2
 _SECONDS_BETWEEN_LOOKS_AT_FILES = 0.1
 
 
 @dataclass(eq=False)
-class _Replica:
+class _Mapping:
     generation: Generation
     state: State
     readers: int = 0
 
 
-class Replicas:
+class Mappings:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.Lock()
-        self._replicas: list[_Replica] = []  # The newest last.
+        self._mappings: list[_Mapping] = []  # The newest last.
         self._next_look = 0.0
 
     @contextmanager
     def lease(self) -> Iterator[tuple[Snapshot, Generation]]:
         with ExitStack() as stack:
-            with self._lock:  # Snapshots are taken in turn, so none is older than a replica.
+            with self._lock:  # Snapshots are taken in turn, so none is older than a mapping.
                 snapshot = stack.enter_context(self._store.read())
-                replica = self._level_with(snapshot)
-                replica.readers += 1
+                mapping = self._level_with(snapshot)
+                mapping.readers += 1
             try:
-                yield snapshot, replica.generation
+                yield snapshot, mapping.generation
             finally:
                 with self._lock:
-                    replica.readers -= 1
+                    mapping.readers -= 1
 
-    def _level_with(self, snapshot: Snapshot) -> _Replica:
+    def _level_with(self, snapshot: Snapshot) -> _Mapping:
         state = snapshot.state()
-        if self._replicas and (now := time.monotonic()) > self._next_look:
+        if self._mappings and (now := time.monotonic()) > self._next_look:
             self._next_look = now + _SECONDS_BETWEEN_LOOKS_AT_FILES
-            if was_written_to(self._replicas[-1].generation.folder):
-                self._replicas.clear()  # Opening the files again verifies them.
-        if self._replicas and self._replicas[-1].state == state:
-            return self._replicas[-1]
-        idle = [replica for replica in self._replicas if not replica.readers]
-        usable = [replica for replica in idle if replica.state.generation == state.generation]
-        self._drop([replica for replica in idle if replica not in usable[-_IDLE_REPLICAS:]])
+            if was_written_to(self._mappings[-1].generation.folder):
+                self._mappings.clear()  # Opening the files again verifies them.
+        if self._mappings and self._mappings[-1].state == state:
+            return self._mappings[-1]
+        idle = [mapping for mapping in self._mappings if not mapping.readers]
+        usable = [mapping for mapping in idle if mapping.state.generation == state.generation]
+        self._drop([mapping for mapping in idle if mapping not in usable[-_IDLE_MAPPINGS:]])
         if usable:
-            self._replicas.remove(usable[-1])  # It stays out if the change fails half-way.
+            self._mappings.remove(usable[-1])  # It stays out if the change fails half-way.
             generation = usable[-1].generation
             catch_up(
                 PARTS, generation, snapshot, keys_to_load(PARTS, snapshot, usable[-1].state.head)
             )
         else:
             generation = open_generation(snapshot)
-        self._replicas.append(_Replica(generation, state))
-        return self._replicas[-1]
+        self._mappings.append(_Mapping(generation, state))
+        return self._mappings[-1]
 
-    def _drop(self, replicas: list[_Replica]) -> None:
-        for replica in replicas:
-            self._replicas.remove(replica)
-            replica.generation.close()
+    def _drop(self, mappings: list[_Mapping]) -> None:
+        for mapping in mappings:
+            self._mappings.remove(mapping)
+            mapping.generation.close()
 
     def close(self) -> None:
         with self._lock:
-            self._drop([replica for replica in self._replicas if not replica.readers])
+            self._drop([mapping for mapping in self._mappings if not mapping.readers])
 
 
 def open_generation(snapshot: Snapshot) -> Generation:
