@@ -44,6 +44,10 @@ class EncoderUnavailable(SeealsoError):
     """A sentence encoder's model is not on this machine, and cannot be fetched."""
 
 
+class SourceUnavailable(SeealsoError):
+    """A site or a database did not answer, or broke off. Nothing was changed."""
+
+
 class DamagedIndex(SeealsoError):
     """A file of the index is missing or fails its checksum."""
 

@@ -26,9 +26,8 @@ _COUNTS = {
     "target_in_links": "The most in-links of a target.",
 }
 
-sources_argument = click.argument(
-    "sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH
-)
+# Sources stay strings, because a `Path` would drop a slash from an address.
+sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 
 
 encoder_option = click.option(
@@ -93,7 +92,7 @@ def counted(number: int, one: str, many: str = "") -> str:
 @cluster_option
 @json_option
 def index(
-    sources: tuple[Path, ...],
+    sources: tuple[str, ...],
     out: Path,
     language: str | None,
     replace: bool,
@@ -106,7 +105,7 @@ def index(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Index a site's files or folders."""
+    """Index files, folders, a site's address or a database."""
     from seealso.indexing import build_index, settings_of
 
     given = {name: value for name, value in settings.items() if value is not None}
@@ -154,7 +153,7 @@ def _say_summary(summary: "Summary", out: Path) -> None:
 @read_options
 @forget_option
 @json_option
-def add(folder: Path, sources: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+def add(folder: Path, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Add or replace pages. A row with an entry_id adds or replaces that entry alone."""
     from seealso import indexing
 
@@ -165,14 +164,15 @@ def add(folder: Path, sources: tuple[Path, ...], as_json: bool, **options: Any) 
 
 @click.command()
 @index_argument
-@click.argument("source", type=PATH)
-@click.option("--was", type=PATH, metavar="PATH", help="The path that the source had before.")
+@click.argument("source")
+@click.option("--was", metavar="SOURCE", help="The path or address that the source had before.")
+@click.option("--full", is_flag=True, help="Read all of a site or database, not only its changes.")
 @click.option("--watch", is_flag=True, help="Sync again after every change, until Ctrl-C.")
 @guard_options
 @read_options
 @forget_option
 @json_option
-def sync(folder: Path, source: Path, watch: bool, as_json: bool, **options: Any) -> None:
+def sync(folder: Path, source: str, watch: bool, as_json: bool, **options: Any) -> None:
     """Apply what has changed in a source since it was last read, deletions included."""
     from seealso import indexing
 

@@ -110,4 +110,4 @@ def status(folder: Path, as_json: bool) -> None:
     say(f"Changed since:    {counted(state.pending_changes, 'page')}")
     for source in sources_of(folder):
         options = f", read with {source.options}" if source.options not in (None, "{}") else ""
-        say(f"Source:           {source.path}{options}")
+        say(f"Source:           {source.name}{options}")

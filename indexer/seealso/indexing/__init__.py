@@ -7,7 +7,7 @@ from seealso.indexing.freshness import rebuild_due, rebuild_if_due
 from seealso.indexing.full_import import Summary, build_index
 from seealso.indexing.guard import Impact
 from seealso.indexing.rebuilds import rebuild, verify_or_rebuild
-from seealso.indexing.updates import Update, add, sync, watch
+from seealso.indexing.updates import Update, add, sync, sync_all, watch
 from seealso.storage.locks import serving
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "settings_of",
     "sources_of",
     "sync",
+    "sync_all",
     "verify_or_rebuild",
     "watch",
 ]

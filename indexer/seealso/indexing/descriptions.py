@@ -18,6 +18,6 @@ def settings_of(folder: PathLike) -> Settings:
 
 
 def sources_of(folder: PathLike) -> list[KnownSource]:
-    """The files and folders that the index has read, each with its `path` and its `options`."""
+    """What the index has read, each with its `name`, `options`, last success and last error."""
     with Store.open(folder) as store, store.read() as snapshot:
         return known_sources(snapshot)

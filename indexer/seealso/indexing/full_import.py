@@ -15,9 +15,10 @@ from seealso.indexing.rebuilds import make_generation, with_encoder
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
 from seealso.settings import Settings
+from seealso.sources.live.base import Checkpoint
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage import locks
-from seealso.storage.provenance import KnownSource, known_sources
+from seealso.storage.provenance import KnownSource, keep_notes, known_sources
 from seealso.storage.reads import census
 from seealso.storage.store import Store
 from seealso.text.language import check_language
@@ -55,8 +56,9 @@ def build_index(
 ) -> Summary:
     """Index `sources` into the folder `out`.
 
-    They are paths of files or folders, or else pages: `Page`s, a pandas or Polars frame, dicts,
-    or (title, text) tuples. Columns and keys have the roles that they have in a file.
+    They are paths of files or folders and addresses of sites or databases, or else pages: `Page`s,
+    a pandas or Polars frame, dicts, or (title, text) tuples. Columns and keys have the roles that
+    they have in a file.
 
     If this fails or is interrupted, `out` stays as it was. `settings` are stored with the index,
     and `progress` is called with each step's name, the units done and their total.
@@ -100,14 +102,18 @@ class _Import:
         self._out, self._sources, self._language = out, sources, language
         self._workers, self._progress, self._warn = workers, progress, warn
         self._started = time.monotonic()
+        self._checkpoints: dict[str, Checkpoint] = {}
 
     def create(self, settings: Settings) -> Summary:
         with new_index(self._out) as work, self._filled(work, settings) as store:
             make_generation(store, work, self._workers, self._progress)
-            return self._summary(store)
+            summary = self._summary(store)
+        inputs.finish_reading(self._checkpoints.values())
+        return summary
 
     def try_out(self) -> Summary:
         with tempfile.TemporaryDirectory() as work, self._filled(Path(work), Settings()) as store:
+            inputs.finish_reading(self._checkpoints.values())
             return self._summary(store, Impact())
 
     def replace(
@@ -134,6 +140,7 @@ class _Import:
                 self._remember_options(known)
             doubt = inputs.doubt_about(known, [source.options for source in self._sources])
             with self._filled(work, settings) as staging:
+                inputs.finish_reading(self._checkpoints.values())
                 before = swap.carry_over(staging, workers, progress)
                 with staging.read() as snapshot:
                     impact = guard.impact_on_pages(before, census.census(snapshot), doubt)
@@ -154,7 +161,8 @@ class _Import:
         self._sources = [inputs.as_read_before(one, known, self._out) for one in self._sources]
         if len(known) == len(self._sources) == 1:
             (old,), (new,) = known, self._sources
-            same_kind = new.path and new.path.is_dir() == (not old.path.suffix or old.path.is_dir())
+            was_folder = old.path and (not old.path.suffix or old.path.is_dir())
+            same_kind = new.path and new.path.is_dir() == was_folder
             if same_kind and not new.remembered and old.options not in (None, "{}"):
                 self._warn(
                     f"{new.path} is read with the options of {old.path}, {old.options}; "
@@ -165,16 +173,20 @@ class _Import:
     def _filled(self, folder: Path, settings: Settings) -> Store:
         from seealso.storage.writes.bulk_import import import_pages
 
+        self._checkpoints = {one.key: one.checkpoint(self._out) for one in self._sources}
         sources = [
             (
                 one.key,
                 one.known_as(one.key, self._out),
-                one.records(self._workers, self._warn, folder),
+                one.records(self._workers, self._warn, folder, self._checkpoints[one.key]),
             )
             for one in self._sources
         ]
         with Store.create(folder, settings) as store:
             import_pages(store, sources, self._language, self._workers, self._progress)
+            with store.write() as db:
+                for key, checkpoint in self._checkpoints.items():
+                    keep_notes(db, key, checkpoint.notes)
             store.seal()
         return Store(folder, durable=False)
 

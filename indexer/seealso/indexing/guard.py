@@ -1,16 +1,19 @@
 """The one check before a command replaces content: would much be lost, or be made public?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 
 from seealso.errors import BadInput
 from seealso.sources.options import Warn
-from seealso.storage.reads.census import Census
+from seealso.storage.reads.census import Census, Sizes
 
 LARGE_SHARE = 1 / 3
 UNQUESTIONED_LOSS = 10  # Pages, links or ratings.
 UNQUESTIONED_UNHIDING = 2
 _NAMED = 5
+_PAGES_COUNTED_FIRST = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +82,26 @@ def warn_of_hides(also_hidden: Sequence[str], warn: Warn) -> None:
             "hidden too, for having the text, a name or the id of a page that an editor hid: "
             f"{some_of(also_hidden)}; `seealso unhide` shows a page"
         )
+
+
+def impact_on_source(
+    before: Census, after: Census, rest: Callable[[bool], Sizes], doubt: str, exact: bool
+) -> Impact:
+    """`before` and `after` hold the pages that differ. `rest` gives the hidden pages, or the shown.
+
+    An unchanged page only makes a share smaller. So unless the totals are to be `exact`, such
+    pages are counted just until the share is small, and a sync's time does not grow with the site.
+    """
+    impact = impact_on_pages(before, after, doubt)
+    for hidden, flag in ((False, "--allow-deletes"), (True, "--allow-unhide")):
+        with closing(rest(hidden)) as sizes:
+            unchanged = (one for one in sizes if one[0] not in before and one[0] not in after)
+            while (exact or flag in impact.missing_flags()) and (
+                more := dict(islice(unchanged, max(_PAGES_COUNTED_FIRST, 3 * len(before))))
+            ):
+                before, after = before | more, after | more
+                impact = impact_on_pages(before, after, doubt)
+    return impact
 
 
 def impact_on_pages(before: Census, after: Census, doubt: str = "") -> Impact:

@@ -13,10 +13,17 @@ from seealso.storage.generations import sync_to_disk
 from seealso.storage.store import FILE_NAME
 
 _PREFIX = ".scratch-"
+_UNFINISHED = ".unfinished"
 
 
 def holds_store(folder: Path) -> bool:
     return (folder / FILE_NAME).exists()
+
+
+def unfinished_folder(index: Path, key: str) -> Path:
+    """Where an interrupted reading of a source waits, also if the index is not there yet."""
+    name = f"{_UNFINISHED}-{key}"
+    return index / name if index.exists() else index.with_name(f".{index.name}{name}")
 
 
 @contextmanager
@@ -72,6 +79,6 @@ def _require_vacant(out: Path) -> None:
         raise BadInput(f"{out} is a file; an index needs a new or empty folder")
     if holds_store(out):
         raise BadInput(f"{out} already holds an index; name a new or empty folder")
-    ignored = (_PREFIX, "lost+found")
+    ignored = (_PREFIX, _UNFINISHED, "lost+found")
     if any(not path.name.startswith(ignored) for path in out.iterdir()):
         raise BadInput(f"{out} is not an index and is not empty; name a new or empty folder")

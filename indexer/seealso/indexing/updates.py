@@ -1,7 +1,7 @@
-"""`add` and `sync`: bringing files into an index that exists, in one transaction of any size."""
+"""`add` and `sync`: bringing sources into an index that exists, in one transaction of any size."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
@@ -9,12 +9,21 @@ from typing import Any
 
 from seealso.errors import BadInput, SeealsoError
 from seealso.indexing import guard, inputs
+from seealso.indexing.descriptions import sources_of
 from seealso.indexing.freshness import finish_write
 from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import Arrival, PathLike, Sources
 from seealso.progress import Progress, silent
+from seealso.sources.live import is_address
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
-from seealso.storage.provenance import KnownSource, imported_ids, known_sources, shared_ids
+from seealso.storage import locks
+from seealso.storage.provenance import (
+    KnownSource,
+    imported_ids,
+    known_sources,
+    note_failure,
+    shared_ids,
+)
 from seealso.storage.store import Store
 from seealso.storage.writes.source_updates import Outcome, SourceDifference, add_pages
 from seealso.storage.writes.spool import RecordSpool
@@ -67,7 +76,9 @@ def add(
                 for key, arrival in came.items()
                 for page_id in _left_the_folder(store, arrival, spool.digests[key], workers)
             }
-            outcome = add_pages(store, spool, known, vanished, workers, progress)
+            # A known source keeps its deleted pages here, so its next sync has to read it whole.
+            notes = {key: one.checkpoint.notes for key, one in came.items() if not one.before}
+            outcome = add_pages(store, spool, known, notes, vanished, workers, progress)
         return replace(_reported(outcome, warn), rebuilt=finish_write(store, progress, warn))
 
 
@@ -75,7 +86,7 @@ def _left_the_folder(
     store: Store, arrival: Arrival, added: Collection[str], workers: Workers
 ) -> set[str]:
     """The ids that a known folder no longer has, as far as their pages may have moved."""
-    if not (arrival.before and arrival.now and arrival.now.path.is_dir()):
+    if not (arrival.before and arrival.now and arrival.now.path and arrival.now.path.is_dir()):
         return set()
     with store.read() as snapshot:
         known = imported_ids(snapshot, arrival.before.key)
@@ -111,7 +122,8 @@ def sync(
     folder: PathLike,
     source: Sources,
     *,
-    was: PathLike | None = None,
+    was: PathLike | KnownSource | None = None,
+    full: bool = False,
     dry_run: bool = False,
     allow_deletes: bool = False,
     allow_unhide: bool = False,
@@ -124,39 +136,69 @@ def sync(
 
     A file or folder inside a known folder stands for that whole folder. Pages given in Python, in
     any form, are one source: that of earlier such calls of `sync` and `build_index`.
-    `was` is the source's earlier path, for when the index cannot tell that it is the same one.
+    `was` is its earlier path or address, for when the index cannot tell that it is the same one.
+    A site or a database is asked only for its changes, unless it is to be read in `full`.
     BadInput stops a sync that would lose a large share of the source, unless `allow_deletes`, or
     show a large share of its hidden pages, unless `allow_unhide`. With `dry_run`, nothing changes
     and the update has the `impact`. The other arguments are those of `add`.
     """
     with Store.open(folder) as store:
-        opened = inputs.open_sources(source, read)
-        if len(opened) > 1 or (was is not None and opened[0].path is None):
-            raise BadInput("a sync takes one source, and `was` goes only with a path")
-        earlier = None if was is None else _source_at(store, Path(was))
-        reading = (progress, warn, forget_options, earlier, False)
-        with (
-            Workers() as workers,
-            inputs.spooled(store, opened, workers, *reading) as (spool, came),
-        ):
+        with ExitStack() as stack:
+            if not dry_run:  # Or an older reading could be stored after a newer one.
+                stack.enter_context(locks.locked(store.folder / locks.SYNC_LOCK, wait=True))
+            known = sources_of(folder)
+            earlier = was if isinstance(was, KnownSource | None) else _source_at(known, was)
+            with _noting_failure(store, None if dry_run else earlier):
+                one, *others = inputs.open_sources(source, read)
+            if others or (earlier and not (one.path or one.address)):
+                raise BadInput("a sync takes one source, and `was` goes only with a path")
+            named = earlier or inputs.known_by_name(one, known, store.folder)
+            stack.enter_context(_noting_failure(store, None if dry_run else named))
+            workers = stack.enter_context(Workers())
+            reading = (progress, warn, forget_options, earlier, True, full)
+            spool, came = stack.enter_context(inputs.spooled(store, [one], workers, *reading))
             (arrival,) = came.values()
             if arrival.before is None:
-                _refuse_a_twin(store, arrival.now.path if arrival.now else "the table", spool)
+                _refuse_a_twin(store, arrival.now.name if arrival.now else "the table", spool)
             doubt = inputs.doubt_about(
                 filter(None, [arrival.before]), [arrival.now and arrival.now.options]
             )
-            difference = SourceDifference(store, spool, arrival.now)
-            # So few changes cannot stop a sync, so the unchanged pages need not be counted.
-            few = len(difference.ids) <= guard.UNQUESTIONED_UNHIDING and not dry_run
-            applied = difference.applied(difference.ids if few else None, workers, progress)
-            with suppress(_DryRunError), applied as (outcome, before, after):
-                impact = guard.impact_on_pages(before, after, doubt)
+            difference = SourceDifference(store, spool, arrival.now, arrival.checkpoint)
+            applied = difference.applied(workers, progress)
+            with suppress(_DryRunError), applied as (outcome, before, after, rest):
+                impact = guard.impact_on_source(before, after, rest, doubt, exact=dry_run)
                 if dry_run:
                     raise _DryRunError
                 impact.check(allow_deletes, allow_unhide)
         if dry_run:
             return _reported(outcome, warn, impact)
         return replace(_reported(outcome, warn), rebuilt=finish_write(store, progress, warn))
+
+
+def sync_all(
+    folder: PathLike, **options: Any
+) -> Iterator[tuple[KnownSource, Update | SeealsoError]]:
+    """Sync each source that the index has read, with `sync`'s options.
+
+    One that fails yields its error, and the others are still synced.
+    """
+    for source in sources_of(folder):
+        there = (path for path in inputs.places_of(source, Path(folder)) if path.exists())
+        try:
+            yield source, sync(folder, next(there, source.name), was=source, **options)
+        except SeealsoError as error:
+            yield source, error
+
+
+@contextmanager
+def _noting_failure(store: Store, source: KnownSource | None) -> Iterator[None]:
+    try:
+        yield
+    except (SeealsoError, OSError) as error:
+        if source:
+            with suppress(SeealsoError), store.write() as db:
+                note_failure(db, source.key, str(error))
+        raise
 
 
 def watch(
@@ -168,6 +210,8 @@ def watch(
     """
     import watchfiles
 
+    if is_address(source):
+        raise BadInput("only a file or a folder can be watched; use `seealso serve --follow`")
     path, index = Path(source).resolve(), Path(folder).resolve()
     inputs.open_sources(source, DEFAULTS)
     # Editors save a file by putting another in its place, so a file is watched through its folder.
@@ -197,14 +241,13 @@ def watch(
             yield error
 
 
-def _source_at(store: Store, path: Path) -> KnownSource:
-    with store.read() as snapshot:
-        known = known_sources(snapshot)
+def _source_at(known: list[KnownSource], was: PathLike) -> KnownSource:
+    name = inputs.public_name(was)
     for source in known:
-        if source.path == path.resolve():
+        if source.name == name:
             return source
-    paths = ", ".join(str(source.path) for source in known) or "none"
-    raise BadInput(f"{path} is not a source of this index; its sources are: {paths}")
+    names = ", ".join(source.name for source in known) or "none"
+    raise BadInput(f"{name} is not a source of this index; its sources are: {names}")
 
 
 def _refuse_a_twin(store: Store, new: object, spool: RecordSpool) -> None:
@@ -212,6 +255,6 @@ def _refuse_a_twin(store: Store, new: object, spool: RecordSpool) -> None:
         for old in known_sources(snapshot):
             if shared_ids(snapshot, old.key, spool.pages) > 0.5:
                 raise BadInput(
-                    f"{new} is new to this index but holds most pages of {old.path}; if it "
-                    f"takes that one's place, sync with --was {old.path}, or else use `seealso add`"
+                    f"{new} is new to this index but holds most pages of {old.name}; if it "
+                    f"takes that one's place, sync with --was {old.name}, or else use `seealso add`"
                 )

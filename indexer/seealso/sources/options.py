@@ -46,6 +46,8 @@ class ReadOptions:
         text_format: What the rows' texts are written in, unless a row says so itself. By default
             it is detected for each text.
         cache: A file in which to keep parsed documents between readings. An index sets it.
+        query: The SELECT that gives a database's rows.
+        change_column: A column of the query that grows whenever its row changes.
     """
 
     encoding: str | None = None
@@ -60,6 +62,8 @@ class ReadOptions:
     exclude_paths: tuple[str, ...] = ()
     cache: Path | None = field(default=None, repr=False)
     text_format: str | None = None
+    query: str | None = None
+    change_column: str | None = None
 
     def __post_init__(self) -> None:
         if self.format not in (None, *format_names()):

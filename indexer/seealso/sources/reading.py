@@ -1,4 +1,4 @@
-"""Reading a file, a folder or an archive as pages."""
+"""Reading a file, a folder, an archive, a site or a database as pages."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +13,8 @@ from seealso.sources.formats import recognise
 from seealso.sources.formats.base import ReadJob
 from seealso.sources.formats.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from seealso.sources.io.streams import check_exists
+from seealso.sources.live import live_source
+from seealso.sources.live.base import Checkpoint, LiveJob
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.workers import Workers
 
@@ -40,20 +42,39 @@ def read_pages(
 
 
 def raw_pages(
-    path: Path, options: ReadOptions, workers: Workers | None, warn: Warn, only: Sequence[Path] = ()
+    path: Path,
+    options: ReadOptions,
+    workers: Workers | None,
+    warn: Warn,
+    only: Sequence[Path] = (),
+    checkpoint: Checkpoint | None = None,
 ) -> Iterator[Page]:
     """`read_pages` without the cleaning, for the store, which cleans all that it is given."""
     path, warn = Path(path), _at_most(_MAX_WARNINGS, warn)
+    checkpoint = checkpoint or Checkpoint()
     check_exists(path)
     inside = (Path(one).resolve().relative_to(path.resolve()) for one in only)
     parts = tuple(normalize("NFC", f"{one.as_posix()}/") for one in inside) or ("",)
 
     def read(options: ReadOptions) -> Iterator[Page]:
-        yield from recognise(path, options).pages(ReadJob(path, options, workers, warn, parts))
+        job = ReadJob(path, options, workers, warn, parts, checkpoint)
+        yield from recognise(path, options).pages(job)
 
-    return _audited(
-        joined_with_links(read, options, warn), only[0] if only else path, options, warn
-    )
+    pages = joined_with_links(read, options, warn)
+    return _audited(pages, only[0] if only else path, options, warn, checkpoint)
+
+
+def live_pages(
+    address: str, options: ReadOptions, workers: Workers | None, warn: Warn, checkpoint: Checkpoint
+) -> Iterator[Page]:
+    """`raw_pages` for a site or a database."""
+    source, warn = live_source(address), _at_most(_MAX_WARNINGS, warn)
+
+    def read(options: ReadOptions) -> Iterator[Page]:
+        return source.pages(LiveJob(address, options, workers, warn, checkpoint))
+
+    pages = joined_with_links(read, options, warn)
+    return _audited(pages, source.public_address(address), options, warn, checkpoint)
 
 
 def joined_with_links(
@@ -79,7 +100,9 @@ def _at_most(count: int, warn: Warn) -> Warn:
     return limited
 
 
-def _audited(pages: Iterator[Page], path: Path, options: ReadOptions, warn: Warn) -> Iterator[Page]:
+def _audited(
+    pages: Iterator[Page], path: object, options: ReadOptions, warn: Warn, checkpoint: Checkpoint
+) -> Iterator[Page]:
     """Pass the pages on, and report a source that gives none, or mostly hidden or empty ones."""
     count = hidden = empty = 0
     unseen = set(options.fields)
@@ -92,6 +115,8 @@ def _audited(pages: Iterator[Page], path: Path, options: ReadOptions, warn: Warn
         if unseen:
             unseen.difference_update(page.fields)
         yield page
+    if checkpoint.deleted is not None:  # These were only the changes.
+        return
     if not count:
         chosen = options.include or options.exclude_paths
         reason = "--include and --exclude-path leave none" if chosen else "it holds none to show"

@@ -64,6 +64,7 @@ def copy_store(snapshot: Snapshot, work: Path, generation: str) -> bool:
             _forget_unused_words(db)
             identities.forget_deleted(db)
             db.execute("DELETE FROM spent_names")
+            db.execute("DELETE FROM source_notes")  # They may name pages that have been erased.
         with copy.writer() as db:  # Free pages, and the gaps in used ones, hold old rows.
             db.execute("VACUUM INTO ?", (f"{compact.absolute().as_uri()}?mode=rwc",))
     compact.replace(work / FILE_NAME)

@@ -10,6 +10,7 @@ from seealso.storage.failures import explained
 
 BUILD_LOCK = "build.lock"
 SERVE_LOCK = "serve.lock"
+SYNC_LOCK = "sync.lock"
 TIDY_LOCK = "tidy.lock"
 
 

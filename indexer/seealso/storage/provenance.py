@@ -1,8 +1,10 @@
-"""The files and folders that an index has read: where they are, how, and what they said."""
+"""The sources that an index has read: where they are, how, and what they said."""
 
+import json
 import os
 import sqlite3
-from collections.abc import Collection
+import time
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,22 +14,66 @@ from seealso.storage.snapshot import Snapshot
 
 class KnownSource(NamedTuple):
     key: str
-    path: Path
-    relative: Path  # As seen from the index.
+    path: Path | None  # None for a site, or for a database on a server.
+    relative: Path | None  # As seen from the index.
     options: str | None  # As JSON. None: an index of format 1 did not record them.
+    address: str | None = None  # Without a password.
+    succeeded_at: float | None = None  # The last reading that was stored, in seconds since 1970.
+    failed_at: float | None = None  # The last sync that failed, also if one has succeeded since.
+    error: str | None = None  # Why it failed.
+
+    @property
+    def name(self) -> str:
+        return self.address or str(self.path)
+
+    @property
+    def query(self) -> str | None:
+        """One database may be several sources, each with its own query."""
+        return json.loads(self.options or "{}").get("query")
+
+    @property
+    def failing(self) -> bool:
+        return (self.failed_at or 0) > (self.succeeded_at or 0)
 
 
 def known_sources(snapshot: Snapshot) -> list[KnownSource]:
-    rows = snapshot._db.execute("SELECT key, path, relative, options FROM sources ORDER BY path")
+    query = f"SELECT {', '.join(KnownSource._fields)} FROM sources ORDER BY address, path, key"
     return [
-        KnownSource(key, Path(os.fsdecode(path)), Path(os.fsdecode(relative)), options)
-        for key, path, relative, options in rows
+        KnownSource(key, _path(path), _path(relative), *rest)
+        for key, path, relative, *rest in snapshot._db.execute(query)
     ]
 
 
+def _path(stored: bytes) -> Path | None:
+    return Path(os.fsdecode(stored)) if stored else None
+
+
 def remember(db: sqlite3.Connection, source: KnownSource) -> None:
-    values = (source.key, bytes(source.path), bytes(source.relative), source.options)
-    db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", values)
+    """Record that the source has been read just now."""
+    paths = (os.fsencode(path or "") for path in (source.path, source.relative))
+    db.execute(
+        """INSERT INTO sources VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL, NULL) ON CONFLICT DO UPDATE
+        SET (path, relative, options, address, succeeded_at) = (?2, ?3, ?4, ?5, ?6)""",
+        (source.key, *paths, source.options, source.address, time.time()),
+    )
+
+
+def note_failure(db: sqlite3.Connection, key: str, error: str) -> None:
+    statement = "UPDATE sources SET failed_at = ?, error = ? WHERE key = ?"
+    db.execute(statement, (time.time(), error.encode(errors="replace").decode(), key))
+
+
+def notes_of(db: sqlite3.Connection, key: str) -> dict[str, bytes]:
+    return dict(db.execute("SELECT name, value FROM source_notes WHERE source = ?", (key,)))
+
+
+def keep_notes(db: sqlite3.Connection, key: str, notes: Mapping[str, bytes]) -> None:
+    """Put these in the place of the source's notes. Only those that differ are written."""
+    old = notes_of(db, key)
+    gone = ((key, name) for name in old if name not in notes)
+    db.executemany("DELETE FROM source_notes WHERE source = ? AND name = ?", gone)
+    new = ((key, name, value) for name, value in notes.items() if old.get(name) != value)
+    db.executemany("REPLACE INTO source_notes VALUES (?, ?, ?)", new)
 
 
 def forget_ids(db: sqlite3.Connection, key: str, ids: Collection[str]) -> None:

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from seealso.errors import BadInput
+from seealso.sources.live.base import Checkpoint
 
 if TYPE_CHECKING:
     import polars as pl
@@ -64,6 +65,7 @@ class ReadJob:
     workers: Workers | None
     warn: Warn
     parts: tuple[str, ...] = ("",)  # In a folder, only the paths that start so are given.
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """How much a store holds: for a command's summary, and for the guard against losses."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 from seealso.sources.addresses import ADDRESS
@@ -26,6 +27,7 @@ class PageSize(NamedTuple):
 
 
 Census = dict[str, PageSize]  # By page id.
+Sizes = Generator[tuple[str, PageSize], None, None]
 
 
 def totals(snapshot: Snapshot) -> Totals:
@@ -71,22 +73,27 @@ def feedback_counts(snapshot: Snapshot) -> dict[str, int]:
 def census(snapshot: Snapshot) -> Census:
     """An editor's hide outlives its page, and then counts as an empty hidden page."""
     hides = snapshot._db.execute("SELECT page_id FROM marks WHERE kind = 'hide'")
-    return {name: PageSize(name, 1, 0, 0) for (name,) in hides} | _sizes(snapshot._db, "1")
+    return {name: PageSize(name, 1, 0, 0) for (name,) in hides} | dict(_sizes(snapshot._db, "1"))
 
 
-def census_of_source(db: sqlite3.Connection, source: str, ids: Collection[str] | None) -> Census:
-    """Count all pages that a source has made, or only those that it knows by these ids."""
-    imported = "key IN (SELECT page FROM imports WHERE source = ?{})"
-    if ids is None:
-        return _sizes(db, imported.format(""), source)
-    return _sizes(db, imported.format(f" AND id IN {LISTED}"), source, as_list(list(ids)))
+def census_of_source(db: sqlite3.Connection, source: str, ids: Collection[str]) -> Census:
+    """Count the pages that a source knows by these ids."""
+    imported = f"key IN (SELECT page FROM imports WHERE source = ? AND id IN {LISTED})"
+    return dict(_sizes(db, imported, source, as_list(list(ids))))
 
 
-def _sizes(db: sqlite3.Connection, condition: str, *parameters: object) -> Census:
+def sizes_in_source(db: sqlite3.Connection, source: str, hidden: bool) -> Sizes:
+    """Count a source's hidden pages, or its others, only as far as the caller reads."""
+    imported = "EXISTS (SELECT 1 FROM stored_imports WHERE page = pages.key AND source = ?)"
+    return _sizes(db, f"{IS_HIDDEN} = ? AND {imported}", hidden, source)
+
+
+def _sizes(db: sqlite3.Connection, condition: str, *parameters: object) -> Sizes:
     rows = db.execute(
         f"""SELECT id, title, {IS_HIDDEN},
         (SELECT coalesce(sum(characters), 0) FROM stored_entries WHERE page = pages.key),
         (SELECT count(*) FROM stored_links WHERE page = pages.key) FROM pages WHERE {condition}""",
         parameters,
     )
-    return {page_id: PageSize(*size) for page_id, *size in rows}
+    with closing(rows):
+        yield from ((page_id, PageSize(*size)) for page_id, *size in rows)

@@ -100,12 +100,24 @@ CREATE TABLE log (
     minor INTEGER NOT NULL DEFAULT 0  -- Only its fields, date, image or summary changed.
 );
 
--- Where each imported file or folder was last seen, also as seen from the index.
+-- The files, folders, sites and databases that the index has read.
 CREATE TABLE sources (
     key TEXT PRIMARY KEY,
-    path BLOB NOT NULL,
-    relative BLOB NOT NULL,
-    options TEXT  -- How it was read, as JSON; NULL where format 1 did not record that.
+    path BLOB NOT NULL,  -- Where it was last seen; empty if it has an address.
+    relative BLOB NOT NULL,  -- The same, as seen from the index.
+    options TEXT,  -- How it was read, as JSON; NULL where format 1 did not record that.
+    address TEXT,  -- Never with a password.
+    succeeded_at REAL,  -- In seconds since 1970.
+    failed_at REAL,
+    error TEXT
+);
+
+-- What a source's reader has noted, so that the next sync reads only the changes.
+CREATE TABLE source_notes (
+    source TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value BLOB NOT NULL,
+    UNIQUE (source, name)
 );
 
 -- What a source said about each of its ids when it was last read, so that a sync sees changes.

@@ -39,6 +39,7 @@ _IMPORTED_TABLES = (
     "terms",
     "lemmas",
     "stored_imports",
+    "source_notes",
 )
 _IMPORTED_META = "('language', 'named_language', 'settings', 'epoch')"
 

@@ -1,16 +1,18 @@
 """Writing what `add` and `sync` have read into a live store, in one transaction."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from seealso.errors import Busy
 from seealso.progress import Progress
+from seealso.sources.live.base import Checkpoint
 from seealso.storage import locks, page_rows, provenance
-from seealso.storage.connections import read_meta
+from seealso.storage.connections import LISTED, as_list, read_meta
 from seealso.storage.provenance import KnownSource
-from seealso.storage.reads.census import Census, census_of_source
+from seealso.storage.reads.census import Census, Sizes, census_of_source, sizes_in_source
 from seealso.storage.store import Store
 from seealso.storage.writes import journal
 from seealso.storage.writes.moves import Followed, follow_moves
@@ -38,12 +40,14 @@ def add_pages(
     store: Store,
     spool: RecordSpool,
     sources: Mapping[str, KnownSource | None],
+    notes: Mapping[str, Mapping[str, bytes]],
     vanished: set[str],
     workers: "Workers",
     progress: Progress,
 ) -> Outcome:
     """`sources` says what each source in the spool is to the index; None stands for the API.
 
+    `notes` go by the same names.
     The `vanished` ids have left these sources. Their pages stay, unless they have only moved.
     """
     source_keys = {
@@ -65,6 +69,7 @@ def add_pages(
         for name, source in sources.items():
             if source:
                 provenance.remember(writer.db, source)
+                provenance.keep_notes(writer.db, source.key, notes.get(name, {}))
                 _note_import(writer.db, source.key, spool.digests[name], keys)
         followed = follow_moves(old._db, writer, added + changed, gone)
         writer.finish()
@@ -75,15 +80,23 @@ def add_pages(
 class SourceDifference:
     """The difference between the one source in a spool and how the index last read it."""
 
-    def __init__(self, store: Store, spool: RecordSpool, source: KnownSource | None) -> None:
+    def __init__(
+        self, store: Store, spool: RecordSpool, source: KnownSource | None, checkpoint: Checkpoint
+    ) -> None:
         """Without a `source`, as for pages given in Python, its name in the spool is its key."""
         self._store, self._spool, self._source = store, spool, source
         ((self._name, self._digests),) = spool.digests.items()
         self._key = source.key if source else self._name
+        self._notes = checkpoint.notes
         with store.read() as snapshot:
             self._epoch = snapshot.epoch
             query = "SELECT id, page, digest FROM imports WHERE source = ?"
-            self._before = {row[0]: row[1:] for row in snapshot._db.execute(query, (self._key,))}
+            if checkpoint.deleted is None:
+                rows = snapshot._db.execute(query, (self._key,))
+            else:
+                named = as_list([*checkpoint.deleted, *self._digests])
+                rows = snapshot._db.execute(f"{query} AND id IN {LISTED}", (self._key, named))
+            self._before = {row[0]: row[1:] for row in rows}
         self._differing = [
             page_id
             for page_id, digest in self._digests.items()
@@ -91,17 +104,16 @@ class SourceDifference:
             and not (isinstance(old, bytes) and old == spool.digest_in_format_1(page_id))
         ]
         self._vanished = [page_id for page_id in self._before if page_id not in self._digests]
-        self.ids = self._differing + self._vanished
 
     @contextmanager
     def applied(
-        self, counted: list[str] | None, workers: "Workers", progress: Progress
-    ) -> Iterator[tuple[Outcome, Census, Census]]:
+        self, workers: "Workers", progress: Progress
+    ) -> Iterator[tuple[Outcome, Census, Census, Callable[[bool], Sizes]]]:
         """Yield the outcome before it is committed: an error in the block takes it all back.
 
-        With it come the source's pages before and after: those with the `counted` ids, or all.
+        With it come the differing pages before and after, and `sizes_in_source` for the rest.
         """
-        store = self._store
+        store, counted = self._store, self._differing + self._vanished
         if journal.is_on_in(store):
             with locks.building(store.folder):
                 journal.stop_abandoned(store)
@@ -114,14 +126,21 @@ class SourceDifference:
             keys, added, changed = _put_all(writer, self._steps(), total, progress, True)
             if self._source:
                 provenance.remember(db, self._source)
+                provenance.keep_notes(db, self._key, self._notes)
             _note_import(db, self._key, self._digests, keys)
             gone = self._withdraw(writer, keys)
             followed = follow_moves(old._db, writer, added + changed, gone)
             writer.finish()
             kept = sorted(page_id for page_id in gone if page_rows.key_of(db, page_id))
             counts = len(added), len(changed), len(gone) - len(kept)
-            outcome = Outcome(*counts, len(self._digests) - len(added + changed), followed, kept)
-            yield outcome, before, census_of_source(db, self._key, counted)
+            query = "SELECT count(*) FROM stored_imports WHERE source = ?"
+            unchanged = db.execute(query, (self._key,)).fetchone()[0] - len(added + changed)
+            yield (
+                Outcome(*counts, unchanged, followed, kept),
+                before,
+                census_of_source(db, self._key, counted),
+                partial(sizes_in_source, db, self._key),
+            )
 
     def _steps(self) -> Iterator[Put]:
         keys = {self._name: self._key}
@@ -147,7 +166,9 @@ class SourceDifference:
                 continue
             writer.delete(key)
             # If another source has the page too, its next sync brings it back.
-            db.execute("DELETE FROM stored_imports WHERE id = ? AND page = ?", (own[0], key))
+            statement = "DELETE FROM stored_imports WHERE id = ? AND page = ? RETURNING source"
+            for (other,) in db.execute(statement, (own[0], key)).fetchall():
+                provenance.keep_notes(db, other, {})
         return gone
 
 
