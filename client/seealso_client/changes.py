@@ -40,14 +40,16 @@ def rename(page: str, title: str, *, by_id: bool = False) -> pb.Change:
     return pb.Change(rename=pb.Rename(page=page, title=title), by_id=by_id)
 
 
-def hide(page: str, on: bool = True, *, by_id: bool = False) -> pb.Change:
-    """Keep a page from readers. No import clears this."""
-    return pb.Change(hide=pb.PageMark(page=page, undo=not on), by_id=by_id)
+def hide(page: str = "", on: bool = True, *, by_id: bool = False, path: str = "") -> pb.Change:
+    """Keep a page from readers, or all that match the `path` pattern. No import clears this."""
+    return pb.Change(hide=pb.PageMark(page=page, path=path, undo=not on), by_id=by_id)
 
 
-def never_recommend(page: str, on: bool = True, *, by_id: bool = False) -> pb.Change:
-    """Keep a page out of every list; it still has a list of its own."""
-    return pb.Change(never_recommend=pb.PageMark(page=page, undo=not on), by_id=by_id)
+def never_recommend(
+    page: str = "", on: bool = True, *, by_id: bool = False, path: str = ""
+) -> pb.Change:
+    """Keep a page out of every list, or all that match `path`; each still has a list of its own."""
+    return pb.Change(never_recommend=pb.PageMark(page=page, path=path, undo=not on), by_id=by_id)
 
 
 def pin(page: str, other: str, on: bool = True, *, by_id: bool = False) -> pb.Change:

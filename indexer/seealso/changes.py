@@ -27,6 +27,13 @@ class MarkedPage(Page):
     marks: tuple[tuple[str, str], ...] = ()  # The kind, and the other page's id if there is one.
 
 
+@dataclass(unsafe_hash=True, slots=True)
+class PageWithDigest(Page):
+    """A page with its sender's digest of it, which the index lists until the page changes."""
+
+    digest: str = ""
+
+
 def marks_in(page: Page) -> tuple[tuple[str, str], ...]:
     return page.marks if isinstance(page, MarkedPage) else ()
 
@@ -38,7 +45,15 @@ class ById:
     id: str
 
 
+@dataclass(frozen=True, slots=True)
+class ByPath:
+    """All pages, now or later, whose id or URL path matches this pattern, as in .gitignore."""
+
+    pattern: str
+
+
 PageName = str | ById
+Pages = PageName | ByPath
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +80,7 @@ class Rename:
 class Hide:
     """An editor's hide, which no import clears."""
 
-    page: PageName
+    page: Pages
     on: bool = True
 
 
@@ -73,7 +88,7 @@ class Hide:
 class NeverRecommend:
     """The page stands in no list, but keeps a list of its own."""
 
-    page: PageName
+    page: Pages
     on: bool = True
 
 
@@ -150,6 +165,18 @@ Change = (
     | SetFields
     | Unless
 )
+
+
+@dataclass(frozen=True, slots=True)
+class SourceState:
+    """How the syncs of a source have gone. Times are in seconds since 1970, and 0 for never."""
+
+    id: str
+    name: str
+    succeeded_at: float
+    failed_at: float
+    failing: bool  # The last sync failed.
+    error: str  # Why, at `failed_at`.
 
 
 @dataclass(frozen=True, slots=True)

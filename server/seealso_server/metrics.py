@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
@@ -11,6 +11,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from seealso.changes import SourceState
 from seealso.queries import Status
 from seealso_server.failures import Failure
 from seealso_server.logs import log, logger
@@ -32,6 +33,11 @@ _GAUGES = {
     "links": "Links between them.",
     "orphans": "Pages that nothing links to.",
     "pending_changes": "Pages changed since the last build.",
+}
+_SOURCE_GAUGES = {
+    "last_success_timestamp_seconds": ("succeeded_at", "When a source was last read and stored."),
+    "last_error_timestamp_seconds": ("failed_at", "When a sync of it last failed, or 0."),
+    "failing": ("failing", "Whether its last sync failed."),
 }
 _SLOW_SECONDS = 1.0
 _NOTABLE_CODES = {"UNAUTHENTICATED", "PERMISSION_DENIED"}
@@ -99,10 +105,27 @@ class _IndexGauges(Collector):
             yield gauge
 
 
-def scrape(statuses: Mapping[str, Status | None]) -> bytes:
+class _SourceGauges(Collector):
+    def __init__(self, sources: Mapping[str, Sequence[SourceState]]) -> None:
+        self._sources = sources
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        for name, (field, meaning) in _SOURCE_GAUGES.items():
+            labels = ["index", "source", "id"]
+            gauge = GaugeMetricFamily(f"seealso_source_{name}", meaning, labels=labels)
+            for index, sources in self._sources.items():
+                for source in sources:
+                    gauge.add_metric([index, source.name, source.id], getattr(source, field))
+            yield gauge
+
+
+def scrape(
+    statuses: Mapping[str, Status | None], sources: Mapping[str, Sequence[SourceState]]
+) -> bytes:
     """`statuses` is by the index's name, with None for an index that does not answer."""
     count_calls()
     registry = CollectorRegistry()
     MultiProcessCollector(registry)
     registry.register(_IndexGauges(statuses, labelled=len(statuses) > 1))
+    registry.register(_SourceGauges(sources))
     return generate_latest(registry)

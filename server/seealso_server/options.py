@@ -15,6 +15,7 @@ from seealso_server.web.origins import checked_origin
 
 DEFAULT_PORT = 50051  # The client has it too, but is too slow to import for `--help`.
 MOST_DEFAULT_WORKERS = 8
+_LONGEST_FOLLOW = 366 * 24 * 3600
 LOG_LEVELS = ("debug", "info", "warning", "error")
 
 
@@ -43,6 +44,9 @@ class ServerOptions:
     grace: float = 10.0  # Seconds that a stop gives to the calls under way.
     auto_rebuild: bool = True  # Rebuild, and fit ratings again, when changes pile up.
     log_level: str = "info"
+    follow: float | None = (
+        None  # Sync each index's sources at the start, and every so many seconds.
+    )
 
     def __post_init__(self) -> None:
         parsed = tuple(key if isinstance(key, Key) else Key.parse(key) for key in _all(self.keys))
@@ -66,6 +70,8 @@ class ServerOptions:
         ):
             if not least <= getattr(self, name) <= most:
                 raise BadInput(f"{name} must lie in {least} to {most}, not {getattr(self, name)}")
+        if self.follow is not None and not 1 <= self.follow <= _LONGEST_FOLLOW:
+            raise BadInput(f"follow must lie in 1 second to a year, not {self.follow} seconds")
         if self.port and self.port == self.http_port:
             raise BadInput(f"gRPC and HTTP need a port each, not both {self.port}")
         if self.log_level not in LOG_LEVELS:

@@ -2,13 +2,16 @@
 
 import dataclasses
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from seealso.errors import BadInput, SeealsoError
 from seealso.settings import Settings
+from seealso.sources.options import DEFAULTS
 from seealso_cli.options import PATH, cluster_option, index_argument, json_option, read_options
 from seealso_cli.output import print_json, say, show_progress, tell, warn
 
@@ -164,7 +167,7 @@ def add(folder: Path, sources: tuple[str, ...], as_json: bool, **options: Any) -
 
 @click.command()
 @index_argument
-@click.argument("source")
+@click.argument("source", required=False)
 @click.option("--was", metavar="SOURCE", help="The path or address that the source had before.")
 @click.option("--full", is_flag=True, help="Read all of a site or database, not only its changes.")
 @click.option("--watch", is_flag=True, help="Sync again after every change, until Ctrl-C.")
@@ -172,15 +175,22 @@ def add(folder: Path, sources: tuple[str, ...], as_json: bool, **options: Any) -
 @read_options
 @forget_option
 @json_option
-def sync(folder: Path, source: str, watch: bool, as_json: bool, **options: Any) -> None:
-    """Apply what has changed in a source since it was last read, deletions included."""
+def sync(folder: Path, source: str | None, watch: bool, as_json: bool, **options: Any) -> None:
+    """Apply what has changed in a source since it was last read, deletions included.
+
+    Without SOURCE, all the index's sources are synced.
+    """
     from seealso import indexing
 
-    def report(update: "Update") -> None:
-        _report(update, as_json, "Would be: " if update.impact else "")
+    def report(update: "Update", lead: str = "") -> None:
+        _report(update, as_json, lead + ("Would be: " if update.impact else ""))
         if update.impact and not as_json:
             say_impact(update.impact, options["allow_deletes"], options["allow_unhide"])
 
+    if source is None:
+        if watch or options.pop("was") or options["forget_options"] or options["read"] != DEFAULTS:
+            raise click.UsageError("name the SOURCE that these options are for")
+        return _sync_all(folder, report, options)
     if not watch:
         with show_progress() as progress:
             update = indexing.sync(folder, source, progress=progress, warn=warn, **options)
@@ -193,6 +203,25 @@ def sync(folder: Path, source: str, watch: bool, as_json: bool, **options: Any) 
             else:
                 report(outcome)
                 sys.stdout.flush()
+
+
+def _sync_all(folder: Path, report: Callable[["Update", str], None], options: Any) -> None:
+    from seealso import indexing
+
+    with show_progress() as progress:
+        outcomes = list(indexing.sync_all(folder, progress=progress, warn=warn, **options))
+    if not outcomes:
+        raise BadInput(f"{folder} has read no file, site or database; name a SOURCE")
+    errors = [outcome for _, outcome in outcomes if isinstance(outcome, Exception)]
+    if errors and len(outcomes) == 1:
+        raise errors[0]
+    for source, outcome in outcomes:
+        if isinstance(outcome, Exception):
+            tell(f"{source.name} failed: {outcome}")
+        else:
+            report(outcome, f"{source.name}: " if len(outcomes) > 1 else "")
+    if errors:
+        raise SeealsoError(f"{len(errors)} of {len(outcomes)} sources could not be synced")
 
 
 def _report(update: "Update", as_json: bool, lead: str = "") -> None:

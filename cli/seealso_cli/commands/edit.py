@@ -1,6 +1,7 @@
 """Commands that change single pages, or record an editor's choice."""
 
 import datetime
+import functools
 import json
 import re
 from collections.abc import Callable, Iterable
@@ -13,6 +14,7 @@ import click
 from seealso.changes import (
     Block,
     ById,
+    ByPath,
     Change,
     DeleteEntry,
     DeletePage,
@@ -20,14 +22,16 @@ from seealso.changes import (
     MarkAnswer,
     NeverRecommend,
     PageName,
+    Pages,
     Pin,
     Receipt,
     Rename,
     SetFields,
 )
+from seealso.errors import UnknownTitle
 from seealso_cli.commands.build import counted
 from seealso_cli.options import TEXT, index_argument
-from seealso_cli.output import say, show_progress, warn
+from seealso_cli.output import say, show_progress, tell, warn
 
 titles_argument = click.argument("titles", metavar="TITLE...", nargs=-1, required=True, type=TEXT)
 undo_option = click.option("--undo", is_flag=True, help="Take it back.")
@@ -112,36 +116,69 @@ def _field_value(written: str) -> Any:
     return written or None
 
 
+def pages_argument(command: Callable[..., None]) -> Any:
+    """Add titles and path patterns; the command gets them as `pages`."""
+
+    @click.argument("titles", metavar="[TITLE]...", nargs=-1, type=TEXT)
+    @click.option(
+        "--path",
+        "patterns",
+        type=TEXT,
+        multiple=True,
+        metavar="GLOB",
+        help="Pages, now or later, whose id or URL path matches, such as '*/legal'. Repeatable.",
+    )
+    @id_option
+    @functools.wraps(command)
+    def with_pages(
+        titles: tuple[str, ...], patterns: tuple[str, ...], named: Naming, **given: Any
+    ) -> None:
+        if not (titles or patterns):
+            raise click.UsageError("give a TITLE, or a pattern with --path")
+        try:
+            command(pages=[*map(named, titles), *map(ByPath, patterns)], **given)
+        except UnknownTitle as error:
+            if "*" in error.title:
+                tell(f"To give a pattern, write --path {error.title!r}.")
+            raise
+
+    return with_pages
+
+
+def _report_marks(receipt: Receipt, done: str, pages: list[Pages], on: bool) -> None:
+    if not any(isinstance(page, ByPath) for page in pages):
+        return _report(receipt, done)
+    say(f"{done} The pattern holds for later pages too." if on else done)
+
+
 @click.command()
 @index_argument
-@titles_argument
-@id_option
-def hide(folder: Path, titles: tuple[str, ...], named: Naming) -> None:
+@pages_argument
+def hide(folder: Path, pages: list[Pages]) -> None:
     """Hide pages from readers. No import shows them again."""
-    receipt = _apply(folder, (Hide(named(title)) for title in titles))
-    _report(receipt, f"Hid {counted(receipt.changed, 'page')}.")
+    receipt = _apply(folder, map(Hide, pages))
+    _report_marks(receipt, f"Hid {counted(receipt.changed, 'page')}.", pages, True)
 
 
 @click.command()
 @index_argument
-@titles_argument
-@id_option
-def unhide(folder: Path, titles: tuple[str, ...], named: Naming) -> None:
+@pages_argument
+def unhide(folder: Path, pages: list[Pages]) -> None:
     """Take back an editor's hide. A page that its source hides stays hidden."""
-    receipt = _apply(folder, (Hide(named(title), on=False) for title in titles))
-    _report(receipt, f"Took back the hide of {counted(receipt.changed, 'page')}.")
+    receipt = _apply(folder, (Hide(page, on=False) for page in pages))
+    done = f"Took back the hide of {counted(receipt.changed, 'page')}."
+    _report_marks(receipt, done, pages, False)
 
 
 @click.command("never-recommend")
 @index_argument
-@titles_argument
+@pages_argument
 @undo_option
-@id_option
-def never_recommend(folder: Path, titles: tuple[str, ...], undo: bool, named: Naming) -> None:
+def never_recommend(folder: Path, pages: list[Pages], undo: bool) -> None:
     """Keep pages out of every list. They keep lists of their own."""
-    receipt = _apply(folder, (NeverRecommend(named(title), not undo) for title in titles))
+    receipt = _apply(folder, (NeverRecommend(page, not undo) for page in pages))
     verb = "may be recommended again" if undo else "will stand in no list"
-    _report(receipt, f"{counted(receipt.changed, 'page')} {verb}.")
+    _report_marks(receipt, f"{counted(receipt.changed, 'page')} {verb}.", pages, not undo)
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """`seealso serve`."""
 
+import re
 import signal
 import sys
 import time
@@ -29,6 +30,14 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
         help=meaning + (f"  [default: {shown}]" if shown else ""),
         **details,
     )
+
+
+def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    if not (written := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd])", text.strip().lower())):
+        raise click.BadParameter("write a number and its unit, such as 30s, 5m, 1h or 1d")
+    return float(written[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[written[2]]
 
 
 @click.command()
@@ -79,6 +88,12 @@ def _setting(flag: str, meaning: str, *, shown: str = "", **details: Any) -> Any
     metavar="ADDRESS",
     help="A proxy's address or network, whose X-Forwarded-For tells visitors apart. Repeatable.  "
     "[default: loopback]",
+)
+@_setting(
+    "--follow",
+    "Sync each index with its sources this often, such as 30s, 5m or 1h.",
+    callback=_seconds,
+    metavar="TIME",
 )
 @_setting("--tls-cert", "A PEM certificate chain, for both ports.", type=PATH, metavar="FILE")
 @_setting("--tls-key", "Its private key.", type=PATH, metavar="FILE")

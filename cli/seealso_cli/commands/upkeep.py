@@ -1,6 +1,8 @@
 """Commands that look after an index."""
 
 import sys
+import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -90,12 +92,12 @@ def dump(folder: Path, out: Path | None) -> None:
 @json_option
 def status(folder: Path, as_json: bool) -> None:
     """Say what an index holds."""
-    from seealso.indexing import sources_of
+    from seealso.indexing import patterns_of, sources_of
     from seealso_cli.index_access import ask
 
     state = ask(folder, lambda index: index.status())
     if as_json:
-        print_json(state)
+        print_json(asdict(state) | {"sources": [one.state() for one in sources_of(folder)]})
         return
     say(f"Language:         {state.language}")
     say(f"Pages:            {state.pages:,}")
@@ -111,3 +113,13 @@ def status(folder: Path, as_json: bool) -> None:
     for source in sources_of(folder):
         options = f", read with {source.options}" if source.options not in (None, "{}") else ""
         say(f"Source:           {source.name}{options}")
+        if source.succeeded_at:
+            say(f"  Last success:   {_moment(source.succeeded_at)}")
+        if source.failed_at:
+            say(f"  Last error:     {_moment(source.failed_at)}, {source.error}")
+    for kind, pattern in patterns_of(folder):
+        say(f"{'Hidden:' if kind == 'hide' else 'Not recommended:':18}{pattern}")
+
+
+def _moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S %Z", time.localtime(seconds))

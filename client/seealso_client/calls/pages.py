@@ -81,6 +81,18 @@ class PageCalls:
         request = pb.ListChoicesRequest(kind=number, page_id=page_id, k=k, offset=offset)
         return Call("ListChoices", request, timeout)
 
+    @remote
+    def list_pages(
+        self, after: str = "", *, k: int = 1000, timeout: float | None = None
+    ) -> Call[pb.ListPagesResponse]:
+        """The ids that follow `after`, each with a digest that changes when its page does."""
+        return Call("ListPages", pb.ListPagesRequest(after=after, k=k), timeout)
+
+    @remote
+    def sources(self, *, timeout: float | None = None) -> Call[pb.ListSourcesResponse]:
+        """What the index has read, with each source's last success and last error."""
+        return Call("ListSources", pb.ListSourcesRequest(), timeout)
+
 
 def _page(given: PageLike) -> pb.Page:
     if isinstance(given, pb.Page):

@@ -24,17 +24,19 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17seealso/v1/common.proto\x12\nseealso.v1\">\n\x05Title\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\r\n\x05\x61lias\x18\x04 \x01(\t\"S\n\x05\x45rror\x12#\n\x04kind\x18\x01 \x01(\x0e\x32\x15.seealso.v1.ErrorKind\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x14\n\x0c\x63lose_titles\x18\x03 \x03(\t*\x96\x03\n\tErrorKind\x12\x1a\n\x16\x45RROR_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x45RROR_KIND_BAD_INPUT\x10\x01\x12\x18\n\x14\x45RROR_KIND_TOO_LARGE\x10\x02\x12\x1c\n\x18\x45RROR_KIND_UNKNOWN_TITLE\x10\x03\x12\x18\n\x14\x45RROR_KIND_NOT_READY\x10\x04\x12\x1e\n\x1a\x45RROR_KIND_UNAUTHENTICATED\x10\x05\x12 \n\x1c\x45RROR_KIND_PERMISSION_DENIED\x10\x06\x12\x19\n\x15\x45RROR_KIND_OVERLOADED\x10\x07\x12\x18\n\x14\x45RROR_KIND_DISK_FULL\x10\x08\x12\x13\n\x0f\x45RROR_KIND_BUSY\x10\t\x12\x1c\n\x18\x45RROR_KIND_DAMAGED_INDEX\x10\n\x12 \n\x1c\x45RROR_KIND_DEADLINE_EXCEEDED\x10\x0b\x12\x17\n\x13\x45RROR_KIND_INTERNAL\x10\x0c\x12\x1c\n\x18\x45RROR_KIND_UNKNOWN_INDEX\x10\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17seealso/v1/common.proto\x12\nseealso.v1\"k\n\x06Source\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x14\n\x0csucceeded_at\x18\x03 \x01(\x01\x12\x11\n\tfailed_at\x18\x04 \x01(\x01\x12\x0f\n\x07\x66\x61iling\x18\x05 \x01(\x08\x12\r\n\x05\x65rror\x18\x06 \x01(\t\">\n\x05Title\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\r\n\x05\x61lias\x18\x04 \x01(\t\"S\n\x05\x45rror\x12#\n\x04kind\x18\x01 \x01(\x0e\x32\x15.seealso.v1.ErrorKind\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x14\n\x0c\x63lose_titles\x18\x03 \x03(\t*\x96\x03\n\tErrorKind\x12\x1a\n\x16\x45RROR_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x45RROR_KIND_BAD_INPUT\x10\x01\x12\x18\n\x14\x45RROR_KIND_TOO_LARGE\x10\x02\x12\x1c\n\x18\x45RROR_KIND_UNKNOWN_TITLE\x10\x03\x12\x18\n\x14\x45RROR_KIND_NOT_READY\x10\x04\x12\x1e\n\x1a\x45RROR_KIND_UNAUTHENTICATED\x10\x05\x12 \n\x1c\x45RROR_KIND_PERMISSION_DENIED\x10\x06\x12\x19\n\x15\x45RROR_KIND_OVERLOADED\x10\x07\x12\x18\n\x14\x45RROR_KIND_DISK_FULL\x10\x08\x12\x13\n\x0f\x45RROR_KIND_BUSY\x10\t\x12\x1c\n\x18\x45RROR_KIND_DAMAGED_INDEX\x10\n\x12 \n\x1c\x45RROR_KIND_DEADLINE_EXCEEDED\x10\x0b\x12\x17\n\x13\x45RROR_KIND_INTERNAL\x10\x0c\x12\x1c\n\x18\x45RROR_KIND_UNKNOWN_INDEX\x10\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seealso_client.v1.common_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ERRORKIND']._serialized_start=189
-  _globals['_ERRORKIND']._serialized_end=595
-  _globals['_TITLE']._serialized_start=39
-  _globals['_TITLE']._serialized_end=101
-  _globals['_ERROR']._serialized_start=103
-  _globals['_ERROR']._serialized_end=186
+  _globals['_ERRORKIND']._serialized_start=298
+  _globals['_ERRORKIND']._serialized_end=704
+  _globals['_SOURCE']._serialized_start=39
+  _globals['_SOURCE']._serialized_end=146
+  _globals['_TITLE']._serialized_start=148
+  _globals['_TITLE']._serialized_end=210
+  _globals['_ERROR']._serialized_start=212
+  _globals['_ERROR']._serialized_end=295
 # @@protoc_insertion_point(module_scope)

@@ -38,6 +38,22 @@ ERROR_KIND_DEADLINE_EXCEEDED: ErrorKind
 ERROR_KIND_INTERNAL: ErrorKind
 ERROR_KIND_UNKNOWN_INDEX: ErrorKind
 
+class Source(_message.Message):
+    __slots__ = ("id", "name", "succeeded_at", "failed_at", "failing", "error")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SUCCEEDED_AT_FIELD_NUMBER: _ClassVar[int]
+    FAILED_AT_FIELD_NUMBER: _ClassVar[int]
+    FAILING_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    succeeded_at: float
+    failed_at: float
+    failing: bool
+    error: str
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., succeeded_at: _Optional[float] = ..., failed_at: _Optional[float] = ..., failing: _Optional[bool] = ..., error: _Optional[str] = ...) -> None: ...
+
 class Title(_message.Message):
     __slots__ = ("id", "title", "url", "alias")
     ID_FIELD_NUMBER: _ClassVar[int]

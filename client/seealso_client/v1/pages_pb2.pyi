@@ -53,7 +53,7 @@ CHOICE_KIND_GOOD: ChoiceKind
 CHOICE_KIND_BAD: ChoiceKind
 
 class Page(_message.Message):
-    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation", "scope", "language", "fields", "vector", "image", "summary", "text_format", "fields_json")
+    __slots__ = ("title", "text", "id", "entry_id", "date", "links", "entries", "aliases", "categories", "url", "hidden", "disambiguation", "scope", "language", "fields", "vector", "image", "summary", "text_format", "fields_json", "tags", "digest")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +74,8 @@ class Page(_message.Message):
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     TEXT_FORMAT_FIELD_NUMBER: _ClassVar[int]
     FIELDS_JSON_FIELD_NUMBER: _ClassVar[int]
+    TAGS_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
     title: str
     text: str
     id: str
@@ -94,7 +96,9 @@ class Page(_message.Message):
     summary: str
     text_format: str
     fields_json: str
-    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ..., scope: _Optional[str] = ..., language: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., vector: _Optional[_Iterable[float]] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ..., text_format: _Optional[str] = ..., fields_json: _Optional[str] = ...) -> None: ...
+    tags: _containers.RepeatedScalarFieldContainer[str]
+    digest: str
+    def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., id: _Optional[str] = ..., entry_id: _Optional[str] = ..., date: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., entries: _Optional[_Iterable[_Union[Entry, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., url: _Optional[str] = ..., hidden: _Optional[bool] = ..., disambiguation: _Optional[bool] = ..., scope: _Optional[str] = ..., language: _Optional[str] = ..., fields: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., vector: _Optional[_Iterable[float]] = ..., image: _Optional[str] = ..., summary: _Optional[str] = ..., text_format: _Optional[str] = ..., fields_json: _Optional[str] = ..., tags: _Optional[_Iterable[str]] = ..., digest: _Optional[str] = ...) -> None: ...
 
 class Entry(_message.Message):
     __slots__ = ("text", "id", "date", "links", "plain", "text_format")
@@ -177,12 +181,14 @@ class Rename(_message.Message):
     def __init__(self, page: _Optional[str] = ..., title: _Optional[str] = ...) -> None: ...
 
 class PageMark(_message.Message):
-    __slots__ = ("page", "undo")
+    __slots__ = ("page", "undo", "path")
     PAGE_FIELD_NUMBER: _ClassVar[int]
     UNDO_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
     page: str
     undo: bool
-    def __init__(self, page: _Optional[str] = ..., undo: _Optional[bool] = ...) -> None: ...
+    path: str
+    def __init__(self, page: _Optional[str] = ..., undo: _Optional[bool] = ..., path: _Optional[str] = ...) -> None: ...
 
 class PairMark(_message.Message):
     __slots__ = ("page", "other", "undo")
@@ -234,6 +240,42 @@ class RebuildResponse(_message.Message):
     generation: str
     def __init__(self, generation: _Optional[str] = ...) -> None: ...
 
+class ListPagesRequest(_message.Message):
+    __slots__ = ("after", "k")
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    after: str
+    k: int
+    def __init__(self, after: _Optional[str] = ..., k: _Optional[int] = ...) -> None: ...
+
+class ListPagesResponse(_message.Message):
+    __slots__ = ("pages", "more")
+    PAGES_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    pages: _containers.RepeatedCompositeFieldContainer[PageDigest]
+    more: bool
+    def __init__(self, pages: _Optional[_Iterable[_Union[PageDigest, _Mapping]]] = ..., more: _Optional[bool] = ...) -> None: ...
+
+class PageDigest(_message.Message):
+    __slots__ = ("id", "digest", "entry_ids")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
+    ENTRY_IDS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    digest: str
+    entry_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., digest: _Optional[str] = ..., entry_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ListSourcesRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListSourcesResponse(_message.Message):
+    __slots__ = ("sources",)
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    sources: _containers.RepeatedCompositeFieldContainer[_common_pb2.Source]
+    def __init__(self, sources: _Optional[_Iterable[_Union[_common_pb2.Source, _Mapping]]] = ...) -> None: ...
+
 class ListChoicesRequest(_message.Message):
     __slots__ = ("kind", "page_id", "k", "offset")
     KIND_FIELD_NUMBER: _ClassVar[int]
@@ -247,12 +289,22 @@ class ListChoicesRequest(_message.Message):
     def __init__(self, kind: _Optional[_Union[ChoiceKind, str]] = ..., page_id: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
 
 class ListChoicesResponse(_message.Message):
-    __slots__ = ("choices", "more")
+    __slots__ = ("choices", "more", "patterns")
     CHOICES_FIELD_NUMBER: _ClassVar[int]
     MORE_FIELD_NUMBER: _ClassVar[int]
+    PATTERNS_FIELD_NUMBER: _ClassVar[int]
     choices: _containers.RepeatedCompositeFieldContainer[Choice]
     more: bool
-    def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ..., more: _Optional[bool] = ...) -> None: ...
+    patterns: _containers.RepeatedCompositeFieldContainer[PathPattern]
+    def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ..., more: _Optional[bool] = ..., patterns: _Optional[_Iterable[_Union[PathPattern, _Mapping]]] = ...) -> None: ...
+
+class PathPattern(_message.Message):
+    __slots__ = ("kind", "path")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    kind: ChoiceKind
+    path: str
+    def __init__(self, kind: _Optional[_Union[ChoiceKind, str]] = ..., path: _Optional[str] = ...) -> None: ...
 
 class Choice(_message.Message):
     __slots__ = ("kind", "page", "other", "idle")

@@ -62,6 +62,16 @@ class PageServiceStub:
                 request_serializer=seealso_dot_v1_dot_pages__pb2.ListChoicesRequest.SerializeToString,
                 response_deserializer=seealso_dot_v1_dot_pages__pb2.ListChoicesResponse.FromString,
                 _registered_method=True)
+        self.ListPages = channel.unary_unary(
+                '/seealso.v1.PageService/ListPages',
+                request_serializer=seealso_dot_v1_dot_pages__pb2.ListPagesRequest.SerializeToString,
+                response_deserializer=seealso_dot_v1_dot_pages__pb2.ListPagesResponse.FromString,
+                _registered_method=True)
+        self.ListSources = channel.unary_unary(
+                '/seealso.v1.PageService/ListSources',
+                request_serializer=seealso_dot_v1_dot_pages__pb2.ListSourcesRequest.SerializeToString,
+                response_deserializer=seealso_dot_v1_dot_pages__pb2.ListSourcesResponse.FromString,
+                _registered_method=True)
 
 
 class PageServiceServicer:
@@ -107,6 +117,20 @@ class PageServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListPages(self, request, context):
+        """Every page's id with a digest, by which a back end finds what to send again and what to delete.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSources(self, request, context):
+        """What the index has read, with the last success and the last error of each source.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_PageServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -134,6 +158,16 @@ def add_PageServiceServicer_to_server(servicer, server):
                     servicer.ListChoices,
                     request_deserializer=seealso_dot_v1_dot_pages__pb2.ListChoicesRequest.FromString,
                     response_serializer=seealso_dot_v1_dot_pages__pb2.ListChoicesResponse.SerializeToString,
+            ),
+            'ListPages': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPages,
+                    request_deserializer=seealso_dot_v1_dot_pages__pb2.ListPagesRequest.FromString,
+                    response_serializer=seealso_dot_v1_dot_pages__pb2.ListPagesResponse.SerializeToString,
+            ),
+            'ListSources': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSources,
+                    request_deserializer=seealso_dot_v1_dot_pages__pb2.ListSourcesRequest.FromString,
+                    response_serializer=seealso_dot_v1_dot_pages__pb2.ListSourcesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -274,6 +308,60 @@ class PageService:
             '/seealso.v1.PageService/ListChoices',
             seealso_dot_v1_dot_pages__pb2.ListChoicesRequest.SerializeToString,
             seealso_dot_v1_dot_pages__pb2.ListChoicesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seealso.v1.PageService/ListPages',
+            seealso_dot_v1_dot_pages__pb2.ListPagesRequest.SerializeToString,
+            seealso_dot_v1_dot_pages__pb2.ListPagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSources(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seealso.v1.PageService/ListSources',
+            seealso_dot_v1_dot_pages__pb2.ListSourcesRequest.SerializeToString,
+            seealso_dot_v1_dot_pages__pb2.ListSourcesResponse.FromString,
             options,
             channel_credentials,
             insecure,

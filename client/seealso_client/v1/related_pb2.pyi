@@ -358,7 +358,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class IndexStatus(_message.Message):
-    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices")
+    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices", "sources")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     PAGES_FIELD_NUMBER: _ClassVar[int]
     LINKS_FIELD_NUMBER: _ClassVar[int]
@@ -368,6 +368,7 @@ class IndexStatus(_message.Message):
     RANKER_FIELD_NUMBER: _ClassVar[int]
     ENCODER_FIELD_NUMBER: _ClassVar[int]
     INDICES_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
     language: str
     pages: int
     links: int
@@ -377,7 +378,8 @@ class IndexStatus(_message.Message):
     ranker: str
     encoder: str
     indices: _containers.RepeatedCompositeFieldContainer[VectorIndex]
-    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ...) -> None: ...
+    sources: _containers.RepeatedCompositeFieldContainer[_common_pb2.Source]
+    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_common_pb2.Source, _Mapping]]] = ...) -> None: ...
 
 class VectorIndex(_message.Message):
     __slots__ = ("space", "kind", "vectors", "dimensions", "bytes")

@@ -1,7 +1,7 @@
 """Making, changing and looking after an index folder."""
 
 from seealso.indexing.backups import Faults, backup, check, dump, restore
-from seealso.indexing.descriptions import settings_of, sources_of
+from seealso.indexing.descriptions import patterns_of, settings_of, sources_of
 from seealso.indexing.edits import edit
 from seealso.indexing.freshness import rebuild_due, rebuild_if_due
 from seealso.indexing.full_import import Summary, build_index
@@ -21,6 +21,7 @@ __all__ = [
     "check",
     "dump",
     "edit",
+    "patterns_of",
     "rebuild",
     "rebuild_due",
     "rebuild_if_due",

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from seealso.changes import Block, Change, Hide, NeverRecommend, PageName, Pin, Receipt
+from seealso.changes import Block, ById, Change, Hide, NeverRecommend, PageName, Pin, Receipt
 from seealso.indexing.freshness import finish_write
 from seealso.indexing.inputs import PathLike
 from seealso.progress import Progress, silent
 from seealso.sources.options import Warn, ignore
+from seealso.storage.marks import has_mark
 from seealso.storage.reads.choices import editors_choices
 from seealso.storage.reads.lookup import spelling
 from seealso.storage.snapshot import Snapshot
@@ -50,6 +51,9 @@ def _idle_changes(snapshot: Snapshot, changes: Sequence[Change]) -> Iterable[str
         page = snapshot.find_for_writing(name)
         return page.id if page else ""
 
+    def kept(name: PageName, kind: str) -> bool:
+        return has_mark(snapshot._db, page_id(name), kind)
+
     def idle_pins(*names: PageName) -> Iterable[str]:
         ids = set(map(page_id, names))
         for pin in editors_choices(snapshot, "pin", min(ids), -1, 0):
@@ -61,9 +65,14 @@ def _idle_changes(snapshot: Snapshot, changes: Sequence[Change]) -> Iterable[str
 
     for change in changes:
         match change:
-            case Hide(name, False) if (page := snapshot.find_for_writing(name)) and page.hidden:
-                yield f"{spelling(name)!r} stays hidden, because its source hides it"
+            case Hide(str() | ById() as name, False) if kept(name, "hide"):
+                yield f"{spelling(name)!r} stays hidden, because it matches a path pattern"
+            case Hide(str() | ById() as name, False):
+                if (page := snapshot.find_for_writing(name)) and page.hidden:
+                    yield f"{spelling(name)!r} stays hidden, because its source hides it"
+            case NeverRecommend(str() | ById() as name, False) if kept(name, "never_recommend"):
+                yield f"{spelling(name)!r} stays out of lists, because it matches a path pattern"
             case Pin(name, other, True) | Block(name, other, True):
                 yield from idle_pins(name, other)
-            case NeverRecommend(name, True):
+            case NeverRecommend(str() | ById() as name, True):
                 yield from idle_pins(name)

@@ -1,7 +1,7 @@
 """The options that say how to read a source."""
 
 import codecs
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,6 +26,16 @@ def checked_encoding(name: str, place: str = "") -> str:
     except (LookupError, ValueError, TypeError, AttributeError):
         raise BadInput(f"{place}unknown encoding {name!r}") from None
     return codecs.lookup(name).name
+
+
+def path_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """Whether a path matches patterns that are written as in .gitignore."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(line.removeprefix("./") for line in patterns).match_file
+    except ValueError as error:
+        raise BadInput(f"a path pattern is wrong: {error}") from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,15 +93,7 @@ class ReadOptions:
         """Whether to read a page, given the paths by which a user may know it."""
         if not self.include and not self.exclude_paths:
             return lambda *paths: True
-        from pathspec import GitIgnoreSpec
-
-        try:
-            wanted, unwanted = (
-                GitIgnoreSpec.from_lines(line.removeprefix("./") for line in lines).match_file
-                for lines in (self.include or ("*",), self.exclude_paths)
-            )
-        except ValueError as error:
-            raise BadInput(f"--include or --exclude-path: {error}") from None
+        wanted, unwanted = map(path_matcher, (self.include or ("*",), self.exclude_paths))
         return lambda *paths: any(map(wanted, paths)) and not any(map(unwanted, paths))
 
 

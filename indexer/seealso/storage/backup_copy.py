@@ -77,7 +77,7 @@ def keep_hides(live: Snapshot, copy: Store) -> None:
     from seealso.storage.reads.moved_pages import sketch_of_hidden
 
     old = live._db
-    hidden = f"SELECT key, page_id FROM identities WHERE key IN {identities.HIDDEN_BY_EDITORS}"
+    hidden = "SELECT key, page_id FROM stored_marks JOIN identities ON key = identity"
     with copy.write() as db:
         known = {
             sketch
@@ -85,13 +85,13 @@ def keep_hides(live: Snapshot, copy: Store) -> None:
                 f"SELECT sketch FROM departures WHERE identity IN {identities.HIDDEN_BY_EDITORS}"
             )
         }
-        for key, page_id in old.execute(hidden):
+        for key, page_id in old.execute(f"{hidden} WHERE kind = 'hide'"):
             if db.execute("SELECT 1 FROM visible_pages WHERE id = ?", (page_id,)).fetchone():
                 continue
             rows = old.execute("SELECT sketch FROM departures WHERE identity = ?", (key,))
             sketches = {sketch_of_hidden(old, page_id), *(sketch for (sketch,) in rows)} - known
             identity = identities.identify(db, page_id)
-            db.execute("INSERT OR IGNORE INTO stored_marks VALUES (?, 'hide')", (identity,))
+            db.execute("INSERT OR IGNORE INTO stored_marks VALUES (?, 'hide', 0)", (identity,))
             for sketch in sorted(filter(None, sketches)):
                 identities.note_departure(db, identity, sketch)
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 IS_HIDDEN = """(
     coalesce((SELECT hidden FROM pages WHERE id = d.page_id), d.was_hidden, 0)
     OR EXISTS (SELECT 1 FROM stored_marks WHERE identity = d.key AND kind = 'hide'))"""
-HIDDEN_BY_EDITORS = "(SELECT identity FROM stored_marks WHERE kind = 'hide')"
+HIDDEN_BY_EDITORS = "(SELECT identity FROM stored_marks WHERE kind = 'hide' AND NOT by_pattern)"
 _SKETCHES_OF_ONE = 16  # So many of a page's texts are kept,
 _SKETCHES_OF_ALL = 10_000  # and so many in all, besides those of hidden pages.
 
@@ -33,7 +33,7 @@ def move(db: sqlite3.Connection, new_ids: Mapping[int, str]) -> None:
     """
     query = "SELECT page_id FROM identities WHERE key = ?"
     old_ids = {key: db.execute(query, (key,)).fetchone()[0] for key in new_ids}
-    query = "SELECT page_id FROM marks WHERE page_id = ? AND kind = 'hide'"
+    query = "SELECT page_id FROM marks WHERE page_id = ? AND kind = 'hide' AND NOT by_pattern"
     touched = dict.fromkeys([*old_ids.values(), *new_ids.values()])
     hidden = [page_id for page_id in touched if db.execute(query, (page_id,)).fetchone()]
     for key, new_id in new_ids.items():
@@ -42,7 +42,7 @@ def move(db: sqlite3.Connection, new_ids: Mapping[int, str]) -> None:
         if old_ids[key]:
             db.execute("INSERT OR IGNORE INTO former_ids VALUES (?, ?)", (key, old_ids[key]))
     for page_id in hidden:
-        statement = "INSERT OR IGNORE INTO stored_marks VALUES (?, 'hide')"
+        statement = "REPLACE INTO stored_marks VALUES (?, 'hide', 0)"
         db.execute(statement, (identify(db, page_id),))
 
 

@@ -16,9 +16,10 @@ PAIR_KINDS = (*LABEL_KINDS, "accepted", "rejected")
 def set_mark(db: sqlite3.Connection, page_id: str, kind: str, on: bool) -> bool:
     """Returns whether anything changed."""
     if on:
-        statement = "INSERT OR IGNORE INTO stored_marks VALUES (?, ?)"
+        statement = """INSERT INTO stored_marks VALUES (?, ?, 0)
+            ON CONFLICT DO UPDATE SET by_pattern = 0 WHERE by_pattern"""
     else:
-        statement = "DELETE FROM stored_marks WHERE identity = ? AND kind = ?"
+        statement = "DELETE FROM stored_marks WHERE identity = ? AND kind = ? AND NOT by_pattern"
     return db.execute(statement, ((identify if on else find)(db, page_id), kind)).rowcount > 0
 
 

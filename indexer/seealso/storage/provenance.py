@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from seealso.changes import SourceState
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.snapshot import Snapshot
 
@@ -31,9 +32,23 @@ class KnownSource(NamedTuple):
         """One database may be several sources, each with its own query."""
         return json.loads(self.options or "{}").get("query")
 
-    @property
-    def failing(self) -> bool:
-        return (self.failed_at or 0) > (self.succeeded_at or 0)
+    def state(self, for_editors: bool = True) -> SourceState:
+        """Readers get no path of this machine, and no error, which may name a hidden page."""
+        name = self.path.name if self.path and not for_editors else self.name
+        succeeded_at, failed_at = self.succeeded_at or 0, self.failed_at or 0
+        return SourceState(
+            self.key,
+            _as_text(name),
+            succeeded_at,
+            failed_at,
+            failed_at > succeeded_at,
+            (self.error or "") if for_editors else "",
+        )
+
+
+def _as_text(text: str) -> str:
+    """A path may hold bytes that are no text."""
+    return text.encode(errors="replace").decode()
 
 
 def known_sources(snapshot: Snapshot) -> list[KnownSource]:
@@ -60,7 +75,7 @@ def remember(db: sqlite3.Connection, source: KnownSource) -> None:
 
 def note_failure(db: sqlite3.Connection, key: str, error: str) -> None:
     statement = "UPDATE sources SET failed_at = ?, error = ? WHERE key = ?"
-    db.execute(statement, (time.time(), error.encode(errors="replace").decode(), key))
+    db.execute(statement, (time.time(), _as_text(error), key))
 
 
 def notes_of(db: sqlite3.Connection, key: str) -> dict[str, bytes]:

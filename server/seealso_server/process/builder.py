@@ -12,7 +12,7 @@ from seealso.errors import Busy, SeealsoError
 from seealso_server.logs import log, log_to_stderr
 from seealso_server.process.children import Child, Parent
 
-Task = Literal["rebuild", "rebuild_if_due", "repair", "refit"]
+Task = Literal["rebuild", "rebuild_if_due", "repair", "refit", "sync"]
 
 _NICENESS = 10
 _SECONDS_BETWEEN_TRIES = 0.5
@@ -60,7 +60,8 @@ class Builder:
 
         started, about = time.monotonic(), {"task": task, "folder": str(folder)}
         pause = self._pauses.pop((folder, task), None)
-        log(logging.INFO, "build started", None, **about)
+        level = logging.DEBUG if task == "sync" else logging.INFO  # A sync logs its sources itself.
+        log(level, "build started", None, **about)
         try:
             self._child = Child("seealso_server.process.builder", (task, folder, self._log_level))
             try:
@@ -75,14 +76,32 @@ class Builder:
         if task == "repair":  # It cannot mend the store itself, and then every call asks for it.
             self._pause(folder, task, _FIRST_PAUSE / 2)
         metrics.BUILDS.labels(task, "ok").inc()
-        log(logging.INFO, "build done", None, **about, seconds=round(time.monotonic() - started, 1))
+        log(level, "build done", None, **about, seconds=round(time.monotonic() - started, 1))
 
     def _pause(self, folder: Path, task: Task, seconds: float) -> None:
         seconds = min(seconds, _LONGEST_PAUSE)
         self._pauses[folder, task] = _Pause(seconds, time.monotonic() + seconds)
 
 
+def _sync(folder: Path) -> None:
+    from seealso.indexing import sync_all
+
+    def warn(message: str) -> None:
+        log(logging.DEBUG, "sync warning", folder=str(folder), cause=message)
+
+    for source, outcome in sync_all(folder, warn=warn):
+        about = {"folder": str(folder), "source": source.name}
+        if isinstance(outcome, Exception):
+            log(logging.ERROR, "sync failed", None, **about, cause=str(outcome))
+        else:
+            counts = {name: getattr(outcome, name) for name in ("added", "changed", "deleted")}
+            level = logging.INFO if any(counts.values()) else logging.DEBUG
+            log(level, "synced", None, **about, **counts)
+
+
 def _perform(task: Task, folder: Path) -> None:
+    if task == "sync":
+        return _sync(folder)
     from seealso import Index, indexing, serving
     from seealso.events import Events
     from seealso.ratings import Ratings

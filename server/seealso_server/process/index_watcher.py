@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -194,7 +194,16 @@ class IndexWatcher:
                     if not at_start:
                         log(logging.INFO, "index added", index=name)
                     found.checked.set()
+                    if self._options.follow:
+                        self._keep_in_step(found, self._options.follow)
                     found.gone.wait()
+
+    def _keep_in_step(self, found: _Watched, seconds: float) -> None:
+        """With a builder of its own, so that a slow site holds up no other and no rebuild."""
+        with closing(Builder(self._options.log_level)) as builder:
+            while not found.gone.is_set():
+                builder.suggest(found.folder, "sync")
+                found.gone.wait(seconds)
 
     def _is_sound(self, folder: Path) -> bool:
         with self._checks:

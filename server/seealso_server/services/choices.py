@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from seealso.indexing import patterns_of
 from seealso.overview import editors_choices
 from seealso.queries import check_page_size
 from seealso_client.protocol import short_names
@@ -27,4 +28,9 @@ def list_choices(
         pb.Choice(kind=_NUMBERS[kind], page=to_builtins(page), other=to_builtins(other), idle=idle)
         for kind, page, other, idle in found[:k]
     )
-    return pb.ListChoicesResponse(choices=choices, more=len(found) > k)
+    patterns = (
+        pb.PathPattern(kind=_NUMBERS[kind], path=path)
+        for kind, path in patterns_of(served.index.folder)
+        if wanted in ("", kind) and not request.page_id
+    )
+    return pb.ListChoicesResponse(choices=choices, more=len(found) > k, patterns=patterns)

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
@@ -101,12 +102,13 @@ def _page(page: pb.Page) -> Page:
         )
         for e in given
     )
-    return Page(
+    kind = partial(changes.PageWithDigest, digest=page.digest) if page.digest else Page
+    return kind(
         page.title,
         entries,
         id=page.id,
         aliases=tuple(page.aliases),
-        categories=tuple(page.categories),
+        categories=(*page.categories, *page.tags),
         url=page.url or None,
         hidden=page.hidden if page.HasField("hidden") else None,
         disambiguation=page.disambiguation,
@@ -147,6 +149,12 @@ def _struct_fields(fields: Struct) -> dict[str, Any]:
         raise BadInput(f"fields: {error}") from None
 
 
+def _marked(mark: pb.PageMark, named: Callable[[str], changes.PageName]) -> changes.Pages:
+    if mark.page and mark.path:
+        raise BadInput("give a page or a path, not both")
+    return changes.ByPath(mark.path) if mark.path else named(mark.page)
+
+
 def _change(change: pb.Change) -> changes.Change:
     kind = change.WhichOneof("change")
     if kind is None:
@@ -165,9 +173,9 @@ def _change(change: pb.Change) -> changes.Change:
         case "set_fields":
             return changes.SetFields(named(what.page), _fields(what))
         case "hide":
-            return changes.Hide(named(what.page), not what.undo)
+            return changes.Hide(_marked(what, named), not what.undo)
         case "never_recommend":
-            return changes.NeverRecommend(named(what.page), not what.undo)
+            return changes.NeverRecommend(_marked(what, named), not what.undo)
         case "pin":
             return changes.Pin(named(what.page), named(what.other), not what.undo)
         case "unless":

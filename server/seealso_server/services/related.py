@@ -16,6 +16,7 @@ from seealso.queries import (
     check_page_size,
 )
 from seealso.ratings import Mix
+from seealso.serving import source_states
 from seealso_client.v1 import related_pb2 as pb
 from seealso_server.admission import Deadline
 from seealso_server.failures import Failure
@@ -200,7 +201,9 @@ def suggest_links(
 def get_status(
     served: ServedIndex, request: pb.GetStatusRequest, deadline: Deadline
 ) -> pb.IndexStatus:
-    return pb.IndexStatus(**to_builtins(served.index.status()))
+    return pb.IndexStatus(
+        **to_builtins(served.index.status()), sources=to_builtins(source_states(served.index))
+    )
 
 
 def _list_options(**given: Any) -> ListOptions:

@@ -19,6 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seealso.errors import BadInput, SeealsoError
 from seealso.queries import Status
+from seealso.serving import source_states
 from seealso_client.protocol import METHODS
 from seealso_server import metrics
 from seealso_server.auth import same_site
@@ -43,7 +44,7 @@ def create_app(dispatcher: Dispatcher) -> ASGIApp:
 
     async def scrape(request: Request) -> Response:
         gateway.keyring.access(gateway.authorization(request)).require("read", None)
-        text = await asyncio.to_thread(lambda: metrics.scrape(_statuses(dispatcher)))
+        text = await asyncio.to_thread(_scrape, dispatcher)
         return Response(text, media_type=metrics.CONTENT_TYPE)
 
     async def list_indexes(request: Request) -> Response:
@@ -91,12 +92,14 @@ def _route(gateway: Gateway, endpoint: Endpoint) -> Route:
     return Route(method.path, gateway.watched(method.name, handle), methods=verbs)
 
 
-def _statuses(dispatcher: Dispatcher) -> dict[str, Status | None]:
+def _scrape(dispatcher: Dispatcher) -> bytes:
     statuses: dict[str, Status | None] = dict.fromkeys(dispatcher.indexes.names())
+    sources = {}
     for served in dispatcher.indexes.indexes():
         with suppress(SeealsoError):  # The counters matter most when the server is in trouble.
             statuses[served.name] = served.index.status()
-    return statuses
+            sources[served.name] = source_states(served.index)
+    return metrics.scrape(statuses, sources)
 
 
 def _only_as_loopback(app: ASGIApp) -> ASGIApp:

@@ -31,7 +31,7 @@ _ALL_CHOICES = """
                 WHEN other.disambiguation THEN 'navigation'
                 ELSE '' END
     FROM (
-        SELECT 0 AS age, kind, page_id, NULL AS other_id FROM marks
+        SELECT 0 AS age, kind, page_id, NULL AS other_id FROM marks WHERE NOT by_pattern
         UNION ALL SELECT rowid, kind, page_id, other_id FROM pair_marks
     )
     LEFT JOIN pages AS page ON page.id = page_id

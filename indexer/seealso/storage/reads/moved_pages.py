@@ -131,7 +131,8 @@ def find_moves(
 def _origins(
     old: sqlite3.Connection, new: sqlite3.Connection, written: Collection[str], gone: set[str]
 ) -> Iterator[Origin]:
-    hidden = {name for (name,) in old.execute("SELECT page_id FROM marks WHERE kind = 'hide'")}
+    query = "SELECT page_id FROM marks WHERE kind = 'hide' AND NOT by_pattern"
+    hidden = {name for (name,) in old.execute(query)}
     follow_all = bool(written) and len(gone) <= _UNNEEDED_PAGES
     for page_id in sorted({*written, *gone, *(hidden if written else ())}):
         identity = identities.find(old, page_id)

@@ -28,7 +28,9 @@ def identify_named_pages(db: sqlite3.Connection, old_tables: list[str]) -> None:
 
 
 def _convert_marks(db: sqlite3.Connection) -> None:
-    db.execute(f"INSERT INTO stored_marks SELECT {_identity('page_id')}, kind FROM old_marks old")
+    db.execute(
+        f"INSERT INTO stored_marks SELECT {_identity('page_id')}, kind, 0 FROM old_marks old"
+    )
 
 
 def _convert_pair_marks(db: sqlite3.Connection) -> None:

@@ -29,8 +29,11 @@ CREATE TABLE departures (
 CREATE TABLE stored_marks (
     identity INTEGER NOT NULL REFERENCES identities,
     kind TEXT NOT NULL CHECK (kind IN ('hide', 'never_recommend')),
+    by_pattern INTEGER NOT NULL DEFAULT 0,  -- Only for matching one of the `path_patterns`.
     PRIMARY KEY (identity, kind)
 ) WITHOUT ROWID;
+
+CREATE TABLE path_patterns (kind TEXT NOT NULL, pattern TEXT NOT NULL, UNIQUE (kind, pattern));
 
 CREATE TABLE stored_pair_marks (
     turn INTEGER PRIMARY KEY,  -- Pins stand in this order.
@@ -41,7 +44,8 @@ CREATE TABLE stored_pair_marks (
 );
 
 CREATE VIEW marks AS
-SELECT page_id, kind FROM stored_marks JOIN identities ON key = identity WHERE page_id NOT NULL;
+SELECT page_id, kind, by_pattern FROM stored_marks JOIN identities ON key = identity
+WHERE page_id NOT NULL;
 
 CREATE VIEW pair_marks AS
 SELECT turn AS rowid, own.page_id, partner.page_id AS other_id, kind FROM stored_pair_marks

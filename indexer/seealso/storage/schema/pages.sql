@@ -129,6 +129,9 @@ CREATE TABLE stored_imports (
     PRIMARY KEY (page, source, id)
 ) WITHOUT ROWID;
 
+-- The digest that a page was sent with, and the hash of what was then stored.
+CREATE TABLE sent_digests (page INTEGER PRIMARY KEY, stored TEXT NOT NULL, sent TEXT NOT NULL);
+
 -- Names by which a page was deleted and that fit another page too, which a retry must not delete.
 CREATE TABLE spent_names (name TEXT PRIMARY KEY, folded TEXT NOT NULL) WITHOUT ROWID;
 
@@ -190,6 +193,7 @@ CREATE TRIGGER page_is_deleted BEFORE DELETE ON pages BEGIN
         target_hash = hash_of_target(iif(target, old.title, old.id))
     WHERE resolved = old.key AND target IN (0, 1);
     UPDATE stored_imports SET id = old.id WHERE page = old.key AND id = '';
+    DELETE FROM sent_digests WHERE page = old.key;
     UPDATE identities SET was_hidden = old.hidden WHERE page_id = old.id;
 END;
 

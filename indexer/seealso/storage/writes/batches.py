@@ -14,6 +14,7 @@ from seealso import changes as limits
 from seealso.changes import (
     Block,
     ById,
+    ByPath,
     Change,
     DeleteEntry,
     DeletePage,
@@ -21,6 +22,8 @@ from seealso.changes import (
     JudgeLink,
     MarkAnswer,
     NeverRecommend,
+    Pages,
+    PageWithDigest,
     Pin,
     Receipt,
     Rename,
@@ -34,7 +37,13 @@ from seealso.storage.writes.editor import ANSWER_MARKS, VERDICTS, Editor
 from seealso.storage.writes.heads import merged
 from seealso.storage.writes.preparation import prepared_writer
 from seealso.storage.writes.steps import Put
-from seealso.storage.writes.validation import checked, checked_fields, checked_name, lasting_json
+from seealso.storage.writes.validation import (
+    check_text,
+    checked,
+    checked_fields,
+    checked_name,
+    lasting_json,
+)
 
 _NAME_FIELDS = {
     DeletePage: ("page",),
@@ -93,6 +102,8 @@ def _checked_batch(given: list[Change]) -> tuple[list[Change], bytes]:
     for change in given:
         if isinstance(change, Page):
             change, _ = checked(change)
+            if isinstance(change, PageWithDigest):
+                check_text(change.digest, "the digest", limits.MAX_NAME_CHARACTERS)
             encoded = lasting_json(change)
             characters += sum(len(entry.text) for entry in change.entries)
             if characters > limits.MAX_BATCH_CHARACTERS:
@@ -122,10 +133,12 @@ def _checked_edit(change: Any) -> Change:
     return replace(change, **names)
 
 
-def _checked_name(name: Any, kind: str, field: str) -> str | ById:
+def _checked_name(name: Any, kind: str, field: str) -> Pages:
     what = f"{kind}: the {field.replace('_', ' ')}"
     if isinstance(name, ById) and field not in ("title", "entry_id"):
         return ById(checked_name(name.id, what))
+    if isinstance(name, ByPath) and kind in ("Hide", "NeverRecommend"):
+        return ByPath(checked_name(name.pattern, f"{kind}: the pattern"))
     return checked_name(name, what)
 
 
@@ -134,7 +147,12 @@ def _steps(batch: list[Change]) -> Iterator[Change | Put]:
     for _, run in groupby(batch, lambda change: isinstance(change, Page)):
         changes = list(run)
         yield from merged(change for change in changes if isinstance(change, Page))
-        yield from (change for change in changes if not isinstance(change, Page))
+        yield from (change for change in changes if _is_left_over(change))
+
+
+def _is_left_over(change: Change) -> bool:
+    """Whether it needs a step besides the merged pages."""
+    return not isinstance(change, Page) or isinstance(change, PageWithDigest)
 
 
 def _earlier_receipt(db: sqlite3.Connection, request_id: str, digest: bytes) -> Receipt | None:

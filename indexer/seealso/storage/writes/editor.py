@@ -6,6 +6,7 @@ from collections.abc import Collection
 from seealso.changes import (
     Block,
     ById,
+    ByPath,
     Change,
     DeleteEntry,
     DeletePage,
@@ -14,6 +15,8 @@ from seealso.changes import (
     MarkAnswer,
     NeverRecommend,
     PageName,
+    Pages,
+    PageWithDigest,
     Pin,
     Rename,
     SetFields,
@@ -22,6 +25,8 @@ from seealso.changes import (
 from seealso.errors import BadInput, NotReady
 from seealso.storage import identities, marks, page_rows
 from seealso.storage.link_resolver import ALIAS, NamedPage, closest, named
+from seealso.storage.page_digests import note_sent_digest
+from seealso.storage.path_patterns import set_pattern
 from seealso.storage.reads import lookup
 from seealso.storage.reads.lookup import spelling
 from seealso.storage.writes.page_writer import PageWriter
@@ -58,10 +63,13 @@ class Editor:
                 self._writer.run(Retitle(self._to_rename(name, title).id, title))
             case SetFields(name, fields):
                 self._writer.run(EditFields(self._require(name).id, dict(fields)))
-            case Hide(name, on):
-                self._mark(name, "hide", on)
-            case NeverRecommend(name, on):
-                self._mark(name, "never_recommend", on)
+            case PageWithDigest():
+                self._writer.entries.flush()
+                note_sent_digest(self._db, change.id, change.digest)
+            case Hide(pages, on):
+                self._mark(pages, "hide", on)
+            case NeverRecommend(pages, on):
+                self._mark(pages, "never_recommend", on)
             case Pin(name, other, on):
                 self._pair(name, other, {"pin": on})
             case Block(name, other, on):
@@ -137,7 +145,11 @@ class Editor:
                     return page
         return self._require(name)
 
-    def _mark(self, name: PageName, kind: str, on: bool) -> None:
+    def _mark(self, name: Pages, kind: str, on: bool) -> None:
+        if isinstance(name, ByPath):
+            for key in set_pattern(self._db, kind, name.pattern, on):
+                self._writer.mark_changed(key)
+            return
         if not on and self._clear_leftover(name, kind):
             return
         page = self._require(name)

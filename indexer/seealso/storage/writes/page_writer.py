@@ -16,6 +16,7 @@ from seealso.storage import field_values, identities, marks, page_rows
 from seealso.storage.connections import LISTED, as_list, read_meta, write_meta
 from seealso.storage.link_resolver import ALIAS, Resolver
 from seealso.storage.page_rows import API, NameRow, StoredEntry
+from seealso.storage.path_patterns import mark_matches
 from seealso.storage.snapshot import HEAD
 from seealso.storage.writes import journal
 from seealso.storage.writes.entry_writer import EntryWriter
@@ -149,6 +150,8 @@ class PageWriter:
     def finish(self) -> int:
         """Resolve links and log the pages. Returns the head of the log."""
         db = self.db
+        for key in mark_matches(db, self.changed):
+            self.mark_changed(key)
         for key in sorted(self._misread):
             self._analyse_again(key)
         page_rows.check_vector_lengths(db)
@@ -231,6 +234,8 @@ class PageWriter:
         if not whole:
             if page.title == page.id != old.title:  # Named by its id alone, so not retitled.
                 names = [old_names[0], *names[1:]]
+            if not page.categories or source not in (API, old_source):  # Or they are sent again.
+                page = replace(page, categories=(*dict.fromkeys(old.categories + page.categories),))
             source, page = old_source, _on_top_of(old, page, names[0].name)
         kept = [name for name in old_names if name.kind == ALIAS and (name.former or not whole)]
         self._set_names(key, old_names, _with_aliases(page.id, names, kept))
@@ -363,7 +368,6 @@ def _on_top_of(old: Page, new: Page, title: str) -> Page:
     return replace(
         new,
         title=title,
-        categories=tuple(dict.fromkeys(old.categories + new.categories)),
         fields=old.fields | new.fields,
         **{
             name: getattr(new, name) or getattr(old, name)

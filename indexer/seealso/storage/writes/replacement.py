@@ -14,6 +14,7 @@ from seealso.progress import Progress
 from seealso.storage import generations, marks, page_rows
 from seealso.storage.connections import read_meta, write_meta
 from seealso.storage.generations import Sealed
+from seealso.storage.path_patterns import mark_matches, patterns
 from seealso.storage.reads.census import Census, census
 from seealso.storage.reads.moved_pages import differences, find_moves
 from seealso.storage.snapshot import GENERATIONS, HEAD
@@ -40,6 +41,7 @@ _IMPORTED_TABLES = (
     "lemmas",
     "stored_imports",
     "source_notes",
+    "sent_digests",
 )
 _IMPORTED_META = "('language', 'named_language', 'settings', 'epoch')"
 
@@ -113,12 +115,14 @@ class Replacement:
         writer.entries.flush()
         moves = find_moves(old, writer.db, *differences(old, writer.db))
         new_ids = {one.page_id: name for name, one in moves.moved.items() if one.page_id}
-        for page_id, kind in old.execute("SELECT page_id, kind FROM marks"):
+        for page_id, kind in old.execute("SELECT page_id, kind FROM marks WHERE NOT by_pattern"):
             marks.set_mark(writer.db, new_ids.get(page_id, page_id), kind, True)
             if kind == "hide":
                 moves.hidden.add(page_id)
         for page_id in moves.hidden:
             marks.set_mark(writer.db, page_id, "hide", True)
+        writer.db.executemany("INSERT INTO path_patterns VALUES (?, ?)", patterns(old))
+        mark_matches(writer.db)
 
     def commit(self, staging: Store, generation: Sealed) -> Followed:
         """Change pages, terms and the generation's name in one transaction of the live store."""
@@ -159,6 +163,7 @@ class Replacement:
         followed = follow_moves(old, writer, *differences(old, db))
         for page in self._dumped_marks:
             marks.restore_marks(db, page)
+        mark_matches(db)
         differing = db.execute(
             """SELECT key FROM main.pages WHERE id IN (
                 SELECT page_id FROM (
