@@ -45,6 +45,13 @@ def absolute(base_url: str, url: str | None) -> str | None:
     return under(base_url, url) if url and not is_web(url) and url[:2] != "//" else url
 
 
+def served_at(url: str | None, base_url: str | None) -> str | None:
+    """The URL with the scheme and the host of `base_url`, if there is one."""
+    if base_url and url:
+        return split(split(url)._replace(scheme="", netloc="").geturl(), base_url).geturl()
+    return url or None
+
+
 def url_parts(url: str) -> tuple[str, str, set[tuple[str, str]]]:
     """The host, the path without the endings that servers add or drop, and the query."""
     try:

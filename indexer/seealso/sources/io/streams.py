@@ -79,10 +79,14 @@ def plain_suffix(path: Path) -> str:
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
 
 
+def as_browsers_read(declared: str, place: str = "") -> str:
+    encoding = checked_encoding(declared, place)
+    return _AS_BROWSERS_READ.get(encoding, encoding)
+
+
 def _encoding_of(start: bytes, name: object, warn: Warn) -> str:
     if declared := _DECLARED.match(start[: 2**13]):
-        encoding = checked_encoding((declared[1] or b"utf-8").decode(), f"{name}, line 1: ")
-        return _AS_BROWSERS_READ.get(encoding, encoding)
+        return as_browsers_read((declared[1] or b"utf-8").decode(), f"{name}, line 1: ")
     # UTF-8 with a damaged byte is still UTF-8, and is refused at that byte.
     text = codecs.utf_8_decode(start, "replace")[0]
     damaged = text.count("\ufffd") - start.count("\ufffd".encode())
