@@ -56,6 +56,7 @@ SECTIONS = {
         "check": ("upkeep", "Verify an index's files."),
         "backup": ("upkeep", "Copy an index, also while it is in use."),
         "restore": ("upkeep", "Make an index from a backup."),
+        "publish": ("publish", "Send an index to a folder or to S3, for read replicas."),
         "dump": ("upkeep", "Write the stored pages as JSON Lines."),
     },
 }

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from seealso.storage.locks import locked as locked
 from seealso.storage.snapshot import Snapshot
-from seealso.storage.store import FILE_NAME, Store
+from seealso.storage.store import FILE_NAME, REPLICA_MARK, Store
+from seealso.storage.store import is_replica as is_replica
 
 
 def store_identity(folder: Path) -> tuple[int, int] | None:
     """Tells the folder's store from one that has taken its place. None if it has no store."""
     try:
-        status = (folder / FILE_NAME).stat()
+        status = (folder / (REPLICA_MARK if is_replica(folder) else FILE_NAME)).stat()
     except OSError:
         return None
     return status.st_dev, status.st_ino

@@ -74,6 +74,11 @@ def _sealed(path: Path) -> File:
     return File(path.stat().st_size, _checksum(path))
 
 
+def sealed_files(folder: Path) -> list[Path]:
+    """A generation's files, without those that were made later, on first use."""
+    return [folder / name for name in (MANIFEST, *_manifest(folder).files)]
+
+
 def move_in(built: Path, index: Path, name: str) -> None:
     """Give a sealed folder its place in an index. No reader opens it until `point_to`."""
     generations = index / GENERATIONS

@@ -20,12 +20,18 @@ from seealso.storage.failures import FAILURES, explain, explained
 from seealso.storage.snapshot import Snapshot
 
 FILE_NAME = "store.sqlite"
+REPLICA_MARK = "replica"  # An empty file beside it.
+STORE_FORMAT = schema.FORMAT
+IDLE_READERS = 8
 
 _PAGE_BYTES = 2048  # Each compressed block leaves about a third of a page unused.
-_IDLE_READERS = 8
 _CLEAR_LOG_SECONDS = 3.0
 _WAL_BYTES_KEPT = 32 * 2**20
 _NO_SHARED_MEMORY = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
+
+
+def is_replica(folder: Path) -> bool:
+    return (folder / REPLICA_MARK).is_file()
 
 
 class Store:
@@ -43,8 +49,12 @@ class Store:
         self._closed = False
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str], upgrade: bool = True) -> Self:
+    def open(cls, folder: str | os.PathLike[str], upgrade: bool = True) -> "Store":
         """Without `upgrade`, a store of an older format stays so, and can only be copied."""
+        if is_replica(Path(folder)):
+            from seealso.storage.replica_store import ReplicaStore
+
+            return ReplicaStore(Path(folder))
         store = cls(Path(folder))
         if not store.file.is_file():
             why = "is not a seealso index" if store.folder.exists() else "does not exist"
@@ -125,6 +135,11 @@ class Store:
             db.close()
             return -time.monotonic_ns()  # This connection would notice nothing.
 
+    def begin_epoch(self) -> None:
+        """Have readers forget all that they have derived from the store."""
+        with self.write() as db:
+            write_meta(db, epoch=secrets.token_hex(8))
+
     def clear_log(self) -> bool:
         """Empty the write-ahead log, which holds old copies of rows. False if a read outlasts this.
 
@@ -173,7 +188,7 @@ class Store:
                 yield db
             finally:
                 db.rollback()
-                if reusable and not self._closed and len(self._idle) < _IDLE_READERS:
+                if reusable and not self._closed and len(self._idle) < IDLE_READERS:
                     self._idle.append(db)
                 else:
                     db.close()
