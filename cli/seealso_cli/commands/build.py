@@ -4,6 +4,7 @@ import dataclasses
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +31,7 @@ _COUNTS = {
 }
 
 # Sources stay strings, because a `Path` would drop a slash from an address.
-sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+sources_argument = partial(click.argument, "sources", metavar="SOURCE...", nargs=-1)
 
 
 encoder_option = click.option(
@@ -79,7 +80,8 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 
 @click.command()
-@sources_argument
+@sources_argument()
+@click.option("--empty", is_flag=True, help="Start with no pages, for a back end that sends them.")
 @click.option("--out", required=True, type=PATH, metavar="INDEX", help="The folder to make.")
 @click.option("--language", metavar="CODE", help="Such as en or tr.  [default: detected]")
 @click.option(
@@ -96,6 +98,7 @@ def counted(number: int, one: str, many: str = "") -> str:
 @json_option
 def index(
     sources: tuple[str, ...],
+    empty: bool,
     out: Path,
     language: str | None,
     replace: bool,
@@ -108,14 +111,16 @@ def index(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Index files, folders, a site's address or a database."""
-    from seealso.indexing import build_index, settings_of
+    """Index files, folders, a site's address or a database. The SOURCE - is standard input."""
+    from seealso.indexing import NO_SOURCES, build_index, settings_of
 
+    if empty == bool(sources):
+        raise click.UsageError("give either a SOURCE or --empty")
     given = {name: value for name, value in settings.items() if value is not None}
     earlier = settings_of(out) if replace else _DEFAULTS
     with show_progress() as progress:
         summary = build_index(
-            sources,
+            sources or NO_SOURCES,
             out,
             language=language,
             replace=replace,
@@ -134,6 +139,9 @@ def index(
     elif summary.impact:
         say(f"Would index {counted(summary.pages, 'page')} into {out}.")
         say_impact(summary.impact, allow_deletes, allow_unhide)
+    elif not summary.pages:
+        told = "that its first pages show" if summary.language_detected else summary.language
+        say(f"Made the empty index {out}, with the language {told}.")
     else:
         _say_summary(summary, out)
 
@@ -152,7 +160,7 @@ def _say_summary(summary: "Summary", out: Path) -> None:
 
 @click.command()
 @index_argument
-@sources_argument
+@sources_argument(required=True)
 @read_options
 @forget_option
 @json_option

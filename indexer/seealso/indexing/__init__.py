@@ -6,11 +6,13 @@ from seealso.indexing.edits import edit
 from seealso.indexing.freshness import rebuild_due, rebuild_if_due
 from seealso.indexing.full_import import Summary, build_index
 from seealso.indexing.guard import Impact
+from seealso.indexing.inputs import NO_SOURCES
 from seealso.indexing.rebuilds import rebuild, verify_or_rebuild
 from seealso.indexing.updates import Update, add, sync, sync_all, watch
 from seealso.storage.locks import serving
 
 __all__ = [
+    "NO_SOURCES",
     "Faults",
     "Impact",
     "Summary",

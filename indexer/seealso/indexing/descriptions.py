@@ -5,7 +5,7 @@ from pathlib import Path
 from seealso.indexing.inputs import PathLike
 from seealso.indexing.scratch import holds_store
 from seealso.settings import Settings
-from seealso.storage.path_patterns import patterns
+from seealso.storage.path_patterns import patterns_in
 from seealso.storage.provenance import KnownSource, known_sources
 from seealso.storage.store import Store
 
@@ -21,7 +21,7 @@ def settings_of(folder: PathLike) -> Settings:
 def patterns_of(folder: PathLike) -> list[tuple[str, str]]:
     """The patterns of the paths that are marked, each after "hide" or "never_recommend"."""
     with Store.open(folder) as store, store.read() as snapshot:
-        return patterns(snapshot._db)
+        return patterns_in(snapshot)
 
 
 def sources_of(folder: PathLike) -> list[KnownSource]:

@@ -18,7 +18,7 @@ from seealso.settings import Settings
 from seealso.sources.live.base import Checkpoint
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage import locks
-from seealso.storage.provenance import KnownSource, keep_notes, known_sources
+from seealso.storage.provenance import KnownSource, known_sources
 from seealso.storage.reads import census
 from seealso.storage.store import Store
 from seealso.text.language import check_language
@@ -58,7 +58,8 @@ def build_index(
 
     They are paths of files or folders and addresses of sites or databases, or else pages: `Page`s,
     a pandas or Polars frame, dicts, or (title, text) tuples. Columns and keys have the roles that
-    they have in a file.
+    they have in a file. "-" is standard input. `NO_SOURCES` makes an empty index, whose first pages
+    show its language.
 
     If this fails or is interrupted, `out` stays as it was. `settings` are stored with the index,
     and `progress` is called with each step's name, the units done and their total.
@@ -102,18 +103,18 @@ class _Import:
         self._out, self._sources, self._language = out, sources, language
         self._workers, self._progress, self._warn = workers, progress, warn
         self._started = time.monotonic()
-        self._checkpoints: dict[str, Checkpoint] = {}
+        self._checkpoints: list[Checkpoint] = []
 
     def create(self, settings: Settings) -> Summary:
         with new_index(self._out) as work, self._filled(work, settings) as store:
             make_generation(store, work, self._workers, self._progress)
             summary = self._summary(store)
-        inputs.finish_reading(self._checkpoints.values())
+        inputs.finish_reading(self._checkpoints)
         return summary
 
     def try_out(self) -> Summary:
         with tempfile.TemporaryDirectory() as work, self._filled(Path(work), Settings()) as store:
-            inputs.finish_reading(self._checkpoints.values())
+            inputs.finish_reading(self._checkpoints)
             return self._summary(store, Impact())
 
     def replace(
@@ -140,7 +141,7 @@ class _Import:
                 self._remember_options(known)
             doubt = inputs.doubt_about(known, [source.options for source in self._sources])
             with self._filled(work, settings) as staging:
-                inputs.finish_reading(self._checkpoints.values())
+                inputs.finish_reading(self._checkpoints)
                 before = swap.carry_over(staging, workers, progress)
                 with staging.read() as snapshot:
                     impact = guard.impact_on_pages(before, census.census(snapshot), doubt)
@@ -173,20 +174,18 @@ class _Import:
     def _filled(self, folder: Path, settings: Settings) -> Store:
         from seealso.storage.writes.bulk_import import import_pages
 
-        self._checkpoints = {one.key: one.checkpoint(self._out) for one in self._sources}
+        self._checkpoints = [one.checkpoint(self._out) for one in self._sources]
         sources = [
             (
                 one.key,
                 one.known_as(one.key, self._out),
-                one.records(self._workers, self._warn, folder, self._checkpoints[one.key]),
+                one.records(self._workers, self._warn, folder, checkpoint, self._progress),
+                checkpoint,
             )
-            for one in self._sources
+            for one, checkpoint in zip(self._sources, self._checkpoints, strict=True)
         ]
         with Store.create(folder, settings) as store:
             import_pages(store, sources, self._language, self._workers, self._progress)
-            with store.write() as db:
-                for key, checkpoint in self._checkpoints.items():
-                    keep_notes(db, key, checkpoint.notes)
             store.seal()
         return Store(folder, durable=False)
 

@@ -15,7 +15,8 @@ import msgspec
 from seealso.errors import BadInput
 from seealso.indexing.scratch import unfinished_folder
 from seealso.pages import Page
-from seealso.progress import Progress
+from seealso.progress import Progress, silent
+from seealso.sources.io.pipes import is_pipe
 from seealso.sources.live import is_address, live_source
 from seealso.sources.live.base import Checkpoint
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn
@@ -36,6 +37,8 @@ from seealso.workers import Workers
 PathLike = str | os.PathLike[str]
 Sources = PathLike | Iterable[PathLike] | Iterable[Page] | Any  # Or a frame, dicts or tuples.
 PYTHON = "python"  # The key of the source of pages that are handed over in Python.
+PIPED = "piped"  # And that of pages from standard input or another pipe.
+NO_SOURCES = object()
 PARSED = "parsed"  # The folder, in an index, of the caches of parsed files.
 
 
@@ -48,6 +51,7 @@ class Source:
     pages: Any = ()  # What was handed over in Python.
     only: tuple[Path, ...] = ()  # The parts of the folder `path` that the user named.
     address: str | None = field(default=None, repr=False)  # As written, perhaps with a password.
+    pipe: str | None = None  # It cannot be read again, so the index does not remember it.
 
     def records(
         self,
@@ -55,10 +59,13 @@ class Source:
         warn: Warn,
         index: Path | None = None,
         checkpoint: Checkpoint | None = None,
+        progress: Progress = silent,
     ) -> Iterable[Page]:
         """The `index` folder, if one is given, keeps what is parsed of a folder's files."""
-        from seealso.sources.reading import joined_with_links, live_pages, raw_pages
+        from seealso.sources.reading import joined_with_links, live_pages, piped_pages, raw_pages
 
+        if self.pipe:
+            return piped_pages(self.pipe, self.given, workers, warn)
         if not (self.path or self.address):
             return joined_with_links(lambda read: _given(self.pages, read, warn), self.given, warn)
         home = (self.path or Path()).resolve().parent
@@ -67,7 +74,7 @@ class Source:
         )
         if self.path is None:
             return live_pages(
-                self.address or "", options, workers, warn, checkpoint or Checkpoint()
+                self.address or "", options, workers, warn, checkpoint or Checkpoint(), progress
             )
         if index and self.path.is_dir():
             options = replace(options, cache=index / PARSED / f"{self.cache_name}.cache")
@@ -113,6 +120,8 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
     """Check that every path is there. Nothing is read until `records` are asked for."""
     from seealso.sources.reading import is_part_of, separate_links
 
+    if sources is NO_SOURCES:
+        return []
     if not isinstance(sources, Iterable | os.PathLike) or is_table(sources):
         return [Source(PYTHON, None, read, pages=sources)]
     given: Iterator[Any] = iter([sources] if isinstance(sources, str | os.PathLike) else sources)
@@ -120,12 +129,16 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
     if not start or not isinstance(start[0], str | os.PathLike):
         return [Source(PYTHON, None, read, pages=chain(start, given))]
     paths: dict[Path, Path] = {}
-    addresses: dict[str, str] = {}
+    others: dict[str, Source] = {}
     for name in (*start, *given):
         if not isinstance(name, str | os.PathLike):
             raise BadInput(f"give either paths or pages, not a {type(name).__name__} among paths")
         if is_address(name):
-            addresses.setdefault(public_name(name), str(name))
+            key = _key(public_name(name))
+            others.setdefault(key, Source(key, None, address=str(name)))
+        elif is_pipe(name):
+            if others.setdefault(PIPED, Source(PIPED, None, pipe=str(name))).pipe != str(name):
+                raise BadInput("give one pipe at a time")
         elif (path := Path(name)).exists():
             paths.setdefault(path.resolve(), path)
         else:
@@ -133,11 +146,11 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
     folders = [path for path in paths if path.is_dir()]
     whole = [path for path in paths.values() if not any(is_part_of(path, f) for f in folders)]
     content, read = separate_links(whole, read)
-    if read.links and len(content) + len(addresses) > 1:
+    if read.links and len(content) + len(others) > 1:
         raise BadInput("a table of links goes with one source at a time")
     read = replace(read, links=read.links and Path(read.links))
     return [Source(_key(path.resolve()), path, read) for path in content] + [
-        Source(_key(name), None, read, address=address) for name, address in addresses.items()
+        replace(one, given=read) for one in others.values()
     ]
 
 
@@ -289,7 +302,7 @@ def spooled(
                 for one, old in zip(sources, named, strict=True)
             }
             for one in sources:
-                records = one.records(workers, warn, store.folder, checkpoints[one.key])
+                records = one.records(workers, warn, store.folder, checkpoints[one.key], progress)
                 spool.load(records, one.key, progress)
             finish_reading(checkpoints.values())
             with store.read() as snapshot:
@@ -330,7 +343,7 @@ def _checkpoint(store: Store, source: Source, old: KnownSource | None) -> Checkp
             return imported_ids(snapshot, old.key)
 
     with store.read() as snapshot:
-        return replace(checkpoint, notes=notes_of(snapshot._db, old.key), known_ids=known_ids)
+        return replace(checkpoint, notes=notes_of(snapshot, old.key), known_ids=known_ids)
 
 
 def _recognise(

@@ -14,6 +14,7 @@ from seealso.indexing.freshness import finish_write
 from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import Arrival, PathLike, Sources
 from seealso.progress import Progress, silent
+from seealso.sources.io.pipes import is_pipe
 from seealso.sources.live import is_address
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage import locks
@@ -196,8 +197,8 @@ def _noting_failure(store: Store, source: KnownSource | None) -> Iterator[None]:
         yield
     except (SeealsoError, OSError) as error:
         if source:
-            with suppress(SeealsoError), store.write() as db:
-                note_failure(db, source.key, str(error))
+            with suppress(SeealsoError):
+                note_failure(store, source.key, str(error))
         raise
 
 
@@ -210,7 +211,7 @@ def watch(
     """
     import watchfiles
 
-    if is_address(source):
+    if is_address(source) or is_pipe(source):
         raise BadInput("only a file or a folder can be watched; use `seealso serve --follow`")
     path, index = Path(source).resolve(), Path(folder).resolve()
     inputs.open_sources(source, DEFAULTS)

@@ -8,10 +8,12 @@ from unicodedata import normalize
 
 from seealso.errors import BadInput
 from seealso.pages import Page
+from seealso.progress import Progress
 from seealso.sources.cleaning import cleaned
 from seealso.sources.formats import recognise
 from seealso.sources.formats.base import ReadJob
 from seealso.sources.formats.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
+from seealso.sources.io.pipes import saved
 from seealso.sources.io.streams import check_exists
 from seealso.sources.live import live_source
 from seealso.sources.live.base import Checkpoint, LiveJob
@@ -65,16 +67,29 @@ def raw_pages(
 
 
 def live_pages(
-    address: str, options: ReadOptions, workers: Workers | None, warn: Warn, checkpoint: Checkpoint
+    address: str,
+    options: ReadOptions,
+    workers: Workers | None,
+    warn: Warn,
+    checkpoint: Checkpoint,
+    progress: Progress,
 ) -> Iterator[Page]:
     """`raw_pages` for a site or a database."""
     source, warn = live_source(address), _at_most(_MAX_WARNINGS, warn)
 
     def read(options: ReadOptions) -> Iterator[Page]:
-        return source.pages(LiveJob(address, options, workers, warn, checkpoint))
+        return source.pages(LiveJob(address, options, workers, warn, checkpoint, progress))
 
     pages = joined_with_links(read, options, warn)
     return _audited(pages, source.public_address(address), options, warn, checkpoint)
+
+
+def piped_pages(
+    pipe: str, options: ReadOptions, workers: Workers | None, warn: Warn
+) -> Iterator[Page]:
+    """`raw_pages` for standard input or another pipe."""
+    with saved(pipe, warn) as (file, warn_of_pipe):
+        yield from raw_pages(file, options, workers, warn_of_pipe)
 
 
 def joined_with_links(

@@ -13,8 +13,18 @@ from seealso.sources.addresses import paths_of
 from seealso.sources.options import path_matcher
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.identities import find, identify
+from seealso.storage.snapshot import Snapshot
 
 _MOST_PATTERNS = 1_000
+
+
+def patterns_in(snapshot: Snapshot) -> list[tuple[str, str]]:
+    return patterns(snapshot._db)
+
+
+def is_marked_by_pattern(snapshot: Snapshot, page_id: str, kind: str) -> bool:
+    query = "SELECT 1 FROM marks WHERE page_id = ? AND kind = ? AND by_pattern"
+    return snapshot._db.execute(query, (page_id, kind)).fetchone() is not None
 
 
 def patterns(db: sqlite3.Connection) -> list[tuple[str, str]]:

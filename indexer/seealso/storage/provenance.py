@@ -11,6 +11,7 @@ from typing import NamedTuple
 from seealso.changes import SourceState
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.snapshot import Snapshot
+from seealso.storage.store import Store
 
 
 class KnownSource(NamedTuple):
@@ -73,18 +74,23 @@ def remember(db: sqlite3.Connection, source: KnownSource) -> None:
     )
 
 
-def note_failure(db: sqlite3.Connection, key: str, error: str) -> None:
+def note_failure(store: Store, key: str, error: str) -> None:
     statement = "UPDATE sources SET failed_at = ?, error = ? WHERE key = ?"
-    db.execute(statement, (time.time(), _as_text(error), key))
+    with store.write() as db:
+        db.execute(statement, (time.time(), _as_text(error), key))
 
 
-def notes_of(db: sqlite3.Connection, key: str) -> dict[str, bytes]:
+def notes_of(snapshot: Snapshot, key: str) -> dict[str, bytes]:
+    return _notes(snapshot._db, key)
+
+
+def _notes(db: sqlite3.Connection, key: str) -> dict[str, bytes]:
     return dict(db.execute("SELECT name, value FROM source_notes WHERE source = ?", (key,)))
 
 
 def keep_notes(db: sqlite3.Connection, key: str, notes: Mapping[str, bytes]) -> None:
     """Put these in the place of the source's notes. Only those that differ are written."""
-    old = notes_of(db, key)
+    old = _notes(db, key)
     gone = ((key, name) for name in old if name not in notes)
     db.executemany("DELETE FROM source_notes WHERE source = ? AND name = ?", gone)
     new = ((key, name, value) for name, value in notes.items() if old.get(name) != value)

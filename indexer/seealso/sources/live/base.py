@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from seealso.progress import Progress, silent
+
 if TYPE_CHECKING:
     from seealso.pages import Page
     from seealso.sources.options import ReadOptions, Warn
@@ -42,6 +44,7 @@ class LiveJob:
     workers: Workers | None
     warn: Warn
     checkpoint: Checkpoint
+    progress: Progress = silent
 
 
 class LiveSource(ABC):

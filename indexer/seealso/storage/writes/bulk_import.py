@@ -18,13 +18,14 @@ from seealso.changes import marks_in
 from seealso.pages import Page
 from seealso.progress import Progress
 from seealso.sources.io.parser_pool import Spool
+from seealso.sources.live.base import Checkpoint
 from seealso.storage import blocks, page_rows
 from seealso.storage.bulk_rows import insert_columns, insert_rows
 from seealso.storage.connections import write_meta
 from seealso.storage.link_resolver import ID, BulkResolver
 from seealso.storage.marks import restore_marks
 from seealso.storage.page_rows import LINK_COLUMNS, PAGE_COLUMNS, LinkRow, NameRow
-from seealso.storage.provenance import KnownSource, remember
+from seealso.storage.provenance import KnownSource, keep_notes, remember
 from seealso.storage.reads.numbers import all_numbers_in
 from seealso.storage.store import Store
 from seealso.storage.writes.analysis import Analysis
@@ -37,7 +38,7 @@ _PAGES_AT_ONCE = 8_192
 _BLOCKS_AT_ONCE = 64
 _TEXTS_FOR_A_GUESS = 200
 
-_Source = tuple[str, KnownSource | None, Iterable[Page]]  # With its key and its records.
+_Source = tuple[str, KnownSource | None, Iterable[Page], Checkpoint]  # With its key and records.
 
 
 def import_pages(
@@ -51,17 +52,20 @@ def import_pages(
     with store.write() as db, Lane() as lane, ExitStack() as stack:
         if language:
             write_meta(db, named_language=language)
-        for known in filter(None, (known for _, known, _ in sources)):
-            remember(db, known)
+        write_meta(db, language_open=not (language or sources))
         indices = _drop_indices(db)
         loader = Loader(db, lane, stack.enter_context(Spool(store.folder)), progress)
-        parts = chain.from_iterable(loader.load(records, key) for key, _, records in sources)
+        parts = chain.from_iterable(loader.load(records, key) for key, _, records, _ in sources)
         # Texts are split while the rest is still being read, in the language of the first.
         first = list(islice(parts, 1))
         guess = language or _likely_language(first)
         attempt = stack.enter_context(ExitStack())
         analysis, links = _split(chain(first, parts), guess, store.folder, workers, attempt)
         loader.settle()
+        for _, known, _, checkpoint in sources:
+            if known:
+                remember(db, known)
+                keep_notes(db, known.key, checkpoint.notes)
         language = language or loader.site_language()
         if loader.revised or (language != guess and not loader.all_name_a_language()):
             attempt.close()

@@ -132,6 +132,15 @@ class PageWriter:
             self.entries.drop(found[1], [found[0]])
         return found is not None
 
+    def adopt_language(self, final: bool) -> None:
+        """Make the writer's language the site's. Only a site of a few pages can afford this."""
+        db = self.db
+        if self.language != read_meta(db, "language"):
+            self._misread.update(key for (key,) in db.execute("SELECT key FROM pages"))
+            tagged = db.execute("DELETE FROM categories RETURNING page, name").fetchall()
+            page_rows.insert_categories(db, ((key, [name]) for key, name in tagged), self.language)
+        write_meta(db, language=self.language, language_open=not final)
+
     def mark_changed(self, key: int) -> None:
         """The page's marks or visibility changed, and with that perhaps who wins its names."""
         self.changed.add(key)

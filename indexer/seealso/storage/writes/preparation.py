@@ -9,6 +9,7 @@ from seealso.progress import Progress, silent
 from seealso.storage.connections import read_meta
 from seealso.storage.failures import explained
 from seealso.storage.store import Store
+from seealso.storage.writes.first_language import guess_language
 from seealso.storage.writes.page_writer import PageWriter
 from seealso.storage.writes.steps import texts_of
 
@@ -29,6 +30,8 @@ def prepared_writer(
             analysis = None
             with store.read() as snapshot:
                 language, epoch = snapshot.language, snapshot.epoch
+                if guess := guess_language(snapshot._db, steps()):
+                    language = guess.language
                 texts = texts_of(snapshot._db, steps(), language)
                 if first := next(texts, None):  # A change without text does not wait for NumPy.
                     from seealso.storage.writes.analysis import Analysis
@@ -38,7 +41,13 @@ def prepared_writer(
                     analysis.lemmatise(snapshot._db)
             with store.write() as db:
                 # After a replacement meanwhile, the term ids and even the language may be others.
-                if read_meta(db, "epoch") == epoch:
+                if (read_meta(db, "epoch"), read_meta(db, "language")) == (
+                    epoch,
+                    snapshot.language,
+                ):
                     results = analysis.results(db) if analysis else iter(())
-                    yield PageWriter(db, store.folder, language, results)
+                    writer = PageWriter(db, store.folder, language, results)
+                    if guess and read_meta(db, "language_open"):
+                        writer.adopt_language(guess.final)
+                    yield writer
                     return

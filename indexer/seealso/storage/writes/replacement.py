@@ -43,7 +43,7 @@ _IMPORTED_TABLES = (
     "source_notes",
     "sent_digests",
 )
-_IMPORTED_META = "('language', 'named_language', 'settings', 'epoch')"
+_IMPORTED_META = "('language', 'named_language', 'language_open', 'settings', 'epoch')"
 
 
 class Replacement:
