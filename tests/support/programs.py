@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 
-def require(*programs):
+def require(*programs, find=shutil.which):
     """Skip the test without them, except in CI, which installs them all."""
     for program in programs:
-        if not shutil.which(program):
+        if not find(program):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
