@@ -16,7 +16,7 @@ from typing import Any, TextIO
 
 from seealso import user_files
 from seealso.errors import BadInput
-from seealso.progress import Progress
+from seealso.progress import Notice, Progress
 
 # Control characters, line separators and direction overrides: each can rewrite a terminal's screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -42,7 +42,7 @@ def tell(message: str) -> None:
 
 
 def warn(message: str) -> None:
-    tell(f"Warning: {message}")
+    tell(message if isinstance(message, Notice) else f"Warning: {message}")
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -92,6 +93,8 @@ class Events:
             return intake.add_events(self.store, [given_events(source)], False, progress, warn)
         frames = read_events(source, read, warn)
         receipt = intake.add_events(self.store, frames, True, progress, warn)
+        if isinstance(source, Path) and not (receipt.stored or receipt.repeated or receipt.expired):
+            raise intake.nothing_known(receipt.unknown, receipt.unknown_items[0])
         if self.refit_due():
             progress("Fitting", 0, None)
             self.fit()

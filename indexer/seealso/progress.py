@@ -6,5 +6,9 @@ from collections.abc import Callable
 Progress = Callable[[str, int, int | None], None]
 
 
+class Notice(str):
+    """A message to `warn` that says how something was read, and not that anything is amiss."""
+
+
 def silent(step: str, done: int, total: int | None) -> None:
     """The default: report nothing."""

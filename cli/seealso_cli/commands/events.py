@@ -55,6 +55,11 @@ def add_files(
         with Index(folder) as index, show_progress() as progress:
             receipt = Events(index).add(file, items=items, read=read, progress=progress, warn=warn)
         items = None
+        if not (receipt.stored or receipt.repeated):
+            raise BadInput(
+                f"{file}: its {receipt.expired:,} events are too old to keep; "
+                "`seealso events expire INDEX --days N` raises the limit"
+            )
         if receipt.unknown:
             names = ", ".join(map(repr, receipt.unknown_items))
             warn(f"{file}: {receipt.unknown:,} events name an unknown item, such as {names}")

@@ -40,6 +40,10 @@ _CUT = re.compile(
     r"|\s*+wp:[\w/-]{0,40}paywall\s[^<>]*/-->)|\{\{[<%]\s*+paywall\s*+/[>%]\}\}",
     re.IGNORECASE,
 )
+_GATED_CARD = re.compile(  # Ghost's.
+    r"<!--\s*+kg-gated-block:begin[^>]{0,200}?nonMember:false.*?(?:kg-gated-block:end\s*+-->|\Z)",
+    re.DOTALL,
+)
 # WordPress's shortcodes and blocks, Hugo's shortcodes and Liquid's tags.
 _MARK = re.compile(
     r"\[(?P<end>/?)([a-zA-Z][\w-]*+)[^\[\]]*+\](?!\()"
@@ -64,6 +68,8 @@ def public_part(text: str, paid: bool = False) -> str:
     """
     if not paid and "<" not in text and "{" not in text and "[/" not in text:
         return text
+    if "kg-gated-block" in text:
+        text = _GATED_CARD.sub("", text)
     if cut := _CUT.search(text):
         text = text[: cut.start()]
     elif paid:

@@ -65,8 +65,10 @@ def add_events(
         users = _mapped(frame["user"], lambda each: visitor_hashes(secret, each))
         events["session"] = _mapped(frame["session"], lambda each: visitor_hashes(secret, each))
         events["visitor"] = np.where(users > 0, users, events["session"])
-        items, titles = (_mapped(frame[role], names.numbers) for role in ("item", "title"))
-        events["subject"], events["kind"] = np.where(items > 0, items, titles), frame["kind"]
+        events["subject"], events["kind"] = 0, frame["kind"]
+        for role in ("item", "title", "last_resort"):
+            if (sought := events["subject"] == 0).any():
+                events["subject"][sought] = _mapped(frame[role].filter(sought), names.numbers)
         given = events["time"] = frame["time"].to_numpy()
         ids = _mapped(frame["id"], lambda each: hashes(secret, each))
         # Without an id or a time, a table's row is a repeat when it comes again, and a call's not.
@@ -80,10 +82,7 @@ def add_events(
     events, mark = np.concatenate(parts), np.concatenate(marks)
     del parts, marks
     if from_table and not len(events) and unknown.total() > FEW_EVENTS:
-        raise BadInput(
-            f"none of the {unknown.total():,} events names a page or an item, such as "
-            f"{next(iter(unknown))!r}; give --items with a catalogue, or --column item=NAME"
-        )
+        raise nothing_known(unknown.total(), next(iter(unknown)))
     own_times = _settle_times(events, from_table, now, warn)
     stored = expired = 0
     if len(events):
@@ -101,6 +100,13 @@ def add_events(
             stored, expired = len(kept), len(new) - len(kept)
             expire(snapshot, state)
     return _receipt(stored, len(events) - stored - expired, unknown, expired)
+
+
+def nothing_known(count: int, example: str) -> BadInput:
+    return BadInput(
+        f"none of the {count:,} events names a page or an item, such as {example!r}; "
+        "give --items with a catalogue, or --column item=NAME"
+    )
 
 
 def add_impressions(store: Store, given: Iterable[Impression]) -> EventReceipt:

@@ -20,6 +20,7 @@ FORMATS: tuple[SourceFormat, ...] = (
     exports.MediaWiki(),
     exports.WordPress(),
     documents.Html(),
+    tables.Ghost(),
     tables.JsonLines(),
     tables.JsonArray(),
     tables.Delimited(),

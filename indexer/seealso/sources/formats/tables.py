@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from seealso.errors import BadInput
 from seealso.sources.formats.base import Sample, TableFormat, TableJob
 
 if TYPE_CHECKING:
@@ -14,6 +16,10 @@ if TYPE_CHECKING:
     from seealso.sources.tables.json_rows import Records
 
 _ARRAY_START = re.compile(r"\[\s*[{\]]")
+_GHOST_START = re.compile(
+    r'\{\s*(?:"db"\s*:\s*\[\s*\{\s*"(?:meta|data)"|"meta"\s*:\s*\{[^{}]*"exported_on"'
+    r'|"data"\s*:\s*\{\s*"(?:posts|tags|users)"\s*:\s*\[)'
+)
 
 
 class Delimited(TableFormat):
@@ -27,10 +33,10 @@ class Delimited(TableFormat):
     def frames(self, job: TableJob) -> Frames:
         from seealso.sources.tables.delimited import read_delimited
 
-        layout, frames = read_delimited(
+        grid, frames = read_delimited(
             job.table, job.roles, job.headerless, job.options, job.ragged, job.warn
         )
-        return layout.headers, frames
+        return grid.headers, frames
 
 
 class _Json(TableFormat):
@@ -69,6 +75,33 @@ class JsonArray(_Json):
         return sample.suffix in self.DATA_SUFFIXES or bool(starts_so)
 
 
+class Ghost(_Json):
+    """Ghost's export, which holds its database's tables. Only the posts and their tags are read."""
+
+    NAMES = ("ghost",)
+    UNIT = "post"
+
+    def fits(self, sample: Sample) -> bool:
+        return bool(_GHOST_START.match(sample.head))
+
+    def records(self, job: TableJob) -> Iterable[Records]:
+        from seealso.sources.tables.json_rows import role_keyer, whole_json
+
+        export = whole_json(job.table, job.options.encoding, job.warn)
+        signs = dict.fromkeys(("lexical", "slug"))  # Other programs write only some columns.
+        try:
+            data = export.get("db", [export])[0]["data"]
+            tags = {tag["id"]: tag for tag in data.get("tags", ())}
+            tags_of = defaultdict(list)
+            for pair in data.get("posts_tags", ()):
+                tags_of[pair["post_id"]].append(tags.get(pair["tag_id"]))
+            posts = [signs | {"tags": tags_of[post.get("id")]} | post for post in data["posts"]]
+        except (LookupError, TypeError, AttributeError):
+            raise BadInput(f"{job.table}: not Ghost's export; it has no posts") from None
+        by_role = role_keyer(job.roles, f"{job.table}, post")
+        return [[(number, by_role(number, post)) for number, post in enumerate(posts, 1)]]
+
+
 class Workbook(TableFormat):
     NAMES = ("xlsx", "xls", "ods")
     DATA_SUFFIXES = (".xlsx", ".xls", ".ods")
@@ -79,14 +112,14 @@ class Workbook(TableFormat):
     def frames(self, job: TableJob) -> Frames:
         from seealso.sources.io.bounded import bounded
         from seealso.sources.tables.delimited import frame_of
-        from seealso.sources.tables.header import HEAD_ROWS, find_layout
+        from seealso.sources.tables.header import HEAD_ROWS, find_grid
         from seealso.sources.tables.workbooks import sheet_rows
 
         parts = bounded(sheet_rows, job.table, job.roles, job.options.sheet)
         first = next(parts, [])
-        layout = find_layout(first[:HEAD_ROWS], job.roles, job.headerless, job.table)
-        rows = chain([[row for row in first if row[0] >= layout.first_line]], parts)
-        return layout.headers, (frame_of(some, layout) for some in rows)
+        grid = find_grid(first[:HEAD_ROWS], job.roles, job.headerless, job.table)
+        rows = chain([[row for row in first if row[0] >= grid.first_line]], parts)
+        return grid.headers, (frame_of(some, grid) for some in rows)
 
 
 class Parquet(TableFormat):

@@ -16,11 +16,11 @@ from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.tables.columns import Roles
 from seealso.sources.tables.header import (
     HEAD_ROWS,
-    Layout,
+    Grid,
     Positions,
     Row,
     filled_width,
-    find_layout,
+    find_grid,
     header_row,
 )
 
@@ -79,7 +79,7 @@ class _Lines:
 
 def read_delimited(
     path: Path, roles: Roles, headerless: Positions, options: ReadOptions, ragged: bool, warn: Warn
-) -> tuple[Layout, Iterator[pl.DataFrame]]:
+) -> tuple[Grid, Iterator[pl.DataFrame]]:
     blocks = (block for block in line_blocks(path, options.encoding, warn) if block[1].strip())
     start = list(islice(blocks, 2))
     lines = _Lines(iter(start[1:]), path)
@@ -87,8 +87,8 @@ def read_delimited(
         lines.load(*start[0])
     separator = _separator(list(islice((r for r in lines.waiting if r[1]), HEAD_ROWS)), roles)
     head = list(islice((row for row in lines.rows(separator) if filled_width(row[1])), HEAD_ROWS))
-    layout = find_layout(head, roles, headerless, path)
-    return layout, _frames(_Lines(chain(start, blocks), path), separator, layout, ragged)
+    grid = find_grid(head, roles, headerless, path)
+    return grid, _frames(_Lines(chain(start, blocks), path), separator, grid, ragged)
 
 
 def _separator(lines: list[tuple[int, str]], roles: Roles) -> str:
@@ -107,22 +107,22 @@ def _separator(lines: list[tuple[int, str]], roles: Roles) -> str:
     return ((dialect and dialect.delimiter) or min(marks)).replace("\x1f", "::")
 
 
-def _frames(lines: _Lines, separator: str, layout: Layout, ragged: bool) -> Iterator[pl.DataFrame]:
+def _frames(lines: _Lines, separator: str, grid: Grid, ragged: bool) -> Iterator[pl.DataFrame]:
     for first, block in lines.blocks:
-        frame = _split_lines(first, block, separator, layout)
+        frame = _split_lines(first, block, separator, grid)
         if frame is None:
             lines.load(first, block)
-            frame = frame_of(_checked(lines.rows(separator), layout, ragged, lines.path), layout)
+            frame = frame_of(_checked(lines.rows(separator), grid, ragged, lines.path), grid)
         yield frame
 
 
-def _split_lines(first: int, block: str, separator: str, layout: Layout) -> pl.DataFrame | None:
+def _split_lines(first: int, block: str, separator: str, grid: Grid) -> pl.DataFrame | None:
     """A block's rows, or None unless each stands on one line and has the right width."""
     lines = (
         pl.Series("cells", block.split("\n"))
         .to_frame()
         .with_columns(line=pl.int_range(pl.len(), dtype=pl.Int64) + first)
-        .filter(pl.col("line") >= layout.first_line, pl.col("cells") != "")
+        .filter(pl.col("line") >= grid.first_line, pl.col("cells") != "")
     )
     frame = lines.with_columns(pl.col("cells").str.split(separator))
     if '"' in block:
@@ -132,31 +132,31 @@ def _split_lines(first: int, block: str, separator: str, layout: Layout) -> pl.D
             rows = list(_csv_rows(quoted["cells"].to_list(), separator))
         except (csv.Error, TypeError):  # `csv` takes no "::".
             return None
-        if len(rows) != len(quoted) or any(len(row) != layout.width for row in rows):
+        if len(rows) != len(quoted) or any(len(row) != grid.width for row in rows):
             return None
         numbered = zip(quoted["line"], rows, strict=True)
-        rest = _columns(frame.filter(~is_quoted), layout)
-        return None if rest is None else pl.concat([rest, frame_of(numbered, layout)]).sort("line")
-    return _columns(frame, layout)
+        rest = _columns(frame.filter(~is_quoted), grid)
+        return None if rest is None else pl.concat([rest, frame_of(numbered, grid)]).sort("line")
+    return _columns(frame, grid)
 
 
-def _columns(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame | None:
-    if not (frame["cells"].list.len() == layout.width).all():
+def _columns(frame: pl.DataFrame, grid: Grid) -> pl.DataFrame | None:
+    if not (frame["cells"].list.len() == grid.width).all():
         return None
     cells = pl.col("cells").list
-    return frame.select("line", **{role: cells.get(i) for role, i in layout.places.items()})
+    return frame.select("line", **{role: cells.get(i) for role, i in grid.places.items()})
 
 
-def _checked(rows: Iterable[Row], layout: Layout, ragged: bool, path: Path) -> Iterator[Row]:
-    width = layout.width
+def _checked(rows: Iterable[Row], grid: Grid, ragged: bool, path: Path) -> Iterator[Row]:
+    width = grid.width
     for line, cells in rows:
-        if line < layout.first_line:
+        if line < grid.first_line:
             continue
         if len(cells) != width:
             filled = filled_width(cells)
             if not filled:
                 continue
-            if filled > width or len(cells) < (layout.needed if ragged else width):
+            if filled > width or len(cells) < (grid.needed if ragged else width):
                 hint = "; put quotes around a cell that holds the separator" * (filled > width)
                 raise BadInput(
                     f"{path}, line {line}: expected {width} cells but found {len(cells)}{hint}"
@@ -164,12 +164,12 @@ def _checked(rows: Iterable[Row], layout: Layout, ragged: bool, path: Path) -> I
         yield line, cells
 
 
-def frame_of(rows: Iterable[Row], layout: Layout) -> pl.DataFrame:
+def frame_of(rows: Iterable[Row], grid: Grid) -> pl.DataFrame:
     rows = list(rows)
     return pl.DataFrame(
         [pl.Series("line", [line for line, _ in rows], pl.Int64)]
         + [
             pl.Series(role, [c[place] if place < len(c) else "" for _, c in rows], pl.String)
-            for role, place in layout.places.items()
+            for role, place in grid.places.items()
         ]
     )

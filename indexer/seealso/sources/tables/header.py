@@ -1,5 +1,6 @@
 """Finding a table's header among its first rows, or finding that it has none."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,9 @@ Positions = Sequence[str | None] | None
 
 
 @dataclass(frozen=True)
-class Layout:
+class Grid:
+    """Where a table's cells stand."""
+
     places: dict[str, int]
     headers: dict[str, str]  # Empty without a header.
     width: int
@@ -40,12 +43,13 @@ def header_row(head: Sequence[Row], roles: Roles) -> Row | None:
         if named_roles(row[1], roles) and not roles.missing(roles.candidates(row[1]))
     ]
     if all(roles.chosen.get(role, "").isdecimal() for role in roles.required):
-        # Numbers fit any row, so a name further down is data.
-        whole = [row for row in whole if row == _table_rows(head)[0]]
+        # Any row has what is required, so one name further down is data.
+        first, enough = _table_rows(head)[:1], math.inf if roles.required else 2
+        whole = [row for row in whole if row in first or named_roles(row[1], roles) >= enough]
     return max(whole, key=lambda row: named_roles(row[1], roles), default=None)
 
 
-def find_layout(head: Sequence[Row], roles: Roles, headerless: Positions, name: object) -> Layout:
+def find_grid(head: Sequence[Row], roles: Roles, headerless: Positions, name: object) -> Grid:
     if not head:
         raise BadInput(f"{name}: the file is empty")
     rows = _table_rows(head)
@@ -61,16 +65,17 @@ def find_layout(head: Sequence[Row], roles: Roles, headerless: Positions, name: 
         } | {role: place for role, place in numbered.items() if 0 <= place < len(cells)}
         if not roles.missing(places):
             if not _starts_with_header(rows, roles):
-                return Layout(places, {}, len(cells), len(cells), line)
+                return Grid(places, {}, len(cells), len(cells), line)
             if numbered:
-                return Layout(places, {}, len(cells), len(cells), line + 1)
+                headers = {role: cells[place].strip() for role, place in places.items()}
+                return Grid(places, headers, len(cells), len(cells), line + 1)
         header = max(rows, key=lambda row: named_roles(row[1], roles))
     line, cells = header
     places = roles.assign(cells, f"{name}, line {line}")
     headers = {role: cells[place].strip() for role, place in places.items()}
     width = max(filled_width(cells), max(places.values(), default=0) + 1)
-    needed = max((places[role] + 1 for role in roles.required), default=1)
-    return Layout(places, headers, width, needed, line + 1)
+    needed = max((places[role] + 1 for role in roles.required if role in places), default=1)
+    return Grid(places, headers, width, needed, line + 1)
 
 
 def _table_rows(head: Sequence[Row]) -> Sequence[Row]:

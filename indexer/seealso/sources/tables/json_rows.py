@@ -1,10 +1,12 @@
 """The objects in JSON Lines, or in a JSON array that stands alone or is a member of an object."""
 
+import html
 import mmap
 import re
 import tempfile
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import count
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -56,20 +58,59 @@ def read_records(
 
 def role_keyer(roles: Roles, place: str) -> Callable[[int, dict[str, Any]], dict[str, Any]]:
     """A function that is given a row's number and the row, and returns it with roles for keys."""
-    known: dict[tuple[str, ...], dict[str, str] | None] = {}  # None where the keys are the roles.
+    known: dict[tuple[str, ...], Callable[[dict[str, Any]], dict[str, Any]] | None] = {}
+    dotted = [name for name in (*roles.chosen.values(), *roles.fields) if "." in name]
+
+    def keyer(line: int, row: dict[str, Any]) -> Callable[[dict[str, Any]], dict[str, Any]] | None:
+        """None where the keys are the roles."""
+        nested = [name for name in dotted if name not in row and name.partition(".")[0] in row]
+        keys = [*row, *nested]
+        found = {r: keys[at] for r, at in roles.assign(keys, f"{place} {line}", "field").items()}
+        if nested or any(_is_rendered(row[key]) for key in found.values()):
+            return lambda row: {role: _member(row, key, role) for role, key in found.items()}
+        if found == {key: key for key in keys}:
+            return None
+        return lambda row: {role: row[key] for role, key in found.items()}
 
     def by_role(line: int, row: dict[str, Any]) -> dict[str, Any]:
         if (keys := tuple(row)) not in known:
             if len(known) == _KINDS_OF_ROW:
                 known.clear()
-            found = {
-                r: keys[at] for r, at in roles.assign(keys, f"{place} {line}", "field").items()
-            }
-            known[keys] = None if found == {key: key for key in keys} else found
-        renamed = known[keys]
-        return {role: row[key] for role, key in renamed.items()} if renamed else row
+            known[keys] = keyer(line, row)
+        return rename(row) if (rename := known[keys]) else row
 
     return by_role
+
+
+def _is_rendered(value: object) -> bool:
+    """WordPress's API gives each text as HTML, in a member called `rendered`."""
+    return type(value) is dict and "rendered" in value
+
+
+def _member(row: dict[str, Any], name: str, role: str) -> Any:
+    """The value of a key, or of a path such as `author.name` or `images.0.src`."""
+    value: Any = row
+    for key in [name] if name in row else name.split("."):
+        if type(value) is list:
+            value = dict(zip(map(str, count()), value, strict=False))
+        value = value.get(key) if type(value) is dict else None
+    if _is_rendered(value):
+        value, name = value["rendered"], "rendered"
+    is_html_title = role == "title" and name.endswith("rendered") and type(value) is str
+    return html.unescape(value) if is_html_title else value
+
+
+def whole_json(path: Path, encoding: str | None, warn: Warn) -> Any:
+    data = "".join(text_blocks(path, encoding, warn)).encode()
+    try:
+        return decode(data)
+    except _FAULTS as error:
+        raise _invalid(path, _line_of(error, data), error) from None
+
+
+def _line_of(error: BaseException, data: bytes | mmap.mmap) -> int:
+    byte = re.search(r"\(byte (\d+)\)", str(error))
+    return data[: int(byte[1]) if byte else -1].count(b"\n") + 1
 
 
 def _invalid(path: Path, line: int, error: BaseException) -> BadInput:
@@ -101,8 +142,7 @@ def _array_rows(path: Path, encoding: str | None, warn: Warn) -> Iterator[tuple[
     except BadInput:
         raise
     except _FAULTS as error:
-        byte = re.search(r"\(byte (\d+)\)", str(error))
-        raise _invalid(path, data[: int(byte[1]) if byte else -1].count(b"\n") + 1, error) from None
+        raise _invalid(path, _line_of(error, data), error) from None
     line, done = 1, 0
     for row in rows:
         start = data.find(row, done)

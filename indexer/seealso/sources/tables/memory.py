@@ -17,6 +17,7 @@ from seealso.errors import BadInput
 from seealso.sources.tables.columns import Roles
 from seealso.sources.tables.header import Positions, header_row
 from seealso.sources.tables.json_rows import Records, role_keyer
+from seealso.sources.tables.parquet import text_of_bytes
 
 _ROWS_AT_ONCE = 2_000
 
@@ -126,6 +127,10 @@ def plain(value: Any) -> Any:
         if np.isnan(value):
             return None
         return int(value) if float(value).is_integer() else Decimal(str(value))
+    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
+        return int(value)
+    if isinstance(value, bytes | memoryview):
+        return text_of_bytes(bytes(value))
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):

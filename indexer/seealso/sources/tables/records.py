@@ -17,6 +17,7 @@ from seealso.sources.paywalls import PAYWALL_KEYS
 from seealso.sources.scopes import language_tag
 from seealso.sources.tables.columns import Roles
 from seealso.sources.tables.dates import DateReader
+from seealso.sources.tables.layouts import layouts
 from seealso.sources.text_formats import checked_text_format
 from seealso.sources.visibility import VISIBILITY_KEYS, flag, hides
 
@@ -56,7 +57,14 @@ VAGUE_PAGE_COLUMNS = {
 
 def page_roles(options: ReadOptions) -> Roles:
     required = ("title", "text")
-    return Roles(PAGE_COLUMNS, required, VAGUE_PAGE_COLUMNS, options.columns, options.fields)
+    return Roles(
+        PAGE_COLUMNS,
+        required,
+        VAGUE_PAGE_COLUMNS,
+        options.columns,
+        options.fields,
+        layouts=layouts("pages"),
+    )
 
 
 def date_of(entry: Entry) -> str | None:

@@ -6,10 +6,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from seealso.errors import BadInput
 from seealso.pages import Page
+from seealso.progress import Notice
 from seealso.sources import addresses
 from seealso.sources.fields import from_text
 from seealso.sources.formats.base import TableFormat, TableJob
@@ -33,7 +35,7 @@ def read_rows(
     dates, scheduled = DateReader(options.date_order), 0
     scopes: dict[str, str] = {}
     columns = [_FieldColumn(name, DateReader(options.date_order)) for name in options.fields]
-    for records in table_format.records(TableJob(path, roles, options, None, True, warn)):
+    for records in _records(table_format, TableJob(path, roles, options, None, True, warn)):
         dates.learn({date: None for _, row in records if type(date := row.get("date")) is str})
         for column in columns:
             column.learn(records)
@@ -72,6 +74,17 @@ def read_rows(
         warn(f"{path}: did not keep {names}; --field NAME keeps a column that readers may see")
 
 
+def _records(table_format: TableFormat, job: TableJob) -> Iterator[Records]:
+    batches: Iterator[Records] = filter(None, table_format.records(job))
+    batches = chain([next(batches, [])], batches)  # The first shows the layout.
+    if not (layout := job.roles.layout):
+        return batches
+    from seealso.sources.tables.export_pages import export_records
+
+    job.warn(Notice(f"{job.table}: read as {layout.name}"))
+    return iter([export_records(layout, batches)])
+
+
 class _FieldColumn:
     """A column that is kept as a field. Its cells together show how each one is to be read."""
 
@@ -99,8 +112,8 @@ def _has_no_preview(record: dict[str, Any]) -> bool:
 
 
 def without_total(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    label = rows[-1]["title"] or rows[-1].get("id", "")
-    if header_key(label) in ("total", "toplam") and not rows[-1]["text"]:
+    label = rows[-1].get("title") or rows[-1].get("id", "")
+    if header_key(label) in ("total", "toplam") and not rows[-1].get("text"):
         rows.pop()
     return rows
 

@@ -1,12 +1,17 @@
-"""Typed cells as the text that `TableRows` holds. A list's items are joined with "|"."""
+"""Typed cells as the text that `TableRows` holds. A list's items are joined with "|".
+
+What a layout is to read stays whole, as JSON.
+"""
 
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from seealso.errors import BadInput
+from seealso.sources.tables.columns import UNREAD
 from seealso.sources.tables.json_rows import Records
 from seealso.sources.tables.memory import plain
 from seealso.sources.tables.parquet import as_text
@@ -16,7 +21,10 @@ _UNCAST = (pl.Object, pl.Binary, pl.Duration)  # Polars cannot always make text 
 
 def with_joined_lists(frame: pl.DataFrame, path: object) -> pl.DataFrame:
     for role, kind in frame.schema.items():
-        if isinstance(kind, pl.List | pl.Array) and not kind.inner.is_nested():
+        if kind.is_nested() and role.startswith(UNREAD):
+            wrapped = pl.struct(pl.col(role).alias(role.removeprefix(UNREAD)))
+            frame = frame.with_columns(wrapped.struct.json_encode().alias(role))
+        elif isinstance(kind, pl.List | pl.Array) and not kind.inner.is_nested():
             frame = frame.with_columns(pl.col(role).cast(pl.List(pl.String)).list.join("|"))
         elif kind.is_nested():
             raise BadInput(f"{path}: the column for the {role} must hold plain values or lists")
@@ -24,6 +32,10 @@ def with_joined_lists(frame: pl.DataFrame, path: object) -> pl.DataFrame:
 
 
 def _cell(value: object, role: str, place: str, line: int) -> str:
+    if type(value) is str:
+        return value
+    if isinstance(value, list | dict) and role.startswith(UNREAD):
+        return msgspec.json.encode(value, enc_hook=str).decode()
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str | int | float | Decimal | None) for item in items):
         raise BadInput(f"{place} {line}: the {role} must be a plain value or a list")
