@@ -1,8 +1,9 @@
+import random
 import time
 
 import pytest
 
-from seealso import Index
+from seealso import Index, build_index
 from seealso.errors import BadInput, NotReady
 from seealso.events import Event, Events
 from seealso.ratings import Item
@@ -49,6 +50,31 @@ def test_content_serves_an_item_without_events(empty_shop):
     assert together(empty_shop, "Canvas tent deluxe", k=1) == ["Canvas tent"]
     empty_shop.add(orders())
     assert set(together(empty_shop, "Canvas tent deluxe", k=4)) == set(CAMPING)
+
+
+def test_what_a_few_large_baskets_share_by_chance_does_not_displace_content(tmp_path):
+    rng = random.Random(0)
+
+    def abstract(topic):
+        own = [f"topic{topic}word{n}" for n in rng.sample(range(40), 20)]
+        return " ".join(own + [f"word{n}" for n in rng.sample(range(2_000), 40)])
+
+    def library():
+        interests = rng.sample(range(50), 6)
+        return [f"paper{topic + 50 * n}" for topic in interests for n in rng.sample(range(8), 4)]
+
+    topics = {f"paper{n}": n % 50 for n in range(400)}
+    build_index([(t, abstract(n)) for t, n in topics.items()], tmp_path / "i", language="en")
+    with Index(tmp_path / "i") as index:
+        events, asked = Events(index), list(topics)[:50]
+
+        def on_topic():
+            return sum(topics[t] == topics[a] for a in asked for t in together(events, a, k=5))
+
+        by_content = on_topic()
+        events.add(Event(f"u{n}", title) for n in range(20) for title in library())
+        events.fit()
+        assert on_topic() >= 0.95 * by_content > 200
 
 
 def test_new_events_count_in_another_open_index(shop):

@@ -21,6 +21,7 @@ from seealso.sparse.kernels import Array
 DEFAULT_WEIGHTS = {
     "evidence": 0.65,  # The sum of the walks and the likeness.
     "likeness": 1.2,
+    "alike": 0.4,  # Its log, which also tells long texts apart, though all their cosines are low.
     "own": -0.2,  # Each walk's part in that sum.
     "own_lately": -0.2,
     "lent": -0.1,
@@ -33,13 +34,17 @@ DEFAULT_WEIGHTS = {
     "popular_lately": 0.35,
     "popular_now": 0.15,
 }
-_LEAST = [{"evidence": 0.3, "likeness": 0.0}.get(name) for name in DEFAULT_WEIGHTS]
+_LEAST = [{"evidence": 0.3, "likeness": 0.0, "alike": 0.0}.get(name) for name in DEFAULT_WEIGHTS]
 LENDERS = 20  # The nearest items in content lend an item their baskets.
 CANDIDATES = 60
+# What a copy of the page counts as in the walks. With much less, the pairs that a few large baskets
+# share by chance push the nearest pages out of the list.
+CONTENT_SHARE = 0.1
 EVEN_CHANCE = 0.02  # An answer with this share of the candidates' chances scores 0.5.
 
 # The weights are learned from the latest baskets, given the earlier ones.
-LATEST_SHARE, QUESTIONS, PRIOR_STRENGTH = 0.15, 400, 100.0
+LATEST_SHARE, QUESTIONS, PRIOR_STRENGTH = 0.15, 400, 30.0
+LATEST_BASKETS, MOST_LATEST_SHARE = 60, 0.4  # Of few baskets, a larger share is foreseen.
 LARGEST_BASKET = 50  # Beyond this, a basket says less and less of any two of its items.
 
 
@@ -69,6 +74,7 @@ class Evidence:
         evidence = self._evidence(items, likeness)
         cosine = self.own[0, items] * np.sqrt(baskets.popularity[0, self._item] / popular[0])
         rest = [
+            likeness + 0.02,
             *(np.vstack([self.own[:, items], self.lent[:, items]]) / evidence + 0.1),
             cosine + 0.001,
             baskets.by_chance(self._item, items),
@@ -94,7 +100,7 @@ class Evidence:
 
     def _evidence(self, items: Array, likeness: Array) -> Array:
         lately = self._baskets.popularity[2, items]
-        return self._walked[items] + 0.01 * likeness**2 + 0.1 * np.minimum(lately, 0.01)
+        return self._walked[items] + CONTENT_SHARE * likeness**2 + 0.1 * np.minimum(lately, 0.01)
 
 
 def weights_from(stored: str) -> Array:
@@ -107,7 +113,9 @@ def learn_weights(given: Baskets, neighbours: Callable[[int], AlikeItems]) -> st
     width = given.width
     whole = BasketTable(given.latest_events(FIT_EVENTS), width)
     passed = whole.says.cumsum(dtype=float)
-    first = np.searchsorted(passed, whole.says.sum(dtype=float) * (1 - LATEST_SHARE), "right")
+    total = whole.says.sum(dtype=float)
+    latest = np.clip(LATEST_BASKETS, LATEST_SHARE * total, MOST_LATEST_SHARE * total)
+    first = np.searchsorted(passed, total - latest, "right")
     earlier = Baskets(BasketTable(whole.events_in(np.arange(first)), width))
     sizes = np.diff(whole.starts)
     worth = whole.says * (sizes > 1) / (1 + (sizes / LARGEST_BASKET) ** 2)
