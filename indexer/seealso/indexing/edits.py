@@ -19,7 +19,8 @@ _IDLE_PINS = {
     "hidden": "one of the pages is hidden",
     "blocked": "the two pages are blocked",
     "never_recommend": "the pinned page is never recommended",
-    "navigation": "the pinned page only leads to other pages, and so stands in no list",
+    "navigation": "the pinned page only leads to other pages or is about the site; "
+    "`seealso never-recommend --undo` lets it into lists",
 }
 
 

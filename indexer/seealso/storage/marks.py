@@ -8,9 +8,22 @@ from seealso.pages import Page
 from seealso.storage.connections import read_meta, write_meta
 from seealso.storage.identities import find, identify
 
-PAGE_KINDS = ("hide", "never_recommend")
+PAGE_KINDS = ("hide", "never_recommend", "recommend")
 LABEL_KINDS = ("pin", "block", "good", "bad")  # Those that a build learns from.
 PAIR_KINDS = (*LABEL_KINDS, "accepted", "rejected")
+
+
+def is_navigation(page: str) -> str:
+    """SQL for whether this page's source keeps it out of lists, and no editor overrules that."""
+    overruled = f"SELECT 1 FROM marks AS m WHERE m.page_id = {page}.id AND m.kind = 'recommend'"
+    return f"({page}.disambiguation AND NOT EXISTS ({overruled}))"
+
+
+def set_recommended(db: sqlite3.Connection, page_id: str, on: bool) -> bool:
+    """Overrule a source that takes the page for navigation. Returns whether anything changed."""
+    query = "SELECT 1 FROM pages WHERE id = ? AND disambiguation"
+    is_wanted = not on or db.execute(query, (page_id,)).fetchone() is not None
+    return is_wanted and set_mark(db, page_id, "recommend", on)
 
 
 def set_mark(db: sqlite3.Connection, page_id: str, kind: str, on: bool) -> bool:

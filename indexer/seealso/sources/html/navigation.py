@@ -6,25 +6,19 @@ from urllib.parse import unquote
 
 from seealso.sources import addresses
 from seealso.sources.html.blocks import TextBlock
+from seealso.sources.site_pages import is_about_the_site, is_an_entry_on
 
 _LABEL = 50  # Characters: a table's cell,
 _CAPTION = 120  # a link with a few words of explanation,
 _BLURB = 600  # a teaser or the help beside a search box,
 _INTRODUCTION = 1200  # and what may stand above a chapter's contents.
 
-_TOP = r"(?:[a-z]{2}(?:-[a-z]{2,4})?/)?(?:_?pages?/)?(?:%s)(?:\.[a-z]{2})?"
-_ABOUT_THE_SITE = re.compile(
-    _TOP
-    % "about|contact|resume|résumé|cv|imprint|impressum|kontakt|colophon|disclaimer|sitemap|404"
-    "|(?:privacy|cookies?)-policy|terms-(?:of-use|of-service|and-conditions)"
-    "|hakk[ıi](?:nda|mda|m[ıi]zda)|ileti[sş]im|k[uü]nye|gizlilik-politikas[ıi]"
-    + "|(?:.*/)?(?:about|contact)-?(?:us|me)"
-)
 # An article may have one of these names too, so they count only for a page with little prose.
 _OF_A_LIST = re.compile(
-    _TOP
-    % "search|arama?|archives?|ar[sş]iv|press|talks|privacy|terms|login|subscribe|cart|checkout"
-    "|my-account|(?:blog/)?(?:tags?|categor(?:y|ies)|authors?|etiket(?:ler)?|kategori(?:ler)?)"
+    r"(?:[a-z]{2}(?:-[a-z]{2,4})?/)?(?:_?pages?/)?(?:search|arama?|archives?|ar[sş]iv|press|talks"
+    "|privacy|terms|login|subscribe|cart|checkout|sepet|warenkorb|panier|carrito"
+    "|(?:blog/)?(?:tags?|categor(?:y|ies)|authors?|etiket(?:ler)?|kategori(?:ler)?)"
+    r")(?:\.[a-z]{2})?"
 )
 _OF_A_TERM = re.compile(
     r"(.*/)?((tags?|categor(y|ies)|authors?|etiket(ler)?|kategori(ler)?)/[^/]+|page/\d+)"
@@ -66,11 +60,12 @@ class Outline:
         """What a navigation page keeps: its links would make every page a neighbour of all."""
         return [TextBlock(block.text, block.level, []) for block in self.prose]
 
-    def is_utility(self, *paths: str) -> bool:
-        """Whether it is a contact, about, tag or search page, by its paths in the site."""
-        return any(
-            _ABOUT_THE_SITE.fullmatch(route)
-            or (_OF_A_LIST.fullmatch(route) and (self._size < _BLURB or self._share > 0.3))
+    def is_utility(self, title: str, *paths: str, like_a_post: bool = False) -> bool:
+        """Whether it is about the site, or a tag or search page. `paths` lead to it in the site."""
+        text = "\n".join(block.text for block in self.prose if block.text and not block.level)
+        is_thin = self._size < _BLURB or self._share > 0.3
+        return is_about_the_site(title, text, *paths, like_a_post=like_a_post) or any(
+            (_OF_A_LIST.fullmatch(route) and is_thin and not is_an_entry_on(title, text))
             or (_OF_A_TERM.fullmatch(route) and (self._share > 0.3 or self._teasers > 0))
             for route in {addresses.route(unquote(path)) for path in paths}
         )

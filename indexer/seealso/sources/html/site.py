@@ -239,7 +239,7 @@ def _page(site: _Site, page: HtmlPage) -> Page:
     navigation = (
         page.name in site.finding_aids
         or outline.is_navigation(page.has_search_box)
-        or outline.is_utility(page.name)
+        or outline.is_utility(title, page.name, like_a_post=bool(page.date or page.categories))
     )
     scope, language = site.scopes.get(page.name, ("", ""))
     return Page(

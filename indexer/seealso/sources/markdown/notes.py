@@ -97,10 +97,11 @@ def read_notes(
             resolve = {href: targets.resolve(page.id, note.url_path, href) for href in hrefs}.get
             outline = Outline(note.blocks, resolve, page.id)
             is_page = shelf.flavour != "obsidian" and "_posts/" not in note.path
+            paths, like_a_post = (page.id, note.url_path), bool(page.date or page.categories)
             navigation = (
                 page.disambiguation
                 or outline.is_link_list()
-                or (is_page and outline.is_utility(page.id, note.url_path))
+                or (is_page and outline.is_utility(page.title, *paths, like_a_post=like_a_post))
                 or (is_index_name(page.id.rpartition("/")[2]) and not opening(note.blocks))
             )
             scope, language = scopes[note.path]

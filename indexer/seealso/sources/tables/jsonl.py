@@ -8,6 +8,7 @@ import msgspec
 from seealso.changes import marks_in
 from seealso.pages import Entry, Link, Page
 from seealso.sources.cleaning import is_clean
+from seealso.sources.site_pages import is_row_about_the_site
 from seealso.sources.tables.records import date_of
 
 
@@ -27,6 +28,8 @@ def rows_of(page: Page) -> Iterator[dict[str, Any]]:
         "editor_marks": [list(mark) for mark in marks_in(page)],
     }
     about = {field: value for field, value in about.items() if value}
+    if is_row_about_the_site(page):  # Unless the row says otherwise, it is read back as such.
+        about["disambiguation"] = page.disambiguation
     if page.scope != page.language:
         about["scope"] = page.scope
     name: dict[str, Any] = {"title": page.title}

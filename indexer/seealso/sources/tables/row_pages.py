@@ -17,6 +17,7 @@ from seealso.sources.fields import from_text
 from seealso.sources.formats.base import TableFormat, TableJob
 from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.paywalls import PAYWALL_KEYS, is_paid, public_part
+from seealso.sources.site_pages import is_row_about_the_site
 from seealso.sources.tables.columns import FIELD, header_key
 from seealso.sources.tables.dates import DateReader, is_scheduled
 from seealso.sources.tables.json_rows import Records, decode
@@ -60,6 +61,8 @@ def read_rows(
                 and scopes.setdefault(page.id, page.scope) != page.scope
             ):
                 page = replace(page, id=f"{page.scope}/{page.id}")
+            if record.get("disambiguation") in (None, "") and is_row_about_the_site(page):
+                page = replace(page, disambiguation=True)
             if options.base_url:
                 url, image = (
                     addresses.absolute(options.base_url, u) for u in (page.url, page.image)

@@ -145,7 +145,8 @@ class _Export:
             categories=tuple(dict.fromkeys(filter(None, categories))),
             url=_url(link, self._options.base_url),
             hidden=False,
-            disambiguation=kind == "page" and Outline(blocks, resolve, post_id).is_utility(slug),
+            disambiguation=kind == "page"
+            and Outline(blocks, resolve, post_id).is_utility(title, slug),
             scope=scope,
             language=language,
             fields=named_fields({header_key(key): meta[key] for key in meta}, self._options, place),

@@ -7,6 +7,7 @@ from seealso.storage import identities
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.feedback.item_pages import page_named
 from seealso.storage.feedback.state import RatingState
+from seealso.storage.marks import is_navigation
 from seealso.storage.snapshot import Snapshot
 
 _PAGE_ID = "(SELECT page_id FROM identities WHERE key = identity)"
@@ -18,7 +19,8 @@ _NEVER = "EXISTS (SELECT 1 FROM stored_marks WHERE identity = d.key AND kind = '
 _NAMED_PAGE = "iif(:by_page AND NOT i.page_given AND i.identity IS NULL, i.id, NULL)"
 _ITEMS = f"""
     SELECT i.key, i.id, iif(i.listed OR p.key IS NULL, i.title, p.title), i.year, i.genres,
-           i.ratings_before, p.key, p.id, p.url, {_NEVER} OR (p.disambiguation AND NOT i.listed),
+           i.ratings_before, p.key, p.id, p.url,
+           {_NEVER} OR ({is_navigation("p")} AND NOT i.listed),
            p.hidden IS 1 OR {identities.IS_HIDDEN}
                OR (p.key IS NULL AND d.key NOT NULL AND NOT i.listed)
     FROM items i
@@ -27,7 +29,7 @@ _ITEMS = f"""
     LEFT JOIN pages p ON p.id = coalesce(d.page_id, {_NAMED_PAGE})
 """
 _PAGES = f"""
-    SELECT 0, id, title, NULL, '[]', 0, p.key, id, url, {_NEVER} OR disambiguation, 0
+    SELECT 0, id, title, NULL, '[]', 0, p.key, id, url, {_NEVER} OR {is_navigation("p")}, 0
     FROM visible_pages p LEFT JOIN identities d ON page_id = id
 """
 

@@ -10,6 +10,7 @@ import numpy as np
 from seealso.storage import identities
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.feedback.event_rows import EVENT
+from seealso.storage.marks import is_navigation
 from seealso.storage.snapshot import Snapshot
 from seealso.text.normal_forms import fold_case
 
@@ -82,9 +83,11 @@ def listable(snapshot: Snapshot, keys: Sequence[int], categories: Set[str]) -> d
         f"""SELECT s.key, coalesce(i.id, p.id), iif(i.listed, i.title, p.title), p.id, p.url,
             coalesce(i.genres, '[]'),
             EXISTS (SELECT 1 FROM categories WHERE page = p.key AND folded IN {LISTED})
-        FROM {JOINED} WHERE s.key IN {LISTED} AND iif(p.key IS NULL, i.listed, NOT p.disambiguation)
+        FROM {JOINED} WHERE s.key IN {LISTED}
+            AND iif(p.key IS NULL, i.listed, NOT {is_navigation("p")})
             AND NOT coalesce(p.hidden, d.was_hidden, 0)
-            AND NOT EXISTS (SELECT 1 FROM stored_marks WHERE identity = d.key)""",
+            AND NOT EXISTS (SELECT 1 FROM stored_marks
+                WHERE identity = d.key AND kind != 'recommend')""",
         (as_list(list(categories)), as_list(keys)),
     )
     return {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from seealso.queries import Title
 from seealso.storage.connections import LISTED, as_list, read_meta
 from seealso.storage.link_resolver import ID, closest, named, named_loosely
-from seealso.storage.marks import LABEL_KINDS
+from seealso.storage.marks import LABEL_KINDS, is_navigation
 from seealso.storage.reads.lookup import could_be_a_name
 from seealso.storage.snapshot import Snapshot
 
@@ -16,7 +16,7 @@ _CHOICES = """
         SELECT 'from ' || kind, page_id, rowid FROM pair_marks WHERE other_id = ?1
     ) CROSS JOIN pages ON id = partner ORDER BY turn
 """
-_ALL_CHOICES = """
+_ALL_CHOICES = f"""
     SELECT kind, page_id, coalesce(page.title, ''), page.url,
            other_id, coalesce(other.title, ''), other.url,
            CASE WHEN kind != 'pin' THEN ''
@@ -28,10 +28,11 @@ _ALL_CHOICES = """
                     OR (m.page_id = other.id AND m.other_id = page.id))) THEN 'blocked'
                 WHEN EXISTS (SELECT 1 FROM marks AS m WHERE m.kind = 'never_recommend'
                     AND m.page_id = other.id) THEN 'never_recommend'
-                WHEN other.disambiguation THEN 'navigation'
+                WHEN {is_navigation("other")} THEN 'navigation'
                 ELSE '' END
     FROM (
-        SELECT 0 AS age, kind, page_id, NULL AS other_id FROM marks WHERE NOT by_pattern
+        SELECT 0 AS age, kind, page_id, NULL AS other_id FROM marks
+        WHERE NOT by_pattern AND kind != 'recommend'
         UNION ALL SELECT rowid, kind, page_id, other_id FROM pair_marks
     )
     LEFT JOIN pages AS page ON page.id = page_id

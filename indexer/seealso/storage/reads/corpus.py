@@ -15,6 +15,7 @@ from seealso.sparse.kernels import Array
 from seealso.sparse.rows import Rows
 from seealso.storage import blocks
 from seealso.storage.connections import LISTED, as_list
+from seealso.storage.marks import is_navigation
 from seealso.storage.reads.facets import cards
 from seealso.storage.reads.numbers import all_numbers_in, numbers_in
 from seealso.storage.snapshot import Snapshot
@@ -51,10 +52,10 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
     keys, recommendable = array("q"), bytearray()
     titles, paths, scopes, languages = list[str](), list[str](), list[str](), list[str]()
     for key, shown, page_id, title, url, scope, language in chosen.columns(
-        """SELECT key, NOT disambiguation AND NOT EXISTS
+        f"""SELECT key, NOT {is_navigation("visible_pages")} AND NOT EXISTS
                (SELECT 1 FROM marks WHERE page_id = id AND kind = 'never_recommend'),
                id, own_title, url, scope, language
-           FROM {} ORDER BY +id""",  # Sorting is quicker than reading rows out of their order.
+           FROM {{}} ORDER BY +id""",  # Sorting is quicker than reading rows out of their order.
         "visible_pages",
         "key",
     ):

@@ -28,7 +28,7 @@ CREATE TABLE departures (
 
 CREATE TABLE stored_marks (
     identity INTEGER NOT NULL REFERENCES identities,
-    kind TEXT NOT NULL CHECK (kind IN ('hide', 'never_recommend')),
+    kind TEXT NOT NULL CHECK (kind IN ('hide', 'never_recommend', 'recommend')),
     by_pattern INTEGER NOT NULL DEFAULT 0,  -- Only for matching one of the `path_patterns`.
     PRIMARY KEY (identity, kind)
 ) WITHOUT ROWID;

@@ -153,7 +153,8 @@ class Editor:
         if not on and self._clear_leftover(name, kind):
             return
         page = self._require(name)
-        if marks.set_mark(self._db, page.id, kind, on):
+        overruled = kind == "never_recommend" and marks.set_recommended(self._db, page.id, not on)
+        if marks.set_mark(self._db, page.id, kind, on) or overruled:
             self._writer.mark_changed(page.key)
         if kind == "hide":  # A source that lags behind may send the page under an earlier id.
             for former_id in identities.former_ids(self._db, page.id):
