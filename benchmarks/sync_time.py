@@ -18,10 +18,12 @@ from pathlib import Path
 from seealso.sources.reading import read_pages
 
 
-def timed(*arguments: object) -> tuple[float, float]:
+def timed(
+    *arguments: object, start: tuple[str, ...] = ("-m", "seealso_cli")
+) -> tuple[float, float]:
     """Wall and CPU seconds."""
     wall, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [sys.executable, "-m", "seealso_cli", *map(str, arguments)]
+    command = [sys.executable, *start, *map(str, arguments)]
     subprocess.run(command, check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.perf_counter() - wall, sum(after[:2]) - sum(before[:2])

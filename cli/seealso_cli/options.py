@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import click
 
 from seealso.queries import DECLARATIONS, ListOptions
 from seealso.sources.options import DATE_ORDERS, TEXT_FORMATS, ReadOptions, format_names
+from seealso_cli.output import warn
 
 Command = Callable[..., Any]
 
@@ -61,7 +63,18 @@ date_order_option = click.option(
     "--date-order", type=click.Choice(DATE_ORDERS), help="How to read dates such as 01/02/2024."
 )
 
+query_option = click.option(
+    "--query", type=TEXT, metavar="SQL", help="The SELECT that gives a database's rows."
+)
+
 _READ_OPTIONS = (
+    query_option,
+    click.option(
+        "--change-column",
+        type=TEXT,
+        metavar="NAME",
+        help="A column of the query that grows with each edit, so a sync need not check old texts.",
+    ),
     click.option(
         "--format",
         type=click.Choice(format_names()),
@@ -152,6 +165,37 @@ def table_options(command: Command) -> Command:
         return command(read=ReadOptions(**{name: given.pop(name) for name in names}), **given)
 
     return with_read
+
+
+def database_options(command: Command) -> Command:
+    """Let the argument `file`, or each of `files`, be a database or a pipe as well."""
+
+    @query_option
+    @click.option(
+        "--items-query",
+        type=TEXT,
+        metavar="SQL",
+        help="The SELECT that gives the catalogue, from that database or the one in --items.",
+    )
+    @functools.wraps(command)
+    def with_tables(query: str | None, items_query: str | None, **given: Any) -> Any:
+        from seealso.sources.inputs import opened_table
+
+        names = given.get("files") or [given["file"]]
+        if (query and not names[0]) or (items_query and not (given["items"] or names[0])):
+            raise click.UsageError("name the database that the query is for")
+        with ExitStack() as stack:
+
+            def table(name: str | None, query: str | None) -> Any:
+                return name and stack.enter_context(opened_table(name, query, warn))
+
+            given["items"] = table(given["items"] or (items_query and names[0]), items_query)
+            tables = [table(name, query) for name in names]
+            return command(
+                **given | ({"files": tables} if "files" in given else {"file": tables[0]})
+            )
+
+    return with_tables
 
 
 def list_options(command: Command) -> Command:

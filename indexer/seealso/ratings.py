@@ -4,12 +4,10 @@ SciPy and Polars are imported by the calls that use them.
 """
 
 import dataclasses
-import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from seealso.engine import retried_after_repair
@@ -337,11 +335,12 @@ class Ratings:
             yield Predictor(reader.snapshot, state, catalogue, model)
 
 
-def lacks_ratings(path: str | os.PathLike[str], read: ReadOptions = DEFAULTS) -> bool:
+def lacks_ratings(path: Given, read: ReadOptions = DEFAULTS) -> bool:
     """Whether a table names items but has no column of ratings, and so is one of events."""
     from seealso.feedback.imports import tables
+    from seealso.feedback.imports.given import as_table
 
-    return tables.lacks_ratings(Path(path), read)
+    return tables.lacks_ratings(as_table(path, "ratings", read.query), read)
 
 
 def _impact(losses: Iterable[tuple[str, int, int]]) -> "Impact":

@@ -4,6 +4,7 @@ import getpass
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import tempfile
 import time
@@ -62,7 +63,7 @@ class _Server:
 
     def run(self, *statements, database="site"):
         """Run these as the administrator, and return the rows of the last."""
-        with closing(self.connect(database)) as connection, connection.cursor() as cursor:
+        with closing(self.connect(database)) as connection, closing(connection.cursor()) as cursor:
             for statement in statements:
                 cursor.execute(statement)
             return list(cursor.fetchall()) if cursor.description else []
@@ -139,3 +140,18 @@ class PostgreSQL(_Server):
         subprocess.run([*install, "--encoding=UTF8", "--locale=C"], check=True, **self._as_user())
         self.start()
         self.run("CREATE DATABASE site", database=None)
+
+
+class SQLite(_Server):
+    """A file, with the same methods."""
+
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="db"))
+        self.url = f"sqlite:///{self.folder}/site.db"
+        self._process = None
+
+    def connect(self, database="site"):
+        return sqlite3.connect(self.folder / "site.db", isolation_level=None)
+
+    def _create(self):
+        self.run("PRAGMA journal_mode = WAL")

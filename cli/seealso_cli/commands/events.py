@@ -10,7 +10,14 @@ from seealso.errors import BadInput
 from seealso.queries import ModelName
 from seealso.sources.options import ReadOptions
 from seealso_cli.index_access import ask
-from seealso_cli.options import PATH, TEXT, index_argument, json_option, list_option, table_options
+from seealso_cli.options import (
+    TEXT,
+    database_options,
+    index_argument,
+    json_option,
+    list_option,
+    table_options,
+)
 from seealso_cli.output import print_items, print_json, print_table, say, show_progress, tell, warn
 
 if TYPE_CHECKING:
@@ -32,10 +39,9 @@ def events() -> None:
 
 @events.command()
 @index_argument
-@click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
-@click.option(
-    "--items", type=PATH, metavar="FILE", help="A catalogue, where items are not named as pages."
-)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--items", metavar="FILE", help="A catalogue, where items are not named as pages.")
+@database_options
 @table_options
 @json_option
 def add(

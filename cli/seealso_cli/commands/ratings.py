@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,15 @@ from seealso.settings import RATING_MODELS
 from seealso.sources.options import ReadOptions
 from seealso_cli.commands.build import allow_deletes_option, dry_run_option, say_impact
 from seealso_cli.commands.events import add_files, print_personal_list
-from seealso_cli.options import PATH, TEXT, index_argument, json_option, list_option, table_options
+from seealso_cli.options import (
+    PATH,
+    TEXT,
+    database_options,
+    index_argument,
+    json_option,
+    list_option,
+    table_options,
+)
 from seealso_cli.output import (
     format_of,
     output_file,
@@ -41,8 +50,8 @@ def _parsed_mix(text: str) -> "Mix":
     return Mix.parse(text)
 
 
-items_option = click.option(
-    "--items", type=PATH, metavar="FILE", help="The catalogue: ids, titles, years, genres."
+items_option = partial(
+    click.option, "--items", metavar="FILE", help="The catalogue: ids, titles, years, genres."
 )
 corrections_option = click.option(
     "--corrections",
@@ -94,8 +103,9 @@ def ratings() -> None:
 
 @ratings.command()
 @index_argument
-@click.argument("file", metavar="[RATINGS]", type=PATH, required=False)
-@items_option
+@click.argument("file", metavar="[RATINGS]", required=False)
+@items_option()
+@database_options
 @click.option(
     "--model", type=click.Choice(RATING_MODELS), help="[default: as last time; at first, blend]"
 )
@@ -234,7 +244,7 @@ def similar(folder: Path, item: str, k: int, offset: int, mix: "Mix | None", as_
 @ratings.command()
 @index_argument
 @click.argument("file", metavar="[ITEMS]", type=PATH, required=False)
-@items_option
+@items_option(type=PATH)
 @corrections_option
 @kind_option
 @click.option(
@@ -296,8 +306,9 @@ def fill(folder: Path, out: Path | None, mix: "Mix | None", threshold: float | N
 
 @ratings.command()
 @index_argument
-@click.argument("file", metavar="[RATINGS]", type=PATH, required=False)
-@items_option
+@click.argument("file", metavar="[RATINGS]", required=False)
+@items_option()
+@database_options
 @click.option(
     "--split",
     "splits",
@@ -332,7 +343,11 @@ def evaluate(
     ending = format_of(plot, ["png", "svg", "pdf"])
     with ExitStack() as stack:
         staged = plot and stack.enter_context(
-            output_path(plot, index=folder, inputs=[file, given["items"]])
+            output_path(
+                plot,
+                index=folder,
+                inputs=[one for one in (file, given["items"]) if isinstance(one, Path)],
+            )
         )
         with opened(folder) as rated, show_progress() as progress:
             chosen = {name: value for name, value in given.items() if value != ()}

@@ -16,8 +16,9 @@ from seealso.errors import BadInput
 from seealso.indexing.scratch import unfinished_folder
 from seealso.pages import Page
 from seealso.progress import Progress, silent
+from seealso.sources.databases.names import is_database, located
 from seealso.sources.io.pipes import is_pipe
-from seealso.sources.live import is_address, live_source
+from seealso.sources.live import live_source
 from seealso.sources.live.base import Checkpoint
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn
 from seealso.sources.python_values import is_table, pages_in
@@ -133,13 +134,13 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
     for name in (*start, *given):
         if not isinstance(name, str | os.PathLike):
             raise BadInput(f"give either paths or pages, not a {type(name).__name__} among paths")
-        if is_address(name):
+        if isinstance(path := located(name), str):
             key = _key(public_name(name))
-            others.setdefault(key, Source(key, None, address=str(name)))
+            others.setdefault(key, Source(key, None, address=path))
         elif is_pipe(name):
             if others.setdefault(PIPED, Source(PIPED, None, pipe=str(name))).pipe != str(name):
                 raise BadInput("give one pipe at a time")
-        elif (path := Path(name)).exists():
+        elif path.exists():
             paths.setdefault(path.resolve(), path)
         else:
             raise BadInput(f"{path}: no such file or folder")
@@ -149,16 +150,21 @@ def open_sources(sources: Sources, read: ReadOptions) -> list[Source]:
     if read.links and len(content) + len(others) > 1:
         raise BadInput("a table of links goes with one source at a time")
     read = replace(read, links=read.links and Path(read.links))
-    return [Source(_key(path.resolve()), path, read) for path in content] + [
-        replace(one, given=read) for one in others.values()
-    ]
+    opened = [*(Source(_key(path.resolve()), path) for path in content), *others.values()]
+    if not (read.query or read.change_column):
+        return [replace(one, given=read) for one in opened]
+    databases = [one for one in opened if is_database(one.path or one.address or "")]
+    if not databases:
+        raise BadInput("--query and --change-column go only with a database")
+    plain = replace(read, query=None, change_column=None)
+    return [replace(one, given=read if one in databases else plain) for one in opened]
 
 
 def public_name(source: PathLike) -> str:
     """The `name` that the source has once it is known."""
-    if is_address(source):
-        return live_source(str(source)).public_address(str(source))
-    return str(Path(source).resolve())
+    if isinstance(place := located(source), str):
+        return live_source(place).public_address(place)
+    return str(place.resolve())
 
 
 def finish_reading(checkpoints: Iterable[Checkpoint]) -> None:

@@ -14,8 +14,8 @@ from seealso.indexing.freshness import finish_write
 from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import Arrival, PathLike, Sources
 from seealso.progress import Progress, silent
+from seealso.sources.databases.names import located
 from seealso.sources.io.pipes import is_pipe
-from seealso.sources.live import is_address
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage import locks
 from seealso.storage.provenance import (
@@ -211,14 +211,16 @@ def watch(
     """
     import watchfiles
 
-    if is_address(source) or is_pipe(source):
+    if isinstance(place := located(source), str) or is_pipe(place):
         raise BadInput("only a file or a folder can be watched; use `seealso serve --follow`")
-    path, index = Path(source).resolve(), Path(folder).resolve()
+    path, index = place.resolve(), Path(folder).resolve()
     inputs.open_sources(source, DEFAULTS)
     # Editors save a file by putting another in its place, so a file is watched through its folder.
     root = path if path.is_dir() else path.parent
 
     def matters(change: watchfiles.Change, name: str) -> bool:
+        if name == f"{path}-wal":  # SQLite writes there first. A reader only makes and removes it.
+            return change == watchfiles.Change.modified
         changed = Path(name)
         return changed.is_relative_to(path) and not (
             changed.is_relative_to(index) or ".git" in changed.relative_to(root).parts

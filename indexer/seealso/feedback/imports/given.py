@@ -12,6 +12,7 @@ import numpy as np
 from seealso.errors import BadInput
 from seealso.sources.options import ReadOptions
 from seealso.sources.tables.memory import is_frame
+from seealso.sources.tables.places import table_at
 from seealso.sources.tables.table import MemoryTable
 
 Record = TypeVar("Record")
@@ -31,7 +32,7 @@ def table_or_records(
     if isinstance(data, kind):
         data = [data]
     if is_frame(data) or isinstance(data, str | Mapping) or not isinstance(data, Iterable):
-        return as_table(data, name)
+        return as_table(data, name, read.query)
     rows = iter(data)
     first = next(rows, _END)
     if first is _END:
@@ -43,8 +44,10 @@ def table_or_records(
     return records(chain([first], rows), kind, name)
 
 
-def as_table(data: Any, name: str) -> TableSource:
-    return Path(data) if isinstance(data, str | os.PathLike) else MemoryTable(data, f"the {name}")
+def as_table(data: Any, name: str, query: str | None = None) -> TableSource:
+    if isinstance(data, str | os.PathLike):
+        return table_at(data, query)
+    return data if isinstance(data, MemoryTable) else MemoryTable(data, f"the {name}")
 
 
 def records(rows: Iterable[Any], kind: type[Record], name: str) -> Iterator[Record]:

@@ -138,7 +138,7 @@ def options_for_each(read: ReadOptions, main: object, items: object) -> tuple[Re
     return tuple(dataclasses.replace(read, columns=columns) for columns in (rest, own))
 
 
-def lacks_ratings(path: Path, read: ReadOptions) -> bool:
+def lacks_ratings(path: TableSource, read: ReadOptions) -> bool:
     """Whether a table names items, and has no column that holds ratings or may hold them."""
     try:
         chosen = _only(read, RATING_ROLES).columns

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seealso.errors import BadInput
-from seealso.sources.formats import documents, exports, tables
+from seealso.sources.formats import databases, documents, exports, tables
 from seealso.sources.formats.base import Sample, SourceFormat
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 FORMATS: tuple[SourceFormat, ...] = (
     documents.Folder(),
     tables.Parquet(),
+    databases.Sqlite(),
     tables.Workbook(),
     documents.Markdown(),
     documents.Notes(),

@@ -1,4 +1,4 @@
-"""Telling archives, workbooks and Parquet from text, by a file's first bytes."""
+"""Telling archives, workbooks, Parquet and SQLite from text, by a file's first bytes."""
 
 import zipfile
 from pathlib import Path
@@ -8,11 +8,13 @@ from seealso.sources.io.streams import open_bytes
 
 
 def binary_kind(path: Path) -> str | None:
-    """One of "parquet", "workbook", "folder" for an archive, or None for text."""
+    """One of "parquet", "sqlite", "workbook", "folder" for an archive, or None for text."""
     with open_bytes(path) as stream:
         start = stream.read(512)
     if start.startswith(b"PAR1\x15"):
         return "parquet"
+    if start.startswith(b"SQLite format 3\0"):
+        return "sqlite"
     if start[257:262] == b"ustar" and b"\0" in start:
         return "folder"
     if start.startswith(b"\xd0\xcf\x11\xe0"):
