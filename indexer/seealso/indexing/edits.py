@@ -7,7 +7,7 @@ from seealso.indexing.freshness import finish_write
 from seealso.indexing.inputs import PathLike
 from seealso.progress import Progress, silent
 from seealso.sources.options import Warn, ignore
-from seealso.storage.marks import has_mark
+from seealso.storage.path_patterns import is_marked_by_pattern
 from seealso.storage.reads.choices import editors_choices
 from seealso.storage.reads.lookup import spelling
 from seealso.storage.snapshot import Snapshot
@@ -53,7 +53,7 @@ def _idle_changes(snapshot: Snapshot, changes: Sequence[Change]) -> Iterable[str
         return page.id if page else ""
 
     def kept(name: PageName, kind: str) -> bool:
-        return has_mark(snapshot._db, page_id(name), kind)
+        return is_marked_by_pattern(snapshot, page_id(name), kind)
 
     def idle_pins(*names: PageName) -> Iterable[str]:
         ids = set(map(page_id, names))

@@ -304,7 +304,7 @@ def spooled(
     while True:
         with explained(store.folder), RecordSpool(store.folder) as spool:
             checkpoints = {
-                one.key: _checkpoint(store, one, old if syncing and not full else None)
+                one.key: _checkpoint(store, one, old, full or not syncing)
                 for one, old in zip(sources, named, strict=True)
             }
             for one in sources:
@@ -336,20 +336,22 @@ def spooled(
         sources, forget_options = again, True
 
 
-def _checkpoint(store: Store, source: Source, old: KnownSource | None) -> Checkpoint:
-    """Notes hold only for the place and the options with which they were made."""
+def _checkpoint(store: Store, source: Source, old: KnownSource | None, full: bool) -> Checkpoint:
     checkpoint, now = source.checkpoint(store.folder), source.known_as("", store.folder)
-    if not (old and now) or (old.name, old.options) != (now.name, now.options):
-        return checkpoint
-    if "links" in msgspec.json.decode(source.options):  # That table may have changed as well.
+    if not (old and now):
         return checkpoint
 
     def known_ids() -> set[str]:
         with store.read() as snapshot:
             return imported_ids(snapshot, old.key)
 
-    with store.read() as snapshot:
-        return replace(checkpoint, notes=notes_of(snapshot, old.key), known_ids=known_ids)
+    checkpoint.known_ids = known_ids
+    # Notes hold only for the same place and options, and say nothing of a table of links.
+    same = (old.name, old.options) == (now.name, now.options)
+    if same and not full and "links" not in msgspec.json.decode(source.options):
+        with store.read() as snapshot:
+            checkpoint.notes = notes_of(snapshot, old.key)
+    return checkpoint
 
 
 def _recognise(
