@@ -26,7 +26,7 @@ _FEWEST_REPEATS = 4
 _DEEPEST_PREFIX = 6
 
 
-class _Site:
+class Site:
     """What is learned from all the pages together: the site's address, redirects and chrome."""
 
     def __init__(self, pages: Spool[HtmlPage], names: list[str], base_url: str | None) -> None:
@@ -220,16 +220,18 @@ def read_html(
             for problem in page.problems:
                 warn(problem)
             pages.append(page)
-        site = _Site(pages, names, options.base_url)
+        site = Site(pages, names, options.base_url)
         if 2 * len(site.moved) > len(names):
             warn(
                 f"{tree.path}: left out {len(site.moved):,} of {len(names):,} files, such as "
                 f"{min(site.moved)}, which redirect or name another page as canonical"
             )
-        yield from ((page.name, _page(site, page)) for page in pages if page.name not in site.moved)
+        yield from (
+            (page.name, page_of(site, page)) for page in pages if page.name not in site.moved
+        )
 
 
-def _page(site: _Site, page: HtmlPage) -> Page:
+def page_of(site: Site, page: HtmlPage) -> Page:
     title = site.title(page)
     if page.noindex or page.is_scheduled:
         return Page(title, id=page.name, hidden=True)

@@ -9,6 +9,7 @@ from seealso.sources.live.base import LiveSource
 
 # Each scheme's class, which is imported only when it is needed.
 _KINDS = {
+    **dict.fromkeys(("https", "http"), "seealso.sources.live.web.source:Website"),
     **dict.fromkeys(BY_SCHEME, "seealso.sources.databases.pages:DatabaseServer"),
 }
 _SCHEME = re.compile(r"([a-z][a-z\d:]+)(?:\+\w+)?://", re.IGNORECASE)

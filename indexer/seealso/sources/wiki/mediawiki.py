@@ -153,7 +153,7 @@ def article_pages(
     workers: Workers | None,
 ) -> Iterator[Page]:
     aliases = defaultdict(list)
-    for title in titles.redirects:
+    for title in sorted(titles.redirects):
         aliases[titles.final(title)].append(title)
     parse = partial(_page, titles.rules(), url_start)
     wanted = options.path_filter()

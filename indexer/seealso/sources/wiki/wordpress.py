@@ -3,7 +3,8 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from urllib.parse import SplitResult, parse_qs, unquote
@@ -25,7 +26,7 @@ from seealso.sources.tables.columns import header_key
 from seealso.sources.tables.dates import is_scheduled, iso_or_none
 
 _RECORDS = ("item", "wp:comment", "wp:author", "wp:category", "wp:tag", "wp:term")
-_INTERNAL_TYPES = re.compile(r"attachment|revision|nav_menu_item|custom_css|oembed_cache|wp_.*")
+INTERNAL_TYPES = re.compile(r"attachment|revision|nav_menu_item|custom_css|oembed_cache|wp_.*")
 _DEFAULT_CATEGORIES = {"uncategorized", "genel"}
 _PATTERN = re.compile(r'<!-- wp:block \{[^<>]*?"ref": ?"?(\d+)[^<>]*/-->')
 _DEEPEST_PATTERN = 5
@@ -39,23 +40,43 @@ _AUDIENCE_KEY = re.compile(
 _EVERYBODY = re.compile(r"|0|no|false|none|all|everybody|everyone|public|default|a:0:\{\}", re.I)
 
 
-class _Addresses:
+@dataclass(frozen=True)
+class Post:
+    """A post or a page, as an export or the API gives it. Its texts are HTML."""
+
+    place: str
+    id: str
+    kind: str
+    title: str
+    slug: str
+    link: str
+    date: str | None
+    is_public: bool
+    content: str
+    excerpt: str
+    terms: list[tuple[str, str]]  # The slug and the name of each category and tag.
+    meta: dict[str, str]
+    image: str | None
+
+
+class Addresses:
+    """The post that each address leads to."""
+
     def __init__(self) -> None:
         self._hosts: set[str] = set()
         self._ids: set[str] = set()
         self._by_route: dict[str, str] = {}
         self._by_slug: dict[str, str | None] = {}  # None where posts share it.
 
-    def add(self, post_id: str, item: Element) -> None:
+    def add(self, post_id: str, permalink: str, first_url: str, slugs: Iterable[str]) -> None:
         self._ids.add(post_id)
-        link, guid = (addresses.split(text_of(item, tag)) for tag in ("link", "guid"))
+        link, guid = addresses.split(permalink), addresses.split(first_url)
         self._hosts.add(addresses.host(link))
         if not link.query and (route := _route(link)):
             self._by_route[route] = post_id
         if guid.netloc and not guid.query:  # Its address when it was written.
             self._by_route.setdefault(addresses.host(guid) + "/" + _route(guid), post_id)
-        old_slugs = [value for key, value in _meta(item) if key == "_wp_old_slug"]
-        for slug in {unquote(slug).lower() for slug in (text_of(item, "wp:post_name"), *old_slugs)}:
+        for slug in {unquote(slug).lower() for slug in slugs}:
             self._by_slug[slug] = None if slug in self._by_slug or not slug else post_id
 
     def resolve(self, base: str, href: str) -> str | None:
@@ -90,19 +111,21 @@ class _Export:
 
     def __init__(self, path: Path, options: ReadOptions, warn: Warn) -> None:
         self._path, self._options = path, options
-        self._known = _Addresses()
+        self._known = Addresses()
         self._patterns: dict[str, str] = {}
         self._images: dict[str, str] = {}
         clues, other_types = {}, Counter[str]()
         for _, kind, item_id, item in self.items(warn):
             if kind in ("post", "page"):
-                self._known.add(item_id, item)
+                slugs = [value for key, value in _meta(item) if key == "_wp_old_slug"]
+                slugs.append(text_of(item, "wp:post_name"))
+                self._known.add(item_id, text_of(item, "link"), text_of(item, "guid"), slugs)
                 clues[item_id] = Clues(_language(item), text_of(item, "title"))
-            elif kind == "wp_block" and not _is_hidden(item, None):
+            elif kind == "wp_block" and _is_public(item):
                 self._patterns[item_id] = text_of(item, "content:encoded")
             elif kind == "attachment":
                 self._images[item_id] = text_of(item, "wp:attachment_url")
-            elif not _INTERNAL_TYPES.fullmatch(kind):
+            elif not INTERNAL_TYPES.fullmatch(kind):
                 other_types[kind] += 1
         self._scopes = scopes_of(clues)
         if other_types:
@@ -120,40 +143,28 @@ class _Export:
                 yield place, kind, item_id, item
 
     def page(self, place: str, kind: str, post_id: str, item: Element) -> Page:
-        slug, link = unquote(text_of(item, "wp:post_name")), text_of(item, "link")
-        title = public_line(text_of(item, "title"), place) or slug or post_id
-        date = iso_or_none(text_of(item, "wp:post_date_gmt") + "Z") or iso_or_none(
-            text_of(item, "wp:post_date")
-        )
-        if _is_hidden(item, date):
-            return Page(title, id=post_id, hidden=True)
         meta = dict(_meta(item))
-        content = self._with_patterns(text_of(item, "content:encoded"), place)
-        blocks = fragment_blocks(public_part(content, _is_paid(meta)), place)
-        resolve = partial(self._known.resolve, link)
-        categories = (
-            squeeze(html.unescape(category.text or ""))
-            for category in item.iterfind("category")
-            if category.get("domain") in (None, "category", "post_tag", "tag")
-            and category.get("nicename") not in _DEFAULT_CATEGORIES
-        )
-        scope, language = self._scopes[post_id]
-        return Page(
-            title,
-            (entry_of(blocks, resolve, post_id, date),),
-            post_id,
-            categories=tuple(dict.fromkeys(filter(None, categories))),
-            url=_url(link, self._options.base_url),
-            hidden=False,
-            disambiguation=kind == "page"
-            and Outline(blocks, resolve, post_id).is_utility(title, slug),
-            scope=scope,
-            language=language,
-            fields=named_fields({header_key(key): meta[key] for key in meta}, self._options, place),
-            date=date,
+        post = Post(
+            place=place,
+            id=post_id,
+            kind=kind,
+            title=text_of(item, "title"),
+            slug=text_of(item, "wp:post_name"),
+            link=text_of(item, "link"),
+            date=iso_or_none(text_of(item, "wp:post_date_gmt") + "Z")
+            or iso_or_none(text_of(item, "wp:post_date")),
+            is_public=_is_public(item),
+            content=self._with_patterns(text_of(item, "content:encoded"), place),
+            excerpt=text_of(item, "excerpt:encoded"),
+            terms=[
+                (term.get("nicename", ""), term.text or "")
+                for term in item.iterfind("category")
+                if term.get("domain") in (None, "category", "post_tag", "tag")
+            ],
+            meta=meta,
             image=self._images.get(meta.get("_thumbnail_id", "")) or None,
-            summary=public_line(text_of(item, "excerpt:encoded"), place) or None,
         )
+        return page_of(post, self._known, self._scopes[post_id], self._options)
 
     def _with_patterns(self, content: str, place: str) -> str:
         """The content with each reference to a synced pattern replaced by that pattern."""
@@ -171,6 +182,35 @@ def read_export(path: Path, options: ReadOptions, warn: Warn) -> Iterator[Page]:
     yield from (page for page in pages if wanted(*addresses.paths_of(page)))
 
 
+def page_of(post: Post, known: Addresses, scope: tuple[str, str], options: ReadOptions) -> Page:
+    """`scope` holds the post's scope and its language."""
+    slug, place, meta = unquote(post.slug), post.place, post.meta
+    title = public_line(post.title, place) or slug or post.id
+    if not post.is_public or is_scheduled(post.date) or _is_noindex(meta):
+        return Page(title, id=post.id, hidden=True)
+    blocks = fragment_blocks(public_part(post.content, _is_paid(meta)), place)
+    resolve = partial(known.resolve, post.link)
+    categories = (
+        squeeze(html.unescape(name)) for key, name in post.terms if key not in _DEFAULT_CATEGORIES
+    )
+    return Page(
+        title,
+        (entry_of(blocks, resolve, post.id, post.date),),
+        post.id,
+        categories=tuple(dict.fromkeys(filter(None, categories))),
+        url=addresses.served_at(post.link, options.base_url),
+        hidden=False,
+        disambiguation=post.kind == "page"
+        and Outline(blocks, resolve, post.id).is_utility(title, slug),
+        scope=scope[0],
+        language=scope[1],
+        fields=named_fields({header_key(key): meta[key] for key in meta}, options, place),
+        date=post.date,
+        image=post.image,
+        summary=public_line(post.excerpt, place) or None,
+    )
+
+
 def _language(item: Element) -> str:
     """The post's language, as the plug-in Polylang stores it."""
     terms = item.iterfind("category[@domain='language']")
@@ -186,22 +226,16 @@ def _is_paid(meta: dict[str, str]) -> bool:
     )
 
 
-def _is_hidden(item: Element, date: str | None) -> bool:
-    return (
-        text_of(item, "wp:status").lower() not in ("publish", "")
-        or bool(text_of(item, "wp:post_password"))
-        or is_scheduled(date)
-        or any(  # As the usual search-engine plug-ins store it.
-            (key.endswith("noindex") and value in ("1", "on"))
-            or (key.endswith("robots") and "noindex" in value)
-            or (key == "_seopress_robots_index" and value == "yes")
-            for key, value in _meta(item)
-        )
+def _is_public(item: Element) -> bool:
+    is_published = text_of(item, "wp:status").lower() in ("publish", "")
+    return is_published and not text_of(item, "wp:post_password")
+
+
+def _is_noindex(meta: dict[str, str]) -> bool:
+    """As the usual search-engine plug-ins store it."""
+    return any(
+        (key.endswith("noindex") and value in ("1", "on"))
+        or (key.endswith("robots") and "noindex" in value)
+        or (key == "_seopress_robots_index" and value == "yes")
+        for key, value in meta.items()
     )
-
-
-def _url(link: str, base_url: str | None) -> str | None:
-    if base_url and link:
-        url = addresses.split(link)
-        return addresses.split(url._replace(scheme="", netloc="").geturl(), base_url).geturl()
-    return link or None

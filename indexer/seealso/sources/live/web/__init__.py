@@ -1,0 +1,1 @@
+"""Sites that are read over HTTP, as an anonymous visitor would."""
