@@ -20,7 +20,7 @@ from seealso.pages import Page
 from seealso.sources.reading import read_pages
 from support import small_site
 from support.databases import MariaDB
-from support.real_sites import ROBOTS, MediaWiki, WordPress
+from support.real_sites import MediaWiki, WordPress
 from support.site_mirror import Mirror
 
 
@@ -69,7 +69,7 @@ def fill_html(site: small_site.SmallSite, pages: list[Page]) -> None:
     for n, page in enumerate(pages):
         site.answers[f"/{n}/"] = small_site.html(html.escape(page.title), as_html(page))
     dates = {site.url + path: "2020-01-01T00:00:00Z" for path in site.answers}
-    site.answers |= {"/sitemap.xml": small_site.sitemap(dates), "/robots.txt": ROBOTS}
+    site.answers |= {"/sitemap.xml": small_site.sitemap(dates), "/robots.txt": small_site.ROBOTS}
 
 
 def measure(name: str, url: str, folder: Path) -> None:

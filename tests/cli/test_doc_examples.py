@@ -13,6 +13,7 @@ from support.doc_examples import ROOT, commands, examples, run_command
 from support.doc_sites import make_sites
 from support.programs import require
 from support.running_server import serving
+from support.small_site import ROBOTS, article, sitemap, small_site
 
 PAGES = [
     "README.md",
@@ -27,8 +28,9 @@ RUN_ELSEWHERE = ("Hugo", "Jekyll", "MkDocs", "Node, grpcurl and other languages"
 NOT_RUN = ("pip install ", "python3 -m venv ", "make ", "docker ", "seealso serve ")
 # Surprise needs a compiler to install, so only the benchmarks have it. Its example is compiled.
 NOT_INSTALLED = "from surprise import"
-NOT_CODE = ("text", "json", "csv", "diff", "html", "yaml", "ini", "nginx")
+NOT_CODE = ("text", "json", "csv", "diff", "html", "yaml", "ini", "nginx", "php")
 ADDRESS = re.compile(r"http://127\.0\.0\.1:50052|127\.0\.0\.1:50051")
+LIVE_SITE = re.compile(r"(?<=seealso index )https://\w+\.example")
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +47,17 @@ def server(wiki, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="module")
+def live_site():
+    with small_site() as site:
+        site.answers = {f"/{number}/": article(number) for number in range(12)}
+        listed = sitemap(dict.fromkeys(site.url + path for path in site.answers))
+        site.answers |= {"/sitemap.xml": listed, "/robots.txt": ROBOTS}
+        yield site
+
+
 @pytest.fixture
-def run(seealso, sites, server, tmp_path, monkeypatch):
+def run(seealso, sites, server, live_site, tmp_path, monkeypatch):
     """Runs examples among the sites' files, and gives the names that their Python defined."""
     require("curl", "openssl")
     monkeypatch.chdir(tmp_path)
@@ -64,6 +75,7 @@ def run(seealso, sites, server, tmp_path, monkeypatch):
         names = {}
         for example in found:
             example = example._replace(text=ADDRESS.sub(with_our_server, example.text))
+            example = example._replace(text=LIVE_SITE.sub(live_site.url, example.text))
             if example.file:
                 Path(example.file).write_text(example.text, "utf-8")
             elif example.language == "python":

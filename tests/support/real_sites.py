@@ -13,6 +13,7 @@ import requests
 
 from support.databases import PASSWORD
 from support.programs import require
+from support.small_site import ROBOTS
 
 # As a web server does for pretty permalinks.
 _ROUTER = """<?php
@@ -45,7 +46,6 @@ function publish($title, $text, $more = []) {
 }
 function change($title, $fields) { wp_update_post(['ID' => id_of($title)] + $fields); }
 """
-ROBOTS = "User-agent: *\nCrawl-delay: 0\n"
 
 
 class _PhpSite:

@@ -7,6 +7,8 @@ from hashlib import sha1
 
 from support.invented_sites import WORDS
 
+ROBOTS = "User-agent: *\nCrawl-delay: 0\n"
+
 
 def html(title, body="", head=""):
     return (
