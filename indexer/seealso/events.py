@@ -1,6 +1,5 @@
 """Learning from what visitors view, click and buy."""
 
-import re
 import threading
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -230,7 +229,7 @@ class Events:
         """
         if not (state := self._state()).box:
             raise NotReady("the box's reports are off; `seealso events box INDEX --on` starts them")
-        if not re.search(visitors.CRAWLER, user_agent):
+        if not visitors.is_crawler(user_agent[: visitors.AGENT_CHARACTERS]):
             chosen = [clicked] if clicked else []
             fixed = fixed or model != box.compared_model(state, visitor)
             seen = Impression(visitor, page, shown, chosen, cast(ModelName, model), fixed)

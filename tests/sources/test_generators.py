@@ -1,9 +1,11 @@
 """Pages and URLs are compared with what each generator really builds."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -72,8 +74,28 @@ def snapshot(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-@pytest.mark.parametrize("generator", SITES)
+def every_hugo():
+    """CI has an old one and a current one on the PATH."""
+    found = (shutil.which("hugo", path=folder) for folder in os.get_exec_path())
+    return sorted({os.path.realpath(program) for program in found if program}) or ["hugo"]
+
+
+@pytest.fixture(params=every_hugo())
+def hugo(request, monkeypatch):
+    require("hugo")
+    monkeypatch.setenv("PATH", str(Path(request.param).parent), prepend=os.pathsep)
+
+
+@pytest.mark.parametrize("generator", ["jekyll", "mkdocs"])
 def test_pages_and_urls_are_those_of_the_built_site(tmp_path, generator):
+    assert_read_as_built(tmp_path, generator)
+
+
+def test_pages_and_urls_are_those_that_hugo_builds(tmp_path, hugo):
+    assert_read_as_built(tmp_path, "hugo")
+
+
+def assert_read_as_built(tmp_path, generator):
     files, build, content = SITES[generator]
     require(build[0])
     before = snapshot(site := write(tmp_path / "site", files))
@@ -97,8 +119,7 @@ def test_pages_and_urls_are_those_of_the_built_site(tmp_path, generator):
     assert not any(page.entries for page in pages.values() if page.hidden)
 
 
-def test_hugos_languages_and_links(tmp_path):
-    require("hugo")
+def test_hugos_languages_and_links(tmp_path, hugo):
     pages = by_id(read(write(tmp_path, HUGO)))
     assert (pages["holt/index.tr"].scope, pages["holt/index"].language) == ("tr", "en")
     assert targets(pages["links"]) == ["holt/index", "docs/README"]
@@ -106,8 +127,7 @@ def test_hugos_languages_and_links(tmp_path):
     assert visible(read(tmp_path / "content/docs")) == {"_index", "README"}
 
 
-def test_hugo_with_a_host_and_a_folder_for_each_language(tmp_path):
-    require("hugo")
+def test_hugo_with_a_host_and_a_folder_for_each_language(tmp_path, hugo):
     languages = "".join(
         f'[{name}]\nbaseURL = "https://{name}.example/"\ncontentDir = "content/{name}"\n'
         for name in ("en", "tr")
@@ -117,10 +137,22 @@ def test_hugo_with_a_host_and_a_folder_for_each_language(tmp_path):
         "config/_default/languages.toml": languages,
         "themes/own/layouts/page/single.json": "{{ div 2 0 }}",
     }
-    assert {(page.url, page.scope) for page in read(write(tmp_path, files))} == {
-        ("https://en.example/a/", "en"),
-        ("https://tr.example/b/", "tr"),
+    assert {(page.id, page.url, page.scope) for page in read(write(tmp_path, files))} == {
+        ("en/a", "https://en.example/a/", "en"),
+        ("tr/b", "https://tr.example/b/", "tr"),
     }
+
+
+@pytest.mark.parametrize(
+    ("settings", "folders", "ids"),
+    [('contentDir = "text"', ["text"], {"a"}),
+     ('[languages.en]\ncontentDir = "content/en"', ["content/en"], {"a"}),
+     ('[languages.en]\ncontentDir = "text/en"\n[languages.es]\ncontentDir = "text/es"',
+      ["text/en", "text/es"], {"en/a", "es/a"})],
+)  # fmt: skip
+def test_every_hugo_gives_the_same_ids(tmp_path, hugo, settings, folders, ids):
+    files = notes({f"{folder}/a.md": "" for folder in folders})
+    assert visible(read(write(tmp_path, files | {"hugo.toml": settings}))) == ids
 
 
 def test_jekylls_titles(tmp_path):
@@ -130,8 +162,8 @@ def test_jekylls_titles(tmp_path):
     assert post.date == "2020-01-07T08:30:00+09:00"
 
 
-def test_a_sites_own_code_is_never_run(tmp_path):
-    require("hugo", "jekyll")
+def test_a_sites_own_code_is_never_run(tmp_path, hugo):
+    require("jekyll")
     mark = tmp_path / "ran"
     sites = {
         "hugo": {"hugo.toml": "", "content/a.md": "---\n---\n{{< s >}}",
@@ -169,8 +201,7 @@ def test_the_built_site_answers_where_the_generator_cannot(
     assert f"{built}/ as it was last built" in warnings[0]
 
 
-def test_hugos_content_adapters_need_the_built_site(tmp_path):
-    require("hugo")
+def test_hugos_content_adapters_need_the_built_site(tmp_path, hugo):
     with pytest.raises(BadInput, match=r"content/_content\.gotmpl, which is never run"):
         read(write(tmp_path, {"hugo.toml": "", "content/_content.gotmpl": ""}))
 

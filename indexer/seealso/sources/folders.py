@@ -103,7 +103,10 @@ def _read_plain(
         if others:
             warn(f"{tree.path}: read as {kind}; {len(others)} other files need --format {option}")
     if not (html if kind == "html" else notes):
-        raise BadInput(f"{tree.path}: no pages found; it holds no Markdown, text or HTML files")
+        hint = "; give the archives in it, or unpack them" * bool(_with_suffix(names, {".zip"}))
+        raise BadInput(
+            f"{tree.path}: no pages found; it holds no Markdown, text or HTML files{hint}"
+        )
     if kind == "html":
         from seealso.sources.html.site import read_html
 

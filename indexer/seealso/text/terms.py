@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import Stemmer
 
-from seealso.text.normal_forms import fold_accents
+from seealso.text.normal_forms import fold_accents, without_reading_aids
 from seealso.text.stop_words import stop_words
 
 if TYPE_CHECKING:
@@ -31,14 +31,15 @@ def terms_of(
         from seealso.text.turkish.lemmas import lemmas_of
 
         return lemmas_of(counts, analyses, known)
-    forms = words = list(counts)
+    forms = list(counts)
+    words = [form if form.isascii() else without_reading_aids(form, language) for form in forms]
     if language == "en":  # English writers take or leave accents: café, naïve.
-        words = [form if form.isascii() else fold_accents(form, language) for form in forms]
+        words = [word if word.isascii() else fold_accents(word, language) for word in words]
     try:
         # A stemmer is not thread-safe, and a new one costs microseconds.
         stemmer = Stemmer.Stemmer(_SNOWBALL_CODES.get(language, language), 0)
     except KeyError:
-        return {form: form for form in forms}
+        return dict(zip(forms, words, strict=True))
     return {form: stem or form for form, stem in zip(forms, stemmer.stemWords(words), strict=True)}
 
 

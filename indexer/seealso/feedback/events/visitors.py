@@ -4,15 +4,34 @@ import hashlib
 import ipaddress
 import re
 from collections.abc import Iterable
+from functools import cache, lru_cache
 
 import numpy as np
 
 from seealso.sparse.kernels import Array
 
-# Programs that say what they are. Others count as one visitor, which moves nothing.
-CRAWLER = r"(?i)[^u]bot\b|^bot\b|bot/|crawl|spider|slurp|externalhit|lighthouse|uptime|feedfetcher"
+_SAYS_CRAWLER = r"(?i:[^u]bot\b|^bot\b|bot/|crawl|spider|uptime)"  # For those that no list has yet.
+_SCRIPTS = {"http-library", "browser-automation"}
+AGENT_CHARACTERS = 500  # So many of a user agent are looked at.
 _LIKE_ADDRESS = re.compile(r"\d+\.\d+\.\d+\.\d+|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*")
 _ADDRESS_BYTES = 3  # So few that hundreds of addresses share each hash, and none can be told.
+
+
+@cache
+def crawler_pattern(with_scripts: bool) -> str:
+    """Finds the user agent of a crawler. One that hides counts as one visitor, which moves nothing.
+
+    Scripts such as curl fetch pages in a log. But they send the box's reports only on purpose.
+    """
+    from crawleruseragents import CRAWLER_USER_AGENTS_DATA as KNOWN
+
+    wanted = (one for one in KNOWN if with_scripts or _SCRIPTS.isdisjoint(one.get("tags", ())))
+    return "|".join([_SAYS_CRAWLER, *(one["pattern"] for one in wanted)])
+
+
+@lru_cache(maxsize=4096)
+def is_crawler(agent: str) -> bool:
+    return bool(re.search(crawler_pattern(with_scripts=False), agent))
 
 
 def hashes(secret: bytes, names: Iterable[str]) -> Array:

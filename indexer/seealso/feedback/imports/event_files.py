@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import polars as pl
 
 from seealso.errors import BadInput
 from seealso.feedback.checks import checked_id, checked_text, checked_time
-from seealso.feedback.events.visitors import CRAWLER
+from seealso.feedback.events.visitors import AGENT_CHARACTERS, crawler_pattern
 from seealso.feedback.imports.access_logs import read_log, views
 from seealso.feedback.imports.given import TableSource
 from seealso.feedback.imports.tables import ITEM_IDS, USER_IDS, USER_NAMES, id_cells
@@ -143,7 +142,7 @@ def _batches(path: TableSource, options: ReadOptions, warn: Warn) -> Iterator[Ta
 def _order_lines(batches: list[TableRows]) -> Iterator[TableRows]:
     """What holds for a whole order may stand only in its first line."""
     if batches:
-        frame = pl.concat(batch.frame for batch in batches)
+        frame = pl.concat(batch.frame for batch in batches).filter(pl.col("session") != "Total")
         shared = [role for role in ("user", "time", "refund") if role in frame]
         frame = frame.with_columns(
             pl.col(shared).max().over("session"), pl.col("title").str.split("\n")
@@ -196,8 +195,9 @@ def _events(batch: TableRows, path: TableSource, left_out: Counter[str]) -> pl.D
     rows = _without(rows, undone | pl.col("kind").is_null(), _NO_INTEREST, left_out)
     if "agent" in batch:
         agents = rows["agent"].unique()
-        crawlers = agents.filter(agents.str.head(500).str.contains(_crawlers())).implode()
-        rows = _without(rows, pl.col("agent").is_in(crawlers), "are by crawlers", left_out)
+        known = agents.str.head(AGENT_CHARACTERS).str.contains(crawler_pattern(with_scripts=True))
+        is_crawler = pl.col("agent").is_in(agents.filter(known).implode())
+        rows = _without(rows, is_crawler, "are by crawlers", left_out)
     return rows.select(SCHEMA.names())
 
 
@@ -211,14 +211,6 @@ def _check_not_line_numbers(rows: pl.DataFrame, batch: TableRows, path: TableSou
             f"{path}: the columns are ambiguous: {item!r} seems to number the lines of each "
             f"order; choose with --column item=NAME, such as {title!r}"
         )
-
-
-@cache
-def _crawlers() -> str:
-    """A pattern for the user agents of all known crawlers, and of scripts."""
-    from crawleruseragents import CRAWLER_USER_AGENTS_DATA
-
-    return "|".join([*(crawler["pattern"] for crawler in CRAWLER_USER_AGENTS_DATA), CRAWLER])
 
 
 def _kind(name: str) -> int | None:

@@ -26,10 +26,11 @@ _SPACED = {"br", "td", "th", "img"}
 _UNSEEN = {
     "script", "style", "noscript", "template", "svg", "iframe", "object", "canvas", "audio",
     "video", "button", "select", "textarea", "title", "dialog", "annotation", "-comment",
+    "rt", "rp", "rtc",  # Furigana, which would stand between the letters of a word.
 }  # fmt: skip
 _SELF_ENDING = re.compile(
     r"p|li|d[dt]|t[dhr]|t(body|head|foot)|opt(ion|group)|a|[bhw]b?r|img|input|link|meta|col|area"
-    r"|source|track|param|embed"
+    r"|source|track|param|embed|r[btp]"
 )
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
 

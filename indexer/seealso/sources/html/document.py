@@ -17,12 +17,14 @@ from seealso.sources.scopes import language_tag
 from seealso.sources.tables.columns import header_key
 from seealso.sources.tables.dates import is_scheduled, iso_or_none
 
+_CONFLUENCE = "#main-content.wiki-content"
 _MAIN = ("main, [role=main]", "article", "#main-content, #content, #main, .main-content")
 _AROUND_CONTENT = (
     "nav, footer, aside:not([class*=footnote]), [aria-hidden=true], [role=navigation],"
     "[role=banner], [role=contentinfo], [role=search], [role=complementary], [role=dialog],"
     "a.headerlink, a.anchor, a.hash-link, a[rel~=prev], a[rel~=next], a[rel~=tag], .sr-only,"
-    f".visually-hidden, .screen-reader-text, .skip-link, {HIDDEN_ELEMENTS}"
+    f".visually-hidden, .screen-reader-text, .skip-link, .byline, .page-metadata,"
+    f".post-meta, .entry-meta, {HIDDEN_ELEMENTS}"
 )
 _CHROME_NAME = re.compile(
     r"(?:^|\s)(?:(?:site|page|main|top|side|left|right|post|global|md|wy)[-_]?)?"
@@ -32,13 +34,16 @@ _CHROME_NAME = re.compile(
 )
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _SEARCH_BOX = "input:is([type=search], [name=q], [name=s], [name=query], [id*=search])"
+_PARAGRAPH = 100  # Characters; a date or a category above a title is shorter.
 _FINDING_AIDS = {"search", "index", "contents", "toc"}
 
 
 class HtmlPage(msgspec.Struct):
     name: str
     title: str  # From <title>.
-    heading: str
+    heading: str  # The content's first <h1>.
+    heading_is_doubtful: bool  # It stands like the heading of a section.
+    title_heading: str  # The longest <h1> anywhere that <title> holds too.
     base: str
     canonical: str
     redirect: str
@@ -74,7 +79,10 @@ def parse_document(
     robots = " ".join(meta.get("robots", []) + meta.get("googlebot", [])).lower()
     refresh = re.match(r"[0-5]\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", _first(meta, "refresh"), re.I)
     categories = meta.get("article:tag", []) + meta.get("article:section", [])
-    title = tree.css_first("head > title")
+    title = squeeze(node.text()) if (node := tree.css_first("head > title")) else ""
+    in_title = [text for text in map(_heading_text, tree.css("h1")) if text in title]
+    if is_confluence := bool(tree.css_first(_CONFLUENCE)) and title in in_title:
+        title = title.split(" : ", 1)[-1]  # The name of its space stands first.
     remove(tree, f"[{BOX_ATTRIBUTE}]")
     is_open = _cut_paid_parts(tree, linked_data, _first(meta, "article:content_tier"))
     main = main_content(tree)
@@ -87,10 +95,13 @@ def parse_document(
     categories += [node.text() for node in main.css("a[rel~=tag]")]
     heading = main.css_first("h1")
     _strip_chrome(main, heading)
+    blocks = blocks_of(main)
     return HtmlPage(
         name,
-        squeeze(title.text()) if title else "",
-        next((b.text for b in blocks_of(heading, "") if b.text), "") if heading else "",
+        title,
+        title if is_confluence else _heading_text(heading),
+        not is_confluence and _has_h1_sections(blocks),
+        "" if is_confluence else max(in_title, key=len, default=""),
         _get(tree.css_first("base[href]"), "href"),
         next((href for kinds, href in related if "canonical" in kinds), _first(meta, "og:url")),
         refresh[1].strip() if refresh else "",
@@ -106,8 +117,19 @@ def parse_document(
         list(dict.fromkeys(filter(None, map(squeeze, categories)))),
         [href for kinds, href in related if kinds & _FINDING_AIDS and "#" not in href],
         main.css_first(_SEARCH_BOX) is not None,
-        blocks_of(main) if is_open else [],
+        blocks if is_open else [],
     )
+
+
+def _heading_text(heading: Any) -> str:
+    return next((block.text for block in blocks_of(heading, "") if block.text), "")
+
+
+def _has_h1_sections(blocks: list[TextBlock]) -> bool:
+    """Whether there are several <h1>, or a paragraph stands above the first."""
+    places = [at for at, block in enumerate(blocks) if block.level == 1]
+    above = blocks[: places[0]] if places else []
+    return len(places) > 1 or any(len(block.text) > _PARAGRAPH for block in above)
 
 
 def _meta(tree: Any) -> dict[str, list[str]]:
@@ -149,6 +171,8 @@ def _first(meta: dict[str, list[str]], key: str) -> str:
 
 def main_content(tree: Any) -> Any:
     body = tree.body or tree.root
+    if page := body.css_first(_CONFLUENCE):
+        return page
     for selector in _MAIN:
         found = list({node.mem_id: node for node in body.css(selector)}.values())
         # A lone <article> may be a teaser in a margin.

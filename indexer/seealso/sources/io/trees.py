@@ -1,10 +1,12 @@
-"""The files of a folder, tar or zip archive. Nothing is unpacked and no link is followed."""
+"""The files of a folder, tar or zip archive. No link is followed."""
 
 import copy
 import lzma
 import os
+import shutil
 import stat
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
@@ -33,7 +35,15 @@ _ARCHIVE_ERRORS = (
 _USUAL_SIZE = 2**16
 
 VAULT_SETTINGS = ".obsidian/app.json"
-_DOT_NAMES = (".obsidian", VAULT_SETTINGS, ".eleventy.js")  # They tell what the tree is.
+# The settings of Obsidian's plug-ins that name templates, and the key that does.
+VAULT_TEMPLATES = {
+    ".obsidian/templates.json": "folder",
+    ".obsidian/daily-notes.json": "template",
+    ".obsidian/zk-prefixer.json": "template",
+    ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
+}
+# They tell what the tree is.
+_DOT_NAMES = (".obsidian", VAULT_SETTINGS, *VAULT_TEMPLATES, ".eleventy.js")
 _DOT_ENDINGS = tuple(f"/{name}" for name in _DOT_NAMES)
 
 
@@ -184,14 +194,33 @@ class _Archive(Tree):
 class _Zip(_Archive):
     def _members(self) -> Iterator[Member]:
         with open_zip(self.path) as archive:
-            for info in archive.infolist():
-                name = info.filename
-                if not info.flag_bits & 0x800:  # Many programs write UTF-8 without saying so.
-                    with suppress(UnicodeError):
-                        name = name.encode("cp437").decode()
-                if not name.endswith("/"):
-                    link = stat.S_ISLNK(info.external_attr >> 16)
-                    yield name, None if link else partial(self._open, archive, info)
+            for part in self._parts(archive):
+                for info in part.infolist():
+                    name = info.filename
+                    if not info.flag_bits & 0x800:  # Many programs write UTF-8 without saying so.
+                        with suppress(UnicodeError):
+                            name = name.encode("cp437").decode()
+                    if not name.endswith("/"):
+                        link = stat.S_ISLNK(info.external_attr >> 16)
+                        yield name, None if link else partial(self._open, part, info)
+
+    def _parts(self, archive: zipfile.ZipFile) -> Iterator[zipfile.ZipFile]:
+        """The archive itself, or the zip files in one that holds nothing else, as Notion's does."""
+        files = [one for one in archive.infolist() if not one.filename.endswith("/")]
+        files = [one for one in files if not any(map(_is_hidden, one.filename.split("/")))]
+        if not files or not all(one.filename.lower().endswith(".zip") for one in files):
+            yield archive
+            return
+        self._check_total(sum(one.file_size for one in files))
+        for one in files:
+            with tempfile.TemporaryFile() as unpacked:  # A zip file is read from its end.
+                try:
+                    with self._open(archive, one) as packed:
+                        shutil.copyfileobj(packed, unpacked)
+                    part = zipfile.ZipFile(unpacked)
+                except (*_ARCHIVE_ERRORS, ValueError) as error:
+                    raise BadInput(f"{self.place(one.filename)}: cannot be read: {error}") from None
+                yield part
 
     def _open(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -19,6 +19,7 @@ from seealso.sources.io.parse_cache import parse_changed
 from seealso.sources.io.parser_pool import Spool
 from seealso.sources.io.streams import decode
 from seealso.sources.markdown import front_matter
+from seealso.sources.markdown.boilerplate import Boilerplate, without_plugin_wording
 from seealso.sources.markdown.front_matter import Fields, fields_of, scalar, strings
 from seealso.sources.markdown.links import LinkTargets, is_index_name
 from seealso.sources.markdown.shelves import Shelf
@@ -70,7 +71,7 @@ def read_notes(
     for path in sorted(unpublished):
         targets.add(shelf.ids[path], ())
         yield path, Page(shelf.ids[path], hidden=True)
-    settings = repr(parse)
+    settings, boilerplate = repr(parse), Boilerplate()
 
     def inputs(file: _File) -> tuple[bytes, object]:
         return file.data, (settings, file.path, file.id, file.site_file, "_posts/" in file.place)
@@ -83,28 +84,31 @@ def read_notes(
                 hidden_folders += (note.path[: note.path.rfind("/") + 1],)
             if not note.page.hidden:
                 clues[note.path] = Clues(note.page.language, opening(note.blocks))
+                boilerplate.add(note.path, note.blocks)
             targets.add(note.page.id, (note.url_path, *note.old_paths))
             notes.append(note, _NOTE_OVERHEAD + sum(len(block.text) for block in note.blocks))
         if hidden_folders and options.cache:  # It has their text, which they did not know to hide.
             options.cache.unlink(missing_ok=True)
         scopes = scopes_of(clues, exact=bool(site and site.knows_languages))
+        boilerplate.settle(scopes)
         for note in notes:
             page = note.page
             if page.hidden or note.path.startswith(hidden_folders):
                 yield note.path, Page(page.title, id=page.id, hidden=True)
                 continue
+            scope, language = scopes[note.path]
+            note.blocks = boilerplate.own_blocks(note.blocks, scope)
             hrefs = {href for block in note.blocks for href, _ in block.links}
             resolve = {href: targets.resolve(page.id, note.url_path, href) for href in hrefs}.get
             outline = Outline(note.blocks, resolve, page.id)
             is_page = shelf.flavour != "obsidian" and "_posts/" not in note.path
-            paths, like_a_post = (page.id, note.url_path), bool(page.date or page.categories)
+            routes, like_a_post = (page.id, note.url_path), bool(page.date or page.categories)
             navigation = (
                 page.disambiguation
                 or outline.is_link_list()
-                or (is_page and outline.is_utility(page.title, *paths, like_a_post=like_a_post))
+                or (is_page and outline.is_utility(page.title, *routes, like_a_post=like_a_post))
                 or (is_index_name(page.id.rpartition("/")[2]) and not opening(note.blocks))
             )
-            scope, language = scopes[note.path]
             entry = entry_of(note.blocks, resolve, page.id, page.date)
             page.scope, page.language = page.scope or scope, language
             page.entries, page.disambiguation = (entry,), navigation
@@ -147,6 +151,10 @@ class _Parser:
         if page.hidden:
             return note
         body = public_part(body, any(is_paid(key, scalar(fields, key)) for key in fields))
+        if is_drawing := "excalidrawplugin" in fields:
+            name = name.removesuffix(".excalidraw")
+        if self.flavour in ("plain", "obsidian"):
+            body = without_plugin_wording(body, is_drawing)
         blocks, tags = parse_markdown(body, file.place, self.flavour)
         if blocks and blocks[0].level == 1 and title in ("", blocks[0].text):
             title, blocks[0] = blocks[0].text, TextBlock("", 0, blocks[0].links)
@@ -162,6 +170,7 @@ class _Parser:
         aliases += [own for own in (name, scalar(fields, "slug")) if re.search(r"[^\W\d_]", own)]
         tags = tags if self.flavour in ("plain", "obsidian") else []
         tags[:0] = strings(fields, "categories", "category", "tags", "tag", "etiketler", "kategori")
+        tags = [tag for tag in tags if not (is_drawing and tag == "excalidraw")]
         language = site_file.language.lower() if site_file else ""
         note.page = replace(
             page,

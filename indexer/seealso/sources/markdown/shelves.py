@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from seealso.errors import BadInput
 from seealso.sources.formats.documents import MARKDOWN_SUFFIXES
 from seealso.sources.generators.publication import Publication, SiteFile
-from seealso.sources.io.trees import VAULT_SETTINGS, Tree, open_tree
+from seealso.sources.io.trees import VAULT_SETTINGS, VAULT_TEMPLATES, Tree, open_tree
 from seealso.sources.markdown.syntax import Flavour
 from seealso.sources.options import ignore
 
 AS_NOTES = "--format notes reads the Markdown as it lies, unpublished files too"
-_NEVER_PUBLISHED = re.compile(r"(^|/)(_drafts|_site)/")
+_NEVER_PUBLISHED = re.compile(r"(^|/)(_drafts|_site|logseq/(bak|version-files))/")
 _DOCUSAURUS_PAGE = re.compile(r"(?!.*/_)(docs|blog|versioned_docs|i18n|src/pages)/.*\.mdx?")
 
 
@@ -51,24 +51,28 @@ def _ids(names: Iterable[str], root: str, bare: Callable[[str], str]) -> dict[st
 
 
 def plain(tree: Tree, names: list[str]) -> Shelf:
-    is_vault = VAULT_SETTINGS in tree.dot_names
+    is_vault = any(name.startswith(".obsidian/") for name in tree.dot_names)
     left_out = [_NEVER_PUBLISHED, *(_excluded_in_vault(tree) if is_vault else ())]
     names = [name for name in names if not any(pattern.search(name) for pattern in left_out)]
     return Shelf(tree, _ids(names, "", without_suffix), "obsidian" if is_vault else "plain")
 
 
 def _excluded_in_vault(tree: Tree) -> list[re.Pattern[str]]:
-    """Obsidian's "Excluded files": each is the start of a path, or a /regular expression/."""
-    try:
-        filters = json.loads(tree.bytes_of(VAULT_SETTINGS) or b"{}").get("userIgnoreFilters") or ()
-        return [
-            re.compile(text[1:-1] if re.fullmatch("/.+/", text) else f"^{re.escape(text)}", re.I)
-            for text in filter(None, map(str.strip, filters))
-        ]
-    except (ValueError, TypeError, AttributeError, re.error, RecursionError) as error:
-        raise BadInput(
-            f"{tree.place(VAULT_SETTINGS)}: cannot tell which files are excluded: {error}"
-        ) from None
+    """Obsidian's templates, and its "Excluded files": starts of paths, or /regular expressions/."""
+    patterns = []
+    for name in {VAULT_SETTINGS, *VAULT_TEMPLATES}.intersection(tree.dot_names):
+        try:
+            settings = json.loads(tree.bytes_of(name) or b"{}")
+            if path := (settings.get(VAULT_TEMPLATES.get(name)) or "").strip(" /"):
+                patterns.append(re.compile(rf"^{re.escape(path)}(/|(\.md)?$)", re.I))
+            for text in filter(None, map(str.strip, settings.get("userIgnoreFilters") or ())):
+                pattern = text[1:-1] if re.fullmatch("/.+/", text) else f"^{re.escape(text)}"
+                patterns.append(re.compile(pattern, re.I))
+        except (ValueError, TypeError, AttributeError, re.error, RecursionError) as error:
+            raise BadInput(
+                f"{tree.place(name)}: cannot tell which files are excluded: {error}"
+            ) from None
+    return patterns
 
 
 def unbuilt_docusaurus(tree: Tree) -> Shelf:

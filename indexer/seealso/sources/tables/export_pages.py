@@ -6,11 +6,14 @@ from typing import Any
 
 import polars as pl
 
+from seealso.sources.fields import from_text
 from seealso.sources.tables.columns import UNREAD
+from seealso.sources.tables.dates import DateReader
 from seealso.sources.tables.json_rows import Records
 from seealso.sources.tables.layout_rows import by_role
 from seealso.sources.tables.layouts import Layout
-from seealso.sources.tables.numbers import read_number, shows_decimal_comma
+from seealso.sources.tables.numbers import shows_decimal_comma
+from seealso.sources.tables.row_pages import without_total
 from seealso.sources.tables.text_cells import from_records
 from seealso.sources.visibility import flag
 
@@ -23,7 +26,7 @@ def export_records(layout: Layout, batches: Iterable[Records]) -> Records:
     """One record for each page, as a table with one column for each role would give it."""
     pages: dict[object, list[Row]] = {}
     variants = []
-    for row in (row for records in batches if records for row in _rows(layout, records)):
+    for row in without_total([row for some in batches if some for row in _rows(layout, some)]):
         if row.get("variant"):
             variants.append(row)
         else:
@@ -61,8 +64,8 @@ def _record(rows: list[Row], decimal_comma: bool) -> Row:
         found = []
         for row in rows:
             with suppress(ValueError):
-                found.append(read_number(row.get(role, ""), decimal_comma))
-        return found
+                found.append(from_text(role, row.get(role, ""), DateReader(), decimal_comma))
+        return [number for number in found if isinstance(number, int | float)]
 
     record: Row = {role: next(iter(values(role, own)), "") for role in _TEXTS}
     record["text"] = record["text"] or record["summary"]
@@ -70,6 +73,7 @@ def _record(rows: list[Row], decimal_comma: bool) -> Row:
     # Orders name a product by its codes. A bare number would be found in any text that has it.
     record["aliases"] = [sku for sku in values("sku") if not sku.isdecimal()]
     record["hidden"] = bool(values("draft", own)) or None
+    record["title"] = record["title"] or (record["id"] if record["hidden"] else "")
     record["paywall"] = bool(values("members_only", own))
     stock, available = numbers("stock"), [flag(cell) for cell in values("in_stock")]
     record["fields"] = {

@@ -16,6 +16,7 @@ from seealso.sources.tables.layouts import Layout, Name, names_in, numbered
 _PAIRS = re.compile(r"(\w+):([^|]*)")  # WooCommerce's plug-ins write "name:Cup|sku:C1;name:...".
 _JSON = r'^(\["|\[\]|\{")'
 _NESTED = r"^([\[{]|\w+:)"
+_WHOLE_NUMBER = r"^('?-?\d+)\.0$"  # As a data frame with a gap in its column writes it.
 _DEEPEST = 8
 
 
@@ -40,7 +41,7 @@ def by_role(layout: Layout, frame: pl.DataFrame) -> pl.DataFrame:
         by_depth: dict[int, list[pl.Expr]] = defaultdict(list)
         for name in names_in(columns):
             cell = pl.col(str(name)) if str(name) in frame else pl.lit("")
-            for pattern, replacement in replacements:
+            for pattern, replacement in [(_WHOLE_NUMBER, "$1"), *replacements]:
                 cell = cell.str.replace_all(pattern, replacement)
             by_depth[name[1]].append(pl.when(cell != "").then(cell))
         value = pl.lit("")

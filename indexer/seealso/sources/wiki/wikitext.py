@@ -17,12 +17,27 @@ from seealso.sources.wiki.unclosed_markup import balanced
 
 FILE, CATEGORY = 6, 14
 
-# These names work on every wiki, or are old ones that dumps do not list.
-CANONICAL_NAMESPACES = {
-    "media": -2, "special": -1, "talk": 1, "user": 2, "user talk": 3, "project": 4, "wp": 4,
-    "file": FILE, "image": FILE, "dosya": FILE, "resim": FILE, "bild": FILE, "mediawiki": 8,
-    "template": 10, "help": 12, "category": CATEGORY, "kategori": CATEGORY,
-}  # fmt: skip
+# These names work on every wiki, or are older and shorter ones, which dumps do not list.
+_NAMES = {
+    -2: "media, medium, média, medya, медиа",
+    -1: "special, spezial, especial, spécial, özel, служебная",
+    1: "talk, discuter, diskussion, discusión, tartışma, обсуждение",
+    2: "user, benutzerin, usuaria, usuario, usuária, usuário, utilizador, utilizadora, "
+    "utilisatrice, wikipedystka, участница, користувачка",
+    3: "user talk",
+    4: "project, wp, vp, вп",
+    FILE: "file, image, dosya, resim, bild, datei, imagen, archivo, immagine, imagem, arquivo, "
+    "ficheiro, imatge, afbeelding, grafika, kuva, kép, billede, bilde, изображение, файл, "
+    "зображення, εικόνα, תמונה, صورة, تصویر, 画像, 图像, 圖像, 文件, 檔案, 그림",
+    8: "mediawiki",
+    10: "template, şablon, vorlage, plantilla, modèle, predefinição, шаблон, 模板",
+    12: "help",
+    CATEGORY: "category, kategori, kategorie, kategoria, categoría, categoria, catégorie, "
+    "categorie, категория, категорія, к, κατηγορία, קטגוריה, تصنيف, رده, "
+    "カテゴリ, 分类, 分類, 분류",
+}
+CANONICAL_NAMESPACES = {name: key for key, names in _NAMES.items() for name in names.split(", ")}
+_MEDIA_FILE = re.compile(r"(?i)\S.*\.(jpe?g|png|gif|svg|webp|tiff?|og[gva]|webm|mp[34]|pdf)\s*")
 _OTHER_WIKIS = re.compile(
     r"wikt|wiktionary|commons|meta|species|doi|voy|mw|[wsqbnvmcd]"
     r"|wiki(pedia|source|quote|books|news|versity|voyage|data|species)",
@@ -60,10 +75,11 @@ _CITING_TEMPLATE = re.compile(
 _WORDS_IN_TEMPLATES = {
     "lang": ("2",), "nowrap": ("1",), "small": ("1",), "nihongo": ("1",), "convert": ("1", "2"),
     "quote": ("1", "text"), "blockquote": ("1", "text"), "dil": ("2",),
+    "ruby": ("1",), "ルビ": ("1",), "読み仮名": ("1",),
 }  # fmt: skip
 _UNSEEN_TAGS = (
     "ref|references|math|chem|ce|timeline|score|gallery|imagemap|graph|hiero|templatedata"
-    "|includeonly|mapframe|inputbox|categorytree|script|style"
+    "|includeonly|mapframe|inputbox|categorytree|script|style|rt|rp"
 )
 _UNSEEN = re.compile(
     rf"<!--.*?(?:-->|\Z)|<(?:{_UNSEEN_TAGS})\b[^<>]*/\s*>"
@@ -100,9 +116,11 @@ class Wiki:
         return first + name[1:]
 
     def namespace(self, name: str) -> int:
-        prefix, colon, _ = name.partition(":")
-        key = namespace_key(prefix)
-        return self.namespaces.get(key, 0) if colon and key not in self.own_prefixes else 0
+        prefix, colon, rest = name.partition(":")
+        if not colon or (key := namespace_key(prefix)) in self.own_prefixes:
+            return 0
+        # Every language has older names for files, and a file's ending tells them all.
+        return self.namespaces.get(key, FILE if _MEDIA_FILE.fullmatch(rest[:300]) else 0)
 
 
 def namespace_key(name: str) -> str:
