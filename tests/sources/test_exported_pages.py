@@ -40,6 +40,22 @@ def test_confluences_titles_and_bylines(tmp_path):
     assert (page.title, text(page)) == ("Kilns : old", "Use Hot.")
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "<title>{0} - River</title><h1>{0}</h1><article><h1>On {1}</h1><p>They swim.</article>",
+        "<title>{0} | River</title><h1>River</h1><main><h1>On {1}</h1>a<h1>Results</h1>b</main>",
+        "<title>River</title><h1>River</h1><main><h1>{0}</h1>a<h1>Results</h1>b</main>",
+        "<title>All about {1} - River</title><h1>River</h1><main><h1>{0}</h1>a</main>",
+    ],
+)
+def test_the_heading_of_a_section_is_no_title(tmp_path, shape):
+    files = {f"{name}.html": shape.format(f"{name} at home", name.lower()) for name in ANIMALS}
+    assert {page.title for page in read(write(tmp_path, files))} == {
+        f"{n} at home" for n in ANIMALS
+    }
+
+
 def test_furigana_are_no_words(tmp_path):
     word = "<ruby>新<rp>(</rp><rt>しん</rt><rp>)</rp>幹<rt>かん</rt></ruby>線"
     (page,) = read_file(tmp_path, "a.html", f"<h1>{word}</h1><p>{word}で")

@@ -20,7 +20,7 @@ from seealso.sources.scopes import Clues, scopes_of
 from seealso.workers import Workers
 
 _NO_HOST = "http://site.invalid/"  # Stands in for the address of a site that does not tell it.
-_TITLE_PARTS = re.compile(r" (?:[|·•»–—-]|::) ")
+_TITLE_PARTS = re.compile(r" (?:[|·•»–—-]|::?) ")
 _NO_PAGE = re.compile(r"^(\w\w/)?404\.html$|(^|/)_drafts/")
 _FEWEST_REPEATS = 4
 _DEEPEST_PREFIX = 6
@@ -64,6 +64,8 @@ class Site:
         texts = [
             ("page", ""),
             ("heading", page.heading),
+            ("heading", page.title_heading),
+            ("whole title", page.title),
             ("head", page.summary),
             ("head", page.image),
         ]
@@ -167,9 +169,16 @@ class Site:
         return None if self._is_common(page, "head", text) else text or None
 
     def title(self, page: HtmlPage) -> str:
-        if page.heading and not self._is_common(page, "heading", page.heading):
-            return page.heading
+        """An <h1> that <title> agrees with, else one that heads the content, else <title>."""
         title, parts = page.title, _TITLE_PARTS.split(page.title)
+        has_own_title = title and not self._is_common(page, "whole title", title)
+        headings = [page.heading] if page.heading in parts or not has_own_title else []
+        if len(self._names) > 1 or page.heading_is_doubtful:  # One page can't tell the site's name.
+            headings.append(page.title_heading)
+        headings.append("" if page.heading_is_doubtful else page.heading)
+        for heading in headings:
+            if heading and not self._is_common(page, "heading", heading):
+                return heading
         if len(parts) > 1 and self._is_common(page, "title", parts[-1]):
             title = title.removesuffix(parts[-1]).rstrip(" |·•»–—:-")
         elif len(parts) > 1 and self._is_common(page, "title", parts[0]):
