@@ -36,6 +36,10 @@ class NotReady(ClientError):
     """An earlier step is missing, such as storing ratings."""
 
 
+class ReadOnlyReplica(ClientError):
+    """The server is a replica. Nothing was changed; send the write to the writer."""
+
+
 class Unauthenticated(ClientError):
     """The key is missing or unknown."""
 
@@ -77,6 +81,7 @@ _BY_KIND: dict[int, type[ClientError]] = {
     pb.ERROR_KIND_TOO_LARGE: TooLarge,
     pb.ERROR_KIND_UNKNOWN_INDEX: UnknownIndex,
     pb.ERROR_KIND_NOT_READY: NotReady,
+    pb.ERROR_KIND_READ_ONLY_REPLICA: ReadOnlyReplica,
     pb.ERROR_KIND_UNAUTHENTICATED: Unauthenticated,
     pb.ERROR_KIND_PERMISSION_DENIED: PermissionDenied,
     pb.ERROR_KIND_OVERLOADED: Overloaded,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from grpc import StatusCode as Code
 
 from seealso import errors
+from seealso.replication import ReadOnlyReplica
 from seealso_client.v1 import common_pb2 as pb
 from seealso_server.admission import DeadlineExceeded, Overloaded
 from seealso_server.auth.keys import PermissionDenied, Unauthenticated
@@ -49,6 +50,8 @@ _RULES: dict[type, _Rule] = {
         400,
         "the index is on a read-only disk; nothing was changed",
     ),
+    # With 421, Misdirected Request, a proxy can pass the call on to the writer.
+    ReadOnlyReplica: _Rule(pb.ERROR_KIND_READ_ONLY_REPLICA, Code.FAILED_PRECONDITION, 421),
     errors.Busy: _Rule(
         pb.ERROR_KIND_BUSY,
         Code.ABORTED,

@@ -15,6 +15,7 @@ from seealso.changes import SourceState
 from seealso.queries import Status
 from seealso_server.failures import Failure
 from seealso_server.logs import log, logger
+from seealso_server.process.replication import Standing
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -38,6 +39,10 @@ _SOURCE_GAUGES = {
     "last_success_timestamp_seconds": ("succeeded_at", "When a source was last read and stored."),
     "last_error_timestamp_seconds": ("failed_at", "When a sync of it last failed, or 0."),
     "failing": ("failing", "Whether its last sync failed."),
+}
+_REPLICATION_GAUGES = {
+    "version": "The last version that was published, or fetched by this replica.",
+    "lag_seconds": "Time since the storage was level with this writer, or this replica with it.",
 }
 _SLOW_SECONDS = 1.0
 _NOTABLE_CODES = {"UNAUTHENTICATED", "PERMISSION_DENIED"}
@@ -119,8 +124,22 @@ class _SourceGauges(Collector):
             yield gauge
 
 
+class _ReplicationGauges(Collector):
+    def __init__(self, standings: Mapping[str, Standing | None]) -> None:
+        self._standings = {index: each for index, each in standings.items() if each}
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        for name, meaning in _REPLICATION_GAUGES.items():
+            gauge = GaugeMetricFamily(f"seealso_replication_{name}", meaning, labels=["index"])
+            for index, standing in self._standings.items():
+                gauge.add_metric([index], getattr(standing, name))
+            yield gauge
+
+
 def scrape(
-    statuses: Mapping[str, Status | None], sources: Mapping[str, Sequence[SourceState]]
+    statuses: Mapping[str, Status | None],
+    sources: Mapping[str, Sequence[SourceState]],
+    standings: Mapping[str, Standing | None],
 ) -> bytes:
     """`statuses` is by the index's name, with None for an index that does not answer."""
     count_calls()
@@ -128,4 +147,5 @@ def scrape(
     MultiProcessCollector(registry)
     registry.register(_IndexGauges(statuses, labelled=len(statuses) > 1))
     registry.register(_SourceGauges(sources))
+    registry.register(_ReplicationGauges(standings))
     return generate_latest(registry)

@@ -44,6 +44,7 @@ class ServerOptions:
     grace: float = 10.0  # Seconds that a stop gives to the calls under way.
     auto_rebuild: bool = True  # Rebuild, and fit ratings again, when changes pile up.
     log_level: str = "info"
+    publish: str | None = None  # A folder or URL for replicas; with several indexes, URL/NAME.
     follow: float | None = (
         None  # Sync each index's sources at the start, and every so many seconds.
     )
@@ -59,6 +60,7 @@ class ServerOptions:
         object.__setattr__(self, "keys", parsed)
         for name, check in (("embed_origins", _checked_embedder), ("trusted_proxies", _network)):
             object.__setattr__(self, name, tuple(map(check, _all(getattr(self, name)))))
+        object.__setattr__(self, "publish", self.publish and os.fspath(self.publish))
         if self.http_port is None:
             object.__setattr__(self, "http_port", self.port and self.port + 1)
         for name, least, most in (

@@ -1,13 +1,20 @@
 """Real servers on loopback, for tests."""
 
 import re
+import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from seealso_server import Server
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in held]
 
 
 def serving(folder, **options):
@@ -24,9 +31,9 @@ class Command:
 
 
 @contextmanager
-def serving_by_command(folder, *flags, env=None):
+def serving_by_command(folder, *flags, env=None, log=None):
     """The same through `seealso serve`, whose standard error goes to a file beside the index."""
-    log = Path(folder).with_suffix(".log")
+    log = log or Path(folder).with_suffix(".log")
     command = [sys.executable, "-m", "seealso_cli", "serve", folder, "--port=0", *flags]
     with (
         log.open("w") as errors,

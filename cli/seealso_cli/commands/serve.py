@@ -4,7 +4,6 @@ import re
 import signal
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
 import click
@@ -41,7 +40,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> fl
 
 
 @click.command()
-@click.argument("folders", metavar="INDEX...", nargs=-1, required=True, type=PATH)
+@click.argument("folders", metavar="INDEX...", nargs=-1, required=True)
 @_setting("--host", "The address to listen on; any but loopback needs a key.", metavar="H")
 @_setting("--port", "The gRPC port; 0 picks a free one.", type=int, metavar="P")
 @_setting("--http-port", "The HTTP port.", shown="the one after --port", type=int, metavar="P")
@@ -95,17 +94,25 @@ def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> fl
     callback=_seconds,
     metavar="TIME",
 )
+@_setting(
+    "--publish",
+    "Publish every change to a folder or to s3://BUCKET/NAME, for replicas. "
+    "With several indexes, each goes to URL/NAME.",
+    metavar="URL",
+)
 @_setting("--tls-cert", "A PEM certificate chain, for both ports.", type=PATH, metavar="FILE")
 @_setting("--tls-key", "Its private key.", type=PATH, metavar="FILE")
 @_setting("--queue", "Calls of a kind that a worker holds at most.", type=int, metavar="N")
 @_setting("--grace", "How long a stop waits for calls under way.", type=float, metavar="SECONDS")
 @_setting("--auto-rebuild/--no-auto-rebuild", "Rebuild when changes pile up.", shown="on")
 @_setting("--log-level", "debug logs every call.", type=click.Choice(LOG_LEVELS, False))
-def serve(folders: tuple[Path, ...], keys: tuple[str, ...], **settings: Any) -> None:
+def serve(folders: tuple[str, ...], keys: tuple[str, ...], **settings: Any) -> None:
     """Answer over gRPC and HTTP until Ctrl-C or SIGTERM.
 
     Each INDEX is an index, or a folder in which indexes may come and go while the server runs.
     Where there are several, a request names its index: wiki.index is called wiki.
+
+    An INDEX may also be the URL of a published index. The server is then a read-only replica.
 
     When it is ready, it prints its two addresses. Logs go to standard error as JSON Lines.
     """
@@ -116,8 +123,7 @@ def serve(folders: tuple[Path, ...], keys: tuple[str, ...], **settings: Any) -> 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))  # A second one cuts the grace period short.
     with server:
-        served = ", ".join(map(str, folders))
-        say(f"Serving {served}: gRPC on {server.address}, HTTP on {server.url}")
+        say(f"Serving {', '.join(folders)}: gRPC on {server.address}, HTTP on {server.url}")
         sys.stdout.flush()
         while True:
             time.sleep(3600)

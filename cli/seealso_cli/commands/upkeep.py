@@ -27,16 +27,17 @@ def backup(folder: Path, out: Path) -> None:
 
 
 @click.command()
-@click.argument("saved", metavar="BACKUP", type=PATH)
+@click.argument("saved", metavar="BACKUP")
 @click.option("--out", required=True, type=PATH, metavar="INDEX", help="The index to make.")
 @click.option("--replace", is_flag=True, help="Discard all that INDEX holds, ratings included.")
 @guard_options
-def restore(saved: Path, out: Path, **options: bool) -> None:
-    """Make an index what a backup is."""
-    from seealso import indexing
+def restore(saved: str, out: Path, **options: bool) -> None:
+    """Make an index what a backup is. BACKUP may also be the URL of a published index."""
+    from seealso import indexing, replication
 
+    restore_from = replication.restore if replication.is_published(saved) else indexing.restore
     with show_progress() as progress:
-        impact = indexing.restore(saved, out, progress=progress, warn=warn, **options)
+        impact = restore_from(saved, out, progress=progress, warn=warn, **options)
     if options["dry_run"]:
         say_impact(impact, options["allow_deletes"], options["allow_unhide"])
     else:

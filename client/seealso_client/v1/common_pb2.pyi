@@ -23,6 +23,7 @@ class ErrorKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ERROR_KIND_DEADLINE_EXCEEDED: _ClassVar[ErrorKind]
     ERROR_KIND_INTERNAL: _ClassVar[ErrorKind]
     ERROR_KIND_UNKNOWN_INDEX: _ClassVar[ErrorKind]
+    ERROR_KIND_READ_ONLY_REPLICA: _ClassVar[ErrorKind]
 ERROR_KIND_UNSPECIFIED: ErrorKind
 ERROR_KIND_BAD_INPUT: ErrorKind
 ERROR_KIND_TOO_LARGE: ErrorKind
@@ -37,6 +38,7 @@ ERROR_KIND_DAMAGED_INDEX: ErrorKind
 ERROR_KIND_DEADLINE_EXCEEDED: ErrorKind
 ERROR_KIND_INTERNAL: ErrorKind
 ERROR_KIND_UNKNOWN_INDEX: ErrorKind
+ERROR_KIND_READ_ONLY_REPLICA: ErrorKind
 
 class Source(_message.Message):
     __slots__ = ("id", "name", "succeeded_at", "failed_at", "failing", "error")

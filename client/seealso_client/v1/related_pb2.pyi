@@ -358,7 +358,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class IndexStatus(_message.Message):
-    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices", "sources")
+    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices", "sources", "replication")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     PAGES_FIELD_NUMBER: _ClassVar[int]
     LINKS_FIELD_NUMBER: _ClassVar[int]
@@ -369,6 +369,7 @@ class IndexStatus(_message.Message):
     ENCODER_FIELD_NUMBER: _ClassVar[int]
     INDICES_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
+    REPLICATION_FIELD_NUMBER: _ClassVar[int]
     language: str
     pages: int
     links: int
@@ -379,7 +380,18 @@ class IndexStatus(_message.Message):
     encoder: str
     indices: _containers.RepeatedCompositeFieldContainer[VectorIndex]
     sources: _containers.RepeatedCompositeFieldContainer[_common_pb2.Source]
-    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_common_pb2.Source, _Mapping]]] = ...) -> None: ...
+    replication: Replication
+    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_common_pb2.Source, _Mapping]]] = ..., replication: _Optional[_Union[Replication, _Mapping]] = ...) -> None: ...
+
+class Replication(_message.Message):
+    __slots__ = ("replica", "version", "lag_seconds")
+    REPLICA_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    LAG_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    replica: bool
+    version: int
+    lag_seconds: float
+    def __init__(self, replica: _Optional[bool] = ..., version: _Optional[int] = ..., lag_seconds: _Optional[float] = ...) -> None: ...
 
 class VectorIndex(_message.Message):
     __slots__ = ("space", "kind", "vectors", "dimensions", "bytes")

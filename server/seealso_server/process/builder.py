@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from seealso.errors import Busy, SeealsoError
+from seealso.index_folder import is_replica
 from seealso_server.logs import log, log_to_stderr
 from seealso_server.process.children import Child, Parent
 
@@ -45,6 +46,8 @@ class Builder:
 
     def suggest(self, folder: Path, task: Task) -> None:
         """Request it, unless it is under way or has just failed."""
+        if is_replica(folder):  # It builds nothing, and fetches a damaged file again.
+            return
         latest, pause = self._latest.get((folder, task)), self._pauses.get((folder, task))
         if (latest is None or latest.done()) and not (pause and time.monotonic() < pause.until):
             self.request(folder, task)

@@ -18,6 +18,7 @@ from seealso_server.index_names import index_name
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
 from seealso_server.process.builder import Builder
+from seealso_server.process.replication import publishing
 
 _LIST_FILE = "indexes"
 _SECONDS_BETWEEN_SCANS = 0.25
@@ -56,6 +57,7 @@ class _Watched:
     error: Exception | None = None
     checked: threading.Event = field(default_factory=threading.Event)
     gone: threading.Event = field(default_factory=threading.Event)
+    let_go: threading.Event = field(default_factory=threading.Event)
 
 
 class IndexWatcher:
@@ -65,6 +67,7 @@ class IndexWatcher:
         self._paths = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
         # These are never searched for indexes inside, even while their store is missing.
         self._named = set(filter(is_index, self._paths))
+        self._alone = len(self._paths) == len(self._named) == 1
         self._given, self._options, self._shared = paths, options, shared
         self._builder = Builder(options.log_level)
         self._found: dict[str, _Watched] = {}
@@ -89,11 +92,10 @@ class IndexWatcher:
                 "make an index with `seealso index SOURCE --out ...`"
             )
         self._follow(folders, at_start=True)
-        alone = len(self._paths) == len(self._named) == 1
         end = time.monotonic() + _SECONDS_FOR_CHECKS
         for found in self._found.values():
-            found.checked.wait(None if alone else max(end - time.monotonic(), 0))
-            if alone and found.error:
+            found.checked.wait(None if self._alone else max(end - time.monotonic(), 0))
+            if self._alone and found.error:
                 raise found.error
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -103,6 +105,10 @@ class IndexWatcher:
             for found in self._found.values():
                 found.gone.set()
         self._builder.close()
+        end = time.monotonic() + self._options.grace  # For publishing the last writes.
+        for found in self._found.values():
+            if found.ready:
+                found.let_go.wait(max(end - time.monotonic(), 0))
 
     def check_again(self) -> None:
         """Check the indexes after a worker has died, since a damaged file may be the cause."""
@@ -174,6 +180,7 @@ class IndexWatcher:
             _await_quiet(found.folder)
         pause = _FIRST_PAUSE
         with ExitStack() as held:
+            held.callback(found.let_go.set)
             while not found.gone.is_set():
                 try:
                     if not self._is_sound(found.folder):
@@ -181,6 +188,9 @@ class IndexWatcher:
                         log(logging.WARNING, "rebuilt damaged or outdated files", index=name)
                     if self._options.auto_rebuild:
                         held.enter_context(serving(found.folder))
+                    if url := self._options.publish:
+                        url = url if self._alone else f"{url.rstrip('/')}/{name}"
+                        held.enter_context(publishing(url, found.folder, name, self._shared))
                 except Exception as error:
                     if repr(error) != repr(found.error) and not found.gone.is_set():
                         log(logging.ERROR, "index damaged", index=name, cause=str(error))

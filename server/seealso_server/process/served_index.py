@@ -11,6 +11,7 @@ from pathlib import Path
 from seealso import Index
 from seealso.errors import DamagedIndex
 from seealso.events import Events
+from seealso.index_folder import is_replica
 from seealso.ratings import Ratings
 from seealso.serving import rebuild_due, store_version
 from seealso_server.admission import AT_ONCE
@@ -20,6 +21,7 @@ from seealso_server.process.builder import Builder, Task
 from seealso_server.process.current_view import CurrentView
 from seealso_server.process.held_snapshots import HeldSnapshots
 from seealso_server.process.index_watcher import FoundIndex
+from seealso_server.process.replication import Standing, standing_of
 
 _SECONDS_BETWEEN_IDLE_ROUNDS = 15.0
 
@@ -30,6 +32,7 @@ class ServedIndex:
     ) -> None:
         self.found, self.name = found, found.name
         self.index = Index(found.folder, repair=False)  # The builder repairs it.
+        self.is_replica = is_replica(found.folder)
         self.builder, self.shared = builder, shared
         self.embed_origins = options.embed_origins_of(found.name)
         self.scratch = shared / f"site-{found.serial}"  # For files that the workers share.
@@ -46,6 +49,9 @@ class ServedIndex:
     @cached_property
     def events(self) -> Events:
         return Events(self.index)
+
+    def standing(self) -> Standing | None:
+        return standing_of(self.shared, self.name)
 
     def warm_up(self) -> None:
         self.current.release()
@@ -68,7 +74,7 @@ class ServedIndex:
                 self.suggest("rebuild_if_due")
             if start_builds and (self.ratings.refit_due() or self.events.refit_due()):
                 self.suggest("refit")
-            if start_builds:
+            if start_builds and not self.is_replica:
                 self.events.expire()
             self._tended = (version, now)
 

@@ -1,11 +1,11 @@
-"""The private folder that a server's processes share: for metrics, sockets and the index list."""
+"""The private folders that a server's processes share, which go when it ends."""
 
 import os
 import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from seealso.errors import Busy
@@ -16,10 +16,17 @@ _MEMORY = Path("/dev/shm")
 _SECONDS_TO_LOCK = 60  # A younger folder may be that of a server which is just starting.
 
 
+def shared_folder() -> AbstractContextManager[Path]:
+    """For metrics, sockets and the index list.
+
+    It lies in memory if possible: on a full disk, a write to a mapped file kills the writer.
+    """
+    return private_folder(_MEMORY if os.access(_MEMORY, os.W_OK) else None)
+
+
 @contextmanager
-def shared_folder() -> Iterator[Path]:
-    """It lies in memory if possible: on a full disk, a write to a mapped file kills the writer."""
-    parent = _MEMORY if os.access(_MEMORY, os.W_OK) else Path(tempfile.gettempdir())
+def private_folder(parent: Path | None = None) -> Iterator[Path]:
+    parent = parent or Path(tempfile.gettempdir())
     for left in parent.glob(f"{_PREFIX}*"):  # A server that was killed leaves its folder.
         with suppress(OSError, Busy):
             if left.stat().st_mtime < time.time() - _SECONDS_TO_LOCK:

@@ -13,12 +13,14 @@ from typing import Any, Self
 
 from seealso.errors import BadInput, SeealsoError
 from seealso.index_folder import is_index
+from seealso_server.index_names import index_name
 from seealso_server.logs import log
 from seealso_server.options import ServerOptions
 from seealso_server.process import ports
 from seealso_server.process.children import Child
 from seealso_server.process.index_watcher import IndexWatcher
-from seealso_server.process.shared_folder import shared_folder
+from seealso_server.process.replication import replicating
+from seealso_server.process.shared_folder import private_folder, shared_folder
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL")
 _LONGEST_RESTART_DELAY = 30.0
@@ -31,6 +33,7 @@ class WorkerOrders:
     grpc_address: str
     http_socket: int  # A file descriptor that listens already.
     shared_folder: Path
+    replicas_folder: Path | None
     keeps_up: bool  # One worker starts the rebuilds that are due.
 
 
@@ -40,7 +43,8 @@ class Server:
     Once it has started, `address` is the gRPC port's HOST:PORT and `url` the HTTP port's.
 
     Args:
-        folder: An index, a folder in which indexes come and go, or a list of such paths.
+        folder: An index, a folder in which indexes come and go, the URL of a published index to
+            be a replica of, or a list of these.
         options: The settings. Keyword arguments are its fields, and win over it.
     """
 
@@ -54,7 +58,8 @@ class Server:
         **fields: Any,
     ) -> None:
         given = [folder] if isinstance(folder, str | os.PathLike) else folder
-        self.folders = [Path(path) for path in given]
+        self._places = list(map(os.fspath, given))
+        self.folders = list(map(Path, self._places))
         if not self.folders:
             raise BadInput("name an index to serve")
         self.folder = self.folders[0]
@@ -120,6 +125,8 @@ class Server:
         self.stop()
 
     def _prepare(self) -> None:
+        from seealso.replication import check_url, is_published
+
         options, hold = self.options, self._resources.enter_context
         host = ports.resolve(options.host)
         if not (host.is_loopback or options.keys or options.keys_file):
@@ -129,7 +136,16 @@ class Server:
             )
         if not host.is_loopback and not options.tls_cert:
             log(logging.WARNING, "without TLS, keys cross the network in the clear")
-        several = len(self.folders) > 1 or (self.folder.is_dir() and not is_index(self.folder))
+        urls = list(filter(is_published, self._places))
+        if urls and (options.publish or options.follow):
+            raise BadInput(
+                f"this is a replica of {urls[0]}; give --publish and --follow to its writer"
+            )
+        if options.publish:
+            check_url(options.publish)
+        several = len(self.folders) > 1 or (
+            not urls and self.folder.is_dir() and not is_index(self.folder)
+        )
         if several and (bare := [text for text in options.embed_origins if "=" not in text]):
             raise BadInput(  # The box needs no key, so this would open every site's lists.
                 f"with several indexes, say whose lists an embed origin makes public: "
@@ -144,9 +160,25 @@ class Server:
         scheme = "https" if options.tls_cert else "http"
         self.url = f"{scheme}://{ports.join(host, self._http.getsockname()[1])}"
         self._shared = hold(shared_folder())
+        self._replicas = hold(private_folder()) if urls else None
+        self.folders = [
+            self._start_replica(place) if place in urls else Path(place) for place in self._places
+        ]
+        self.folder = self.folders[0]
         self._indexes = IndexWatcher(self.folders, options, self._shared)
         self._resources.callback(self._indexes.stop)
         self._indexes.start()
+
+    def _start_replica(self, url: str) -> Path:
+        from seealso.replication import name_of
+
+        assert self._replicas
+        folder = self._replicas / "indexes" / name_of(url)
+        if folder.exists():
+            raise BadInput(f"two of the URLs end in {folder.name!r}, which names their index")
+        name = index_name(folder.name)
+        self._resources.enter_context(replicating(url, folder, name, self._shared))
+        return folder
 
     def _release(self) -> None:
         self._workers.clear()
@@ -159,6 +191,7 @@ class Server:
             self._grpc_address,
             self._http.fileno(),
             self._shared,
+            self._replicas,
             keeps_up=slot == 0 and self.options.auto_rebuild,
         )
         env = {"GRPC_VERBOSITY": "ERROR", **os.environ, "GRPC_ENABLE_FORK_SUPPORT": "0"}

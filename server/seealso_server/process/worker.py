@@ -85,7 +85,12 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
 def main() -> None:
     parent = Parent()
     orders: WorkerOrders = parent.orders
-    parent.last_words = lambda: shutil.rmtree(orders.shared_folder, ignore_errors=True)
+
+    def remove_private_folders() -> None:
+        for folder in filter(None, (orders.shared_folder, orders.replicas_folder)):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    parent.last_words = remove_private_folders
     log_to_stderr(orders.options.log_level)
     with suppress(ValueError, OSError):  # Each index keeps a few dozen files open.
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)

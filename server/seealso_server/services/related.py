@@ -201,8 +201,11 @@ def suggest_links(
 def get_status(
     served: ServedIndex, request: pb.GetStatusRequest, deadline: Deadline
 ) -> pb.IndexStatus:
+    standing = served.standing()
     return pb.IndexStatus(
-        **to_builtins(served.index.status()), sources=to_builtins(source_states(served.index))
+        **to_builtins(served.index.status()),
+        sources=to_builtins(source_states(served.index)),
+        replication=standing and pb.Replication(replica=served.is_replica, **standing._asdict()),
     )
 
 

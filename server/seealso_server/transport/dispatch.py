@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from google.protobuf.message import Message
 
 from seealso.errors import DamagedIndex, SeealsoError
+from seealso.replication import ReadOnlyReplica
 from seealso.serving import store_version
 from seealso_client.v1.pages_pb2 import Receipt
 from seealso_client.v1.related_pb2 import ListIndexesResponse
@@ -170,6 +171,8 @@ class Dispatcher:
     def _answer(self, call: Call, deadline: Deadline) -> bytes:
         endpoint, served, encoding, data = call
         queue = endpoint.queue
+        if served.is_replica and not endpoint.method.read_only:
+            raise ReadOnlyReplica
         served.current.release()
         if len(data) <= _BULK_BYTES:
             request = ENCODINGS[encoding].parse(data, endpoint.method.request)

@@ -99,7 +99,8 @@ def _scrape(dispatcher: Dispatcher) -> bytes:
         with suppress(SeealsoError):  # The counters matter most when the server is in trouble.
             statuses[served.name] = served.index.status()
             sources[served.name] = source_states(served.index)
-    return metrics.scrape(statuses, sources)
+    standings = {served.name: served.standing() for served in dispatcher.indexes.indexes()}
+    return metrics.scrape(statuses, sources, standings)
 
 
 def _only_as_loopback(app: ASGIApp) -> ASGIApp:

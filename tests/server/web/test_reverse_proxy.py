@@ -1,10 +1,7 @@
 """The guide's nginx configuration, with TLS and a path prefix, before two indexes."""
 
-import os
 import re
 import shutil
-import socket
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,51 +10,32 @@ from playwright.sync_api import expect
 
 from seealso import Index
 from support.browser import READ_KEY
-from support.running_server import serving
-from support.server_sites import eventually
+from support.nginx import running_nginx
+from support.running_server import free_ports, serving
 
 GUIDE = Path(__file__).parents[3] / "docs" / "guides" / "run-a-server.md"
 ARTICLE = '<h1>Otter</h1><script src="/seealso/indexes/wiki/box.js" async></script>'
-SCRATCH = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
 @pytest.fixture(scope="module")
 def origin(site, tmp_path_factory):
-    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
-    if nginx is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no nginx")
     folder = tmp_path_factory.mktemp("proxy")
     for name in ("wiki", "other"):
         shutil.copytree(site, folder / "sites" / name)
     certificate = trustme.CA().issue_cert("127.0.0.1")
     certificate.cert_chain_pems[0].write_to_path(folder / "fullchain.pem")
     certificate.private_key_pem.write_to_path(folder / "privkey.pem")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    (port,) = free_ports(1)
     origin = f"https://127.0.0.1:{port}"
-
-    def listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
 
     options = {"keys": f"read:{READ_KEY}", "embed_origins": f"wiki={origin}"}
     with serving(folder / "sites", **options) as server:
         block = re.search(r"```nginx\n(.*?)}\n```", GUIDE.read_text(), re.DOTALL)[1]
         block = block.replace("443", f"127.0.0.1:{port}").replace("/etc/ssl", str(folder))
-        (folder / "nginx.conf").write_text(
-            f"""daemon off; master_process off; pid nginx.pid; events {{}}
-            http {{
-                access_log off; {" ".join(f"{name}_temp_path {name};" for name in SCRATCH)}
-                {block.replace("http://127.0.0.1:50052", server.url)}
-                location = /article {{ default_type text/html; return 200 '{ARTICLE}'; }}
-            }} }}"""
-        )
-        with subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
-            try:
-                eventually(listening)
-                yield origin
-            finally:
-                proxy.terminate()
+        block = block.replace("http://127.0.0.1:50052", server.url)
+        block += f"location = /article {{ default_type text/html; return 200 '{ARTICLE}'; }} }}"
+        with running_nginx(folder, block, port):
+            yield origin
 
 
 @pytest.fixture(scope="module")
