@@ -52,6 +52,11 @@ def test_shopifys_products(tmp_path, header):
     assert said[0].endswith("read as Shopify's products")
 
 
+def test_an_export_of_no_products(tmp_path):
+    with pytest.raises(BadInput, match="no pages found"):
+        read_file(tmp_path, "p.csv", SHOPIFY_HEADERS[0])
+
+
 def test_a_layout_yields_to_chosen_and_added_columns(tmp_path):
     rows = "Handle,Title,Body (HTML),Blurb,Size,url,hidden\na,A,long,short,9,/x/,\nb,B,t,u,1,,yes"
     pages = read_file(tmp_path, "p.csv", rows, columns={"text": "Blurb"}, fields=["Size"])

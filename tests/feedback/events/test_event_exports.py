@@ -208,6 +208,8 @@ def test_a_visitor_cannot_pose_as_many_by_a_header(tmp_path):
         '2024/03/01 12:00:00 [error] 7#7: open() failed, client: 8.8.4.1, server: a',
         'Mar  1 12:00:00 web haproxy[7]: 8.8.4.1:51 [01/Mar/2024:12:00:00.1] a b/c 200 5 "GET /a"',
         '2024/03/01 12:00:00.000\tINFO\thttp.log.access\thandled request\t{"status": 200}',
+        "8.8.4.1|2024-03-01T12:00:00|GET|/a|200",
+        "host:8.8.4.1\tmethod:GET\turi:/a",
         "#Fields: date time c-ip",
     ],
 )  # fmt: skip

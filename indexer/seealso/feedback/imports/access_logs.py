@@ -20,13 +20,15 @@ from seealso.sources.tables.table_rows import Spellings, TableRows
 
 _COMMON = '%h %l %u %t "%r" %>s %b'
 _COMBINED = ' "%{Referer}i" "%{User-Agent}i"'
+_COMMON_TIME = "%d/%b/%Y:%T %z"
 _GROUPS = ["host", "name", "login", "time", "item", "status", "size", "referrer", "agent", "rest"]
 _IPV4 = r"(?:\d{1,3}\.){3}\d{1,3}"
 _IP = rf"{_IPV4}|(?:[\da-fA-F]{{0,4}}:){{2,7}}(?:{_IPV4}|[\da-fA-F]{{1,4}})?"
 _W3C_FIELDS = "#Fields:"
 # A request, or a time and a level, as no table has them in its first line.
 _ANY_LOG = re.compile(
-    r"""\b(GET|POST|HEAD)[ ,"]+(/|https?://)|\[(\w+:)?(error|warn|notice|crit|info)\]"""
+    r"""\b(GET|POST|HEAD)[\s,;|"]+(\w+[:=])?(/|https?://)"""
+    r"|\[(\w+:)?(error|warn|notice|crit|info)\]"
     r"|\bhttp\.log\.access|^\w{3} [ \d]\d \d\d:\d\d:\d\d \S+ \S+: "
 )
 _ASSET = r"(?i)^[^?]*\.(css|m?js|json|xml|txt|map|ico|png|jpe?g|gif|svg|webp|avif|woff2?|ttf)(\?|$)"
@@ -89,7 +91,9 @@ def _common_requests(path: Path, warn: Warn) -> Iterator[TableRows]:
     others = 0
     for block in _blocks(path):
         groups = pl.col("text").str.extract_groups(_line_pattern()).struct.rename_fields(_GROUPS)
-        frame = block.select("line", groups.struct.unnest()).filter(pl.col("time").is_not_null())
+        frame = block.select("line", groups.struct.unnest())
+        time = pl.col("time").str.to_datetime(f"[{_COMMON_TIME}]", strict=False).dt.epoch("s")
+        frame = frame.with_columns(time.cast(pl.String)).drop_nulls("time")
         others += len(block) - len(frame)
         # Before the time may stand a virtual host, or all the addresses that a proxy passed on.
         start = pl.concat_str("host", "name", "login", separator=" ")
@@ -100,7 +104,7 @@ def _common_requests(path: Path, warn: Warn) -> Iterator[TableRows]:
             "item",
             "status",
             pl.col("agent").fill_null(""),
-            pl.col("time").str.strip_chars("[]"),
+            "time",
             address=pl.coalesce(addresses.list.last().str.strip_chars(", "), "host"),
             forwarded=pl.coalesce(
                 pl.col("rest").str.extract(rf'"((?:{_IP})(?:, ?(?:{_IP}))*)"'),
@@ -149,7 +153,7 @@ def views(batch: TableRows) -> TableRows:
         pl.col("status").is_in(["200", "304", ""]),
         item.str.contains(r"^(GET )?(/|http)\S{0,900}( |$)"),
     ).with_columns(item.str.extract(r"^(?:GET )?(\S+)"))
-    local = time.str.to_datetime("%d/%b/%Y:%T %z", strict=False).dt.epoch("s").cast(pl.String)
+    local = time.str.to_datetime(_COMMON_TIME, strict=False).dt.epoch("s").cast(pl.String)
     frame = frame.filter(~item.str.contains(_ASSET)).with_columns(
         item=(item + "?" + pl.col("query").str.head(90)).str.strip_suffix("?"),
         time=pl.coalesce(local, (pl.col("day") + " " + time).str.strip_chars()),

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _ARRAY_START = re.compile(r"\[\s*[{\]]")
 _GHOST_START = re.compile(
     r'\{\s*(?:"db"\s*:\s*\[\s*\{\s*"(?:meta|data)"|"meta"\s*:\s*\{[^{}]*"exported_on"'
-    r'|"data"\s*:\s*\{\s*"(?:posts|tags|users)"\s*:\s*\[)'
+    r'|"data"\s*:\s*\{\s*"(?:posts|tags|users)"(?s:.*)"(?:html|lexical|mobiledoc)"\s*:)'
 )
 
 

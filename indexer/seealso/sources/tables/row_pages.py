@@ -115,8 +115,9 @@ def _has_no_preview(record: dict[str, Any]) -> bool:
 
 
 def without_total(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    label = rows[-1].get("title") or rows[-1].get("id", "")
-    if header_key(label) in ("total", "toplam") and not rows[-1].get("text"):
+    last = rows[-1] if rows else {}
+    label = last.get("title") or last.get("id", "")
+    if header_key(label) in ("total", "toplam") and not last.get("text"):
         rows.pop()
     return rows
 
