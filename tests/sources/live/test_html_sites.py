@@ -157,6 +157,16 @@ def test_without_notes_an_error_or_a_short_sitemap_still_deletes_nothing(site, d
     assert mirror.sync().keys() == mirror.sync().keys() == ids(0, 1, 2, 3, 5, 6, 7)
 
 
+def test_a_new_page_on_maintenance_is_told_from_a_notice(site, dates, mirror):
+    site.answers["/a/8/"] = notice = html("Scheduled maintenance", "<p>Repairs by plan.</p>")
+    dates[f"{site.url}/a/8/"] = NEW
+    site.instead = lambda path: path.startswith("/a/") and notice
+    with pytest.raises(SourceUnavailable, match="seems to be down"):
+        mirror.sync()
+    site.instead = None
+    assert mirror.sync().keys() == ids(*range(9))
+
+
 def test_a_broken_sitemap_is_an_error(site, dates, mirror):
     site.answers["/sitemap.xml"] = sitemap(dates)[:300]
     with pytest.raises(SourceUnavailable, match=r"sitemap.xml: line 1: .*cut short"):

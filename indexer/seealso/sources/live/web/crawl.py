@@ -154,6 +154,8 @@ class _Crawl:
                 self.notes[key] = self._old[key]
             return old
         self._failures = 0
+        if new.may_be_a_notice and not old:
+            self._doubt(now=True)
         new.listed_date = date
         if (landed := addresses.address_of(new.url)) != key:
             if new.page and self._visit.covers(new.url) and landed not in self.notes:
@@ -179,10 +181,13 @@ class _Crawl:
 
     def _fetch(self, url: str, old: Record | None = None) -> Record:
         lasting = old if old and old.page and not old.page.is_scheduled else None
-        answer = self._visit.fetcher.get(url, lasting and lasting.conditions, only_html=True)
+        conditions = lasting.conditions if lasting else None
+        answer = self._visit.fetcher.get(url, conditions, only_html=True)
         if lasting and answer.status == 304:
             return replace(lasting, fetched_at=time.time() if lasting.listed_date else 0)
         record = record_of(answer, self._visit.job.options)
+        if record.may_be_a_notice and lasting and not lasting.may_be_a_notice:
+            raise answer.failure("the site shows a maintenance page")
         record.links = list(filter(self._may_follow, record.links if self._follows_links else ()))
         return record
 
@@ -200,7 +205,7 @@ class _Crawl:
             new = old if old and unchanged else new
         self.notes[key] = self._old[key] if new is old else new.packed()
         self.changed |= not old or (old.page, old.leads_to) != (new.page, new.leads_to)
-        if new.is_shown and not self._old:
+        if new.is_shown and not (self._old or new.may_be_a_notice):
             self._downloads.put(key, new)
         if old and new is not old and old.is_shown and not old.resembles(new):
             if len(self._doubted) < _WITNESSES:

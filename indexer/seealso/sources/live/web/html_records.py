@@ -46,6 +46,12 @@ class Record(msgspec.Struct):
     def is_shown(self) -> bool:
         return self.page is not None and not self.page.noindex
 
+    @property
+    def may_be_a_notice(self) -> bool:
+        """Of maintenance. But a short article may have such a title too."""
+        names = (self.page.title, self.page.heading) if self.page and _is_short(self.page) else ()
+        return any(map(_MAINTENANCE.search, names))
+
     def resembles(self, other: "Record") -> bool:
         """Whether both are pages, and the other has most of this one's text."""
         if not (self.page and other.page and self.is_shown and other.is_shown):
@@ -94,11 +100,9 @@ def record_of(answer: Answer, options: ReadOptions) -> Record:
     except BadInput as error:
         raise answer.failure(str(error).removeprefix(answer.url).lstrip(",: ")) from None
     tree = parse_html(html, answer.url)
-    if sum(len(block.text) for block in page.blocks) < _NOTICE:
+    if _is_short(page):
         if not (page.title or page.blocks or page.redirect):
             raise answer.failure("the page is empty")
-        if any(map(_MAINTENANCE.search, (page.title, page.heading))):
-            raise answer.failure("the site shows a maintenance page")
         page.noindex |= main_content(tree).css_first(_PASSWORD_FIELD) is not None
     rules = _robot_rules(answer, tree)
     page.noindex |= bool(rules & {"noindex", "none"})
@@ -117,6 +121,10 @@ def record_of(answer: Answer, options: ReadOptions) -> Record:
     if answer.headers.get("Last-Modified") == answer.headers.get("Date"):
         record.conditions.pop("If-Modified-Since", None)
     return record
+
+
+def _is_short(page: HtmlPage) -> bool:
+    return sum(len(block.text) for block in page.blocks) < _NOTICE
 
 
 def _text_of(answer: Answer, options: ReadOptions) -> str:

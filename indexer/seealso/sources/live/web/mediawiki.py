@@ -63,7 +63,8 @@ class _Api:
 
     def query(self, **parameters: object) -> Iterator[dict[str, Any]]:
         """Each part of the result, to the end."""
-        visit, continuation, seen = self._visit, {}, set()
+        visit, seen = self._visit, set()
+        continuation: dict[str, object] = {}
         while True:
             url = with_query(visit.entrance.api, _COMMON | parameters | continuation)
             answer = visit.fetcher.get(url, limit=MAX_LISTING_SIZE)

@@ -212,8 +212,8 @@ class _Reading:
         used = {number for known in self._posts.values() for number in known.terms}
         terms, complete = {}, True
         for taxonomy in _TAXONOMIES:
-            order = {"orderby": "id"} if self._must_list else {"orderby": "count", "order": "desc"}
-            pages = self._api.pages(taxonomy, Term, hide_empty=1, **order)
+            order = "id" if self._must_list else "count"
+            pages = self._api.pages(taxonomy, Term, hide_empty=1, orderby=order, order="desc")
             for found, total in pages if self._must_list else islice(pages, 1):
                 terms.update({term.id: term for term in found})
                 complete &= self._must_list or total == len(found)
