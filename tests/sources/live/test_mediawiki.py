@@ -89,6 +89,16 @@ def test_changes_that_the_wiki_does_not_report_are_found(wiki, mirror_of):
     assert "Vole" in mirror.sync()
 
 
+def test_a_page_that_an_extension_closes_is_left_out(wiki, mirror_of):
+    settings = wiki.settings.read_text()
+    rule = "fn($title, $user, $action, &$result) => $result = $title->getText() != 'Eel';"
+    wiki.settings.write_text(f"{settings}$wgHooks['userCan'][] = {rule}")
+    try:
+        assert {"Otter", "Eel"} & mirror_of(wiki.url).sync().keys() == {"Otter"}
+    finally:
+        wiki.settings.write_text(settings)
+
+
 def test_an_article_means_that_part_of_the_wiki(wiki, mirror_of):
     assert mirror_of(f"{wiki.url}/index.php/Otter").sync().keys() == {"Otter", "Otter/Diet"}
     assert "Eel" in mirror_of(f"{wiki.url}/index.php/Main_Page").sync()
