@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
+from seealso.evaluation.report import Health, Task
 from seealso.export import Part, export_parts
 from seealso.index import Index, engine_of
 from seealso.progress import Progress
 from seealso.queries import ListOptions, RelatedList, Title
 from seealso.query import site_map
+from seealso.query.field_choices import field_choices
+from seealso.query.review import least_certain
 from seealso.signals.links import Links
 from seealso.storage.reads import choices, facets, overview
 from seealso.storage.reads.page_facts import keys_of
@@ -75,6 +79,32 @@ def map_of(index: Index) -> dict[str, Any]:
         pages, topics = site_map.site_map(reader)
         total = int(np.count_nonzero(reader.table.shown))
     return {"pages": pages, "topics": [topic._asdict() for topic in topics], "total": total}
+
+
+def fields_of(index: Index) -> list[dict[str, Any]]:
+    with engine_of(index).reading() as reader:
+        return [field._asdict() for field in field_choices(reader)]
+
+
+def things_to_do(index: Index, health: dict[str, Any] | None) -> tuple[Task, ...]:
+    """As the site is now. `health` is that part of the latest evaluation, as its JSON has it."""
+    from seealso.evaluation import to_do
+
+    with engine_of(index).reading() as reader:
+        return to_do.things_to_do(reader, msgspec.convert(health, Health) if health else None)
+
+
+def review(index: Index, k: int, offset: int) -> dict[str, Any]:
+    """The least certain answers, and whether there are more."""
+    with engine_of(index).reading() as reader:
+        answers, more = least_certain(reader, k, offset)
+    return {"answers": answers, "more": more}
+
+
+def mark_counts(index: Index) -> dict[str, int]:
+    with engine_of(index).store.read() as snapshot:
+        kinds = [kind for _, _, kind in choices.answer_labels(snapshot)]
+    return {kind: kinds.count(kind) for kind in ("good", "bad")}
 
 
 def editors_choices(

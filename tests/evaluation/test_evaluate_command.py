@@ -33,6 +33,7 @@ def test_tables_for_people_and_json_for_programs(awkward):
     tables = seealso(awkward).stdout
     assert all(tables.count(f"\n{model} ") >= 3 for model in MODELS)
     assert "\x1b" not in tables
+    assert tables.startswith("WHAT TO DO\n1. Orphans, which nothing links to: 2.")
     report = json.loads(seealso(awkward, "--json", "--seed", 3).stdout)
     assert (report["pages"], report["links"], report["seed"]) == (5, 4, 3)
     assert list(report["hidden_links"]["models"]) == list(MODELS)

@@ -16,6 +16,13 @@ AWKWARD = "a/b c?d#e&f=%41+ışık"
 HIDDEN = "Poaching"
 LONG = "Donaudampfschifffahrt" * 5
 
+# A script that keeps the text and the place of the map's latest labels in `window.labels`.
+LABELS_DRAWN = """{
+    const pen = CanvasRenderingContext2D.prototype, { clearRect, fillText } = pen;
+    pen.clearRect = function (...all) { window.labels = []; clearRect.apply(this, all); };
+    pen.fillText = function (...all) { window.labels.push(all); fillText.apply(this, all); };
+}"""
+
 _ABOUT_BEAVERS = "A beaver gnaws aspen to build its lodge and dam."
 _PAGES = [
     {"title": "Beaver", "text": f"{_ABOUT_BEAVERS} Its tail is flat.", "url": "/wiki/beaver"},

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from seealso.errors import BadInput
-from seealso.evaluation import Report, sections, summary
+from seealso.evaluation import Report, conclusion, sections, summary, task_lines
 from seealso_cli.index_access import ask
 from seealso_cli.options import PATH, index_argument, json_option
 from seealso_cli.output import (
@@ -87,6 +87,12 @@ def evaluate(
 
 
 def _print(report: Report) -> None:
+    say("WHAT TO DO")
+    for place, line in enumerate(task_lines(report), 1):
+        say(f"{place}. {line}" if report.to_do else line)
+    say()
+    _say_wrapped(conclusion(report))
+    say()
     for text in (summary(report), *report.notes):
         _say_wrapped(text)
     for section in sections(report):

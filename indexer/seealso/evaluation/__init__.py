@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from seealso.evaluation.report import Estimate, Report
+from seealso.evaluation.to_do_text import conclusion, task_lines
 
 if TYPE_CHECKING:
     from seealso.evaluation.charts import roc_figure
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
     from seealso.evaluation.site_report import evaluate
 
 __all__ = [
-    "Estimate", "Report", "Score", "as_html", "click_sections", "draw_rating_curves", "evaluate",
-    "evaluate_ratings", "roc_figure", "sections", "summary",
+    "Estimate", "Report", "Score", "as_html", "click_sections", "conclusion",
+    "draw_rating_curves", "evaluate", "evaluate_ratings", "roc_figure", "sections", "summary",
+    "task_lines",
 ]  # fmt: skip
 _SLOW_TO_IMPORT = {
     "Score": "rating_experiment",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from seealso.evaluation.model_lists import most_recommended, times_shown
-from seealso.evaluation.report import LIST_LENGTH, Health, InLinkBand
+from seealso.evaluation.report import FINDINGS_NAMED, LIST_LENGTH, Health, InLinkBand
 from seealso.evaluation.sampler import Sampler
 from seealso.progress import Progress
 from seealso.queries import ListOptions
@@ -12,7 +12,9 @@ from seealso.signals.links import Links
 from seealso.sparse.kernels import Array
 from seealso.storage.reads.page_facts import visible_ids
 
-_NEVER_RECOMMENDED_NAMED = 100
+# A page stands in too many lists above both of these. A build holds pages to about this share.
+_TOO_LARGE_A_SHARE, _TOO_MANY_LISTS = 0.04, 25
+_STRONG_SCORE = 0.5
 _BAND_STARTS = np.array([0, 1, 2, 3, *(k * 10**e + 1 for e in range(9) for k in (5, 10, 20))])
 
 
@@ -24,11 +26,16 @@ def check_health(reader: Reader, sampler: Sampler, progress: Progress) -> Health
     complete, options = len(asked) == len(keys), ListOptions(k=LIST_LENGTH)
 
     lists: list[list[int]] = []
+    strong = 0
     for key in asked:
         progress("Reading the default lists", len(lists), len(asked))
         shown = reader.related([key], options).related
         lists.append([number_of[page.id] for page in shown])
+        strong += bool(shown) and shown[0].score >= _STRONG_SCORE
     times = times_shown(lists, len(table.keys))
+    hubs = int(np.count_nonzero(times > max(_TOO_LARGE_A_SHARE * len(lists), _TOO_MANY_LISTS)))
+    empty = reader.numbers(key for key, shown in zip(asked, lists, strict=True) if not shown)
+    bare = [page for page in empty if table.recommendable[page]]
 
     never = np.flatnonzero((times == 0) & table.recommendable & complete)
     longest = never[np.argsort(-table.lengths[never], kind="stable")]
@@ -37,7 +44,11 @@ def check_health(reader: Reader, sampler: Sampler, progress: Progress) -> Health
         len(lists),
         most_recommended(reader, times, len(lists), complete),
         len(never) if complete else None,
-        tuple(reader.titles(longest[:_NEVER_RECOMMENDED_NAMED])),
+        tuple(reader.titles(longest[:FINDINGS_NAMED])),
+        most_recommended(reader, times, len(lists), complete, hubs),
+        round(len(bare) * len(keys) / max(len(asked), 1)),
+        tuple(reader.titles(bare[:FINDINGS_NAMED])),
+        round(strong / max(len(lists), 1), 4),
     )
 
 

@@ -8,6 +8,7 @@ from seealso.evaluation.charts import curves_figure, in_links_figure
 from seealso.evaluation.figure import inline_svg
 from seealso.evaluation.report import Report
 from seealso.evaluation.report_tables import Section, sections, summary
+from seealso.evaluation.to_do_text import conclusion, task_lines
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -39,7 +40,9 @@ def as_html(report: Report) -> str:
         if any(model.roc for model in experiment.models.values()):
             charts[name] = curves_figure(experiment), "The ROC curve of each model"
 
-    parts = [_HEAD, f"<main><h1>Site evaluation</h1><p>{escape(summary(report))}</p>"]
+    parts = [_HEAD, "<main><h1>Site evaluation</h1><h2>What to do</h2><ol>"]
+    parts += [*(f"<li>{escape(line)}</li>" for line in task_lines(report)), "</ol>"]
+    parts += [f"<p>{escape(text)}</p>" for text in (conclusion(report), summary(report))]
     if report.notes:
         parts += ['<ul class="notes">', *(f"<li>{escape(n)}</li>" for n in report.notes), "</ul>"]
     for section in sections(report):

@@ -32,9 +32,9 @@ def times_shown(lists: list[list[int]], pages: int) -> Array:
 
 
 def most_recommended(
-    reader: Reader, times: Array, lists: int, complete: bool
+    reader: Reader, times: Array, lists: int, complete: bool, most: int = _MOST_RECOMMENDED
 ) -> tuple[Recommended, ...]:
-    pages = np.argsort(-times, kind="stable")[: min(_MOST_RECOMMENDED, np.count_nonzero(times))]
+    pages = np.argsort(-times, kind="stable")[: min(most, np.count_nonzero(times))]
     return tuple(
         Recommended(page.id, page.title, page.url, intervals.counted(count, lists, complete))
         for page, count in zip(reader.titles(pages), times[pages].tolist(), strict=True)

@@ -9,6 +9,12 @@ LIST_LENGTH = 10
 GRADED_LIST_LENGTH = 5  # How far down a list is judged by graded pairs.
 PAPER_LIST_LENGTH = 3  # What the paper's readers were shown of each model.
 TAIL_IN_LINKS = 5  # A page with at most this many belongs to the long tail.
+FINDINGS_NAMED = 100
+
+TaskKind = Literal[
+    "failing_sources", "waiting_links", "orphans", "dead_links", "copies", "overexposed",
+    "without_list",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +113,38 @@ class Health:
     most_recommended: tuple[Recommended, ...]
     never_recommended_count: int | None  # None if sampled, since a sample cannot tell.
     never_recommended: tuple[Title, ...]  # The longest of those pages.
+    overexposed: tuple[Recommended, ...] = ()  # The pages that stand in too many lists.
+    without_list_count: int = 0  # An estimate if sampled.
+    without_list: tuple[Title, ...] = ()  # The first of those pages.
+    strong_lists: float = 0.0  # The share of the lists that open with a score of 0.5 or more.
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One case of a task: a dead link's target, a group of copies, a page or a source."""
+
+    pages: tuple[Title, ...]  # That have the link, or are the copies; ten at most.
+    name: str = ""  # The link's target, or the source.
+    count: int = 0  # Of the links, or of the copies.
+    share: float = 0.0  # Of the lists that show the page.
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    kind: TaskKind
+    count: int
+    findings: tuple[Finding, ...] = ()  # The worst; none for orphans and waiting links.
+    sampled: bool = False  # The count is an estimate.
+
+
+@dataclass(frozen=True, slots=True)
+class Quality:
+    """How good the default lists are, in whole per cent."""
+
+    strong_lists: float  # As in `Health`. The rest needs pages that are known to be related.
+    found: float | None = None  # The recall of `blend`,
+    found_by_words: float | None = None  # and that of `trm`.
+    against_words: Literal["better", "alike", "worse"] | None = None  # Alike within the interval.
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,3 +213,5 @@ class Report:
     relatedness: Relatedness | None = None  # None without sections or a file of pairs.
     clicks: ClickThrough | None = None  # None until lists that were shown are reported.
     search: SearchRecall | None = None
+    to_do: tuple[Task, ...] = ()  # The most useful first.
+    quality: Quality = Quality(0.0)

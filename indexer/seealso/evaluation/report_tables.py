@@ -16,7 +16,9 @@ from seealso.evaluation.report import (
     Relatedness,
     Report,
     SearchRecall,
+    Task,
 )
+from seealso.evaluation.to_do_text import task_heading
 
 _MISSING = "-"
 _SEES = {"link": "the link itself", "words": "the link's words", "nothing": "nothing"}
@@ -38,7 +40,8 @@ def summary(report: Report) -> str:
 
 
 def sections(report: Report) -> list[Section]:
-    found = [_relatedness(report.relatedness)] if report.relatedness else []
+    found = [_findings(task) for task in report.to_do if task.findings]
+    found += [_relatedness(report.relatedness)] if report.relatedness else []
     found += click_sections(report.clicks) if report.clicks else []
     found += [_hidden_links(report.hidden_links)] if report.hidden_links else []
     found += [
@@ -108,6 +111,21 @@ def _shown(estimate: Estimate | None, digits: int = 3) -> str:
     if estimate.low == estimate.high:
         return value
     return f"{value} ({estimate.low:.{digits}f}-{estimate.high:.{digits}f})"
+
+
+def _findings(task: Task) -> Section:
+    headers = {
+        "failing_sources": ("Source",),
+        "dead_links": ("Target", "Links", "On"),
+        "copies": ("Pages", "Titles"),
+        "overexposed": ("Share of lists", "Title"),
+    }.get(task.kind, ("Title",))
+    rows = []
+    for found in task.findings:
+        cells = found.name, found.count, found.share and f"{found.share:.3f}"
+        titles = "; ".join(page.title for page in found.pages)
+        rows.append(tuple(cell for cell in (*cells, titles) if cell))
+    return Section(task.kind, task_heading(task), "", headers, rows)
 
 
 def _relatedness(test: Relatedness) -> Section:

@@ -14,9 +14,10 @@ from seealso.evaluation.held_out_links import hold_out_links
 from seealso.evaluation.link_recall import NEIGHBOURS_ASKED, run_hidden_links
 from seealso.evaluation.linked_pairs import run_experiment
 from seealso.evaluation.relatedness import run_relatedness
-from seealso.evaluation.report import Experiment, Health, HiddenLinks, Relatedness, Report
+from seealso.evaluation.report import Experiment, Health, HiddenLinks, Quality, Relatedness, Report
 from seealso.evaluation.sampler import Sampler
 from seealso.evaluation.search_recall import search_recall
+from seealso.evaluation.to_do import things_to_do
 from seealso.links.predictor.ranker import ranker_origin
 from seealso.progress import Progress, silent
 from seealso.queries import Status
@@ -87,7 +88,21 @@ def measure(
         relatedness,
         clicks if clicks.models else None,
         search_recall(live, sampler, progress),
+        things_to_do(live, health),
+        _quality(health, relatedness),
     )
+
+
+def _quality(health: Health, test: Relatedness | None) -> Quality:
+    strong = round(health.strong_lists, 2)
+    if test is None or test.pages < _FEW_LABELLED_PAGES:
+        return Quality(strong)
+    if not ((own := test.models["blend"].recall) and (words := test.models["trm"].recall)):
+        return Quality(strong)
+    found, by_words = round(own.value, 2), round(words.value, 2)
+    if own.low > words.value or own.high < words.value:
+        return Quality(strong, found, by_words, "better" if own.low > words.value else "worse")
+    return Quality(strong, found, by_words, "alike")
 
 
 def _caveats(relatedness: Relatedness | None, sampler: Sampler) -> Iterator[str]:

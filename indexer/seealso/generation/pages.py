@@ -40,6 +40,16 @@ class PageTable(Part):
             _OFFERED, lambda: self.recommendable & (self.scopes == scope), scope
         )
 
+    def chances(self, pages: Array) -> Array:
+        """Three rows of random numbers, in which a page's stay as other pages come and go."""
+        keys = self.keys[pages]
+        return np.random.default_rng(0).random((keys.max(initial=0) + 1, 3))[keys].T
+
+    def sample(self, most: int) -> Array:
+        """Pages that are shown, the same in every process."""
+        pages = np.flatnonzero(self.shown)
+        return pages[np.argsort(self.chances(pages)[0])[:most]]
+
     def fit(self, batch: Batch) -> None:
         numbers = np.zeros(batch.corpus.keys.max(initial=0) + 1, np.int32)
         numbers[batch.corpus.keys] = batch.pages + 1

@@ -54,7 +54,7 @@ _LAYOUT_OF_A_GROWN_SITE = Slot[Landmarks](Lifetime.STATE)
 def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
     """The visible pages, the most linked first, and their topics, the largest first."""
     generation, table = reader.generation, reader.table
-    if not len(pages := _sample(table)):
+    if not len(pages := table.sample(MOST_PAGES)):
         return [], []
     in_links = generation[Links].in_links.astype(np.int64)
     pages = pages[np.lexsort((table.keys[pages], -in_links[pages]))]
@@ -66,7 +66,7 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
         marks = generation.cache.get(_LAYOUT_OF_A_GROWN_SITE, lambda: _landmarks(generation))
 
     nearest = np.argmax(vectors @ marks.vectors.T, axis=1)
-    _, outward, around = _chances(table, pages)
+    _, outward, around = table.chances(pages)
     # A landmark's pages fill a disc, whose area grows with their number.
     radius = 0.3 * np.sqrt(np.bincount(nearest)[nearest] * outward / len(pages))
     radius *= 1 if len(pages) > len(marks.places) else 0.2
@@ -95,17 +95,6 @@ def site_map(reader: Reader) -> tuple[list[MapPage], list[Topic]]:
     ], named
 
 
-def _chances(table: PageTable, pages: Array) -> Array:
-    """Three random numbers for each page, which stay as other pages come and go."""
-    keys = table.keys[pages]
-    return np.random.default_rng(0).random((keys.max(initial=0) + 1, 3))[keys].T
-
-
-def _sample(table: PageTable) -> Array:
-    pages = np.flatnonzero(table.shown)
-    return pages[np.argsort(_chances(table, pages)[0])[:MOST_PAGES]]
-
-
 def _vectors(generation: Generation, pages: Array) -> Array:
     """The encoder's, or on an index without one the projections of the pages' terms."""
     meaning = generation[Meaning]
@@ -119,7 +108,7 @@ def _landmarks(generation: Generation) -> Landmarks:
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
 
-    marks = np.unique(_vectors(generation, _sample(generation[PageTable])), axis=0)
+    marks = np.unique(_vectors(generation, generation[PageTable].sample(MOST_PAGES)), axis=0)
     if len(marks) > _LANDMARKS:
         clusters = KMeans(_LANDMARKS, init="random", n_init=1, max_iter=8, random_state=0)
         with threadpool_limits(1, "openmp"):  # Threads would add up in another order each time.

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from seealso.events import Event, Impression
+from seealso.queries import ModelName
 from seealso_client.v1 import events_pb2 as pb
 from seealso_server.admission import Deadline
 from seealso_server.process.served_index import ServedIndex
@@ -79,7 +80,7 @@ def _event(given: Any) -> Event:
 
 
 def _impression(given: Any) -> Impression:
-    model = given.model or "blend"
+    model: ModelName = given.model or "blend"
     return Impression(given.user, given.page, given.shown, given.clicked, model, given.fixed)
 
 

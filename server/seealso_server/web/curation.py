@@ -1,4 +1,4 @@
-"""What editors need besides the API: accepted links, their progress, and hidden pages."""
+"""What editors need besides the API: accepted links, hidden pages, and answers to review."""
 
 from typing import Any
 
@@ -6,12 +6,13 @@ from starlette.requests import Request
 from starlette.routing import BaseRoute
 
 from seealso.accepted_links import AcceptedLinks
-from seealso.overview import hidden_page
+from seealso.overview import hidden_page, mark_counts, review
 from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway
 from seealso_server.web.json_route import json_route, whole_number
 
 _LINKS_A_CALL = 100  # Each needs its source's text read.
+_ANSWERS_A_CALL = 20
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
@@ -19,6 +20,8 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         json_route(gateway, "accepted-links", "write", _accepted_links),
         json_route(gateway, "link-progress", "write", _link_progress),
         json_route(gateway, "hidden-page", "write", _hidden_page),
+        json_route(gateway, "review", "write", _review),
+        json_route(gateway, "marks", "write", lambda served, _: mark_counts(served.index)),
     ]
 
 
@@ -33,6 +36,10 @@ def _accepted_links(served: ServedIndex, request: Request) -> dict[str, Any]:
 
 def _link_progress(served: ServedIndex, request: Request) -> dict[str, int]:
     return AcceptedLinks(served.index).progress()
+
+
+def _review(served: ServedIndex, request: Request) -> dict[str, Any]:
+    return review(served.index, _ANSWERS_A_CALL, whole_number(request, "from"))
 
 
 def _hidden_page(served: ServedIndex, request: Request) -> dict[str, Any]:

@@ -46,17 +46,20 @@ class Evaluator:
             threading.Thread(target=self._measure, args=(generation,), daemon=True).start()
         return state, kept
 
+    def kept(self) -> Kept | None:
+        with suppress(FileNotFoundError):
+            return msgspec.json.decode((self._folder / _REPORT).read_bytes(), type=Kept)
+        return None
+
     def outdate(self) -> None:
         """Count no report that was begun before now, though the generation is the same."""
         (self._folder / _OUTDATED).touch()
         (self._folder / _FAILED).unlink(missing_ok=True)
 
     def _state(self, generation: str) -> tuple[State, Kept | None]:
-        kept, outdated_at = None, 0.0
+        kept, outdated_at = self.kept(), 0.0
         with suppress(FileNotFoundError):
             outdated_at = (self._folder / _OUTDATED).stat().st_mtime
-        with suppress(FileNotFoundError):
-            kept = msgspec.json.decode((self._folder / _REPORT).read_bytes(), type=Kept)
         if kept and kept.report["generation"] == generation and kept.time >= outdated_at:
             return "ready", kept
         with suppress(FileNotFoundError):

@@ -1,4 +1,4 @@
-"""The site's health: the kept evaluation, as readers may see it now."""
+"""The site's health: what there is to do, and the kept evaluation as readers may see it now."""
 
 from typing import Any
 
@@ -7,26 +7,37 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso import Index
-from seealso.overview import visible_titles
+from seealso.overview import things_to_do, visible_titles
 from seealso.serving import build_state
+from seealso_server.process.served_index import ServedIndex
 from seealso_server.transport.gateway import Gateway, json_response
 from seealso_server.web.evaluator import Evaluator
+from seealso_server.web.json_route import json_route
 
 _MOST_BODY_BYTES = 100
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
+    def evaluator_of(served: ServedIndex) -> Evaluator:
+        return Evaluator(served.index.folder, served.scratch, gateway.options.log_level)
+
+    def to_do(served: ServedIndex, request: Request) -> dict[str, Any]:
+        kept = evaluator_of(served).kept()
+        return {"tasks": things_to_do(served.index, kept.report["health"] if kept else None)}
+
     async def health(request: Request) -> Response:
         again = request.method == "POST"
         served = gateway.require(request, "write" if again else "read")
-        index = served.index
-        evaluator = Evaluator(index.folder, served.scratch, gateway.options.log_level)
+        index, evaluator = served.index, evaluator_of(served)
         if again:
             await gateway.json_body(request, _MOST_BODY_BYTES)
             evaluator.outdate()
         return json_response(await gateway.run(request, "lists", lambda _: _now(index, evaluator)))
 
-    return [Route("/web/health", gateway.watched("web_health", health), methods=["GET", "POST"])]
+    return [
+        Route("/web/health", gateway.watched("web_health", health), methods=["GET", "POST"]),
+        json_route(gateway, "to-do", "read", to_do),
+    ]
 
 
 def _now(index: Index, evaluator: Evaluator) -> dict[str, Any]:
@@ -34,6 +45,7 @@ def _now(index: Index, evaluator: Evaluator) -> dict[str, Any]:
     state, kept = evaluator.look(build.generation)
     if kept is None:
         return {"state": state, "report": None}
+    del kept.report["to_do"]  # Its own route has it as it is now.
     report = _with_visible_pages(index, kept.report)
     health = report["health"]
     if health["never_recommended_count"] is not None:

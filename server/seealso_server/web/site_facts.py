@@ -30,6 +30,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         Route("/web/session", gateway.watched("web_session", session)),
         json_route(gateway, "starting-points", "read", _starting_points),
         json_route(gateway, "map", "read", _map),
+        json_route(gateway, "fields", "read", _fields),
         json_route(gateway, "items", "ratings", _items),
     ]
 
@@ -51,6 +52,10 @@ def _starting_points(served: ServedIndex, request: Request) -> dict[str, Any]:
 
 def _map(served: ServedIndex, request: Request) -> dict[str, Any]:
     return overview.map_of(served.index)
+
+
+def _fields(served: ServedIndex, request: Request) -> dict[str, Any]:
+    return {"fields": overview.fields_of(served.index)}
 
 
 def _items(served: ServedIndex, request: Request) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from starlette.routing import BaseRoute, Route
 
 # As in static/app.js, which draws them.
 VIEWS = (
-    "", "search", "page", "compare", "map", "draft", "orphans", "choices", "health", "visitors",
-    "ratings", "sites", "key",
+    "", "search", "page", "compare", "map", "draft", "orphans", "accepted", "review", "choices",
+    "health", "task", "visitors", "ratings", "sites", "key",
 )  # fmt: skip
 
 _POLICY = (

@@ -89,6 +89,12 @@ def test_words_that_are_no_title_search_the_text(server, visit):
     expect(tab.locator(LISTED)).to_have_text(titles(server, text="cubs among roots"))
 
 
+def test_a_misspelt_search_offers_near_titles(server, visit):
+    tab = visit(at(server, "search", q="Ottre", open=1))
+    tab.locator(".card", has_text="Did you mean").get_by_role("link", name="Otter").click()
+    expect(tab.locator("h1")).to_have_text("Otter")
+
+
 def test_awkward_titles_and_urls_stay_text(server, visit):
     tab = visit(at(server, "page", title="Beaver", model="trm"))
     for title in (SCRIPT, IMAGE, AWKWARD):
@@ -170,7 +176,8 @@ def test_every_view_fits_a_phone_and_shows_no_hidden_page(keyed, visit, scheme, 
     for view in VIEWS:
         title = LONG if scheme == "dark" else "Beaver"
         tab.goto(at(keyed, view, title=title, q="beaver", user="viewer1"))
-        tab.locator(".results" if view == "health" else "main h1").first.wait_for(timeout=300_000)
+        drawn = {"health": ".results", "map": "canvas"}.get(view, "main h1")
+        tab.locator(drawn).first.wait_for(timeout=300_000)
         assert tab.locator(".trouble").count() == 0, view
         assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
         assert not re.search(f"{HIDDEN}|undefined|NaN|\\[object", tab.locator("body").inner_text())

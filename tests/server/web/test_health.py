@@ -1,11 +1,12 @@
 import json
+import re
 import time
 
 import msgspec
 from playwright.sync_api import expect
 
 from seealso.changes import Hide
-from seealso.evaluation import evaluate
+from seealso.evaluation import conclusion, evaluate, task_lines
 from seealso.ratings import Ratings
 from seealso_server.web.evaluator import Evaluator
 from support.browser import RATINGS_KEY, READ_KEY, WRITE_KEY, bearer
@@ -36,7 +37,11 @@ def test_the_view_shows_what_evaluate_measures(keyed, http, visit):
     expect(tab.locator(".notice")).to_have_count(0, timeout=300_000)
     expect(tab.locator(".chart polyline")).to_have_count(len(report.all_pages.models))
     assert measured(http)["time"] > earlier
-    assert measured(http)["report"] == json.loads(msgspec.json.encode(report))
+    tasks = http.get("/web/to-do", headers=bearer(WRITE_KEY)).json()["tasks"]
+    assert measured(http)["report"] | {"to_do": tasks} == json.loads(msgspec.json.encode(report))
+    counts = [re.search(r": (\d+)\.", line)[1] for line in task_lines(report)]
+    expect(tab.locator(".tasks b")).to_have_text(counts)
+    expect(tab.locator(".quality")).to_contain_text(re.search(r"\d+%", conclusion(report))[0])
     row = tab.locator(".charted tbody tr").nth(list(report.all_pages.models).index("trm"))
     expect(row.locator("td").first).to_contain_text(
         f"{report.all_pages.models['trm'].auc.value:.3f}"
@@ -44,6 +49,8 @@ def test_the_view_shows_what_evaluate_measures(keyed, http, visit):
     most = [page.title for page in report.health.most_recommended]
     expect(tab.locator(".bars a")).to_have_text(most)
     expect(tab.locator(".chips a")).to_contain_text(["!!!"])
+    tab.get_by_role("link", name="Pages with no list").click()
+    expect(tab.locator(".rows h3")).to_contain_text(["!!!"])
 
 
 def test_the_kept_report_names_no_page_hidden_since(index, http):
@@ -53,7 +60,9 @@ def test_the_kept_report_names_no_page_hidden_since(index, http):
     names = {top["id"], lists["most_recommended"][0]["id"], lists["never_recommended"][0]["id"]}
     index.apply([Hide(name) for name in names])
     after = [health(http) for _ in range(6)]
+    tasks = http.get("/web/to-do", headers=bearer(READ_KEY)).text
     index.apply([Hide(name, on=False) for name in names])
+    assert not any(json.dumps(name) in tasks for name in names)
     for found in after:
         assert (found["state"], found["time"]) == ("ready", before["time"])
         assert found["changed_since"]

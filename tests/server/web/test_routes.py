@@ -41,7 +41,9 @@ def test_the_pages_own_calls_need_keys(http):
     for path, too_weak in (
         ("health", RATINGS_KEY),
         ("starting-points", RATINGS_KEY),
-        ("accepted-links", READ_KEY),
+        ("to-do", RATINGS_KEY),
+        ("fields", RATINGS_KEY),
+        *((path, READ_KEY) for path in ("accepted-links", "review", "marks")),
     ):
         assert http.get(f"/web/{path}").status_code == 401
         assert http.get(f"/web/{path}", headers=bearer(too_weak)).status_code == 403

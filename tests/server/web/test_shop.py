@@ -8,11 +8,12 @@ import pytest
 from playwright.sync_api import expect
 
 from seealso import Index
-from seealso.events import Events
+from seealso.events import Events, Impression
 from seealso.indexing import build_index
 from support import shop_site
 from support.running_server import serving
 from support.server_sites import eventually
+from support.store_sites import run
 
 PERSON = "Mozilla/5.0 (X11; Linux x86_64) Gecko/20100101 Firefox/140.0"
 
@@ -57,12 +58,24 @@ def test_an_index_is_chosen_and_its_fields_scopes_and_trends_show(shop, host, vi
     tab.get_by_label("Language or version").select_option("tr")
     expect(tab.locator(".related h3")).to_have_text(["Canvas çadır"])
     tab.goto(f"{shop[0]}/indexes/shop/page?title=Canvas+tent&model=together")
-    tab.get_by_label("Only where").fill("price<10")
-    tab.keyboard.press("Enter")
-    expect(tab.locator(".related .page-fields").first).to_have_text("price9")
+    expect(tab).to_have_title("Canvas tent · shop · seealso")
+    prices, where = tab.locator(".related .page-fields"), tab.get_by_label("Only where")
+    unfiltered = len(shop[1].related("Canvas tent", model="together").related)
+    where.fill("price>1, price<9,5")
+    expect(prices).to_have_text(["price9"])
+    expect(where).to_be_focused()
+    where.clear()
+    expect(prices).to_have_count(unfiltered)
+    tab.get_by_label("price, at most").fill("9,5")
+    expect(prices).to_have_text(["price9"])
+    tab.reload()
+    expect(prices).to_have_text(["price9"])
     expect(tab.locator(".related > li").first).to_contain_text("taken together")
 
     tab.get_by_role("link", name="Site: shop").click()
+    expect(tab.locator("h1")).to_have_text("Choose a site")
+    tab.goto(f"{shop[0]}/indexes/shoq/page?title=Otter")
+    expect(tab.get_by_role("alert")).to_have_text("This server has no site of that name.")
     tab.get_by_role("link", name="wiki").click()
     expect(tab.get_by_role("link", name="Site: wiki")).to_be_visible()
 
@@ -117,3 +130,25 @@ def test_the_box_reports_only_once_the_owner_asks_and_sets_no_cookie(shop, host,
     tab.goto(f"{shop[0]}/indexes/shop/visitors")
     expect(tab.locator("main")).to_contain_text("100.0% of 1 lists were clicked")
     events.set_box(False)
+
+
+def test_the_page_and_the_command_name_the_same_winner(shop, visit):
+    events, shown = Events(shop[1]), ["Gas stove"]
+    events.set_box(True, ["blend", "together"])
+    events.add_impressions(
+        Impression(f"{model} {n}", "Canvas tent", shown, shown[: n < clicks], model)
+        for model, clicks in (("blend", 11), ("together", 93))
+        for n in range(100)
+    )
+    said = run("events", "clicks", shop[1].folder)
+    tab = visit(f"{shop[0]}/indexes/shop/visitors")
+    notice = tab.locator(".notice").inner_text()
+    events.set_box(False)
+    assert "blend has 0.110 and together has 0.930" in said
+    assert "+0.820 (+0.718 to +0.879), so together is clicked more" in said
+    assert notice.startswith("“Taken together” is clicked more.")
+    assert "93.0% of the lists of “Taken together” and in 11.0%" in notice
+    assert "82.0 points (95 % interval: 71.8 to 87.9)" in notice
+    bars = tab.locator(".bars", has_text="Clicked").locator(".bar span")
+    low, high = sorted(bar.bounding_box()["width"] for bar in bars.all())[-2:]
+    assert low < high / 5

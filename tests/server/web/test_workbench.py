@@ -8,9 +8,11 @@ from playwright.sync_api import expect
 
 from seealso import Index
 from seealso.changes import Block, Hide, JudgeLink, NeverRecommend, Pin
+from seealso.overview import editors_choices, review
 from seealso.pages import Entry, Page
-from support.browser import HIDDEN, READ_KEY, WRITE_KEY
+from support.browser import HIDDEN, LABELS_DRAWN, READ_KEY, WRITE_KEY
 from support.running_server import serving
+from support.store_sites import run
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +101,10 @@ def test_a_pin_without_effect_says_why(own, visit):
     why = ["the pair is blocked", "a page is hidden", "never recommended", "Pinned", "Blocked"]
     expect(tab.locator(".choices .badge")).to_contain_text(why)
     expect(tab.locator(".related .pinned")).to_have_count(1)
+    tab.goto(f"{url}/page?title=Kiln")
+    tab.get_by_role("combobox", name="Pin another page").fill("Salmon")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#toast")).to_contain_text("Pin has no effect: never recommended")
 
 
 @pytest.mark.parametrize(
@@ -126,21 +132,75 @@ def test_one_editor_does_not_overrule_another_unawares(own, visit):
     expect(tab.locator("#toast")).to_contain_text("so it was not blocked")
     assert index.related("Comet").related[0].title == first
 
+    second = tab.locator(".related h3").nth(1).inner_text()
+    index.apply([Pin(second, "Comet")])
+    tab.get_by_role("button", name=f"Block: {second}", exact=True).click()
+    expect(tab.locator("#toast")).to_contain_text(f"“{second}” in the other’s list")
+    assert "Comet" in [page.title for page in index.related(second).related]
 
-def test_links_are_judged_by_keyboard_and_progress_shows(own, visit):
+
+def test_links_are_judged_by_keyboard_and_progress_shows(own, visit, tmp_path):
     url, index = own
-    orphans, (first, second, *_) = index.status().orphans, index.suggest_links_to("Beaver")
-    tab = visit(f"{url}/orphans?title=Beaver", key=WRITE_KEY)
+    orphans, (first, second, *_) = index.status().orphans, index.suggest_links_to("Lodge")
+    tab = visit(f"{url}/orphans?title=Lodge", key=WRITE_KEY)
     expect(tab.locator(".link-progress")).to_contain_text(f"0 of {orphans} orphans")
     for key in "jaaur":
         tab.keyboard.press(key)
     expect(tab.locator("li.rejected")).to_contain_text(second.source.title)
     expect(tab.locator(".link-progress")).to_contain_text(f"1 of {orphans} orphans")
-    index.apply([Page(first.source.title, (Entry("A [[Beaver]]."),))])
+    expect(tab.locator("li.accepted .state")).to_have_text("Waiting to be written")
+    index.apply([Page(first.source.title, (Entry("A [[Lodge]]."),))])
+    index.apply([JudgeLink("Comet", other, "accepted") for other in ("Otter", "Salmon")])
     tab.reload()
     expect(tab.locator("li.accepted")).to_contain_text(first.source.title)
-    expect(tab.locator(".link-progress")).to_contain_text(f"1 of {orphans} orphans")
-    expect(tab.locator(".link-progress")).to_contain_text("written: 0. On the site: 1.")
+    expect(tab.locator("li.accepted .state")).to_have_text("Written")
+    assert f"Orphans:          {orphans - 1}\n" in run("status", index.folder)
+    expect(tab.locator(".link-progress")).to_contain_text(f"0 of {orphans - 1} orphans")
+    expect(tab.locator(".link-progress")).to_contain_text("No longer orphans: 1.")
+    tab.get_by_role("link", name="written: 2. On the site: 1.").click()
+    expect(tab.locator(".state")).to_have_text(["Add it by hand"] * 2)
+    run("apply-links", index.folder, "--export", tmp_path / "edits.json")
+    assert [row["words"] for row in json.loads((tmp_path / "edits.json").read_text())] == ["", ""]
+
+
+def test_undo_takes_back_only_the_editors_own_verdict(own, visit):
+    url, index = own
+    first, second = (link.source.id for link in index.suggest_links_to("Beaver", 2))
+    tab = visit(f"{url}/orphans?title=Beaver", key=WRITE_KEY)
+    rows = tab.locator(".suggestion")
+    rows.nth(1).wait_for()
+    index.apply([JudgeLink(second, "Beaver", "rejected")])
+    rows.nth(1).press("a")
+    expect(rows.nth(1)).to_contain_class("rejected")
+    rows.first.press("a")
+    expect(rows.first).to_contain_class("accepted")
+    for key in "uuukr":
+        tab.keyboard.press(key)
+    expect(rows.first).to_contain_class("rejected")
+    judged = editors_choices(index, "", "Beaver", 10, 0)
+    assert [(one.kind, one.page.id) for one in judged if one.other.id == "Beaver"] == [
+        ("rejected", second),
+        ("rejected", first),
+    ]
+
+
+def test_answers_are_marked_by_keyboard_and_do_not_come_again(own, visit):
+    url, index = own
+    tab = visit(f"{url}/review", key=WRITE_KEY)
+    good, bad, skipped = review(index, 3, 0)["answers"]
+    following = review(index, 1, 20)["answers"][0]
+    expect(tab.locator(".suggestion").first).to_be_focused()
+    for key in "bugb":
+        tab.keyboard.press(key)
+    expect(tab.locator("main")).to_contain_text("Marked good: 1. Marked bad: 1.")
+    for kind, answer in (("good", good), ("bad", bad)):
+        (mark,) = editors_choices(index, kind, "", 10, 0)
+        assert (mark.page.id, mark.other.id) == (answer.page.id, answer.other.id)
+    for key in [*"j" * 18, "Enter"]:
+        tab.keyboard.press(key)
+    expect(tab.get_by_role("link", name="From the start")).to_be_visible()
+    expect(tab.locator(".answers h3").first).to_contain_text(following.page.title)
+    assert review(index, 1, 0)["answers"] == [skipped]
 
 
 def test_an_item_is_found_by_name_or_said_to_be_unknown(own, visit):
@@ -164,8 +224,25 @@ def test_the_map_works_by_keyboard_and_has_no_hidden_page(own, visit):
     assert {page[0] for page in pages} == {page.id for page in index.search("", 1000)}
     assert {page[0] for page in pages if page[5]} == {page.id for page in index.orphans(1000)}
     tab.locator(".topics summary").first.press("Enter")
-    expect(tab.locator(".topics a").first).to_be_visible()
+    expect(tab.locator(".topics a")).to_have_count(sum(page[4] == 0 for page in pages))
     tab.locator("canvas").press("+")
     name = tab.locator(".pointed a").inner_text()
     tab.keyboard.press("Enter")
     expect(tab.locator("h1")).to_have_text(name)
+
+
+def test_a_click_on_a_title_opens_that_page_and_the_way_back_leads_to_the_same_place(own, visit):
+    tab = visit(f"{own[0]}/map?topic=2&orphans=1", key=READ_KEY)
+    expect(tab.get_by_label("Only orphans")).to_be_checked()
+    tab.get_by_label("Only orphans").uncheck()
+    tab.wait_for_url(lambda url: "zoom=" in url and "orphans" not in url)
+    tab.evaluate(f"() => {LABELS_DRAWN}")
+    tab.get_by_role("button", name="Zoom in").click()
+    labels = tab.wait_for_function("() => window.labels").json_value()
+    assert len(labels) >= 3
+    for text, x, y in labels[:4]:
+        tab.locator("canvas").click(position={"x": x, "y": y})
+        expect(tab.locator("h1")).to_contain_text(text.removesuffix("…"))
+        tab.go_back()
+        expect(tab.locator(".topics details").nth(1)).to_have_attribute("open", "")
+        tab.wait_for_function("(n) => window.labels[0][0] === n", arg=labels[0][0])

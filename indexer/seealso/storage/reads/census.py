@@ -5,9 +5,9 @@ from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from seealso.sources.addresses import ADDRESS
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.link_resolver import IS_HIDDEN
+from seealso.storage.reads.dead_links import IS_DEAD
 from seealso.storage.snapshot import Snapshot
 
 
@@ -33,8 +33,7 @@ Sizes = Generator[tuple[str, PageSize], None, None]
 def totals(snapshot: Snapshot) -> Totals:
     query = f"""SELECT count(*), count(*) FILTER (WHERE {IS_HIDDEN}),
                 (SELECT count(*) FROM stored_entries), (SELECT count(resolved) FROM stored_links),
-                (SELECT count(*) FROM stored_links
-                 WHERE resolved IS NULL AND target NOT LIKE '{ADDRESS}%') FROM pages"""
+                (SELECT count(*) FROM stored_links WHERE {IS_DEAD}) FROM pages"""
     return Totals(*snapshot._db.execute(query).fetchone())
 
 

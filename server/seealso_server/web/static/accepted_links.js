@@ -1,4 +1,4 @@
-// The accepted link suggestions, as a CSV file.
+// The accepted link suggestions, as rows of a view and as a CSV file.
 
 import { request } from "./api.js";
 import { h } from "./dom.js";
@@ -8,6 +8,21 @@ import { say, troubleText } from "./language.js";
 const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 const BYTE_ORDER_MARK = "\ufeff"; // Without it, Excel does not read UTF-8.
 const URL_LIFE_MS = 60_000;
+
+/** As `suggestionRow` takes them. `next` is the `after` that gives more. */
+export async function acceptedLinks(query, signal) {
+  const { links, next } = await request(`web/accepted-links?${new URLSearchParams(query)}`, {
+    signal,
+  });
+  const suggestion = (row) => ({
+    ...row,
+    source: { id: row.source_id, title: row.source_title },
+    target: { id: row.target_id, title: row.target_title },
+    start: [...row.edited_sentence.split(row.markup)[0]].length,
+    verdict: "accepted",
+  });
+  return { links: links.map(suggestion), next };
+}
 
 export function downloadButton() {
   return h("button", { id: "download", onclick: download }, say.orphans.download);

@@ -7,6 +7,7 @@ import { address, currentView, refresh, startNavigation } from "./navigation.js"
 import { link, troubleNotice } from "./parts.js";
 import { searchBox } from "./search_box.js";
 import { loadSession, may, session } from "./session.js";
+import { acceptedView } from "./views/accepted.js";
 import { choicesView } from "./views/choice_list.js";
 import { compareView } from "./views/compare.js";
 import { draftView } from "./views/draft.js";
@@ -19,6 +20,8 @@ import { unknownPageView } from "./views/missing.js";
 import { orphansView } from "./views/orphans.js";
 import { pageView } from "./views/page.js";
 import { ratingsView } from "./views/ratings.js";
+import { reviewView } from "./views/review.js";
+import { taskView } from "./views/tasks.js";
 import { visitorsView } from "./views/visitors.js";
 
 // A view is `async (parameters, signal) => ({ title, content })`, or gives `{ redirect }`. The
@@ -31,8 +34,11 @@ const VIEWS = {
   map: { draw: mapView, section: "map", scope: "read" },
   draft: { draw: draftView, section: "draft", scope: "read" },
   orphans: { draw: orphansView, section: "orphans", scope: "read" },
+  accepted: { draw: acceptedView, section: "orphans", scope: "write" },
+  review: { draw: reviewView, section: "orphans", scope: "write" },
   choices: { draw: choicesView, section: "orphans", scope: "write" },
   health: { draw: healthView, section: "health", scope: "read" },
+  task: { draw: taskView, section: "health", scope: "read" },
   visitors: { draw: visitorsView, section: "visitors", scope: "read" },
   ratings: { draw: ratingsView, section: "ratings", scope: "ratings" },
   sites: { draw: indexesView, section: "sites" },
@@ -63,7 +69,9 @@ async function show({ keepPlace = false } = {}) {
   const unsent = focused.matches("main input") && lastTyped > begun && focused.value;
   if (!typing) drawMasthead(parameters);
   fill(main, content).removeAttribute("aria-busy");
-  document.title = title ? `${title} · seealso` : "seealso";
+  document.title = [title, session?.indexes.length > 1 && session.index, "seealso"]
+    .filter(Boolean)
+    .join(" · ");
   const again = places.map((id) => document.getElementById(id)).find(Boolean);
   if (unsent && again?.id === focused.id) again.value = unsent;
   const next = again || main.querySelector("[data-autofocus]") || (!firstView && main);
@@ -87,6 +95,7 @@ async function viewOrTrouble(parameters, signal) {
     if (scope && !may(scope)) return keyView(parameters, signal, scope);
     return await draw(parameters, signal).catch((error) => {
       if (error.kind === "unknown_title") return unknownPageView(parameters, signal, error);
+      if (error.kind === "unknown_index") return loadSession().then(indexesView);
       if (error.kind === "unauthenticated" || error.kind === "permission_denied")
         return loadSession().then(() => keyView(parameters, signal, scope));
       throw error;

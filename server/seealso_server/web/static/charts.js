@@ -43,9 +43,9 @@ export function swatch(model) {
   );
 }
 
-/** Rows of `[label, value]` as a table with a bar in each row. */
-export function barTable(headers, rows, format = number) {
-  const most = Math.max(...rows.map(([, value]) => value)) || 1;
+/** Rows of `[label, value]` as a table with a bar in each row. `full` fills a bar. */
+export function barTable(headers, rows, format = number, full = 0) {
+  const most = Math.max(full, ...rows.map(([, value]) => value)) || 1;
   const row = ([label, value]) =>
     h(
       "tr",

@@ -5,16 +5,28 @@ import { fill, h } from "./dom.js";
 import { say, troubleText } from "./language.js";
 import { refresh } from "./navigation.js";
 
+export const MOST_CHOICES = 1000;
 const TOAST_MS = 10_000;
-const OPPOSITES = { accepted: "rejected", rejected: "accepted", pin: "block", block: "pin" };
-const isVerdict = (kind) => kind === "accepted" || kind === "rejected";
+const VERDICTS = { accepted: "rejected", rejected: "accepted", good: "bad", bad: "good" };
+const OPPOSITES = { ...VERDICTS, pin: "block", block: "pin" };
 let fading;
 
-/** A choice is `{ kind, page, other }`, with `kind` as in "pin" and pages as `{ id, title }`. */
+/**
+ * A choice is `{ kind, page, other }`, with `kind` as in "pin" and pages as `{ id, title }`.
+ * One that covers all pages under a pattern has that as its `path`.
+ */
 export async function listChoices(query, signal) {
-  const { choices, more } = await pageService("ListChoices", query, signal);
+  const { choices, more, patterns } = await pageService("ListChoices", query, signal);
   const short = (kind) => kind.replace("CHOICE_KIND_", "").toLowerCase();
-  return { choices: choices.map((choice) => ({ ...choice, kind: short(choice.kind) })), more };
+  const byPath = (query.offset ? [] : patterns).map(({ kind, path }) => ({
+    kind,
+    path,
+    page: { id: path, title: path },
+  }));
+  return {
+    choices: [...byPath, ...choices].map((choice) => ({ ...choice, kind: short(choice.kind) })),
+    more,
+  };
 }
 
 /**
@@ -23,11 +35,12 @@ export async function listChoices(query, signal) {
  */
 export async function store(choice, undo = false, seen = null) {
   const { kind, page, other } = choice;
-  const opposite = undo && !isVerdict(kind) ? null : OPPOSITES[kind];
-  const guards =
-    opposite && opposite !== seen
-      ? [{ unless: { kind: opposite, page: { id: page.id }, other: { id: other.id } } }]
-      : [];
+  const opposite = undo && !VERDICTS[kind] ? null : OPPOSITES[kind];
+  const unless = (from, to) => ({
+    unless: { kind: opposite, page: { id: from.id }, other: { id: to.id } },
+  });
+  const guards = opposite && opposite !== seen ? [unless(page, other)] : [];
+  if (opposite === "pin") guards.push(unless(other, page)); // A block holds in both lists.
   try {
     await pageService("ApplyChanges", { changes: [...guards, change(choice, undo)] });
     return { stored: true };
@@ -49,7 +62,15 @@ export async function choose(choice, undo = false, seen = null) {
   if ((stored || rival) && location.href === here) await refresh();
   if (!stored) return;
   const words = say.choices.kinds[choice.kind][undo ? "undone" : "done"];
-  toast(words((choice.other ?? choice.page).title), { back: () => choose(choice, !undo, seen) });
+  const idle = choice.kind === "pin" && !undo && (await whyIdle(choice));
+  const text = idle ? say.choices.idle[idle] : words((choice.other ?? choice.page).title);
+  toast(text, { back: () => choose(choice, !undo, seen), trouble: Boolean(idle) });
+}
+
+async function whyIdle({ page, other }) {
+  const query = { kind: "pin", page_id: page.id, k: MOST_CHOICES };
+  const { choices } = await listChoices(query).catch(() => ({ choices: [] }));
+  return choices.find((pin) => pin.page.id === page.id && pin.other.id === other.id)?.idle;
 }
 
 /** Its id is that of its opposite too, so the focus stays on it when the view is drawn again. */
@@ -73,11 +94,12 @@ export function toast(text, { back, trouble = false } = {}) {
   fading = setTimeout(clear, TOAST_MS);
 }
 
-function change({ kind, page, other }, undo) {
-  if (isVerdict(kind)) {
-    return {
-      judge_link: { source: page.id, target: other.id, verdict: undo ? "undecided" : kind },
-    };
-  }
-  return { [kind]: { page: page.id, other: other?.id, undo } };
+function change({ kind, page, other, path }, undo) {
+  if (path) return { [kind]: { path, undo } };
+  const verdict = undo ? "undecided" : kind;
+  if (kind === "accepted" || kind === "rejected")
+    return { judge_link: { source: page.id, target: other.id, verdict }, by_id: true };
+  if (kind === "good" || kind === "bad")
+    return { mark_answer: { page: page.id, other: other.id, mark: verdict }, by_id: true };
+  return { [kind]: { page: page.id, other: other?.id, undo }, by_id: true };
 }

@@ -50,6 +50,11 @@ export function percent(share, digits = 0) {
   return share == null ? "–" : share.toLocaleString(language, style);
 }
 
+export function moment(seconds) {
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  return new Date(1000 * seconds).toLocaleString(language, style);
+}
+
 export function troubleText(error) {
   if (error.kind === "unauthenticated" && !storedKey()) return say.key.missing;
   return say.errors[error.kind] ?? say.errors.internal;

@@ -3,8 +3,9 @@
 import { h } from "./dom.js";
 import { say } from "./language.js";
 
-const MARGIN = 24; // In CSS pixels, as are the next two.
+const MARGIN = 24; // In CSS pixels, as are the next three.
 const REACH = 14;
+const LINE = 16;
 const KEY_STEP = 40;
 const MOST_TITLES = 60;
 const ZOOMS = [200, 200_000]; // Pixels for the map's side.
@@ -12,20 +13,24 @@ const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowD
 
 export const topicColour = (topic) => `hsl(${(170 + 137.5 * topic) % 360} 55% 50%)`;
 
-/** `pages` have x and y in 0 to 1, the most linked first. `point` and `open` get one of them. */
-export function mapCanvas(pages, topics, signal, { point, open }) {
+/**
+ * `pages` have x and y in 0 to 1, the most linked first. `point` and `open` get one of them.
+ * `state` has `orphans`, and the `x`, `y` and `zoom` to start at, as `moved` gives them.
+ */
+export function mapCanvas(pages, topics, state, signal, { point, open, openTopic, moved }) {
   const canvas = h("canvas.map", { tabindex: 0, role: "application", "aria-label": say.map.help });
   const pen = canvas.getContext("2d");
   const byTopic = topics.map((_, topic) => pages.filter((page) => page.topic === topic));
   const pointers = new Map();
   const view = { x: 0.5, y: 0.5, scale: 0 };
   let [width, height, frame, dragged] = [0, 0, 0, 0];
-  let [pointed, onlyOrphans] = [null, false];
+  let [pointed, fitted] = [null, null];
+  let labels = []; // As they were last drawn, which is what a click means.
 
   const left = (page) => width / 2 + (page.x - view.x) * view.scale;
   const top = (page) => height / 2 + (page.y - view.y) * view.scale;
   const isShown = (page) =>
-    (page.orphan || !onlyOrphans) &&
+    (page.orphan || !state.orphans) &&
     Math.abs(page.x - view.x) * view.scale < width / 2 &&
     Math.abs(page.y - view.y) * view.scale < height / 2;
 
@@ -55,46 +60,89 @@ export function mapCanvas(pages, topics, signal, { point, open }) {
 
   /** The topics from afar, and the pages' titles from near by. None covers another. */
   function drawLabels(style) {
-    const taken = [];
-    Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 4 });
-    Object.assign(pen, { fillStyle: style.color, strokeStyle: style.backgroundColor });
+    const font = (weight) => (pen.font = `${weight} 12px ${style.fontFamily}`);
     function label(whole, at, weight) {
       const text = whole.length > 32 ? `${whole.slice(0, 30)}…` : whole;
-      pen.font = `${weight} 12px ${style.fontFamily}`;
+      font(weight);
       const half = pen.measureText(text).width / 2 + 3;
-      const [x, y] = [Math.min(Math.max(left(at), half), width - half), top(at) - 9];
-      if (taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 16))
-        return;
-      taken.push({ x, y, half });
+      const x = Math.min(Math.max(left(at), half), width - half);
+      return { text, at, weight, half, x, y: top(at) - 13 };
+    }
+    const overlap = (a, b) => Math.abs(a.x - b.x) < a.half + b.half && Math.abs(a.y - b.y) < LINE;
+    const shown = pages.filter(isShown);
+    const near =
+      shown.length <= Math.min(25 * MOST_TITLES, Math.max(pages.length / 2, MOST_TITLES));
+    const wanted = near
+      ? shown.slice(0, MOST_TITLES).map((page) => label(page.title, page, 400))
+      : topics
+          .filter((topic) => isShown({ ...topic, orphan: true }))
+          .map((topic) => label(topic.name, topic, 600));
+    labels = [];
+    for (const one of wanted) if (!labels.some((other) => overlap(one, other))) labels.push(one);
+    // Pointing moves no label. A page that has none gets one, in place of those that it would cover.
+    const own = labels.find(({ at }) => at === pointed);
+    if (own) own.weight = 700;
+    else if (pointed) {
+      const added = label(pointed.title, pointed, 700);
+      labels = [...labels.filter((other) => !overlap(added, other)), added];
+    }
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    Object.assign(pen, {
+      fillStyle: style.color,
+      strokeStyle: style.backgroundColor,
+      lineWidth: 4,
+    });
+    for (const { text, x, y, weight } of labels) {
+      font(weight);
       pen.strokeText(text, x, y);
       pen.fillText(text, x, y);
     }
-    if (pointed) label(pointed.title, pointed, 700);
-    const shown = pages.filter(isShown);
-    if (shown.length <= Math.min(25 * MOST_TITLES, Math.max(pages.length / 2, MOST_TITLES)))
-      for (const page of shown.slice(0, MOST_TITLES)) label(page.title, page, 400);
-    else
-      for (const topic of topics)
-        if (isShown({ ...topic, orphan: true })) label(topic.name, topic, 600);
   }
 
-  function pointAt(x, y, reach = REACH) {
+  /** The page or the topic whose label is there. */
+  function labelledAt(x, y) {
+    return labels.find((one) => Math.abs(one.x - x) <= one.half && Math.abs(one.y - y) <= LINE / 2)
+      ?.at;
+  }
+
+  function nearestTo(x, y, reach = REACH) {
     let nearest = null;
     for (const page of pages) {
       const [across, down] = [left(page) - x, top(page) - y];
       if (across ** 2 + down ** 2 < reach ** 2 && isShown(page))
         [nearest, reach] = [page, Math.hypot(across, down)];
     }
-    if (nearest === pointed) return;
-    canvas.style.cursor = nearest ? "pointer" : "";
-    point((pointed = nearest));
+    return nearest;
+  }
+
+  function pointAt(target) {
+    canvas.style.cursor = target ? "pointer" : "";
+    const page = topics.includes(target) ? null : target;
+    if (page === pointed) return;
+    point((pointed = page));
+    redraw();
+  }
+
+  function click(x, y) {
+    const labelled = labelledAt(x, y);
+    const target = labelled ?? nearestTo(x, y);
+    if (topics.includes(target)) openTopic(topics.indexOf(target));
+    // A finger cannot hover, so its first tap on a square only names the page.
+    else if (labelled || (target && target === pointed)) open(target);
+    else pointAt(target);
+  }
+
+  /** The zoom is 1 where the whole map fits, so an address shows the same on any screen. */
+  function settle() {
+    const zoom = view.scale / Math.min(width, height);
+    moved({ x: view.x.toFixed(4), y: view.y.toFixed(4), zoom: zoom.toFixed(2) });
     redraw();
   }
 
   function pan(across, down) {
     view.x = Math.min(Math.max(view.x - across / view.scale, 0), 1);
     view.y = Math.min(Math.max(view.y - down / view.scale, 0), 1);
-    redraw();
+    settle();
   }
 
   /** The place under (x, y) stays there. */
@@ -106,6 +154,7 @@ export function mapCanvas(pages, topics, signal, { point, open }) {
   }
 
   function fit(some) {
+    if (!width) return void (fitted = some); // The canvas has no size yet.
     const [[west, east], [north, south]] = ["x", "y"].map((axis) => {
       const values = Float32Array.from(some, (page) => page[axis]).sort();
       const strays = some === pages ? 0 : Math.floor(values.length / 50);
@@ -120,7 +169,7 @@ export function mapCanvas(pages, topics, signal, { point, open }) {
       y: (north + south) / 2,
       scale: Math.min(...scales),
     });
-    redraw();
+    settle();
   }
 
   const listeners = {
@@ -130,7 +179,7 @@ export function mapCanvas(pages, topics, signal, { point, open }) {
       pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
     },
     pointermove({ pointerId, offsetX: x, offsetY: y }) {
-      if (!pointers.has(pointerId)) return pointAt(x, y);
+      if (!pointers.has(pointerId)) return pointAt(labelledAt(x, y) ?? nearestTo(x, y));
       const [oldX, oldY] = pointers.get(pointerId);
       const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
       const apart = (a, b) => Math.hypot(a - other[0], b - other[1]) || 1;
@@ -141,9 +190,7 @@ export function mapCanvas(pages, topics, signal, { point, open }) {
     },
     pointerup({ pointerId, offsetX, offsetY }) {
       pointers.delete(pointerId);
-      const before = pointed; // A finger cannot hover, so its first tap only names the page.
-      if (dragged < 4) pointAt(offsetX, offsetY);
-      if (dragged < 4 && pointed && pointed === before) open(pointed);
+      if (dragged < 4) click(offsetX, offsetY);
     },
     pointercancel: ({ pointerId }) => pointers.delete(pointerId),
     wheel(event) {
@@ -157,24 +204,27 @@ export function mapCanvas(pages, topics, signal, { point, open }) {
       else if ("+=-".includes(event.key)) zoom(event.key === "-" ? 1 / 1.4 : 1.4);
       else return;
       event.preventDefault();
-      pointAt(width / 2, height / 2, width);
+      pointAt(nearestTo(width / 2, height / 2, width));
     },
   };
   for (const [type, listener] of Object.entries(listeners))
     canvas.addEventListener(type, listener, { passive: false });
 
+  function start() {
+    const [x, y, side] = [state.x, state.y, state.zoom].map(Number);
+    if (!(side > 0 && Number.isFinite(x + y + side))) return fit(fitted ?? pages);
+    Object.assign(view, { x, y, scale: side * Math.min(width, height) });
+    zoom(1); // It keeps the view within its bounds.
+  }
+
   const sizes = new ResizeObserver(() => {
     ({ clientWidth: width, clientHeight: height } = canvas);
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    if (width && !view.scale) fit(pages);
+    if (width && !view.scale) start();
     else redraw();
   });
   sizes.observe(canvas);
   signal.addEventListener("abort", () => sizes.disconnect());
 
-  function showOnlyOrphans(only) {
-    onlyOrphans = only;
-    redraw();
-  }
-  return { canvas, zoom, fit, showOnlyOrphans };
+  return { canvas, zoom, fit, redraw };
 }

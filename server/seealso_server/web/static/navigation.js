@@ -35,6 +35,11 @@ export function go(url, { keepPlace = false } = {}) {
   return show({ keepPlace });
 }
 
+/** Let the address follow what the view has changed by itself. */
+export function keepInAddress(parameters) {
+  history.replaceState(history.state, "", address(currentView(), parameters));
+}
+
 /** Draw the view again, leaving the scroll position and the focus where they are. */
 export function refresh() {
   return show({ keepPlace: true });

@@ -1,8 +1,10 @@
 // Pieces that several views share.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { number, say, troubleText } from "./language.js";
 import { address } from "./navigation.js";
+
+const TYPING_PAUSE_MS = 400;
 
 export function link(href, content, attributes = {}) {
   return h("a", { href, "data-view": true, ...attributes }, content);
@@ -45,12 +47,12 @@ export function emptyList(note) {
   return empty(say.notes[note] ?? say.page.nothing);
 }
 
-export function troubleNotice(error, retry) {
+export function troubleNotice(error, retry, words) {
   const detail = ["bad_input", "too_large", "not_ready", "internal"].includes(error.kind);
   return h(
     "div.notice.trouble",
     { role: "alert" },
-    h("p", troubleText(error)),
+    h("p", words || troubleText(error)),
     detail && error.message && h("p.detail", { lang: "en" }, error.message),
     retry && h("button", { onclick: retry }, say.retry),
   );
@@ -77,6 +79,40 @@ export function pager(previous, next, previousLabel = say.previous) {
     previous && link(previous, previousLabel, { class: "button" }),
     next && link(next, say.next, { class: "button next" }),
   );
+}
+
+/** A field whose text counts once the typing pauses, and at once on Enter or on leaving it. */
+export function liveField(attributes, apply) {
+  const input = h("input", { type: "search", spellcheck: "false", ...attributes });
+  let [applied, pause] = [input.value];
+  function now() {
+    clearTimeout(pause);
+    if (input.isConnected && input.value !== applied) apply((applied = input.value));
+  }
+  input.addEventListener("change", now);
+  input.addEventListener("input", () => {
+    clearTimeout(pause);
+    pause = setTimeout(now, TYPING_PAUSE_MS);
+  });
+  return input;
+}
+
+/** A part of a view that is drawn again by itself. `redraw` drops what is still being fetched. */
+export function livePart(content, load, leaving) {
+  const part = h("div", content);
+  let asking = new AbortController();
+  async function redraw() {
+    asking.abort();
+    const signal = AbortSignal.any([(asking = new AbortController()).signal, leaving]);
+    part.setAttribute("aria-busy", "true");
+    const found = await load(signal).catch((error) => troubleNotice(error, redraw));
+    if (!signal.aborted) fill(part, found).removeAttribute("aria-busy");
+  }
+  return { part, redraw };
+}
+
+export function waiting(text) {
+  return h("div.notice", { role: "status" }, h("span.spinner"), h("p", text));
 }
 
 export function wholeNumber(text) {

@@ -22,7 +22,8 @@ export async function loadSession() {
 /** Fails for a key that the server does not know. Where it has several indexes, one must be named. */
 export function factsFor(key) {
   return request("web/session", { key }).catch((error) => {
-    if (error.kind !== "bad_input") throw error;
-    return { keyed: Boolean(key), scopes: [], unchosen: true };
+    const unknown = error.kind === "unknown_index";
+    if (error.kind !== "bad_input" && !unknown) throw error;
+    return { keyed: Boolean(key), scopes: [], unchosen: true, unknown };
   });
 }

@@ -5,9 +5,9 @@ import { choiceButton, listChoices } from "../choices.js";
 import { say } from "../language.js";
 import { address } from "../navigation.js";
 import { empty, pageLink, pager, tabs, wholeNumber } from "../parts.js";
-import { curateHeading } from "./orphans.js";
+import { curateHeading } from "./curate.js";
 
-const KINDS = ["pin", "block", "hide", "never_recommend", "accepted", "rejected"];
+const KINDS = ["pin", "block", "hide", "never_recommend", "good", "bad", "accepted", "rejected"];
 const CHOICES = 50;
 
 export async function choicesView(parameters, signal) {
@@ -44,7 +44,7 @@ export function choiceList(choices) {
         : h("span.badge", say.choices.kinds[choice.kind].name),
       h(
         "span.grow",
-        name(choice.page),
+        choice.path ? say.choices.byPath(choice.path) : name(choice.page),
         choice.other && [choice.kind === "block" ? " ↔ " : " → ", name(choice.other)],
       ),
       choiceButton(choice, true, { place: "list" }),

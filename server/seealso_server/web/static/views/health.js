@@ -1,20 +1,28 @@
-// The figures and curves of `seealso evaluate`, which the server makes in the background.
+// What to do next, and below it the figures and curves of `seealso evaluate`, which the server
+// makes in the background.
 
-import { request } from "../api.js";
+import { relatedService, request } from "../api.js";
 import { barTable, rocChart, swatch } from "../charts.js";
 import { h } from "../dom.js";
 import { toast } from "../choices.js";
-import { language, number, percent, say, troubleText } from "../language.js";
+import { moment, number, percent, say, troubleText } from "../language.js";
 import { address, refresh } from "../navigation.js";
-import { card, empty, figures, heading, pageLink, tabs } from "../parts.js";
+import { card, empty, figures, heading, link, pageLink, tabs, waiting } from "../parts.js";
 import { may } from "../session.js";
 import { pageChips } from "./home.js";
+import { gain } from "./review.js";
+import { sourcesCard, taskList, thingsToDo } from "./tasks.js";
 
 const POLL_MS = 1000;
 const FEW_HIDDEN_PAIRS = 100;
 
 export async function healthView(parameters, signal) {
   const health = await request("web/health", { signal });
+  const [tasks, status, sources] = await Promise.all([
+    thingsToDo(signal),
+    relatedService("GetStatus", {}, signal),
+    sourcesCard(signal),
+  ]);
   if (health.state === "measuring") refreshWhenMeasured(health.time, signal);
   const among = parameters.get("among") === "targets" ? "targets" : "all_pages";
   const again =
@@ -22,16 +30,21 @@ export async function healthView(parameters, signal) {
     health.state !== "measuring" &&
     h("button", { onclick: measureAgain }, say.health.again);
   const content = [
-    h("div.spread", heading(say.health.title, lead(health)), again),
+    heading(say.health.title, say.health.lead),
+    card(
+      say.health.toDo,
+      tasks.length > 0 && taskList(tasks),
+      health.report
+        ? !tasks.length && empty(say.health.allDone)
+        : h("p.aside", say.health.moreToCome),
+    ),
+    health.report && qualityCard(health.report.quality, status.teaching),
+    sources,
+    h("div.spread.part", h("div.heading", h("h2", say.health.measurements), lead(health)), again),
     health.state === "measuring" &&
-      h(
-        "div.notice",
-        { role: "status" },
-        h("span.spinner"),
-        h("p", health.report ? say.health.renewing : say.health.measuring),
-      ),
+      waiting(health.report ? say.health.renewing : say.health.measuring),
     health.state === "failed" && h("p.notice.trouble", { role: "alert" }, say.health.failed),
-    health.report && sections(health.report, among),
+    health.report && sections(health.report, status, among),
   ];
   return { title: say.health.title, content };
 }
@@ -52,17 +65,30 @@ function measureAgain() {
 }
 
 function lead({ report, time, changed_since }) {
-  if (!report) return say.health.lead;
-  const when = new Date(1000 * time).toLocaleString(language, {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
-  return [say.health.lead, say.health.measured(when), changed_since ? say.health.changed : ""].join(
-    " ",
+  if (!report) return null;
+  return h(
+    "p.aside",
+    say.health.measured(moment(time)),
+    changed_since && [" ", say.health.changed],
   );
 }
 
-function sections(report, among) {
+function qualityCard({ strong_lists, found, found_by_words, against_words }, teaching) {
+  const sentence = against_words
+    ? [
+        say.health.against[against_words],
+        " ",
+        say.health.found(percent(found), percent(found_by_words)),
+      ]
+    : say.health.strong(percent(strong_lists));
+  return card(
+    say.health.quality,
+    h("p.quality", sentence),
+    h("p.aside", gain(teaching), " ", may("write") && link(address("review"), say.review.tab)),
+  );
+}
+
+function sections(report, status, among) {
   const { health, hidden_links: hidden } = report;
   const band = ({ least, most, pages }) => [
     least === most ? number(least) : `${number(least)}–${number(most)}`,
@@ -71,9 +97,9 @@ function sections(report, among) {
   const often = health.most_recommended.map((page) => [pageLink(page), page.share.value]);
   return [
     figures([
-      [number(report.pages), say.counts.pages],
-      [number(report.links), say.counts.links],
-      [number(report.orphans), say.counts.orphans],
+      [number(status.pages), say.counts.pages],
+      [number(status.links), say.counts.links],
+      [number(status.orphans), say.counts.orphans],
       [number(health.never_recommended_count), say.health.neverCount],
     ]),
     relatednessCard(report.relatedness),

@@ -9,7 +9,7 @@ import { wholeNumber } from "../parts.js";
 import { relatedList } from "../related_list.js";
 import { onlyNamed, searchBox } from "../search_box.js";
 import { session } from "../session.js";
-import { hiddenPage } from "./missing.js";
+import { closeTitlesCard, hiddenPage } from "./missing.js";
 
 const TITLES = 30;
 const TRENDING = 8;
@@ -51,33 +51,38 @@ export async function searchView(parameters, signal) {
     hiddenPage(text, signal, true),
   ]);
   if (parameters.has("open")) {
-    const page = hidden ?? onlyNamed(text, titles) ?? (await pageAt(text, titles, signal));
+    const page = hidden ?? onlyNamed(text, titles) ?? (await pageAt(text, titles, signal)).page;
     return {
       redirect: page ? address("page", { title: page.id }) : address("search", { q: text }),
     };
   }
+  const { closeTitles = [] } = from ? {} : await pageAt(text, titles, signal);
   const about = await relatedService("RelatedTitles", { text, reasons: true }, signal);
   const title = say.search.results(text);
   const content = [
     heading(title),
     hidden && h("div.notice", h("p", say.search.hidden, " ", pageLink(hidden))),
-    card(
-      say.search.titles,
-      titles.length ? pageChips(titles.slice(0, TITLES)) : empty(say.search.nothing),
-      pager(
-        from > 0 && address("search", { q: text, from: Math.max(from - TITLES, 0) }),
-        titles.length > TITLES && address("search", { q: text, from: from + TITLES }),
+    closeTitlesCard(closeTitles) ||
+      card(
+        say.search.titles,
+        titles.length ? pageChips(titles.slice(0, TITLES)) : empty(say.search.nothing),
+        pager(
+          from > 0 && address("search", { q: text, from: Math.max(from - TITLES, 0) }),
+          titles.length > TITLES && address("search", { q: text, from: from + TITLES }),
+        ),
       ),
-    ),
     card(say.search.about, about.related.length ? relatedList(about.related) : emptyList()),
   ];
   return { title, content };
 }
 
-/** Text that is in no title may be a page's URL or id. */
+/** Text that is in no title may be a page's URL or id, or a misspelt title. */
 async function pageAt(text, titles, signal) {
-  if (titles.length) return null;
-  return relatedService("GetPage", { title: text }, signal).catch(() => null);
+  if (titles.length) return {};
+  return relatedService("GetPage", { title: text }, signal).then(
+    (page) => ({ page }),
+    ({ closeTitles }) => ({ closeTitles }),
+  );
 }
 
 export function pageChips(pages) {

@@ -25,6 +25,10 @@ export async function indexesView() {
   const list = indexes.length ? h("ul.chips", indexes.map(item)) : empty(say.indexes.none);
   return {
     title: say.indexes.title,
-    content: [heading(say.indexes.title, say.indexes.lead), list],
+    content: [
+      session.unknown && h("p.notice.trouble", { role: "alert" }, say.errors.unknown_index),
+      heading(say.indexes.title, say.indexes.lead),
+      list,
+    ],
   };
 }

@@ -24,15 +24,18 @@ export function hiddenPageView(page) {
   return { title: page.title, content: [heading(page.title), notice] };
 }
 
+export function closeTitlesCard(titles) {
+  const chip = (title) => h("li", link(address("search", { q: title, open: 1 }), h("bdi", title)));
+  return titles.length > 0 && card(say.missing.close, h("ul.chips", titles.map(chip)));
+}
+
 export async function unknownPageView(parameters, signal, error) {
   const name = parameters.get("title") ?? parameters.get("source") ?? "";
   const hidden = await hiddenPage(name, signal);
   if (hidden) return hiddenPageView(hidden);
-  const chip = (title) => h("li", link(address("search", { q: title, open: 1 }), h("bdi", title)));
   const content = [
     heading(say.missing.title, say.missing.lead(name)),
-    error.closeTitles.length > 0 &&
-      card(say.missing.close, h("ul.chips", error.closeTitles.map(chip))),
+    closeTitlesCard(error.closeTitles),
     h("p", link(address("search", { q: name }), say.missing.search, { class: "button" })),
   ];
   return { title: say.missing.title, content };

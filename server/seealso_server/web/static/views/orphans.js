@@ -1,14 +1,14 @@
 // The pages that nothing links to, each with the links that it deserves; or the links of one page.
 
-import { downloadButton } from "../accepted_links.js";
+import { acceptedLinks, downloadButton } from "../accepted_links.js";
 import { relatedService, request } from "../api.js";
-import { listChoices } from "../choices.js";
 import { fill, h } from "../dom.js";
 import { number, say } from "../language.js";
 import { address } from "../navigation.js";
-import { empty, heading, link, pageLink, pager, tabs, wholeNumber } from "../parts.js";
+import { empty, link, pageLink, pager, wholeNumber } from "../parts.js";
 import { may } from "../session.js";
 import { suggestionRow } from "../suggestions.js";
+import { curateHeading } from "./curate.js";
 import { readOnlyNotice } from "./key.js";
 
 const ORPHANS = 10;
@@ -31,7 +31,11 @@ export async function orphansView(parameters, signal) {
   // One by one, so that the view takes a single place in the server's queue.
   for (const page of pages) cards.push(await pageCard(page, pages, subject, k, progress, signal));
   const content = [
-    curateHeading("orphans", name ? say.orphans.leadFor[subject] : say.orphans.lead),
+    curateHeading(
+      "orphans",
+      name ? say.orphans.leadFor[subject] : say.orphans.lead,
+      progress && downloadButton(),
+    ),
     progress ? progress.card : readOnlyNotice(),
     cards.length ? cards : h("div.card", empty(after ? say.orphans.end : say.orphans.none)),
     pager(
@@ -43,24 +47,16 @@ export async function orphansView(parameters, signal) {
   return { title: say.orphans.tab, content };
 }
 
-export function curateHeading(view, lead) {
-  const tab = (name) => [address(name), say[name].tab, name === view];
-  return [
-    h("div.spread", heading(say.curate, lead), may("write") && downloadButton()),
-    tabs(say.curate, [tab("orphans"), tab("choices")]),
-  ];
-}
-
 async function pageCard(page, among, subject, k, progress, signal) {
   const [{ suggestions, more }, earlier] = await Promise.all([
     relatedService("SuggestLinks", { [subject]: page.id, k }, signal),
-    progress && listChoices({ kind: "accepted", page_id: page.id }, signal),
+    progress && acceptedLinks({ page_id: page.id }, signal),
   ]);
-  const accepted = (earlier?.choices ?? [])
-    .map((choice) => ({ source: choice.page, target: choice.other, verdict: "accepted" }))
-    .filter((one) => one[subject].id === page.id);
-  const end = subject === "source" ? "target" : "source";
-  const rows = [...accepted, ...suggestions].map((one) => suggestionRow(one, end, progress.update));
+  const accepted = (earlier?.links ?? []).filter((one) => one[subject].id === page.id);
+  const ends = [subject === "source" ? "target" : "source"];
+  const rows = [...accepted, ...suggestions].map((one) =>
+    suggestionRow(one, ends, progress.update),
+  );
   const named = subject === "source" ? { source: page.id } : { title: page.id };
   const further = address("orphans", { ...named, k: k + SUGGESTIONS_FOR_ONE });
   return h(
@@ -72,7 +68,6 @@ async function pageCard(page, among, subject, k, progress, signal) {
   );
 }
 
-/** It counts the orphans that have an accepted link, among all that were orphans before. */
 async function progressCard(signal) {
   const card = h("div.card.link-progress", { role: "status" });
   let asked = 0;
@@ -81,11 +76,18 @@ async function progressCard(signal) {
     const turn = ++asked;
     const now = await request("web/link-progress", { signal });
     if (turn !== asked) return;
+    // The bar also counts the pages that were orphans, so that it does not fall back on a sync.
     const [done, all] = [now.adopted + now.promised, now.adopted + now.orphans];
-    const label = say.orphans.progress(number(done), number(all));
+    const label = say.orphans.progress(number(now.promised), number(now.orphans));
     fill(
       card,
-      h("p", h("b", label), " ", say.orphans.links(number(now.waiting), number(now.made))),
+      h(
+        "p",
+        h("b", label),
+        now.adopted > 0 && [" ", say.orphans.adopted(number(now.adopted))],
+        " ",
+        link(address("accepted"), say.orphans.links(number(now.waiting), number(now.made))),
+      ),
       h("progress", { max: all || 1, value: done, "aria-label": label }),
       h("p.aside.keys", say.orphans.keys),
     );

@@ -1,15 +1,17 @@
 // One page: its related titles with their reasons, its back-links, and the editors' choices.
 
 import { relatedService } from "../api.js";
-import { choiceButton, choose, listChoices, toast } from "../choices.js";
-import { h } from "../dom.js";
+import { choiceButton, choose, listChoices, MOST_CHOICES, toast } from "../choices.js";
+import { conditionControls, conditionsIn, siteFields, written } from "../conditions.js";
+import { fill, h } from "../dom.js";
 import { number, say, troubleText } from "../language.js";
-import { address, go } from "../navigation.js";
+import { address, go, keepInAddress } from "../navigation.js";
 import {
   card,
   empty,
   emptyList,
   link,
+  livePart,
   pageLink,
   pager,
   siteLink,
@@ -38,7 +40,6 @@ export const models = () => [
 
 const RELATED = 10;
 const BACK_LINKS = 12;
-const CHOICES = 1000;
 
 export async function pageView(parameters, signal) {
   const title = parameters.get("title");
@@ -48,45 +49,42 @@ export async function pageView(parameters, signal) {
   const state = {
     model: [...models().slice(1), "together"].find((name) => name === parameters.get("model")),
     scope: parameters.get("scope") ?? "",
-    where: parameters.get("where") ?? "",
+    ...conditionsIn(parameters),
     unlinked: parameters.has("unlinked") ? 1 : 0,
     from: wholeNumber(parameters.get("from")),
     links: wholeNumber(parameters.get("links")),
   };
-  const query = {
-    title,
-    k: RELATED,
-    offset: state.from,
-    model: state.model,
-    scope: state.scope,
-    where: state.where
-      .split(";")
-      .map((part) => part.trim())
-      .filter(Boolean),
-    exclude_linked: state.unlinked ? "both" : "none",
-    reasons: true,
-  };
   // Asked first and alone: for an unknown title, every call would search for close ones.
   const page = await relatedService("GetPage", { title }, signal);
-  const [list, backLinks, marks] = await Promise.all([
-    relatedService("RelatedTitles", query, signal).catch((error) => {
-      if (error.kind !== "bad_input" && error.kind !== "not_ready") throw error;
-      return { related: [], error }; // A mistyped filter can be mended where it stands.
-    }),
-    relatedService("BackLinks", { title, k: BACK_LINKS, offset: state.links }, signal),
-    may("write") && listChoices({ page_id: page.id, k: CHOICES }, signal),
-  ]);
   const withState = (changed) => address("page", { title: page.id, ...state, ...changed });
+  const answers = (asking) => relatedAnswers(page, state, withState, asking);
+  const [first, fields, backLinks, marks] = await Promise.all([
+    answers(signal),
+    siteFields(signal),
+    relatedService("BackLinks", { title, k: BACK_LINKS, offset: state.links }, signal),
+    may("write") && listChoices({ page_id: page.id, k: MOST_CHOICES }, signal),
+  ]);
+  const list = livePart(first, answers, signal);
+  const linksHere = h("div", backLinksCard(page, backLinks, state, withState));
+
+  /** The controls stay as they are, so that typing goes on. */
+  function narrow(changed) {
+    keepInAddress({ title: page.id, ...Object.assign(state, changed, { from: 0 }) });
+    fill(linksHere, backLinksCard(page, backLinks, state, withState));
+    list.redraw();
+  }
   const content = [
     pageHeading(page, "page"),
     h(
       "div.columns",
-      relatedCard(page, list, state, withState),
       h(
-        "div",
-        backLinksCard(page, backLinks, state, withState),
-        marks ? curateCard(page, marks.choices) : readOnlyNotice(),
+        "section.card",
+        h("h2.unseen", say.page.related),
+        filters(state, (changed) => go(withState({ from: 0, ...changed }), { keepPlace: true })),
+        (session.fields || state.where) && conditionControls(fields, state, narrow),
+        list.part,
       ),
+      h("div", linksHere, marks ? curateCard(page, marks.choices) : readOnlyNotice()),
     ),
   ];
   return { title: page.title, content };
@@ -150,20 +148,8 @@ function filters(state, set) {
     checked: Boolean(state.unlinked),
     onchange: () => set({ unlinked: Number(unlinked.checked) }),
   });
-  const where = h("input", {
-    id: "where",
-    type: "search",
-    value: state.where,
-    placeholder: say.page.whereExample,
-    spellcheck: "false",
-  });
-  function onsubmit(event) {
-    event.preventDefault();
-    set({ where: where.value.trim() });
-  }
   return h(
-    "form.filters",
-    { onsubmit },
+    "div.filters",
     select(
       "model",
       say.page.model,
@@ -171,12 +157,26 @@ function filters(state, set) {
     ),
     session.site_scopes.length > 0 && select("scope", say.page.scope, scopes),
     h("label", unlinked, say.page.unlinked),
-    (session.fields || state.where) && h("label.grow", say.page.where, where),
   );
 }
 
-function relatedCard(page, list, state, withState) {
-  const set = (changed) => go(withState({ from: 0, ...changed }), { keepPlace: true });
+async function relatedAnswers(page, state, withState, signal) {
+  const query = {
+    title: page.id,
+    k: RELATED,
+    offset: state.from,
+    model: state.model,
+    scope: state.scope,
+    where: written(state),
+    exclude_linked: state.unlinked ? "both" : "none",
+    reasons: true,
+  };
+  const list = await relatedService("RelatedTitles", query, signal).catch((error) => {
+    if (error.kind !== "bad_input" && error.kind !== "not_ready") throw error;
+    return { error }; // A mistyped filter can be mended where it stands.
+  });
+  if (list.error)
+    return troubleNotice(list.error, null, query.where.length && say.page.badCondition);
   const actions = (other) =>
     may("write") &&
     h(
@@ -184,19 +184,15 @@ function relatedCard(page, list, state, withState) {
       choiceButton({ kind: "pin", page, other }, isPinned(other)),
       choiceButton({ kind: "block", page, other }, false, { seen: isPinned(other) && "pin" }),
     );
-  return h(
-    "section.card",
-    h("h2.unseen", say.page.related),
-    filters(state, set),
-    list.error && troubleNotice(list.error),
+  return [
     list.related.length
       ? relatedList(list.related, { model: state.model, start: state.from + 1, actions })
-      : !list.error && emptyList(list.note),
+      : emptyList(list.note),
     pager(
       state.from > 0 && withState({ from: Math.max(state.from - RELATED, 0) }),
       list.more && withState({ from: state.from + RELATED }),
     ),
-  );
+  ];
 }
 
 function backLinksCard(page, { related, more }, state, withState) {
@@ -235,7 +231,7 @@ function curateCard(page, choices) {
       (error) => toast(troubleText(error), { trouble: true }),
     );
   const shunned = choices.some(({ kind }) => kind === "never_recommend");
-  const pairs = choices.filter(({ kind }) => kind === "pin" || kind === "block");
+  const pairs = choices.filter(({ kind }) => ["pin", "block", "bad"].includes(kind));
   return card(
     say.curate,
     searchBox({

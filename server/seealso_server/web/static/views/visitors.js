@@ -4,16 +4,15 @@ import { eventService } from "../api.js";
 import { barTable } from "../charts.js";
 import { h } from "../dom.js";
 import { number, percent, say } from "../language.js";
-import { address, go } from "../navigation.js";
-import { card, empty, figures, heading, pageLink } from "../parts.js";
+import { keepInAddress } from "../navigation.js";
+import { card, empty, figures, heading, liveField, livePart, pageLink } from "../parts.js";
 import { may } from "../session.js";
 
 const TRENDING = 20;
 
 export async function visitorsView(parameters, signal) {
-  const category = parameters.get("category") ?? "";
-  const [{ items }, status, clicks] = await Promise.all([
-    eventService("Trending", { k: TRENDING, categories: category ? [category] : [] }, signal),
+  const [trending, status, clicks] = await Promise.all([
+    trendingCard(parameters.get("category") ?? "", signal),
     may("ratings") && eventService("GetEventsStatus", {}, signal),
     may("ratings") && eventService("GetClickThrough", {}, signal),
   ]);
@@ -27,35 +26,41 @@ export async function visitorsView(parameters, signal) {
       ]),
     h(
       "div.halves",
-      trendingCard(items, category),
+      trending,
       card(say.visitors.clicks, clicks ? clickThrough(clicks) : empty(say.key.needed.ratings)),
     ),
   ];
   return { title: say.visitors.tab, content };
 }
 
-function trendingCard(items, category) {
-  const field = h("input", { id: "category", type: "search", value: category });
-  function onsubmit(event) {
-    event.preventDefault();
-    go(address("visitors", { category: field.value.trim() }), { keepPlace: true });
-  }
+async function trendingCard(category, leaving) {
   const row = ({ item, title, page, visitors }) => [
     page ? pageLink({ id: page, title }) : h("bdi", title || item),
     visitors,
   ];
+  async function table(signal) {
+    const query = { k: TRENDING, categories: category ? [category] : [] };
+    const { items } = await eventService("Trending", query, signal);
+    return items.length
+      ? barTable([say.health.page, say.visitors.tab], items.map(row))
+      : empty(say.visitors.noneTrending);
+  }
+  const { part, redraw } = livePart(await table(leaving), table, leaving);
+  const field = liveField({ id: "category", value: category }, (text) => {
+    keepInAddress({ category: (category = text.trim()) });
+    redraw();
+  });
   return card(
     say.visitors.trending,
     h("p.aside", say.visitors.trendingAbout),
-    h("form.filters", { onsubmit }, h("label", say.visitors.category, field)),
-    items.length
-      ? barTable([say.health.page, say.visitors.tab], items.map(row))
-      : empty(say.visitors.noneTrending),
+    h("div.filters", h("label", say.visitors.category, field)),
+    part,
   );
 }
 
 function clickThrough({ models, comparison }) {
   if (!models.length) return empty(say.visitors.noClicks);
+  const highest = Math.max(...models.flatMap(({ positions }) => positions.map(({ rate }) => rate)));
   const share = (value) => percent(value, 1);
   const name = (model) => say.models[model]?.name ?? model;
   const part = ({ model, lists, rate, low, high, positions }) => [
@@ -65,15 +70,25 @@ function clickThrough({ models, comparison }) {
       [say.visitors.position, say.visitors.clicked],
       positions.map((one) => [number(one.position), one.rate]),
       share,
+      highest,
     ),
   ];
-  const verdict = ({ first, second, difference, low, high }) => [
-    say.visitors.compared(
-      name(first),
-      name(second),
-      ...[difference, low, high].map((x) => number(100 * x, 1)),
-    ),
-    low <= 0 && high >= 0 && [" ", say.visitors.undecided],
-  ];
-  return [comparison && h("p.notice", verdict(comparison)), models.map(part)];
+  /** The model that is ahead comes first, so that no figure has a sign to misread. */
+  function verdict({ first, second, first_rate, second_rate, difference, low, high, winner }) {
+    const sides = [
+      [name(first), share(first_rate)],
+      [name(second), share(second_rate)],
+    ];
+    const [[ahead, aheadRate], [behind, behindRate]] = difference > 0 ? sides.reverse() : sides;
+    const lead = difference > 0 ? [difference, low, high] : [0 - difference, 0 - high, 0 - low];
+    return h(
+      "p",
+      h("b", winner ? say.visitors.winner(name(winner)) : say.visitors.undecided),
+      " ",
+      say.visitors.compared(ahead, aheadRate, behind, behindRate),
+      " ",
+      say.visitors.gap(...lead.map((x) => number(100 * x, 1))),
+    );
+  }
+  return [comparison && h("div.notice", verdict(comparison)), models.map(part)];
 }

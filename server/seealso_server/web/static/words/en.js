@@ -12,6 +12,7 @@ export default {
   explore: "Explore",
   curate: "Curate",
   score: "Score",
+  first: "From the start",
   previous: "Previous",
   next: "Next",
   undo: "Undo",
@@ -70,7 +71,11 @@ export default {
     ownScope: "The page’s own",
     anyScope: "All",
     where: "Only where",
-    whereExample: "price<50; in_stock=true",
+    whereExample: (condition) => `for example, ${condition}`,
+    anyValue: "any",
+    min: "at least",
+    max: "at most",
+    badCondition: "That condition cannot be used.",
     date: "date",
     pickOne: "That does not name just one page. Choose one of the titles that are offered.",
     unlinked: "Leave out linked pages",
@@ -140,6 +145,7 @@ export default {
     title: "Map of the site",
     lead: "Each square is a page, and pages on one subject lie together. Colours are topics, and a border marks an orphan.",
     help: "Drag or use the arrow keys to move, and scroll or press + and − to zoom. A click or Enter opens a page.",
+    loading: "Drawing the map. The first one after a rebuild can take some seconds.",
     none: "There are no pages to draw.",
     topics: "Topics",
     counts: (pages, orphans) => `${count(pages, "page")}, ${count(orphans, "orphan")}`,
@@ -165,9 +171,11 @@ export default {
       `${rate} of ${lists} lists were clicked (95 % interval: ${low} to ${high}).`,
     position: "Place in the list",
     clicked: "Clicked",
-    compared: (first, second, by, low, high) =>
-      `“${first}” minus “${second}”: ${by} percentage points (95 % interval: ${low} to ${high}).`,
-    undecided: "That could still be chance.",
+    winner: (model) => `“${model}” is clicked more.`,
+    undecided: "There is no winner yet: the difference could be chance.",
+    compared: (ahead, rate, behind, lower) =>
+      `Where visitors were split, they clicked in ${rate} of the lists of “${ahead}” and in ${lower} of those of “${behind}”.`,
+    gap: (by, low, high) => `The lead is ${by} points (95 % interval: ${low} to ${high}).`,
   },
   draft: {
     tab: "Draft",
@@ -192,6 +200,7 @@ export default {
     target: "To",
     more: "Show more suggestions",
     progress: (done, all) => `${done} of ${all} orphans have an accepted link.`,
+    adopted: (n) => `No longer orphans: ${n}.`,
     links: (waiting, made) => `Links waiting to be written: ${waiting}. On the site: ${made}.`,
     keys: "Keys: J and K move, A accepts, R rejects, U undoes.",
     noMention: "No sentence names it, but the two pages are closely related.",
@@ -202,25 +211,86 @@ export default {
     download: "Download accepted links",
     noneAccepted: "No link has been accepted yet.",
   },
+  accepted: {
+    tab: "Accepted links",
+    lead: "“seealso apply-links” writes the waiting links into your Markdown files. For a wiki or a CMS, download them. A link counts as written once a sync has seen it.",
+    waiting: (n) => `Not yet written (${n.toLocaleString("en")})`,
+    made: (n) => `Written (${n.toLocaleString("en")})`,
+    none: "There are no such links.",
+    states: { written: "Written", waiting: "Waiting to be written", manual: "Add it by hand" },
+  },
+  review: {
+    tab: "Review lists",
+    lead: "These are the answers that the ranking is least sure of. One that you mark bad leaves its list at once, and every rebuild learns from all your marks.",
+    keys: "Keys: G marks good, B marks bad, U undoes, J and K move.",
+    page: "A reader of",
+    answer: (place) => `is offered, in place ${place}`,
+    marked: (good, bad) => `Marked good: ${good}. Marked bad: ${bad}.`,
+    none: "No answers are left to review.",
+    learn: "Learn now",
+    learning: "Rebuilding the index. You can go on marking.",
+    learned: "The index is rebuilt.",
+    tooFew: (lists) =>
+      `The ranking starts to learn once editors have judged answers in 20 lists. The last rebuild had ${lists}.`,
+    gained: (lists, before, after) =>
+      `The ranking has learned from ${lists} judged lists. On lists held back for a test, its nDCG@10 rose from ${before} to ${after}; the best is 1.`,
+    noGain: (lists, before, after) =>
+      `Learning from ${lists} judged lists has not clearly helped yet (nDCG@10 ${after}, against ${before} without), so the ranking stays as it was.`,
+  },
+  tasks: {
+    failing_sources: {
+      title: "Sources that fail to sync",
+      about: "Readers get outdated lists until the cause is mended.",
+    },
+    waiting_links: {
+      title: "Links waiting to be written",
+      about: "Editors have accepted these, and they are not on the site yet.",
+    },
+    orphans: {
+      title: "Orphans",
+      about: "Nothing links to these pages. Accept the links that they deserve.",
+    },
+    dead_links: {
+      title: "Dead links",
+      about: "They name a page that does not exist. Correct the link, or write the page.",
+    },
+    copies: {
+      title: "Groups of near copies",
+      about: "Their pages have nearly the same text. Merge them, or recommend only one.",
+    },
+    overexposed: {
+      title: "Pages in too many lists",
+      about: "They take the places of closer pages. Keep a general one out of the lists.",
+    },
+    without_list: {
+      title: "Pages with no list",
+      about: "Their readers are offered nothing. Write more on them, or pin a page.",
+    },
+  },
   choices: {
     tab: "Editors’ choices",
-    lead: "Every pin, block, hidden page and judged link. Each can be taken back.",
+    lead: "Every pin, block, hidden page, marked answer and judged link. Each can be taken back.",
     filter: "Kind of choice",
     all: "All",
     none: "No such choices have been made.",
+    byPath: (pattern) => `All pages that match ${pattern}`,
     gone: (id) => `${id} (deleted)`,
     idle: {
       deleted: "Pin has no effect: a page is deleted",
       hidden: "Pin has no effect: a page is hidden",
       blocked: "Pin has no effect: the pair is blocked",
       never_recommend: "Pin has no effect: never recommended",
+      navigation: "Pin has no effect: that page only leads to others",
     },
     rival: {
       accepted: (title) =>
         `Another editor has just accepted the link to “${title}”. Nothing was changed.`,
       rejected: (title) =>
         `Another editor has just rejected the link to “${title}”. Nothing was changed.`,
-      pin: (title) => `An editor has pinned “${title}”, so it was not blocked. Unpin it first.`,
+      good: (title) => `Another editor has just marked “${title}” good. Nothing was changed.`,
+      bad: (title) => `Another editor has just marked “${title}” bad. Nothing was changed.`,
+      pin: (title) =>
+        `An editor has pinned this page or “${title}” in the other’s list, so it was not blocked. Unpin it first.`,
       block: (title) => `An editor has blocked “${title}”, so it was not pinned. Unblock it first.`,
     },
     kinds: {
@@ -251,6 +321,20 @@ export default {
         undo: "Recommend again",
         done: (title) => `“${title}” now stands in no list.`,
         undone: (title) => `“${title}” may be recommended again.`,
+      },
+      good: {
+        name: "Good answer",
+        make: "Good",
+        undo: "Take back",
+        done: (title) => `Marked “${title}” good.`,
+        undone: (title) => `“${title}” is unmarked again.`,
+      },
+      bad: {
+        name: "Bad answer",
+        make: "Bad",
+        undo: "Take back",
+        done: (title) => `Marked “${title}” bad.`,
+        undone: (title) => `“${title}” is unmarked again.`,
       },
       accepted: {
         name: "Accepted",
@@ -292,7 +376,30 @@ export default {
   health: {
     tab: "Health",
     title: "Site health",
-    lead: "How well the site is linked, and how well each model finds its links.",
+    lead: "What to mend, the most useful first, and how good the lists are.",
+    toDo: "What to do",
+    allDone: "Nothing needs your attention.",
+    moreToCome: "What the lists themselves need will show once the site is measured.",
+    taskDone: "Nothing is left to do here.",
+    taskGoesOn: "These are the first. More appear as you mend them and the site is measured again.",
+    findTarget: "Find the page that was meant",
+    linkedFrom: "On:",
+    moreCopies: (n) => `and ${n} more`,
+    inLists: (share) => `in ${share} of the lists`,
+    quality: "How good the lists are",
+    against: {
+      better: "The lists are better than matching words alone.",
+      alike: "The lists are about as good as matching words alone.",
+      worse: "The lists are worse than matching words alone.",
+    },
+    found: (own, words) =>
+      `They show ${own} of the pages that your “See also” sections name, against ${words}.`,
+    strong: (share) =>
+      `By seealso’s own scores, ${share} of the pages have a list that opens with a strong answer. The site has too few “See also” sections to check that.`,
+    sources: "Sources",
+    synced: (when) => `Last read ${when}.`,
+    syncFailed: (when) => `Last failed ${when}.`,
+    measurements: "Measurements",
     measured: (when) => `Measured ${when}.`,
     changed: "Pages have changed since.",
     again: "Measure again",

@@ -12,6 +12,7 @@ export default {
   explore: "Keşfet",
   curate: "Düzenle",
   score: "Puan",
+  first: "Başa dön",
   previous: "Önceki",
   next: "Sonraki",
   undo: "Geri al",
@@ -70,7 +71,11 @@ export default {
     ownScope: "Sayfanınki",
     anyScope: "Tümü",
     where: "Koşul",
-    whereExample: "fiyat<50; stokta=true",
+    whereExample: (condition) => `örneğin ${condition}`,
+    anyValue: "hepsi",
+    min: "en az",
+    max: "en çok",
+    badCondition: "Bu koşul kullanılamıyor.",
     date: "tarih",
     pickOne: "Bu ad tek bir sayfayı göstermiyor. Önerilen başlıklardan birini seçin.",
     unlinked: "Bağlantılı sayfaları çıkar",
@@ -147,6 +152,7 @@ export default {
     title: "Sitenin haritası",
     lead: "Her kare bir sayfa; aynı konudaki sayfalar yan yana durur. Renkler konuları, çerçeve yetim sayfaları gösterir.",
     help: "Sürükleyerek ya da ok tuşlarıyla gezin; tekerlekle ya da + ve − ile yakınlaşın. Tıklama ya da Enter sayfayı açar.",
+    loading: "Harita çiziliyor. Dizin yenilendikten sonraki ilk çizim birkaç saniye sürebilir.",
     none: "Çizilecek sayfa yok.",
     topics: "Konular",
     counts: (pages, orphans) => `${count(pages, "sayfa")}, ${count(orphans, "yetim")}`,
@@ -174,9 +180,11 @@ export default {
       `${lists} listede tıklanma oranı: ${rate} (%95 güven aralığı: ${low} – ${high}).`,
     position: "Listedeki yeri",
     clicked: "Tıklanma",
-    compared: (first, second, by, low, high) =>
-      `“${first}” eksi “${second}”: ${by} puan (%95 güven aralığı: ${low} – ${high}).`,
-    undecided: "Bu fark henüz rastlantı olabilir.",
+    winner: (model) => `“${model}” daha çok tıklanıyor.`,
+    undecided: "Henüz kazanan yok: fark rastlantı olabilir.",
+    compared: (ahead, rate, behind, lower) =>
+      `İkiye ayrılan ziyaretçilerde tıklanma oranı “${ahead}” için ${rate}, “${behind}” için ${lower}.`,
+    gap: (by, low, high) => `Fark ${by} puan (%95 güven aralığı: ${low} – ${high}).`,
   },
   draft: {
     tab: "Taslak",
@@ -201,6 +209,7 @@ export default {
     target: "Hedef:",
     more: "Daha çok öneri göster",
     progress: (done, all) => `Kabul edilmiş bağlantısı olan yetim sayfa: ${done} / ${all}.`,
+    adopted: (n) => `Artık yetim olmayan: ${n}.`,
     links: (waiting, made) => `Yazılmayı bekleyen bağlantı: ${waiting}. Sitede olan: ${made}.`,
     keys: "Tuşlar: J ve K gezer, A kabul eder, R reddeder, U geri alır.",
     noMention: "Adı hiçbir cümlede geçmiyor, ama iki sayfa yakından ilgili.",
@@ -211,26 +220,89 @@ export default {
     download: "Kabul edilenleri indir",
     noneAccepted: "Henüz kabul edilmiş bir bağlantı yok.",
   },
+  accepted: {
+    tab: "Kabul edilenler",
+    lead: "“seealso apply-links” bekleyen bağlantıları Markdown dosyalarınıza yazar. Viki ya da içerik yönetim sistemi için listeyi indirin. Bir bağlantı, eşitlemede görülünce yazılmış sayılır.",
+    waiting: (n) => `Henüz yazılmayanlar (${n.toLocaleString("tr")})`,
+    made: (n) => `Yazılanlar (${n.toLocaleString("tr")})`,
+    none: "Böyle bir bağlantı yok.",
+    states: { written: "Yazıldı", waiting: "Yazılmayı bekliyor", manual: "Elle eklenmeli" },
+  },
+  review: {
+    tab: "Listeleri değerlendir",
+    lead: "Bunlar, sıralamanın en az emin olduğu öneriler. Kötü dediğiniz öneri o listeden hemen çıkar; dizin her yenilendiğinde bütün işaretlerinizden öğrenir.",
+    keys: "Tuşlar: G iyi, B kötü olarak işaretler; U geri alır; J ve K gezer.",
+    page: "Okunan sayfa",
+    answer: (place) => `${place}. sırada önerilen`,
+    marked: (good, bad) => `İyi bulunan: ${good}. Kötü bulunan: ${bad}.`,
+    none: "Değerlendirilecek öneri kalmadı.",
+    learn: "Şimdi öğren",
+    learning: "Dizin yenileniyor. İşaretlemeye devam edebilirsiniz.",
+    learned: "Dizin yenilendi.",
+    tooFew: (lists) =>
+      `Sıralama, editörler 20 listede öneri değerlendirince öğrenmeye başlar. Son yenilemedeki liste sayısı: ${lists}.`,
+    gained: (lists, before, after) =>
+      `Sıralama, değerlendirilmiş ${lists} listeden öğrendi. Sınama için ayrılan listelerde nDCG@10 yükseldi: ${before} → ${after} (en iyisi 1).`,
+    noGain: (lists, before, after) =>
+      `Değerlendirilmiş ${lists} listeden öğrenmek henüz belirgin bir yarar sağlamadı (nDCG@10: ${before} → ${after}); bu yüzden sıralama değişmedi.`,
+  },
+  tasks: {
+    failing_sources: {
+      title: "Eşitlenemeyen kaynaklar",
+      about: "Sorun giderilene kadar okurlar eski listeleri görür.",
+    },
+    waiting_links: {
+      title: "Yazılmayı bekleyen bağlantılar",
+      about: "Editörler bunları kabul etti, ama henüz sitede değiller.",
+    },
+    orphans: {
+      title: "Yetim sayfalar",
+      about: "Bu sayfalara bağlantı veren yok. Uygun önerileri kabul edin.",
+    },
+    dead_links: {
+      title: "Kırık bağlantılar",
+      about: "Var olmayan bir sayfayı gösteriyorlar. Bağlantıyı düzeltin ya da sayfayı yazın.",
+    },
+    copies: {
+      title: "Birbirinin kopyası olan sayfa grupları",
+      about: "Metinleri neredeyse aynı. Birleştirin ya da yalnızca birini önerin.",
+    },
+    overexposed: {
+      title: "Çok fazla listede yer alan sayfalar",
+      about:
+        "Daha ilgili sayfaların yerini alıyorlar. Genel nitelikte olanları listelerden çıkarın.",
+    },
+    without_list: {
+      title: "Listesi olmayan sayfalar",
+      about: "Okurlarına hiçbir şey önerilmiyor. Metni genişletin ya da bir sayfa sabitleyin.",
+    },
+  },
   choices: {
     tab: "Editör kararları",
     lead: "Sabitlenen, engellenen, gizlenen sayfalar ve karara bağlanan öneriler. Hepsi geri alınabilir.",
     filter: "Karar türü",
     all: "Tümü",
     none: "Bu türden bir karar verilmemiş.",
+    byPath: (pattern) => `Şu kalıba uyan bütün sayfalar: ${pattern}`,
     gone: (id) => `${id} (silinmiş)`,
     idle: {
       deleted: "Sabitleme etkisiz: sayfa silinmiş",
       hidden: "Sabitleme etkisiz: sayfa gizli",
       blocked: "Sabitleme etkisiz: çift engelli",
       never_recommend: "Sabitleme etkisiz: sayfa liste dışı",
+      navigation: "Sabitleme etkisiz: sayfa yalnızca başka sayfalara yönlendiriyor",
     },
     rival: {
       accepted: (title) =>
         `“${title}” bağlantısını az önce başka bir editör kabul etti. Hiçbir şey değişmedi.`,
       rejected: (title) =>
         `“${title}” bağlantısını az önce başka bir editör reddetti. Hiçbir şey değişmedi.`,
+      good: (title) =>
+        `“${title}” önerisini az önce başka bir editör iyi buldu. Hiçbir şey değişmedi.`,
+      bad: (title) =>
+        `“${title}” önerisini az önce başka bir editör kötü buldu. Hiçbir şey değişmedi.`,
       pin: (title) =>
-        `“${title}” bir editörce sabitlendiği için engellenmedi. Önce sabitlemeyi kaldırın.`,
+        `“${title}” engellenmedi: bir editör iki sayfadan birini ötekinin listesine sabitlemiş. Önce sabitlemeyi kaldırın.`,
       block: (title) =>
         `“${title}” bir editörce engellendiği için sabitlenmedi. Önce engeli kaldırın.`,
     },
@@ -262,6 +334,20 @@ export default {
         undo: "Yeniden öner",
         done: (title) => `“${title}” artık hiçbir listede yer almayacak.`,
         undone: (title) => `“${title}” yeniden önerilebilir.`,
+      },
+      good: {
+        name: "İyi öneri",
+        make: "İyi",
+        undo: "Geri al",
+        done: (title) => `“${title}” iyi olarak işaretlendi.`,
+        undone: (title) => `“${title}” artık işaretli değil.`,
+      },
+      bad: {
+        name: "Kötü öneri",
+        make: "Kötü",
+        undo: "Geri al",
+        done: (title) => `“${title}” kötü olarak işaretlendi.`,
+        undone: (title) => `“${title}” artık işaretli değil.`,
       },
       accepted: {
         name: "Kabul edildi",
@@ -305,7 +391,31 @@ export default {
   health: {
     tab: "Sağlık",
     title: "Site sağlığı",
-    lead: "Site ne kadar iyi bağlanmış, modeller bu bağlantıları ne kadar iyi buluyor?",
+    lead: "Önce neyi düzeltmeli ve listeler ne kadar iyi?",
+    toDo: "Yapılacaklar",
+    allDone: "İlgilenmeniz gereken bir şey yok.",
+    moreToCome: "Listelerle ilgili işler, site ölçülünce burada görünecek.",
+    taskDone: "Burada yapılacak bir şey kalmadı.",
+    taskGoesOn:
+      "Bunlar ilk sıradakiler. Siz düzelttikçe ve site yeniden ölçüldükçe diğerleri görünür.",
+    findTarget: "Kastedilen sayfayı bul",
+    linkedFrom: "Geçtiği sayfalar:",
+    moreCopies: (n) => `ve ${n} sayfa daha`,
+    inLists: (share) => `listelerdeki payı: ${share}`,
+    quality: "Listeler ne kadar iyi?",
+    against: {
+      better: "Listeler, yalnızca sözcük eşleştirmekten daha iyi.",
+      alike: "Listeler, yalnızca sözcük eşleştirmekle aşağı yukarı aynı düzeyde.",
+      worse: "Listeler, yalnızca sözcük eşleştirmekten daha kötü.",
+    },
+    found: (own, words) =>
+      `“Ayrıca bakınız” bölümlerinizdeki sayfaları bulma oranı ${own}; sözcük eşleştirmede ${words}.`,
+    strong: (share) =>
+      `seealso’nun kendi puanlarına göre, listesi güçlü bir öneriyle başlayan sayfaların oranı ${share}. Sitede bunu sınamaya yetecek kadar “Ayrıca bakınız” bölümü yok.`,
+    sources: "Kaynaklar",
+    synced: (when) => `Son okunma: ${when}.`,
+    syncFailed: (when) => `Son hata: ${when}.`,
+    measurements: "Ölçümler",
     measured: (when) => `Ölçüm zamanı: ${when}.`,
     changed: "O zamandan beri değişen sayfalar var.",
     again: "Yeniden ölç",
