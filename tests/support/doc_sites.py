@@ -1,5 +1,7 @@
 """Small invented sites, under the names and with the pages that the docs' examples use."""
 
+import sqlite3
+from contextlib import closing
 import csv
 import json
 import shutil
@@ -67,7 +69,20 @@ def write_films(folder):
     write_table(folder / "fixes.csv", "item page", [(1, "Toy Story")])
 
 
+def write_forum(folder):
+    topics = [(n, row["title"], row["text"]) for n, row in enumerate(rows("wiki.jsonl"))]
+    with closing(sqlite3.connect(folder / "forum.db")) as db, db:
+        db.execute("CREATE TABLE topics (id, title, body, deleted)")
+        db.executemany("INSERT INTO topics VALUES (?, ?, ?, 0)", topics)
+        db.execute("CREATE TABLE replies AS SELECT id, id % 9 AS topic, body FROM topics")
+        db.execute(
+            """CREATE TABLE votes AS SELECT id % 7 AS user_id, id % 9 AS topic, 1 + id % 5 AS stars,
+            datetime('now') AS created_at FROM topics"""
+        )
+
+
 def make_sites(folder, wiki):
+    write_forum(folder)
     write_site(folder)
     write_shop(folder)
     write_films(folder)
