@@ -24,8 +24,16 @@ PAGES = [
 ]
 # test_recipes.py and server/test_other_languages.py run the examples under these headings.
 RUN_ELSEWHERE = ("Hugo", "Jekyll", "MkDocs", "Node, grpcurl and other languages")
-# These need a registry, a container engine, or never end. One server stands in for `serve`.
-NOT_RUN = ("pip install ", "python3 -m venv ", "make ", "docker ", "seealso serve ")
+# These need a registry, a container engine or a database's server, or never end. One server stands
+# in for `serve`.
+NOT_RUN = (
+    "pip install ",
+    "python3 -m venv ",
+    "make ",
+    "docker ",
+    "seealso serve ",
+    "seealso index postgresql:",
+)
 # Surprise needs a compiler to install, so only the benchmarks have it. Its example is compiled.
 NOT_INSTALLED = "from surprise import"
 NOT_CODE = ("text", "json", "csv", "diff", "html", "yaml", "ini", "nginx", "php")

@@ -13,7 +13,7 @@ def test_standard_input_is_one_source_that_is_not_remembered(seealso, tmp_path):
     assert "1 page added, 0 changed, 1 deleted, 1 unchanged" in synced.stdout
     refused = seealso("add", site, "-", stdin='{"title": "a", "text": ""}\n{"title": }\n', code=1)
     assert refused.stderr.startswith("Error: standard input, line 2: not valid JSON")
-    assert "has read no file" in seealso("sync", site, code=1).stderr
+    assert "follows no file" in seealso("sync", site, code=1).stderr
 
 
 def test_sync_without_a_source_syncs_all_and_goes_on_after_an_error(seealso, tmp_path):
@@ -30,6 +30,17 @@ def test_sync_without_a_source_syncs_all_and_goes_on_after_an_error(seealso, tmp
     state = json.loads(seealso("status", site, "--json").stdout)
     assert (state["pages"], [one["failing"] for one in state["sources"]]) == (3, [True, False])
     assert "no such file" in seealso("status", site).stdout.partition("Last error:")[2]
+    seealso("sync", site, first, "--unfollow")
+    assert "1 unchanged" in seealso("sync", site).stdout
+
+
+def test_a_file_that_holds_batch_after_batch_is_not_followed(seealso, own_wiki, tmp_path):
+    batch = tmp_path / "batch.csv"
+    for title in ("weir", "sluice"):
+        batch.write_text(f"title,text\n{title},it holds the water\n")
+        seealso("add", own_wiki, batch)
+    assert "deleted" not in seealso("sync", own_wiki).stdout
+    assert f"{batch}, not followed" in seealso("status", own_wiki).stdout
 
 
 def test_an_empty_index_takes_the_language_of_its_first_pages(seealso, tmp_path):

@@ -1,10 +1,10 @@
 """Small invented sites, under the names and with the pages that the docs' examples use."""
 
-import sqlite3
-from contextlib import closing
 import csv
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 from seealso import Index, build_index
 from seealso.ratings import Ratings

@@ -178,15 +178,20 @@ def add(folder: Path, sources: tuple[str, ...], as_json: bool, **options: Any) -
 @click.argument("source", required=False)
 @click.option("--was", metavar="SOURCE", help="The path or address that the source had before.")
 @click.option("--full", is_flag=True, help="Read all of a site or database, not only its changes.")
+@click.option(
+    "--unfollow", is_flag=True, help="Only leave SOURCE out of later syncs of all sources."
+)
 @click.option("--watch", is_flag=True, help="Sync again after every change, until Ctrl-C.")
 @guard_options
 @read_options
 @forget_option
 @json_option
-def sync(folder: Path, source: str | None, watch: bool, as_json: bool, **options: Any) -> None:
+def sync(
+    folder: Path, source: str | None, watch: bool, unfollow: bool, as_json: bool, **options: Any
+) -> None:
     """Apply what has changed in a source since it was last read, deletions included.
 
-    Without SOURCE, all the index's sources are synced.
+    Without SOURCE, all the sources that the index follows are synced.
     """
     from seealso import indexing
 
@@ -196,9 +201,18 @@ def sync(folder: Path, source: str | None, watch: bool, as_json: bool, **options
             say_impact(update.impact, options["allow_deletes"], options["allow_unhide"])
 
     if source is None:
-        if watch or options.pop("was") or options["forget_options"] or options["read"] != DEFAULTS:
+        if (
+            watch
+            or unfollow
+            or options.pop("was")
+            or options["forget_options"]
+            or options["read"] != DEFAULTS
+        ):
             raise click.UsageError("name the SOURCE that these options are for")
         return _sync_all(folder, report, options)
+    if unfollow:
+        indexing.unfollow(folder, source, options["read"].query)
+        return say("The index no longer follows that source. Its pages stay.")
     if not watch:
         with show_progress() as progress:
             update = indexing.sync(folder, source, progress=progress, warn=warn, **options)
@@ -219,7 +233,7 @@ def _sync_all(folder: Path, report: Callable[["Update", str], None], options: An
     with show_progress() as progress:
         outcomes = list(indexing.sync_all(folder, progress=progress, warn=warn, **options))
     if not outcomes:
-        raise BadInput(f"{folder} has read no file, site or database; name a SOURCE")
+        raise BadInput(f"{folder} follows no file, site or database; name a SOURCE")
     errors = [outcome for _, outcome in outcomes if isinstance(outcome, Exception)]
     if errors and len(outcomes) == 1:
         raise errors[0]

@@ -113,7 +113,9 @@ def status(folder: Path, as_json: bool) -> None:
     say(f"Changed since:    {counted(state.pending_changes, 'page')}")
     for source in sources_of(folder):
         options = f", read with {source.options}" if source.options not in (None, "{}") else ""
-        say(f"Source:           {source.name}{options}")
+        say(
+            f"Source:           {source.name}{options}{'' if source.followed else ', not followed'}"
+        )
         if source.succeeded_at:
             say(f"  Last success:   {_moment(source.succeeded_at)}")
         if source.failed_at:

@@ -8,7 +8,7 @@ from seealso.indexing.full_import import Summary, build_index
 from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import NO_SOURCES
 from seealso.indexing.rebuilds import rebuild, verify_or_rebuild
-from seealso.indexing.updates import Update, add, sync, sync_all, watch
+from seealso.indexing.updates import Update, add, sync, sync_all, unfollow, watch
 from seealso.storage.locks import serving
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "sources_of",
     "sync",
     "sync_all",
+    "unfollow",
     "verify_or_rebuild",
     "watch",
 ]

@@ -24,6 +24,7 @@ from seealso.storage.provenance import (
     known_sources,
     note_failure,
     shared_ids,
+    stop_following,
 )
 from seealso.storage.store import Store
 from seealso.storage.writes.source_updates import Outcome, SourceDifference, add_pages
@@ -71,7 +72,7 @@ def add(
             Workers() as workers,
             inputs.spooled(store, opened, workers, progress, warn, forget_options) as (spool, came),
         ):
-            known = {key: _without_guessed_options(arrival) for key, arrival in came.items()}
+            known = {key: _as_added(store, one, spool.digests[key]) for key, one in came.items()}
             vanished = {
                 page_id
                 for key, arrival in came.items()
@@ -112,11 +113,17 @@ def _reported(outcome: Outcome, warn: Warn, impact: Impact | None = None) -> Upd
     return Update(*counts, impact=impact, moved=len(outcome.followed.new_ids))
 
 
-def _without_guessed_options(arrival: Arrival) -> KnownSource | None:
-    """Options that release 0.1.0 did not record stay unknown, until a sync has tested them."""
-    if arrival.now and arrival.before and arrival.before.options is None:
-        return arrival.now._replace(options=None)
-    return arrival.now
+def _as_added(store: Store, arrival: Arrival, added: Collection[str]) -> KnownSource | None:
+    now, before = arrival.now, arrival.before
+    if not (now and before):
+        return now
+    followed = before.followed
+    if followed and now.path and now.path.is_file() and not now.query:
+        # A file that is filled anew for each `add` is a batch. A sync would undo the earlier ones.
+        with store.read() as snapshot:
+            followed = imported_ids(snapshot, before.key).issubset(added)
+    # Options that release 0.1.0 did not record stay unknown, until a sync has tested them.
+    return now._replace(followed=followed, options=before.options and now.options)
 
 
 def sync(
@@ -145,8 +152,6 @@ def sync(
     """
     with Store.open(folder) as store:
         with ExitStack() as stack:
-            if not dry_run:  # Or an older reading could be stored after a newer one.
-                stack.enter_context(locks.locked(store.folder / locks.SYNC_LOCK, wait=True))
             known = sources_of(folder)
             earlier = was if isinstance(was, KnownSource | None) else _source_at(known, was)
             with _noting_failure(store, None if dry_run else earlier):
@@ -154,7 +159,9 @@ def sync(
             if others or (earlier and not (one.path or one.address)):
                 raise BadInput("a sync takes one source, and `was` goes only with a path")
             named = earlier or inputs.known_by_name(one, known, store.folder)
-            stack.enter_context(_noting_failure(store, None if dry_run else named))
+            if named and not dry_run:
+                stack.enter_context(locks.syncing(store.folder, named.key))
+                stack.enter_context(_noting_failure(store, named))
             workers = stack.enter_context(Workers())
             reading = (progress, warn, forget_options, earlier, True, full)
             spool, came = stack.enter_context(inputs.spooled(store, [one], workers, *reading))
@@ -178,17 +185,27 @@ def sync(
 
 def sync_all(
     folder: PathLike, **options: Any
-) -> Iterator[tuple[KnownSource, Update | SeealsoError]]:
-    """Sync each source that the index has read, with `sync`'s options.
+) -> Iterator[tuple[KnownSource, Update | SeealsoError | OSError]]:
+    """Sync each source that the index follows, with `sync`'s options.
 
     One that fails yields its error, and the others are still synced.
     """
-    for source in sources_of(folder):
+    for source in (one for one in sources_of(folder) if one.followed):
         there = (path for path in inputs.places_of(source, Path(folder)) if path.exists())
         try:
             yield source, sync(folder, next(there, source.name), was=source, **options)
-        except SeealsoError as error:
+        except (SeealsoError, OSError) as error:
             yield source, error
+
+
+def unfollow(folder: PathLike, source: PathLike, query: str | None = None) -> None:
+    """Leave a source out of `sync_all` until it is next synced by name. Its pages stay."""
+    known = [one for one in sources_of(folder) if query in (None, one.query)]
+    with Store.open(folder) as store:
+        name = _source_at(known, source).name
+        for one in known:
+            if one.name == name:
+                stop_following(store, one.key)
 
 
 @contextmanager

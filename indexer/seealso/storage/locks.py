@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from seealso.errors import Busy, SeealsoError
@@ -10,7 +10,6 @@ from seealso.storage.failures import explained
 
 BUILD_LOCK = "build.lock"
 SERVE_LOCK = "serve.lock"
-SYNC_LOCK = "sync.lock"
 TIDY_LOCK = "tidy.lock"
 
 
@@ -40,6 +39,11 @@ def building(folder: Path, wait: bool = False) -> Iterator[None]:
     busy = f"another build is running in {folder}; try again when it ends"
     with locked(folder / BUILD_LOCK, wait=wait, busy=busy):
         yield
+
+
+def syncing(folder: Path, source: str) -> AbstractContextManager[None]:
+    """Admit one sync of a source at a time, lest an older reading be stored after a newer one."""
+    return locked(folder / f"sync-{source}.lock", wait=True)
 
 
 @contextmanager

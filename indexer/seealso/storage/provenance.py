@@ -23,6 +23,7 @@ class KnownSource(NamedTuple):
     succeeded_at: float | None = None  # The last reading that was stored, in seconds since 1970.
     failed_at: float | None = None  # The last sync that failed, also if one has succeeded since.
     error: str | None = None  # Why it failed.
+    followed: bool = True  # Whether a sync of all sources takes it.
 
     @property
     def name(self) -> str:
@@ -42,7 +43,7 @@ class KnownSource(NamedTuple):
             _as_text(name),
             succeeded_at,
             failed_at,
-            failed_at > succeeded_at,
+            failed_at > succeeded_at and bool(self.followed),
             (self.error or "") if for_editors else "",
         )
 
@@ -68,10 +69,16 @@ def remember(db: sqlite3.Connection, source: KnownSource) -> None:
     """Record that the source has been read just now."""
     paths = (os.fsencode(path or "") for path in (source.path, source.relative))
     db.execute(
-        """INSERT INTO sources VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL, NULL) ON CONFLICT DO UPDATE
-        SET (path, relative, options, address, succeeded_at) = (?2, ?3, ?4, ?5, ?6)""",
-        (source.key, *paths, source.options, source.address, time.time()),
+        """INSERT INTO sources VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL, NULL, ?7) ON CONFLICT DO UPDATE
+        SET (path, relative, options, address, succeeded_at, followed)
+            = (?2, ?3, ?4, ?5, ?6, ?7)""",
+        (source.key, *paths, source.options, source.address, time.time(), source.followed),
     )
+
+
+def stop_following(store: Store, key: str) -> None:
+    with store.write() as db:
+        db.execute("UPDATE sources SET followed = 0 WHERE key = ?", (key,))
 
 
 def note_failure(store: Store, key: str, error: str) -> None:

@@ -15,6 +15,8 @@ class Dialect(NamedTuple):
     opening: tuple[str, ...] = ()  # Statements that start a transaction which cannot write.
     defaults: tuple[tuple[str, object], ...] = ()  # Unless the address has these parameters.
     password_variable: str = ""  # The one that the database's own clients read.
+    number: str = "{checksum}"  # An integer of one `{cell}`, where that can be had more quickly.
+    apart: str = ""  # Ends a subquery that has to run before a sort.
 
     def quoted(self, name: str) -> str:
         return self.quote + name.replace(self.quote, 2 * self.quote) + self.quote
@@ -22,8 +24,20 @@ class Dialect(NamedTuple):
     def checksum_of(self, *cells: str) -> str:
         return self.checksum.format(cells=self.between.join(map(self.cell.format, cells)))
 
+    def number_of(self, cell: str) -> str:
+        return self.number.format(cell=cell, checksum=self.checksum_of(cell))
 
-SQLITE = Dialect("sqlite", '"', "crc32(CAST({cells} AS BLOB))", "quote({})", " || ',' || ")
+
+SQLITE = Dialect(
+    "sqlite",
+    '"',
+    "crc32(CAST({cells} AS BLOB))",
+    "quote({})",
+    " || ',' || ",
+    # These two halve a sync's query: crc32 is a call into Python, and a sort would copy the texts.
+    number="iif(typeof({cell}) = 'integer', {cell}, {checksum})",
+    apart="LIMIT -1 OFFSET 0",
+)
 POSTGRESQL = Dialect(
     "postgresql+psycopg",
     '"',

@@ -30,7 +30,7 @@ from seealso.sources.tables.memory import plain
 from seealso.sources.tables.records import page_roles
 from seealso.sources.tables.row_pages import interpreted, read_rows
 
-_BUCKETS = 2**14
+_BUCKETS = 16_381  # A prime, since ids may all be multiples of some number.
 _SETTLED = "settled"  # The note of the change column's greatest value at the first reading.
 
 
@@ -104,7 +104,7 @@ class _Rows(InMemory):
         is_plain = {"title", "text"} <= cells.keys() and not any(r[0] == "@" for r in cells)
         self.bucket = self._checksum = ""
         if is_plain and ("id" in cells or {"scope", "language"}.isdisjoint(cells)):
-            self.bucket = f"({query.dialect.checksum_of(cells[self._key])} & {_BUCKETS - 1})"
+            self.bucket = f"abs({query.dialect.number_of(cells[self._key])} % {_BUCKETS})"
             if options.change_column:
                 cells |= self._sparing_old_texts(cells["text"], options.change_column, notes)
             self._checksum = query.dialect.checksum_of(*cells.values())
@@ -124,8 +124,10 @@ class _Rows(InMemory):
 
     def fetch_changes(self, old: dict[int, _Bucket]) -> set[int]:
         """Returns the buckets that were fetched."""
-        sums = f"SELECT {self.bucket}, sum({self._checksum}) FROM {self._query.table} GROUP BY 1"
-        now = {number: int(total) for some in self._query.batches(sums) for number, total in some}
+        query = self._query
+        rows = f"SELECT {self.bucket} AS b, {self._checksum} AS c FROM {query.table}"
+        sums = f"SELECT b, sum(c) FROM ({rows} {query.dialect.apart}) AS summed GROUP BY b"
+        now = {number: int(total) for some in query.batches(sums) for number, total in some}
         before = {number: bucket.checksum for number, bucket in old.items()}
         wanted = {n for n in now.keys() | old.keys() if before.get(n) != now.get(n, "gone")}
         done: set[int] = set()

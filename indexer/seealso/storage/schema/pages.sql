@@ -109,7 +109,8 @@ CREATE TABLE sources (
     address TEXT,  -- Never with a password.
     succeeded_at REAL,  -- In seconds since 1970.
     failed_at REAL,
-    error TEXT
+    error TEXT,
+    followed INTEGER NOT NULL DEFAULT 1  -- Whether a sync of all sources takes it.
 );
 
 -- What a source's reader has noted, so that the next sync reads only the changes.
