@@ -241,6 +241,12 @@ def test_a_wrong_address_is_refused_and_not_repeated(address, tmp_path):
 
 
 @servers_only
+def test_a_wrong_parameter_is_named(database, tmp_path):
+    result = run("index", f"{database.url}?tls_mood=on", "--out", tmp_path / "site")
+    assert (result.exit_code, "'tls_mood'" in result.output.replace('"', "'")) == (1, True)
+
+
+@servers_only
 def test_a_query_cannot_write(database, tmp_path):
     database.run("DROP SEQUENCE IF EXISTS turns", "CREATE SEQUENCE turns")
     turn = "nextval('turns')" if isinstance(database, PostgreSQL) else "nextval(turns)"
@@ -312,6 +318,14 @@ def test_each_query_is_a_source_and_an_edited_one_stays_the_same(file, tmp_path)
     assert set(pages(site)) == {"2", "3", "n0", "n2", "n3"}
     (table := tmp_path / "pages.csv").write_text("title,text\na,b\n")
     assert "only with a database" in run("add", site, table, "--query", posts).output
+
+
+def test_a_narrower_query_takes_the_place_of_the_only_one(file, tmp_path):
+    (path, _), site = file, tmp_path / "site"
+    query = "SELECT id, title, body AS words FROM posts"
+    run("index", path, "--query", query, "--column", "text=words", "--out", site)
+    assert "3 deleted" in run("sync", site, path, "--query", f"{query} WHERE id = 2").output
+    assert len(indexing.sources_of(site)) == 1
 
 
 def test_a_scheduled_row_comes_out_when_its_time_has_come(file, tmp_path, monkeypatch):

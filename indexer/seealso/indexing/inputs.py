@@ -362,8 +362,8 @@ def _recognise(
     syncing: bool,
 ) -> KnownSource | None:
     """A source that has moved is known by its pages: most of those of a source that is no longer
-    there, or any of one that lay at the same place relative to the index. A sync also knows a
-    database's source whose query has been edited, by most of its pages.
+    there, or any of one that lay at the same place relative to the index. A sync also knows so
+    which of a database's queries has been edited.
     """
     if not (now := source.known_as("", snapshot.folder)):
         return None
@@ -372,9 +372,10 @@ def _recognise(
         beside = bool(old.path) and old.relative == now.relative and old.query == now.query
         if beside and source.only:
             return old
-        if beside or (syncing and old.name == now.name) or (old.path and not old.path.exists()):
+        in_place = beside or (syncing and old.name == now.name)
+        if in_place or (old.path and not old.path.exists()):
             share = shared_ids(snapshot, old.key, spool.digests[source.key])
-            if share > (0 if beside else 0.5):
+            if share > (0 if in_place else 0.5):
                 moved.append((share, old))
     return max(moved)[1] if moved else None
 

@@ -158,6 +158,13 @@ def sync(
                 one, *others = inputs.open_sources(source, read)
             if others or (earlier and not (one.path or one.address)):
                 raise BadInput("a sync takes one source, and `was` goes only with a path")
+            same = [
+                old
+                for old in known
+                if read.query and old.name == inputs.public_name(one.path or one.address or "")
+            ]
+            if len(same) == 1:  # Another query takes its place. It is `add` that makes a second.
+                earlier = earlier or same[0]
             named = earlier or inputs.known_by_name(one, known, store.folder)
             if named and not dry_run:
                 stack.enter_context(locks.syncing(store.folder, named.key))

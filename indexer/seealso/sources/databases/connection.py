@@ -67,7 +67,8 @@ class Query:
         return self._connection.exec_driver_sql(statement, execution_options=options)
 
     def _only_table(self) -> str:
-        tables = sqlalchemy.inspect(self._connection).get_table_names()
+        inspector = sqlalchemy.inspect(self._connection)
+        tables = inspector.get_table_names() if inspector.default_schema_name else []
         if len(tables) != 1:
             raise BadInput(
                 f"{self.name}: say what to read, as in --query 'SELECT id, title, body FROM "
@@ -89,7 +90,7 @@ def opened(database: Path | str, text: str | None, warn: Warn) -> Iterator[Query
             warn(f"the password of {name} is not kept; put it in {dialect.password_variable}")
     driver: Any = None
     try:
-        with _engine(url, dialect).connect() as connection:
+        with _connect(name, url, dialect) as connection:
             driver = connection.connection.driver_connection
             if dialect is SQLITE:
                 driver.create_function("crc32", 1, zlib.crc32, deterministic=True)
@@ -112,14 +113,19 @@ def opened(database: Path | str, text: str | None, warn: Warn) -> Iterator[Query
             unfinished.unbuffered_active = False
 
 
-def _engine(url: sqlalchemy.URL, dialect: Dialect) -> sqlalchemy.Engine:
-    defaults = {name: str(value) for name, value in dialect.defaults if name not in url.query}
+def _connect(name: str, url: sqlalchemy.URL, dialect: Dialect) -> sqlalchemy.Connection:
+    defaults = {key: str(value) for key, value in dialect.defaults if key not in url.query}
     url = url.set(drivername=dialect.driver).update_query_dict(defaults)
-    arguments = {}
+    given: dict[str, Any] = {}
     if dialect is MYSQL:  # PostgreSQL's driver reads its variable itself.
-        url = url.set(password=url.password or os.environ.get(dialect.password_variable))
-        arguments = {"conv": _mysql_conversions()}
-    return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, connect_args=arguments)
+        given["conv"] = _mysql_conversions()
+        if password := url.password or os.environ.get(dialect.password_variable):
+            given["password"] = os.fsencode(password)  # PyMySQL would take text for Latin-1.
+    try:
+        engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, connect_args=given)
+        return engine.connect()
+    except (ArgumentError, AttributeError, TypeError, ValueError) as error:
+        raise BadInput(f"{name}: the driver refuses a parameter: {error}") from None
 
 
 def _mysql_conversions() -> dict[Any, Any]:

@@ -23,7 +23,7 @@ from seealso.sources.formats.tables import InMemory
 from seealso.sources.io.parser_pool import Spool
 from seealso.sources.live.base import Checkpoint, LiveJob, LiveSource
 from seealso.sources.options import ReadOptions, Warn
-from seealso.sources.tables.columns import header_key
+from seealso.sources.tables.columns import UNREAD, header_key
 from seealso.sources.tables.dates import is_scheduled
 from seealso.sources.tables.json_rows import Records
 from seealso.sources.tables.memory import plain
@@ -101,7 +101,7 @@ class _Rows(InMemory):
         self._cells = list(cells.values())
         self._key = "id" if "id" in cells else "title"
         # A page's id has to follow from one row alone, or else all rows are read every time.
-        is_plain = {"title", "text"} <= cells.keys() and not any(r[0] == "@" for r in cells)
+        is_plain = {"title", "text"} <= cells.keys() and not any(UNREAD in r for r in cells)
         self.bucket = self._checksum = ""
         if is_plain and ("id" in cells or {"scope", "language"}.isdisjoint(cells)):
             self.bucket = f"abs({query.dialect.number_of(cells[self._key])} % {_BUCKETS})"
