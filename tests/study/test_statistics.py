@@ -32,6 +32,14 @@ def test_intervals_and_tests_hold_their_level_when_a_targets_pairs_are_alike():
     assert 0.02 < rejected / 600 < 0.08
 
 
+def test_means_that_agree_by_chance_do_not_close_the_interval():
+    low, high = stats.ttest_1samp([2, 3, 4], 0).confidence_interval(0.95)
+    assert statistics.margin({"a": [2, 4], "b": [3]}, [2, 4, 3]) >= (high - low) / 2
+    agreeing = one_pair_a_target([3] * 30)
+    assert statistics.margin(agreeing, [1, 4, 4] * 30) == pytest.approx(0.31, abs=0.01)
+    assert statistics.margin(agreeing, [3] * 30) == pytest.approx(3 / 30, abs=0.01)
+
+
 def test_too_little_data_gives_no_figure():
     assert statistics.mean({}) is None
     assert statistics.margin({"a": [1, 4]}) is None

@@ -88,7 +88,9 @@ def make_report(index: Index, study: str | None = None) -> StudyReport:
         len(drawn) - len(pairs),
         rated.total(),
         skipped.total(),
-        tuple(_result(m, clusters[m], kept[m], made[m] / found.targets) for m in found.models),
+        tuple(
+            _result(m, clusters[m], answers, kept[m], made[m] / found.targets) for m in found.models
+        ),
         _comparisons(clusters),
         fmean(correlations) if correlations else None,
         len(correlations),
@@ -124,8 +126,11 @@ def _common_ratings(answers: list[Answer]) -> list[dict[int, int]]:
     return list(by_reader.values())
 
 
-def _result(model: str, clusters: Clusters, pairs: int, per_title: float) -> ModelResult:
-    mean, margin = statistics.mean(clusters), statistics.margin(clusters)
+def _result(
+    model: str, clusters: Clusters, answers: list[Answer], pairs: int, per_title: float
+) -> ModelResult:
+    ratings = [one.rating for one in answers if one.rating is not None and model in one.models]
+    mean, margin = statistics.mean(clusters), statistics.margin(clusters, ratings)
     low = high = None
     if mean is not None and margin is not None:
         low, high = (

@@ -8,7 +8,7 @@ interval is Student's and the test is the paired t-test.
 import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from statistics import fmean
+from statistics import fmean, stdev
 
 import scipy  # It loads `stats` on first use, so that a server does not wait for it.
 
@@ -22,12 +22,19 @@ def mean(clusters: Clusters) -> float | None:
     return fmean(x for ratings in clusters.values() for x in ratings) if clusters else None
 
 
-def margin(clusters: Clusters) -> float | None:
-    """Half the width of the mean's 95 % interval. One target gives none."""
-    if len(clusters) < 2:
+def margin(clusters: Clusters, ratings: Sequence[float] = ()) -> float | None:
+    """Half the width of the mean's 95 % interval. One target gives none.
+
+    A few targets' means can agree by chance. So it is at least as wide as for the single `ratings`
+    taken as independent, and allows for targets one step away that were too rare to be drawn.
+    """
+    if (targets := len(clusters)) < 2:
         return None
     error = math.hypot(*_influences(clusters).values())
-    return float(scipy.stats.t.ppf(0.975, len(clusters) - 1)) * error
+    if len(ratings) > 1:
+        error = max(error, stdev(ratings) / math.sqrt(len(ratings)))
+    unseen_share = 1 - 0.05 ** (1 / targets)
+    return max(float(scipy.stats.t.ppf(0.975, targets - 1)) * error, unseen_share)
 
 
 def t_test(a: Clusters, b: Clusters) -> tuple[float, int, float] | None:
