@@ -5,8 +5,9 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from seealso.errors import BadInput
-from seealso.inject.box import box_of
+from seealso.inject.box import box_of, heading_in, labels_of
 from seealso.inject.html_file import HtmlFile
+from seealso.queries import Title
 
 BOX = box_of("Bkz", [("a b.html?x&y", "<Işık>")])
 TEXT = "<h1>Otter</h1><p>It hunts by the river at dusk."
@@ -21,11 +22,30 @@ def test_the_markup():
     assert ElementTree.fromstring(box_of("Bkz", [("a", "b")], as_xml=True)).tag == "nav"
 
 
+def test_the_heading_follows_a_language_tag():
+    tags = ("pt_BR", "SV", "zh-Hant-TW", "zh-CN", "tlh")
+    assert [*map(heading_in, tags)] == ["Ver também", "Se även", "另請參閱", "另请参阅", "See also"]
+    assert HtmlFile(b"<!doctype html><html lang=de-AT><p lang=en>a", "a").language == "de-AT"
+
+
+@pytest.mark.parametrize(
+    ("urls", "labels"),
+    [
+        (("/docs/go/setup/", "/docs/c/setup/index.html"), ["Setup (go)", "Setup (c)"]),
+        (("/setup.html", "/old/setup.html"), ["Setup", "Setup (old)"]),
+        (("/?p=1", None), ["Setup (a)", "Setup (b)"]),
+    ],
+)
+def test_answers_with_one_title_are_told_apart(urls, labels):
+    pages = [Title(name, "Setup", url) for name, url in zip("ab", urls, strict=True)]
+    assert [*labels_of([*pages, Title("c", "Other", "/c")]).values()] == [*labels, "Other"]
+
+
 @pytest.mark.parametrize(
     "html",
     [f"<body><main>{TEXT}@</main><footer>f</footer></body>",
      f"<MAIN><nav>n</nav><article>{TEXT}<article>reply</article>@</article><aside>a</aside></MAIN>",
-     f"<div><div id=content title='a > </div>'><div>{TEXT}</div>@</div></div>",
+     f"<div><div id=content title='a > </div>'><div>{TEXT}@</div></div></div>",
      f"<script>'</main>'</script><main>{TEXT}<!-- </main> -->@</main>",
      f"<body>{TEXT}@<footer>f</footer></body>", f"<html><body>{TEXT}\r\n@</body>\r\n</html>",
      f"{TEXT}@", f"<main>{TEXT}</main><aside><!-- seealso -->@</aside>",
@@ -38,6 +58,15 @@ def test_the_markup():
      f"<p data-seealso>A paragraph cannot hold it.</p>@<main>{TEXT}</main>",
      f"<main>{TEXT}<textarea><nav data-seealso-box></nav></textarea>@</main>",
      f"<html><body>{TEXT}</p>@</body></html><script src=a></script>",
+     f"<main>{TEXT}</p>@<footer>f</footer></main>",
+     f"<div id=content>{TEXT}</p><img src=a>@<div><div class=site-footer>f</div></div></div>",
+     f"<body><div class=page>{TEXT}</p>@<div id=footer>f</div></div><script>a</script></body>",
+     f"<main><aside>a</aside><div>{TEXT}@</div></main>",
+     f"<main><div><a href=a>{'A menu. ' * 9}</a></div><div>{TEXT}@</div><div>An ad</div></main>",
+     "<main><div><header><h1>A</h1></header><div><p>Some text.</p>@</div><nav>n</nav></div></main>",
+     f"<main><section>{TEXT}</section><section>More.</section>@</main>",
+     f"<main>{TEXT}</p><div><pre>{'code ' * 20}</pre></div><ul><li>a<nav>n</nav></ul>@</main>",
+     "<main><header><h1>A</h1></header><div><div>one</div><div>two</div></div>@</main>",
      f"\ufeff<!doctype html><title>a</title><body><div id=content>{TEXT}@</body>"],
 )  # fmt: skip
 def test_where_the_box_goes(html):

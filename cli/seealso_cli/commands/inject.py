@@ -32,7 +32,7 @@ def inject(
     """Write each page's list into the HTML files of the built SITE, as plain links.
 
     The box goes into an element with the attribute data-seealso, or after the comment
-    <!-- seealso -->, or else at the end of the main content. It replaces that of an earlier run.
+    <!-- seealso -->, or else after the article's text. It replaces that of an earlier run.
     """
     from seealso import inject as injection
 

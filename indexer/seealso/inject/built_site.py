@@ -15,7 +15,7 @@ from urllib.parse import quote
 from seealso import user_files
 from seealso.errors import BadInput, SeealsoError
 from seealso.index import Index, engine_of
-from seealso.inject.box import HEADINGS, box_of
+from seealso.inject.box import box_of, heading_in, labels_of
 from seealso.inject.html_file import HtmlFile
 from seealso.progress import Progress, silent
 from seealso.queries import ListOptions, RelatedList
@@ -94,7 +94,7 @@ def inject(
             file = HtmlFile(data, path)
             new = None
             if found := lists.get(name):
-                usual = HEADINGS.get(languages.get(found.id, ""), HEADINGS["en"])
+                usual = heading_in(file.language or languages.get(found.id, ""))
                 links, is_xml = files.links(found, file.has_base), path.suffix.lower() == ".xhtml"
                 box = box_of(usual if heading is None else heading, links, is_xml)
                 is_wanted = box and (found.id not in navigation or file.has_marker)
@@ -164,19 +164,19 @@ class _PageFiles:
 
     def links(self, found: RelatedList, has_base: bool) -> Iterator[tuple[str, str]]:
         """A page of this site that has no file gets no link, since that would lead nowhere."""
-        own = self.by_id[found.id]
+        own, labels = self.by_id[found.id], labels_of(found.related)
         # A relative link works under any prefix, but not from /a where the file is /a/index.html.
         folder = addresses.file_path(addresses.split(found.url or "/"))
         is_bare = own.endswith("/index.html") and not folder.endswith(("/", ".html"))
         for other in found.related:
-            url = addresses.split(other.url or "")
+            url, label = addresses.split(other.url or ""), labels[other.id]
             if name := self.by_id.get(other.id):
                 if (is_bare or has_base) and url.path.startswith("/"):
-                    yield "/" + url.path.lstrip("/\\"), other.title
+                    yield "/" + url.path.lstrip("/\\"), label
                 else:
-                    yield _relative(name, own, url.path.endswith("index.html")), other.title
+                    yield _relative(name, own, url.path.endswith("index.html")), label
             elif addresses.is_web(other.url) and addresses.host(url) not in self._hosts:
-                yield url.geturl(), other.title
+                yield url.geturl(), label
 
 
 def _relative(name: str, start: str, names_index: bool) -> str:

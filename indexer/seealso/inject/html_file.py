@@ -16,8 +16,8 @@ from itertools import pairwise
 from typing import Any
 
 from seealso.errors import BadInput
+from seealso.inject.placement import ArticleEnd
 from seealso.sources.html.blocks import parse_html
-from seealso.sources.html.document import main_content
 from seealso.sources.html.fragments import BOX_ATTRIBUTE
 
 _MARKER_ATTRIBUTE = "data-seealso"
@@ -51,6 +51,12 @@ class HtmlFile:
     @property
     def has_base(self) -> bool:
         return self._probed.tree.css_first("base[href]") is not None
+
+    @property
+    def language(self) -> str:
+        """The tag that the file declares, if any."""
+        declared = self._probed.tree.root.attributes
+        return declared.get("lang") or declared.get("xml:lang") or ""
 
     @property
     def has_marker(self) -> bool:
@@ -94,17 +100,17 @@ class HtmlFile:
         return None
 
     def _places(self) -> Iterator[int]:
-        """The best first: at the marker, at the end of the main content, at the end of the body."""
-        offsets, tree = self._probed.offsets, self._probed.tree
-        content = main_content(tree)
-        articles = [article for article in content.css("article") if article.css_first("h1")]
-        content = articles[0] if len(articles) == 1 else content  # <main> may hold the margins too.
-        inside = _probes_in(content) if content.tag != "body" else []
-        for best in (self._marker, max(inside, default=None)):
-            if best is not None:
-                yield from offsets[bisect_left(offsets, best) :][:_PLACES_TRIED]
-        for footer in tree.css("body > footer")[-1:]:
-            yield from (offsets[bisect_left(offsets, at) - 1] for at in _probes_in(footer)[:1])
+        """The best first: at the marker, after the article's text, at the end of the body."""
+        offsets = self._probed.offsets
+        if self._marker is not None:
+            yield from offsets[bisect_left(offsets, self._marker) :][:_PLACES_TRIED]
+        tokens = ((start, self._html[start:end].strip()) for start, end in self._probed.tokens())
+        sizes = {start: len(text) for start, text in tokens if text and text[0] != "<"}
+        end = ArticleEnd(self._probed.tree, sizes, _probes_in)
+        if (margin := end.first_margin()) is not None:
+            yield offsets[bisect_left(offsets, _probes_in(margin)[0]) - 1]
+        if end.holder.tag != "body" and (inside := _probes_in(end.holder)):
+            yield from offsets[bisect_left(offsets, max(inside)) :][:_PLACES_TRIED]
         for tag in ("</body", "</html"):
             yield from [at for at in offsets if self._html[at : at + len(tag)].lower() == tag][-1:]
         yield len(self._html)

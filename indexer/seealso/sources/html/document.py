@@ -94,7 +94,9 @@ def parse_document(
     dates += [_get(node, "datetime") for node in main.css("time[datetime]")[:1]]
     categories += [node.text() for node in main.css("a[rel~=tag]")]
     heading = main.css_first("h1")
-    _strip_chrome(main, heading)
+    for node in chrome_of(main, heading):
+        if node.parent is not None:
+            node.decompose(recursive=False)
     blocks = blocks_of(main)
     return HtmlPage(
         name,
@@ -191,8 +193,8 @@ def _size(node: Any) -> int:
     return len(node.text(strip=True))
 
 
-def _strip_chrome(main: Any, heading: Any) -> None:
-    """Take out menus, footers and the like, unless they seem to hold the page itself."""
+def chrome_of(main: Any, heading: Any) -> list[Any]:
+    """The menus, footers and the like, unless they seem to hold the page itself."""
     chrome = main.css(_AROUND_CONTENT)
     if main.tag == "body":
         chrome += main.css("header:not(article header, section header), #header, .site-header")
@@ -208,6 +210,4 @@ def _strip_chrome(main: Any, heading: Any) -> None:
             and "section" not in names.split()
         ):
             chrome.append(node)
-    for node in chrome:
-        if node.mem_id != main.mem_id and node.parent is not None:
-            node.decompose(recursive=False)
+    return [node for node in chrome if node.mem_id != main.mem_id]
