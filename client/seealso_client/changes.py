@@ -74,11 +74,11 @@ def judge_link(
     source: str,
     target: str,
     verdict: Literal["accepted", "rejected"] | None,
+    sentence: str = "",
     *,
     by_id: bool = False,
 ) -> pb.Change:
     """Answer the suggestion that `source` link to `target`; None takes the answer back."""
     answer = _VERDICTS.get(verdict, pb.VERDICT_UNSPECIFIED)
-    return pb.Change(
-        judge_link=pb.JudgeLink(source=source, target=target, verdict=answer), by_id=by_id
-    )
+    judged = pb.JudgeLink(source=source, target=target, verdict=answer, sentence=sentence)
+    return pb.Change(judge_link=judged, by_id=by_id)

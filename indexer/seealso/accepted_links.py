@@ -2,13 +2,15 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
+from seealso.changes import JudgeLink
 from seealso.errors import BadInput
 from seealso.index import Index, engine_of
 from seealso.indexing.inputs import Source, as_read_before
 from seealso.links.edits.accepted import EditRow, as_edit, placed
-from seealso.links.edits.markdown import FileEdit, MarkdownFolder, Skipped, unreadable_notes
+from seealso.links.edits.markdown import FileEdit, MarkdownFolder, Skipped, unreadable_paths
 from seealso.links.suggestions import finder_of
 from seealso.queries import LinkSuggestion
 from seealso.query.page_facts import orphaned
@@ -18,6 +20,7 @@ from seealso.sources.options import ReadOptions, Warn, ignore
 from seealso.storage.provenance import known_sources
 from seealso.storage.reads.accepted_links import Accepted, accepted_pairs
 from seealso.storage.reads.anchors import texts_of
+from seealso.storage.reads.lookup import spelling
 from seealso.workers import Workers
 
 __all__ = ["AcceptedLinks", "EditRow", "FileEdit", "Skipped"]
@@ -60,6 +63,18 @@ class AcceptedLinks:
         rows = [as_edit(link, bool(pair.made)) for pair, link in zip(pairs, links, strict=True)]
         return rows, pairs[-1].turn if len(pairs) == most else None
 
+    def with_sentence(self, change: JudgeLink) -> JudgeLink:
+        """An acceptance, with the sentence that is suggested for it now."""
+        if change.verdict != "accepted":
+            return change
+        with self._engine.reading() as reader:
+            names = map(spelling, (change.source, change.target))
+            source, target = map(reader.snapshot.find, names)
+            if not (source and target):
+                return change
+            (link,) = _placed(reader, [Accepted(0, source, target, False, None)])
+        return replace(change, sentence=link.sentence)
+
     def file_edits(self, folder: Path, warn: Warn = ignore) -> list[FileEdit | Skipped]:
         """What would put the waiting links into the folder's Markdown. Nothing is written."""
         if folder.is_file():
@@ -76,7 +91,7 @@ class AcceptedLinks:
                 for pair, link in zip(pairs, links, strict=True)
             }
             language, known = snapshot.language, known_sources(snapshot)
-        options = ReadOptions(exclude_paths=tuple(unreadable_notes(folder, warn)))
+        options = ReadOptions(exclude_paths=tuple(unreadable_paths(folder, warn)))
         source = as_read_before(Source("", folder, options), known, self._index.folder)
         with Workers(None) as workers:
             encoding = json.loads(source.options).get("encoding")

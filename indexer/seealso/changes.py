@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import UNSET, UnsetType
+
 from seealso.pages import FieldValue, Page
 
 MAX_CHANGES = 10_000  # In one batch. `add` takes any number of pages.
@@ -112,11 +114,15 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class JudgeLink:
-    """An editor's answer to the suggestion that `source` link to `target`; None takes it back."""
+    """An editor's answer to the suggestion that `source` link to `target`; None takes it back.
+
+    With the `sentence` of the suggestion, the link is written into that sentence and no other.
+    """
 
     source: PageName
     target: PageName
     verdict: Literal["accepted", "rejected"] | None
+    sentence: str | UnsetType = UNSET  # Unset, it is no part of a request's digest.
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from msgspec import UNSET, UnsetType
 
 # Text, a number, yes or no, a date, or a list of texts.
 FieldValue = str | int | float | bool | datetime.date | tuple[str, ...]
+Span = tuple[int, int]  # A start and an end in a text, in characters.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +35,16 @@ class Entry:
     # "plain", "markdown", "html", "wikitext" or "verbatim". Unless it is given, it is detected.
     # Being UNSET keeps it out of the encoded page, whose digest a sync compares.
     text_format: str | UnsetType = field(default=UNSET, compare=False, repr=False)
+    # Where no link may be suggested, in order: a parsed text's headings and outside links.
+    unlinkable: tuple[Span, ...] | UnsetType = field(default=UNSET, repr=False)
 
 
-def parsed_entry(text: str, links: Iterable[Link], date: str | None = None) -> Entry:
+def parsed_entry(
+    text: str, links: Iterable[Link], unlinkable: Iterable[Span], date: str | None = None
+) -> Entry:
     """An entry that a parser has made of a document. Its text is not parsed again."""
-    return Entry(text, None, date, tuple(dict.fromkeys(links)), False, "verbatim")
+    spans = tuple(unlinkable) or UNSET
+    return Entry(text, None, date, tuple(dict.fromkeys(links)), False, "verbatim", spans)
 
 
 @dataclass(unsafe_hash=True, slots=True)

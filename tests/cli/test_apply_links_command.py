@@ -1,14 +1,16 @@
 import codecs
 import errno
 import json
+import os
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from seealso import Index
+from seealso.accepted_links import AcceptedLinks
 from seealso.changes import JudgeLink
-from seealso.indexing import build_index
+from seealso.indexing import build_index, sync
 from seealso_cli.main import main
 
 OTTER = """---
@@ -108,6 +110,24 @@ def test_a_file_that_has_changed_is_skipped(site, monkeypatch):
     assert otter.read_text() == "Saved meanwhile."
 
 
+def test_the_link_stays_with_the_sentence_that_was_accepted(site):
+    index, folder, otter = site()
+    accept = ["suggest-links", str(index), "--accept", "Otter", "Holt"]
+    assert CliRunner().invoke(main, accept).exit_code == 0
+    text = otter.read_text().replace("Run `holt`", "A holt is the den of an otter.\n\nRun `holt`")
+    otter.write_text(text.replace("raises cubs", "sleeps"))
+    sync(index, folder)
+    assert "add it by hand" in run(index, folder, "--yes").stderr
+    with Index(index) as opened:
+        assert [(row["linked"], row["words"]) for row in AcceptedLinks(opened).rows()[0]] == [
+            (False, "")
+        ]
+    otter.write_text(text)
+    sync(index, folder)
+    run(index, folder, "--yes")
+    assert otter.read_text() == text.replace("cubs in a holt", "cubs in a [[Holt|holt]]")
+
+
 def test_a_wiki_gets_its_edits_as_a_file(site, tmp_path):
     index, _, otter = site()
     assert "--export" in run(index, otter, code=1).stderr
@@ -117,19 +137,22 @@ def test_a_wiki_gets_its_edits_as_a_file(site, tmp_path):
     assert edit["edited_sentence"].startswith("A female raises cubs in a [[holt]], and")
 
 
-def test_an_unreadable_note_is_reported_and_stops_nothing(site, monkeypatch):
+def test_an_unreadable_note_or_folder_is_reported_and_stops_nothing(site, monkeypatch):
     index, folder, otter = site()
     (locked := folder / "locked [1] *.md").write_text("Only its owner may read it.")
+    (closed := folder / "places" / "closed").mkdir()
 
     def refusing(opener):  # Root can read a file of any mode.
         def opened(path, *arguments, **options):
-            if str(path) == str(locked):
-                raise PermissionError(errno.EACCES, "Permission denied")
+            if str(path) in (str(locked), str(closed)):
+                raise PermissionError(errno.EACCES, "Permission denied", path)
             return opener(path, *arguments, **options)
 
         return opened
 
     monkeypatch.setattr(Path, "open", refusing(Path.open))
     monkeypatch.setattr("builtins.open", refusing(open))
-    assert f"{locked}: left as it was: Permission denied" in run(index, folder, "--yes").stderr
+    monkeypatch.setattr("os.scandir", refusing(os.scandir))
+    told = run(index, folder, "--yes").stderr
+    assert all(f"{path}: left as it was: Permission denied" in told for path in (locked, closed))
     assert "[[Holt|holt]]" in otter.read_text()

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from importlib import resources
 
 import pytest
 
@@ -81,6 +82,11 @@ def test_a_page_that_the_draft_links_is_not_offered(index, link):
         "Run ``the `otter` one`` now.",
         "Run:\n\n```sh\nan otter\n```\n",
         "Run:\n\n    an otter\n",
+        "<html><head><title>An otter</title></head><body><h2>An otter</h2><p>Hello.</p></body>",
+        "== An otter ==\r\nHello.",
+        "[https://a.example an otter], [[File:a.png|an otter in [[Kelp]] beds]] {{a|{{b}} otter}}",
+        "[url=https://a.example]an otter[/url] <button>an otter</button>",
+        "\t# An otter\n\n\tHello.",
         "Run <code>an otter</code> now.",
         '<img alt="an otter"> <!-- an otter -->',
         "![an otter](a.png) and [an otter story](https://a.example)",
@@ -94,6 +100,41 @@ def test_a_page_that_the_draft_links_is_not_offered(index, link):
 )
 def test_what_is_no_mention_is_not_marked(index, text):
     assert marked(index, text) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<div>\n\n    <p>\n        An otter eats fish\n    </p>\n\n</div>",
+        "\tAn otter eats fish",
+        "Notes\n\n\tan otter eats fish",
+        "# Notes\n\n## Rivers\n\nWe saw this:\n\n    An otter eats fish.\n",
+        "== Diet ==\n# An otter eats [[fish]]",
+    ],
+)
+def test_indented_and_listed_prose_is_prose(index, text):
+    assert marked(index, text) == {"Otter": "otter"}
+
+
+@pytest.mark.parametrize(
+    ("text_format", "text"),
+    [
+        ("markdown", "## An otter eats\n\n[[York]] has `fish`, [an otter](https://a.example). @"),
+        ("html", "<p>[[York|Here]] <a href=#a> an otter</a>. @</p><h2>An otter eats</h2>"),
+        ("html", "<a href=//a.example/a.pdf>An otter<p>an otter</p></a><p>@"),
+        ("wikitext", "== An otter ==\n[https://a.example An otter], [[wikt:a|an otter]].\n@"),
+        ("markdown", "[An otter eats](York.md). Again, [An otter eats](York.md). @"),
+    ],
+)
+def test_a_pages_headings_and_links_get_no_suggestion(folder, tmp_path, text_format, text):
+    sentence = "An otter swam by the river."
+    with Index(shutil.copytree(folder, tmp_path / "index")) as index:
+        for prose in ("", sentence):
+            entry = Entry(text.replace("@", prose), text_format=text_format)
+            index.apply([Page("Diary", (entry,))])
+            found = index.suggest_links_from("Diary")
+            quoted = [one.sentence for one in found if one.words and one.target.title == "Otter"]
+            assert quoted == ([prose] if prose else [])
 
 
 def test_a_name_keeps_its_punctuation_and_does_not_cross_any(index):
@@ -132,11 +173,22 @@ def test_names_follow_the_live_index(folder, tmp_path):
 
 def test_turkish_takes_inflections_and_no_derived_words(tmp_path):
     texts = {"ölüm": "hayatın sonu, cenaze", "kitap": "roman okumak, sayfa", "kale": "sur ve burç"}
+    texts["ney"] = "kamıştan üflemeli çalgı"
     build_index([page(*one) for one in texts.items()], tmp_path / "index", language="tr")
     with Index(tmp_path / "index") as index:
         assert marked(index, "Ölümsüz bir kitapçı kalem sattı.") == {}
+        assert marked(index, "Neyi, neyle, neyin için üflemeli?") == {}
+        assert marked(index, "Kamıştan bir ney aldı.") == {"ney": "ney"}
         found = marked(index, "Ölümden sonra cenaze; kitabı okumak. (bkz: kale) kalede")
         assert found == {"ölüm": "Ölümden", "kitap": "kitabı"}
+
+
+def test_a_sozluk_that_links_only_bare_titles_gets_their_inflections(tmp_path):
+    demo = resources.files("seealso_cli") / "demo_data" / "sozluk.jsonl"
+    build_index(demo, tmp_path / "index", language="tr")
+    with Index(tmp_path / "index") as index:
+        text = "Sabah vapura bindik, çayın tadı güzeldi. Neyi sevdiğini bilmiyorum."
+        assert marked(index, text) == {"vapur": "vapura", "çay": "çayın"}
 
 
 def test_it_learns_which_phrases_the_site_links_and_keeps_what_it_learned(tmp_path):
@@ -175,7 +227,8 @@ def test_a_drafts_reference_link_is_a_link(index):
 
 
 @pytest.mark.parametrize(
-    "piece", ["[", "[a](", "`a ``", "<a href=", "<code", "{%", "a.", "(bkz: ", "[[a"]
+    "piece",
+    ["[", "[a](", "`a ``", "<a href=", "<code", "{%", "a.", "(bkz: ", "[[a", "<nav>", "{{a"],
 )
 def test_unclosed_markup_keeps_every_place(piece):
     assert len(markdown_prose(piece * 5_000, "tr").text) == len(piece) * 5_000

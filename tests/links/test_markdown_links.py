@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
@@ -9,7 +10,8 @@ from markdown_it import MarkdownIt
 from seealso.links.edits.markdown_links import with_link
 from seealso.queries import LinkSuggestion, Title
 
-LINK = LinkSuggestion(Title("a", "A"), Title("h", "Holt"), 1.0, "A holt.", "holt", 2)
+# Its sentence is only its word, so that it fits every place.
+LINK = LinkSuggestion(Title("a", "A"), Title("h", "Holt"), 1.0, "holt", "holt", 0)
 render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 
 
@@ -49,6 +51,22 @@ def test_words_that_are_not_prose_get_no_link(text, markup):
 def test_a_bar_is_escaped_in_tables_alone(text):
     linked = text.replace("@@", wiki("holt", True)).replace("@", wiki("holt", False))
     assert with_link(re.sub("@+", "holt", text), LINK, "en", wiki) == linked
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ("A holt is dry. In the [wet](https://a.example/season) season a @ floods.",
+         "In the wet season a holt floods."),
+        ("Cubs leave a holt, we hear.\n\n- Cubs *leave*\n  a @.", "Cubs leave a holt."),
+        ("A holt. Run `ls` in [[a/Den|the]] @ &amp; go", "… `ls` in the holt & …"),
+        ("<div>\nCubs leave a holt.\n</div>\n\nA holt is dry.", "Cubs leave a holt."),
+    ],
+)  # fmt: skip
+def test_the_link_goes_into_its_sentence_or_nowhere(text, sentence):
+    link = replace(LINK, sentence=sentence, start=sentence.index("holt"))
+    wanted = text.replace("@", "[holt](h.md)") if "@" in text else None
+    assert with_link(text.replace("@", "holt"), link, "en", plain) == wanted
 
 
 def test_any_markdown_renders_as_before_but_for_the_link():

@@ -127,7 +127,12 @@ def _shape(as_json: bool, as_csv: bool, out: Path | None) -> str:
 
 
 def _judge(folder: Path, changes: list[JudgeLink]) -> None:
-    ask(folder, lambda index: index.apply(changes))
+    def judge(index: "Index") -> None:
+        from seealso.accepted_links import AcceptedLinks
+
+        index.apply(map(AcceptedLinks(index).with_sentence, changes))
+
+    ask(folder, judge)
     for change in changes:
         tell(f"{change.source} -> {change.target} {_OUTCOMES[change.verdict]}.")
 

@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from seealso_client.v1 import common_pb2 as seealso_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16seealso/v1/pages.proto\x12\nseealso.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17seealso/v1/common.proto\"\xbc\x03\n\x04Page\x12\r\n\x05title\x18\x01 \x01(\t\x12\x11\n\x04text\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\n\n\x02id\x18\x03 \x01(\t\x12\x10\n\x08\x65ntry_id\x18\x04 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x05 \x01(\t\x12\r\n\x05links\x18\x06 \x03(\t\x12\"\n\x07\x65ntries\x18\x07 \x03(\x0b\x32\x11.seealso.v1.Entry\x12\x0f\n\x07\x61liases\x18\x08 \x03(\t\x12\x12\n\ncategories\x18\t \x03(\t\x12\x0b\n\x03url\x18\n \x01(\t\x12\x13\n\x06hidden\x18\x0b \x01(\x08H\x01\x88\x01\x01\x12\x16\n\x0e\x64isambiguation\x18\x0c \x01(\x08\x12\r\n\x05scope\x18\r \x01(\t\x12\x10\n\x08language\x18\x0e \x01(\t\x12\'\n\x06\x66ields\x18\x0f \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06vector\x18\x10 \x03(\x02\x12\r\n\x05image\x18\x11 \x01(\t\x12\x0f\n\x07summary\x18\x12 \x01(\t\x12\x13\n\x0btext_format\x18\x13 \x01(\t\x12\x13\n\x0b\x66ields_json\x18\x14 \x01(\t\x12\x0c\n\x04tags\x18\x15 \x03(\t\x12\x0e\n\x06\x64igest\x18\x16 \x01(\tB\x07\n\x05_textB\t\n\x07_hidden\"b\n\x05\x45ntry\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x03 \x01(\t\x12\r\n\x05links\x18\x04 \x03(\t\x12\r\n\x05plain\x18\x05 \x01(\x08\x12\x13\n\x0btext_format\x18\x06 \x01(\t\"F\n\x0f\x41\x64\x64PagesRequest\x12\x1f\n\x05pages\x18\x01 \x03(\x0b\x32\x10.seealso.v1.Page\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"N\n\x13\x41pplyChangesRequest\x12#\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Change\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\xee\x03\n\x06\x43hange\x12$\n\x08put_page\x18\x01 \x01(\x0b\x32\x10.seealso.v1.PageH\x00\x12\x15\n\x0b\x64\x65lete_page\x18\x02 \x01(\tH\x00\x12\x16\n\x0c\x64\x65lete_entry\x18\x03 \x01(\tH\x00\x12$\n\x06rename\x18\x04 \x01(\x0b\x32\x12.seealso.v1.RenameH\x00\x12$\n\x04hide\x18\x05 \x01(\x0b\x32\x14.seealso.v1.PageMarkH\x00\x12/\n\x0fnever_recommend\x18\x06 \x01(\x0b\x32\x14.seealso.v1.PageMarkH\x00\x12#\n\x03pin\x18\x07 \x01(\x0b\x32\x14.seealso.v1.PairMarkH\x00\x12%\n\x05\x62lock\x18\x08 \x01(\x0b\x32\x14.seealso.v1.PairMarkH\x00\x12+\n\njudge_link\x18\t \x01(\x0b\x32\x15.seealso.v1.JudgeLinkH\x00\x12+\n\nset_fields\x18\n \x01(\x0b\x32\x15.seealso.v1.SetFieldsH\x00\x12$\n\x06unless\x18\x0b \x01(\x0b\x32\x12.seealso.v1.ChoiceH\x00\x12-\n\x0bmark_answer\x18\r \x01(\x0b\x32\x16.seealso.v1.MarkAnswerH\x00\x12\r\n\x05\x62y_id\x18\x0c \x01(\x08\x42\x08\n\x06\x63hange\"W\n\tSetFields\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x13\n\x0b\x66ields_json\x18\x03 \x01(\t\"%\n\x06Rename\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\"4\n\x08PageMark\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\x12\x0c\n\x04path\x18\x03 \x01(\t\"5\n\x08PairMark\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\t\x12\x0c\n\x04undo\x18\x03 \x01(\x08\"Q\n\tJudgeLink\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12$\n\x07verdict\x18\x03 \x01(\x0e\x32\x13.seealso.v1.Verdict\"O\n\nMarkAnswer\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\t\x12$\n\x04mark\x18\x03 \x01(\x0e\x32\x16.seealso.v1.AnswerMark\"=\n\x07Receipt\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\r\x12\x0f\n\x07missing\x18\x02 \x03(\t\x12\x10\n\x08repeated\x18\x03 \x01(\x08\"\x10\n\x0eRebuildRequest\"%\n\x0fRebuildResponse\x12\x12\n\ngeneration\x18\x01 \x01(\t\",\n\x10ListPagesRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\t\n\x01k\x18\x02 \x01(\x05\"H\n\x11ListPagesResponse\x12%\n\x05pages\x18\x01 \x03(\x0b\x32\x16.seealso.v1.PageDigest\x12\x0c\n\x04more\x18\x02 \x01(\x08\";\n\nPageDigest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12\x11\n\tentry_ids\x18\x03 \x03(\t\"\x14\n\x12ListSourcesRequest\":\n\x13ListSourcesResponse\x12#\n\x07sources\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Source\"f\n\x12ListChoicesRequest\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x0f\n\x07page_id\x18\x02 \x01(\t\x12\t\n\x01k\x18\x03 \x01(\x05\x12\x0e\n\x06offset\x18\x04 \x01(\x05\"s\n\x13ListChoicesResponse\x12#\n\x07\x63hoices\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Choice\x12\x0c\n\x04more\x18\x02 \x01(\x08\x12)\n\x08patterns\x18\x03 \x03(\x0b\x32\x17.seealso.v1.PathPattern\"A\n\x0bPathPattern\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x0c\n\x04path\x18\x02 \x01(\t\"\x7f\n\x06\x43hoice\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x1f\n\x04page\x18\x02 \x01(\x0b\x32\x11.seealso.v1.Title\x12 \n\x05other\x18\x03 \x01(\x0b\x32\x11.seealso.v1.Title\x12\x0c\n\x04idle\x18\x04 \x01(\t*e\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n\x10VERDICT_ACCEPTED\x10\x01\x12\x14\n\x10VERDICT_REJECTED\x10\x02\x12\x15\n\x11VERDICT_UNDECIDED\x10\x03*o\n\nAnswerMark\x12\x1b\n\x17\x41NSWER_MARK_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41NSWER_MARK_GOOD\x10\x01\x12\x13\n\x0f\x41NSWER_MARK_BAD\x10\x02\x12\x19\n\x15\x41NSWER_MARK_UNDECIDED\x10\x03*\xeb\x01\n\nChoiceKind\x12\x1b\n\x17\x43HOICE_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43HOICE_KIND_HIDE\x10\x01\x12\x1f\n\x1b\x43HOICE_KIND_NEVER_RECOMMEND\x10\x02\x12\x13\n\x0f\x43HOICE_KIND_PIN\x10\x03\x12\x15\n\x11\x43HOICE_KIND_BLOCK\x10\x04\x12\x18\n\x14\x43HOICE_KIND_ACCEPTED\x10\x05\x12\x18\n\x14\x43HOICE_KIND_REJECTED\x10\x06\x12\x14\n\x10\x43HOICE_KIND_GOOD\x10\x07\x12\x13\n\x0f\x43HOICE_KIND_BAD\x10\x08\x32\x9e\x04\n\x0bPageService\x12\x41\n\x08\x41\x64\x64Pages\x12\x1b.seealso.v1.AddPagesRequest\x1a\x13.seealso.v1.Receipt\"\x03\x90\x02\x02\x12I\n\x0c\x41pplyChanges\x12\x1f.seealso.v1.ApplyChangesRequest\x1a\x13.seealso.v1.Receipt\"\x03\x90\x02\x02\x12?\n\tLoadPages\x12\x1b.seealso.v1.AddPagesRequest\x1a\x13.seealso.v1.Receipt(\x01\x12G\n\x07Rebuild\x12\x1a.seealso.v1.RebuildRequest\x1a\x1b.seealso.v1.RebuildResponse\"\x03\x90\x02\x02\x12S\n\x0bListChoices\x12\x1e.seealso.v1.ListChoicesRequest\x1a\x1f.seealso.v1.ListChoicesResponse\"\x03\x90\x02\x01\x12M\n\tListPages\x12\x1c.seealso.v1.ListPagesRequest\x1a\x1d.seealso.v1.ListPagesResponse\"\x03\x90\x02\x01\x12S\n\x0bListSources\x12\x1e.seealso.v1.ListSourcesRequest\x1a\x1f.seealso.v1.ListSourcesResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16seealso/v1/pages.proto\x12\nseealso.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17seealso/v1/common.proto\"\xbc\x03\n\x04Page\x12\r\n\x05title\x18\x01 \x01(\t\x12\x11\n\x04text\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\n\n\x02id\x18\x03 \x01(\t\x12\x10\n\x08\x65ntry_id\x18\x04 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x05 \x01(\t\x12\r\n\x05links\x18\x06 \x03(\t\x12\"\n\x07\x65ntries\x18\x07 \x03(\x0b\x32\x11.seealso.v1.Entry\x12\x0f\n\x07\x61liases\x18\x08 \x03(\t\x12\x12\n\ncategories\x18\t \x03(\t\x12\x0b\n\x03url\x18\n \x01(\t\x12\x13\n\x06hidden\x18\x0b \x01(\x08H\x01\x88\x01\x01\x12\x16\n\x0e\x64isambiguation\x18\x0c \x01(\x08\x12\r\n\x05scope\x18\r \x01(\t\x12\x10\n\x08language\x18\x0e \x01(\t\x12\'\n\x06\x66ields\x18\x0f \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06vector\x18\x10 \x03(\x02\x12\r\n\x05image\x18\x11 \x01(\t\x12\x0f\n\x07summary\x18\x12 \x01(\t\x12\x13\n\x0btext_format\x18\x13 \x01(\t\x12\x13\n\x0b\x66ields_json\x18\x14 \x01(\t\x12\x0c\n\x04tags\x18\x15 \x03(\t\x12\x0e\n\x06\x64igest\x18\x16 \x01(\tB\x07\n\x05_textB\t\n\x07_hidden\"b\n\x05\x45ntry\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x03 \x01(\t\x12\r\n\x05links\x18\x04 \x03(\t\x12\r\n\x05plain\x18\x05 \x01(\x08\x12\x13\n\x0btext_format\x18\x06 \x01(\t\"F\n\x0f\x41\x64\x64PagesRequest\x12\x1f\n\x05pages\x18\x01 \x03(\x0b\x32\x10.seealso.v1.Page\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"N\n\x13\x41pplyChangesRequest\x12#\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Change\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\xee\x03\n\x06\x43hange\x12$\n\x08put_page\x18\x01 \x01(\x0b\x32\x10.seealso.v1.PageH\x00\x12\x15\n\x0b\x64\x65lete_page\x18\x02 \x01(\tH\x00\x12\x16\n\x0c\x64\x65lete_entry\x18\x03 \x01(\tH\x00\x12$\n\x06rename\x18\x04 \x01(\x0b\x32\x12.seealso.v1.RenameH\x00\x12$\n\x04hide\x18\x05 \x01(\x0b\x32\x14.seealso.v1.PageMarkH\x00\x12/\n\x0fnever_recommend\x18\x06 \x01(\x0b\x32\x14.seealso.v1.PageMarkH\x00\x12#\n\x03pin\x18\x07 \x01(\x0b\x32\x14.seealso.v1.PairMarkH\x00\x12%\n\x05\x62lock\x18\x08 \x01(\x0b\x32\x14.seealso.v1.PairMarkH\x00\x12+\n\njudge_link\x18\t \x01(\x0b\x32\x15.seealso.v1.JudgeLinkH\x00\x12+\n\nset_fields\x18\n \x01(\x0b\x32\x15.seealso.v1.SetFieldsH\x00\x12$\n\x06unless\x18\x0b \x01(\x0b\x32\x12.seealso.v1.ChoiceH\x00\x12-\n\x0bmark_answer\x18\r \x01(\x0b\x32\x16.seealso.v1.MarkAnswerH\x00\x12\r\n\x05\x62y_id\x18\x0c \x01(\x08\x42\x08\n\x06\x63hange\"W\n\tSetFields\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x13\n\x0b\x66ields_json\x18\x03 \x01(\t\"%\n\x06Rename\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\"4\n\x08PageMark\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\x12\x0c\n\x04path\x18\x03 \x01(\t\"5\n\x08PairMark\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\t\x12\x0c\n\x04undo\x18\x03 \x01(\x08\"c\n\tJudgeLink\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12$\n\x07verdict\x18\x03 \x01(\x0e\x32\x13.seealso.v1.Verdict\x12\x10\n\x08sentence\x18\x04 \x01(\t\"O\n\nMarkAnswer\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\t\x12$\n\x04mark\x18\x03 \x01(\x0e\x32\x16.seealso.v1.AnswerMark\"=\n\x07Receipt\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\r\x12\x0f\n\x07missing\x18\x02 \x03(\t\x12\x10\n\x08repeated\x18\x03 \x01(\x08\"\x10\n\x0eRebuildRequest\"%\n\x0fRebuildResponse\x12\x12\n\ngeneration\x18\x01 \x01(\t\",\n\x10ListPagesRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\t\n\x01k\x18\x02 \x01(\x05\"H\n\x11ListPagesResponse\x12%\n\x05pages\x18\x01 \x03(\x0b\x32\x16.seealso.v1.PageDigest\x12\x0c\n\x04more\x18\x02 \x01(\x08\";\n\nPageDigest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12\x11\n\tentry_ids\x18\x03 \x03(\t\"\x14\n\x12ListSourcesRequest\":\n\x13ListSourcesResponse\x12#\n\x07sources\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Source\"f\n\x12ListChoicesRequest\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x0f\n\x07page_id\x18\x02 \x01(\t\x12\t\n\x01k\x18\x03 \x01(\x05\x12\x0e\n\x06offset\x18\x04 \x01(\x05\"s\n\x13ListChoicesResponse\x12#\n\x07\x63hoices\x18\x01 \x03(\x0b\x32\x12.seealso.v1.Choice\x12\x0c\n\x04more\x18\x02 \x01(\x08\x12)\n\x08patterns\x18\x03 \x03(\x0b\x32\x17.seealso.v1.PathPattern\"A\n\x0bPathPattern\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x0c\n\x04path\x18\x02 \x01(\t\"\x7f\n\x06\x43hoice\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.seealso.v1.ChoiceKind\x12\x1f\n\x04page\x18\x02 \x01(\x0b\x32\x11.seealso.v1.Title\x12 \n\x05other\x18\x03 \x01(\x0b\x32\x11.seealso.v1.Title\x12\x0c\n\x04idle\x18\x04 \x01(\t*e\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n\x10VERDICT_ACCEPTED\x10\x01\x12\x14\n\x10VERDICT_REJECTED\x10\x02\x12\x15\n\x11VERDICT_UNDECIDED\x10\x03*o\n\nAnswerMark\x12\x1b\n\x17\x41NSWER_MARK_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41NSWER_MARK_GOOD\x10\x01\x12\x13\n\x0f\x41NSWER_MARK_BAD\x10\x02\x12\x19\n\x15\x41NSWER_MARK_UNDECIDED\x10\x03*\xeb\x01\n\nChoiceKind\x12\x1b\n\x17\x43HOICE_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43HOICE_KIND_HIDE\x10\x01\x12\x1f\n\x1b\x43HOICE_KIND_NEVER_RECOMMEND\x10\x02\x12\x13\n\x0f\x43HOICE_KIND_PIN\x10\x03\x12\x15\n\x11\x43HOICE_KIND_BLOCK\x10\x04\x12\x18\n\x14\x43HOICE_KIND_ACCEPTED\x10\x05\x12\x18\n\x14\x43HOICE_KIND_REJECTED\x10\x06\x12\x14\n\x10\x43HOICE_KIND_GOOD\x10\x07\x12\x13\n\x0f\x43HOICE_KIND_BAD\x10\x08\x32\x9e\x04\n\x0bPageService\x12\x41\n\x08\x41\x64\x64Pages\x12\x1b.seealso.v1.AddPagesRequest\x1a\x13.seealso.v1.Receipt\"\x03\x90\x02\x02\x12I\n\x0c\x41pplyChanges\x12\x1f.seealso.v1.ApplyChangesRequest\x1a\x13.seealso.v1.Receipt\"\x03\x90\x02\x02\x12?\n\tLoadPages\x12\x1b.seealso.v1.AddPagesRequest\x1a\x13.seealso.v1.Receipt(\x01\x12G\n\x07Rebuild\x12\x1a.seealso.v1.RebuildRequest\x1a\x1b.seealso.v1.RebuildResponse\"\x03\x90\x02\x02\x12S\n\x0bListChoices\x12\x1e.seealso.v1.ListChoicesRequest\x1a\x1f.seealso.v1.ListChoicesResponse\"\x03\x90\x02\x01\x12M\n\tListPages\x12\x1c.seealso.v1.ListPagesRequest\x1a\x1d.seealso.v1.ListPagesResponse\"\x03\x90\x02\x01\x12S\n\x0bListSources\x12\x1e.seealso.v1.ListSourcesRequest\x1a\x1f.seealso.v1.ListSourcesResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,12 +45,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PAGESERVICE'].methods_by_name['ListPages']._serialized_options = b'\220\002\001'
   _globals['_PAGESERVICE'].methods_by_name['ListSources']._loaded_options = None
   _globals['_PAGESERVICE'].methods_by_name['ListSources']._serialized_options = b'\220\002\001'
-  _globals['_VERDICT']._serialized_start=2490
-  _globals['_VERDICT']._serialized_end=2591
-  _globals['_ANSWERMARK']._serialized_start=2593
-  _globals['_ANSWERMARK']._serialized_end=2704
-  _globals['_CHOICEKIND']._serialized_start=2707
-  _globals['_CHOICEKIND']._serialized_end=2942
+  _globals['_VERDICT']._serialized_start=2508
+  _globals['_VERDICT']._serialized_end=2609
+  _globals['_ANSWERMARK']._serialized_start=2611
+  _globals['_ANSWERMARK']._serialized_end=2722
+  _globals['_CHOICEKIND']._serialized_start=2725
+  _globals['_CHOICEKIND']._serialized_end=2960
   _globals['_PAGE']._serialized_start=94
   _globals['_PAGE']._serialized_end=538
   _globals['_ENTRY']._serialized_start=540
@@ -70,33 +70,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PAIRMARK']._serialized_start=1471
   _globals['_PAIRMARK']._serialized_end=1524
   _globals['_JUDGELINK']._serialized_start=1526
-  _globals['_JUDGELINK']._serialized_end=1607
-  _globals['_MARKANSWER']._serialized_start=1609
-  _globals['_MARKANSWER']._serialized_end=1688
-  _globals['_RECEIPT']._serialized_start=1690
-  _globals['_RECEIPT']._serialized_end=1751
-  _globals['_REBUILDREQUEST']._serialized_start=1753
-  _globals['_REBUILDREQUEST']._serialized_end=1769
-  _globals['_REBUILDRESPONSE']._serialized_start=1771
-  _globals['_REBUILDRESPONSE']._serialized_end=1808
-  _globals['_LISTPAGESREQUEST']._serialized_start=1810
-  _globals['_LISTPAGESREQUEST']._serialized_end=1854
-  _globals['_LISTPAGESRESPONSE']._serialized_start=1856
-  _globals['_LISTPAGESRESPONSE']._serialized_end=1928
-  _globals['_PAGEDIGEST']._serialized_start=1930
-  _globals['_PAGEDIGEST']._serialized_end=1989
-  _globals['_LISTSOURCESREQUEST']._serialized_start=1991
-  _globals['_LISTSOURCESREQUEST']._serialized_end=2011
-  _globals['_LISTSOURCESRESPONSE']._serialized_start=2013
-  _globals['_LISTSOURCESRESPONSE']._serialized_end=2071
-  _globals['_LISTCHOICESREQUEST']._serialized_start=2073
-  _globals['_LISTCHOICESREQUEST']._serialized_end=2175
-  _globals['_LISTCHOICESRESPONSE']._serialized_start=2177
-  _globals['_LISTCHOICESRESPONSE']._serialized_end=2292
-  _globals['_PATHPATTERN']._serialized_start=2294
-  _globals['_PATHPATTERN']._serialized_end=2359
-  _globals['_CHOICE']._serialized_start=2361
-  _globals['_CHOICE']._serialized_end=2488
-  _globals['_PAGESERVICE']._serialized_start=2945
-  _globals['_PAGESERVICE']._serialized_end=3487
+  _globals['_JUDGELINK']._serialized_end=1625
+  _globals['_MARKANSWER']._serialized_start=1627
+  _globals['_MARKANSWER']._serialized_end=1706
+  _globals['_RECEIPT']._serialized_start=1708
+  _globals['_RECEIPT']._serialized_end=1769
+  _globals['_REBUILDREQUEST']._serialized_start=1771
+  _globals['_REBUILDREQUEST']._serialized_end=1787
+  _globals['_REBUILDRESPONSE']._serialized_start=1789
+  _globals['_REBUILDRESPONSE']._serialized_end=1826
+  _globals['_LISTPAGESREQUEST']._serialized_start=1828
+  _globals['_LISTPAGESREQUEST']._serialized_end=1872
+  _globals['_LISTPAGESRESPONSE']._serialized_start=1874
+  _globals['_LISTPAGESRESPONSE']._serialized_end=1946
+  _globals['_PAGEDIGEST']._serialized_start=1948
+  _globals['_PAGEDIGEST']._serialized_end=2007
+  _globals['_LISTSOURCESREQUEST']._serialized_start=2009
+  _globals['_LISTSOURCESREQUEST']._serialized_end=2029
+  _globals['_LISTSOURCESRESPONSE']._serialized_start=2031
+  _globals['_LISTSOURCESRESPONSE']._serialized_end=2089
+  _globals['_LISTCHOICESREQUEST']._serialized_start=2091
+  _globals['_LISTCHOICESREQUEST']._serialized_end=2193
+  _globals['_LISTCHOICESRESPONSE']._serialized_start=2195
+  _globals['_LISTCHOICESRESPONSE']._serialized_end=2310
+  _globals['_PATHPATTERN']._serialized_start=2312
+  _globals['_PATHPATTERN']._serialized_end=2377
+  _globals['_CHOICE']._serialized_start=2379
+  _globals['_CHOICE']._serialized_end=2506
+  _globals['_PAGESERVICE']._serialized_start=2963
+  _globals['_PAGESERVICE']._serialized_end=3505
 # @@protoc_insertion_point(module_scope)

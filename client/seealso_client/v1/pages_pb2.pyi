@@ -201,14 +201,16 @@ class PairMark(_message.Message):
     def __init__(self, page: _Optional[str] = ..., other: _Optional[str] = ..., undo: _Optional[bool] = ...) -> None: ...
 
 class JudgeLink(_message.Message):
-    __slots__ = ("source", "target", "verdict")
+    __slots__ = ("source", "target", "verdict", "sentence")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
     source: str
     target: str
     verdict: Verdict
-    def __init__(self, source: _Optional[str] = ..., target: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ...) -> None: ...
+    sentence: str
+    def __init__(self, source: _Optional[str] = ..., target: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., sentence: _Optional[str] = ...) -> None: ...
 
 class MarkAnswer(_message.Message):
     __slots__ = ("page", "other", "mark")

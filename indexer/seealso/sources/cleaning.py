@@ -129,7 +129,7 @@ def _wikitext(page: Page, text: str, cut: Callable[..., str]) -> tuple[Page, Ent
         disambiguation=page.disambiguation or article.disambiguation,
         summary=page.summary or article.summary,
     )
-    return page, parsed_entry(article.text, article.links)
+    return page, parsed_entry(article.text, article.links, article.unlinkable)
 
 
 _PARSERS = {"html": _html, "markdown": _markdown, "wikitext": _wikitext}

@@ -73,7 +73,7 @@ def _project_of(tree: Tree) -> tuple[Tree, str, projects.Generator, str] | None:
     if found := projects.find_generator(tree):
         return tree, "", *found
     for path, name in () if tree.is_archive else projects.roots_above(tree.path):
-        root = open_tree(path, ignore)
+        root = open_tree(path, ignore, tree.is_excluded)
         if (found := projects.find_generator(root)) and found[0].name == name:
             return root, tree.path.resolve().relative_to(path).as_posix(), *found
     return None

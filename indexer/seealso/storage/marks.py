@@ -1,6 +1,7 @@
 """Editors' choices. Callers name pages by id, and the store refers to their identities."""
 
 import sqlite3
+from zlib import crc32
 
 from seealso.changes import marks_in
 from seealso.errors import BadInput
@@ -38,7 +39,7 @@ def set_mark(db: sqlite3.Connection, page_id: str, kind: str, on: bool) -> bool:
 
 def set_pair_mark(db: sqlite3.Connection, page_id: str, other_id: str, kind: str, on: bool) -> bool:
     if on:
-        statement = "INSERT OR IGNORE INTO stored_pair_marks VALUES (NULL, ?, ?, ?)"
+        statement = "INSERT OR IGNORE INTO stored_pair_marks VALUES (NULL, ?, ?, ?, NULL)"
     else:
         statement = "DELETE FROM stored_pair_marks WHERE (identity, other, kind) = (?, ?, ?)"
     pair = [(identify if on else find)(db, name) for name in (page_id, other_id)]
@@ -46,6 +47,19 @@ def set_pair_mark(db: sqlite3.Connection, page_id: str, other_id: str, kind: str
     if changed and kind in LABEL_KINDS:
         write_meta(db, changed_labels=(read_meta(db, "changed_labels") or 0) + 1)
     return changed
+
+
+def sentence_hash(sentence: str) -> int:
+    """Stored in place of the sentence, which must not outlast its page."""
+    return crc32("".join(sentence.split()).encode())
+
+
+def note_sentence(db: sqlite3.Connection, page_id: str, other_id: str, sentence: str) -> None:
+    db.execute(
+        """UPDATE stored_pair_marks SET sentence_hash = ?
+        WHERE (identity, other, kind) = (?, ?, 'accepted')""",
+        (sentence_hash(sentence), find(db, page_id), find(db, other_id)),
+    )
 
 
 def has_mark(db: sqlite3.Connection, page_id: str, kind: str) -> bool:

@@ -8,8 +8,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import msgspec
+from msgspec import UNSET
+
 from seealso.errors import BadInput
-from seealso.pages import Entry, Link, Page
+from seealso.pages import Entry, Link, Page, Span
 from seealso.storage import field_values
 from seealso.storage.bulk_rows import insert_rows
 from seealso.storage.link_resolver import ALIAS, ID, TITLE
@@ -28,7 +31,7 @@ NAME_COLUMNS = "page, kind, alias, plain, terms, former"
 LINK_COLUMNS = "page, entry, listed, position, words, section, target"
 INSERT_PAGE = f"INSERT INTO pages ({PAGE_COLUMNS}) VALUES ({_WRITTEN_VALUES}, ?)"
 UPDATE_PAGE = f"UPDATE pages SET ({_WRITTEN}) = ({_WRITTEN_VALUES}) WHERE key = ?"
-INSERT_ENTRY = "INSERT INTO stored_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+INSERT_ENTRY = "INSERT INTO stored_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 
@@ -175,6 +178,14 @@ def stored_head(db: sqlite3.Connection, key: int) -> tuple[Page, str]:
     return Page(**head), source
 
 
+def packed_spans(entry: Entry) -> bytes | None:
+    return msgspec.msgpack.encode(entry.unlinkable) if entry.unlinkable else None
+
+
+def spans_in(packed: bytes | None) -> tuple[Span, ...]:
+    return msgspec.msgpack.decode(packed, type=tuple[Span, ...]) if packed else ()
+
+
 def stored_entries(db: sqlite3.Connection, page: int, only: int | None = None) -> list[StoredEntry]:
     """The entries of a page in order, or only the one with this key."""
     keys = (page, only or 0, only or 2**62)
@@ -186,11 +197,13 @@ def stored_entries(db: sqlite3.Connection, page: int, only: int | None = None) -
     ):
         links[entry].append(Link(*link))
     rows = db.execute(
-        """SELECT key, source, text, id, date, markup FROM entries
+        """SELECT key, source, text, id, date, markup, unlinkable FROM entries
         WHERE page = ? AND key BETWEEN ? AND ? ORDER BY key""",
         keys,
     )
-    return [
-        StoredEntry(row, source, Entry(text, name, date, tuple(links.get(row, ())), bool(markup)))
-        for row, source, text, name, date, markup in rows
-    ]
+    stored = []
+    for row, source, text, name, date, markup, packed in rows:
+        listed, spans = tuple(links.get(row, ())), spans_in(packed) or UNSET
+        entry = Entry(text, name, date, listed, bool(markup), unlinkable=spans)
+        stored.append(StoredEntry(row, source, entry))
+    return stored

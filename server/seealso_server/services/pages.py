@@ -9,6 +9,7 @@ from typing import Any, Literal
 import msgspec
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.struct_pb2 import Struct
+from msgspec import UNSET
 
 from seealso import changes
 from seealso.errors import BadInput
@@ -189,4 +190,5 @@ def _change(change: pb.Change) -> changes.Change:
             return changes.MarkAnswer(named(what.page), named(what.other), _MARKS[what.mark])
     if what.verdict not in _VERDICTS:
         raise BadInput("verdict must be accepted, rejected or undecided")
-    return changes.JudgeLink(named(what.source), named(what.target), _VERDICTS[what.verdict])
+    verdict, sentence = _VERDICTS[what.verdict], what.sentence or UNSET
+    return changes.JudgeLink(named(what.source), named(what.target), verdict, sentence)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from seealso.links.mentions.finder import MentionFinder, Place, stored_prose
 from seealso.links.mentions.scores import quotation
 from seealso.queries import LinkSuggestion
+from seealso.storage.marks import sentence_hash
 from seealso.storage.reads.accepted_links import Accepted
 from seealso.storage.reads.anchors import page_languages
 from seealso.storage.snapshot import Snapshot
@@ -16,7 +17,10 @@ EditRow = dict[str, str | bool | None]
 def placed(
     snapshot: Snapshot, finder: MentionFinder, pairs: Sequence[Accepted]
 ) -> Iterator[LinkSuggestion]:
-    """A suggestion for each pair. It has no words if the link exists or nothing names it."""
+    """A suggestion for each pair, in the sentence that was accepted if that is known.
+
+    It has no words if the link exists, if nothing names its page, or if that sentence is gone.
+    """
     titles = snapshot.titles({end for pair in pairs for end in (pair.source, pair.target)})
     languages = page_languages(snapshot, titles)
 
@@ -25,8 +29,10 @@ def placed(
         document = stored_prose(snapshot, source, languages[source])
         return finder.places(snapshot, document, (p.target for p in pairs if p.source == source))
 
-    for _, source, target, made in pairs:
+    for _, source, target, made, accepted in pairs:
         places = [] if made else [place for place in places_in(source) if place.target == target]
+        if accepted is not None:
+            places = [place for place in places if sentence_hash(quotation(place)[0]) == accepted]
         best = max(places, key=lambda place: place.merit, default=None)
         quoted = quotation(best) if best else ("", "", 0)
         yield LinkSuggestion(titles[source], titles[target], 1.0, *quoted)

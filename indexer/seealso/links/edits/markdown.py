@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -75,7 +75,7 @@ class MarkdownFolder:
             return "the file has this link already"
         if [entry.text for entry in entries] != list(indexed):
             return "the file has changed since it was indexed; run `seealso sync`, and try again"
-        return "" if link.words else "no words in it name the page, so add this link by hand"
+        return "" if link.words else "it has no accepted words for this link, so add it by hand"
 
     def _edit(
         self, source: Note, links: list[LinkSuggestion], language: str
@@ -92,7 +92,7 @@ class MarkdownFolder:
             edited = with_link(new, link, language, markup)
             if edited is None:
                 yield Skipped(
-                    link, "its words stand only in a heading, in code, in a link or in other markup"
+                    link, "its words stand in markup that takes no link, so add it by hand"
                 )
             elif edited.encode(encoding, "replace").decode(encoding) != edited:
                 yield Skipped(link, f"the link cannot be written in {encoding}")
@@ -123,21 +123,28 @@ class MarkdownFolder:
                 yield from ((self.notes[page_id], self.notes[to], text) for to in sorted(targets))
 
 
-def unreadable_notes(folder: Path, warn: Warn) -> Iterator[str]:
-    """Patterns, as in .gitignore, of the notes that a reading of the folder would stop at."""
-    for path in _markdown_files(folder):
+def unreadable_paths(folder: Path, warn: Warn) -> Iterator[str]:
+    """Patterns, as in .gitignore, of the notes and folders that a reading would stop at."""
+    errors: list[OSError] = []
+    for path in _markdown_files(folder, errors.append):
         try:
-            (folder / path).open("rb").close()
+            if (folder / path).is_file():
+                (folder / path).open("rb").close()
         except OSError as error:
-            warn(f"{folder / path}: left as it was: {error.strerror}")
-            yield "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", normalize("NFC", path.as_posix()))
+            errors.append(OSError(error.errno, error.strerror, folder / path))
+    for failure in errors:
+        warn(f"{failure.filename}: left as it was: {failure.strerror}")
+        name = normalize("NFC", Path(failure.filename).relative_to(folder).as_posix())
+        yield "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", name)
 
 
-def _markdown_files(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
+def _markdown_files(
+    folder: Path, on_error: Callable[[OSError], None] | None = None
+) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder, onerror=on_error):
         folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
         for file in sorted(files, key=lambda name: name.endswith(".md")):
-            if file.lower().endswith(_SUFFIXES) and Path(parent, file).is_file():
+            if file.lower().endswith(_SUFFIXES):
                 yield Path(parent, file).relative_to(folder)
 
 

@@ -15,8 +15,9 @@ from markdown_it.token import Token
 from seealso.links.mentions.names import NameSet
 from seealso.links.mentions.prose import MASK, markdown_prose, without_front_matter
 from seealso.queries import LinkSuggestion
+from seealso.sources.markdown.syntax import parse_markdown
 
-_COMPARED = 80  # Characters on either side, to tell which of several places was accepted.
+_COMPARED = 80  # Characters on either side, to try the likeliest place first.
 _PLACES_TRIED = 20
 _PROBE = "seealso:probe"
 _PROSE_HOLDERS = {
@@ -54,19 +55,36 @@ class _Event(NamedTuple):
 def with_link(
     text: str, link: LinkSuggestion, language: str, markup: Callable[[str, bool], str]
 ) -> str | None:
-    """None if the link's words stand nowhere that a link can.
+    """None if the link's words stand in its sentence nowhere that a link can.
 
     `markup` writes the link, given its words and whether they are in a table.
     """
     before = _parsed(text)
     for start, end in _places(text, link, language)[:_PLACES_TRIED]:
         head, words, tail = text[:start], text[start:end], text[end:]
-        around = _around_new_link(before, _parsed(f"{head}[{words}]({_PROBE}){tail}"))
-        if around is not None and around <= _PROSE_HOLDERS:
+        probed = f"{head}[{words}]({_PROBE}){tail}"
+        around = _around_new_link(before, _parsed(probed))
+        if around is not None and around <= _PROSE_HOLDERS and _is_in_sentence(probed, link):
             edited = head + markup(words, "table" in around) + tail
             if _around_new_link(before, _parsed(edited)) == around:
                 return edited
     return None
+
+
+def _is_in_sentence(probed: str, link: LinkSuggestion) -> bool:
+    """Whether the probe has the sentence around it, in the text as the index would read it."""
+    before, after = link.sentence[: link.start], link.sentence[link.start :]
+    for block in parse_markdown(without_front_matter(probed), link.source.id, "plain")[0]:
+        for (href, _), start in zip(block.links, block.link_starts, strict=True):
+            if href == _PROBE:
+                starts_so = _bare(block.text[:start]).endswith(_bare(before))
+                return starts_so and _bare(block.text[start:]).startswith(_bare(after))
+    return False
+
+
+def _bare(text: str) -> str:
+    """Without white space, and the sign that a quotation has where it is cut."""
+    return re.sub(r"[\s…]", "", text)
 
 
 def _places(text: str, link: LinkSuggestion, language: str) -> list[tuple[int, int]]:

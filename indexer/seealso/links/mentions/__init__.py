@@ -1,6 +1,6 @@
 """Finds where a text names a page without linking it. `finder` runs these steps over a store.
 
-1. `prose` sets aside code, URLs, paths, markup and existing links.
+1. `prose` sets aside code, URLs, paths, markup, headings and existing links.
 2. `names` searches the rest for titles, aliases and the words of the site's own links. Letter case
    and the last word's inflection may differ, but punctuation may not, so "lisp" is no mention of
    "*LISP". The longest name wins, and "York" is no mention inside "New York". Turkish takes endings

@@ -5,17 +5,17 @@ import re
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from seealso.generation import first_use
 from seealso.links.mentions.habits import Candidate, LinkHabits
 from seealso.links.mentions.names import Mention, NameSet
-from seealso.links.mentions.prose import in_bare_line, markdown_prose, prose_of
+from seealso.links.mentions.prose import document_prose, in_bare_line, masked, prose_of
 from seealso.links.mentions.word_forms import base_forms, is_plain
 from seealso.storage.reads import anchors
-from seealso.storage.reads.anchors import Anchor
+from seealso.storage.reads.anchors import Anchor, StoredText
 from seealso.storage.snapshot import Snapshot
 from seealso.text.markup import parse_links
 from seealso.text.words import forms
@@ -65,16 +65,24 @@ class Place(NamedTuple):
 
 
 def stored_prose(snapshot: Snapshot, key: int, language: str) -> PageProse:
-    texts = []
-    for text, markup, links in anchors.texts_of(snapshot, key):
-        shown = parse_links(text, language)[0] if markup else text
-        texts.append(EntryProse(shown, prose_of(shown, language).text, links))
+    texts = [_entry_prose(stored, language) for stored in anchors.texts_of(snapshot, key)]
     return PageProse(key, language, texts)
+
+
+def _entry_prose(stored: StoredText, language: str) -> EntryProse:
+    """The text is shown piece by piece, since markup that is taken out moves what follows it."""
+    edges = accumulate([0, *chain.from_iterable(stored.unlinkable), len(stored.text)], max)
+    pieces = [stored.text[start:end] for start, end in pairwise(edges)]
+    if stored.markup:
+        pieces = [parse_links(piece, language)[0] for piece in pieces]
+    shown, ends = "".join(pieces), list(accumulate(map(len, pieces)))
+    prose = masked(prose_of(shown, language).text, zip(ends[::2], ends[1::2], strict=False))
+    return EntryProse(shown, prose, stored.anchors)
 
 
 def draft_prose(snapshot: Snapshot, draft: str, language: str) -> PageProse:
     """A draft's link leads to the page that its target names, or else that its words name."""
-    prose, links = markdown_prose(draft, language)
+    prose, links = document_prose(draft, language)
     pages = {_linked_page(snapshot, link.target, link.words) for link in set(links)}
     return PageProse(DRAFT, language, [EntryProse(draft, prose, [("", page) for page in pages])])
 
@@ -126,6 +134,7 @@ class MentionFinder:
             Place(one.target, one.text, *one.mention[:2], float(learned), float(unlearned))
             for one, (learned, unlearned) in zip(found, odds, strict=True)
             if (one.text, one.mention.start) not in taken
+            and not _is_in_link(one, document)
             and _is_same_word(snapshot, one, document.language)
         ]
 
@@ -190,6 +199,7 @@ class MentionFinder:
                             earlier[page],
                             beside,
                             page == chosen,
+                            language,
                         )
                         earlier[page] += 1
 
@@ -242,6 +252,17 @@ def _find_words(text: str, words: str, start: int) -> int:
             break
         start += 1
     return start
+
+
+def _is_in_link(candidate: Candidate, document: PageProse) -> bool:
+    """The store has a link's words but not their place, so any place with those words may be it."""
+    text, (start, end) = candidate.text, candidate.mention[:2]
+    return any(
+        (inside := words.find(text[start:end])) >= 0 and text.startswith(words, start - inside)
+        for entry in document.texts
+        if entry.shown is text
+        for words, _ in entry.anchors
+    )
 
 
 def _linked_page(snapshot: Snapshot, target: str, words: str) -> int | None:

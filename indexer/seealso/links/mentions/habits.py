@@ -63,6 +63,7 @@ class Candidate(NamedTuple):
     earlier: int  # Mentions of the target before this one.
     beside_a_link: bool  # As in a list of links.
     linked: bool
+    language: str
 
 
 class LinkHabits(NamedTuple):
@@ -139,9 +140,11 @@ def _tallies(rows: Array) -> tuple[Array, Array]:
 
 
 def _row(candidate: Candidate) -> tuple[float, ...]:
-    source, target, mention, text, name, earlier, beside_a_link, linked = candidate
+    source, target, mention, text, name, earlier, beside_a_link, linked, language = candidate
     start, end, phrase, inflected, (second, before), after = mention
     words = text[start:end]
+    if inflected and language == "tr":  # Grammar asks for the ending, but a sözlük's links lack it.
+        words, inflected = words[0] + phrase[1:], False
     inner = words[mention.opens_sentence :]
     # 2 for "it" as IT; 1 for "otter" as Otter, which is how most sites write a title.
     lost = (

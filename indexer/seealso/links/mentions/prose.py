@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from textwrap import dedent
 from typing import Any, NamedTuple
 
 from seealso.pages import Link
+from seealso.sources.text_formats import detect_text_format
 from seealso.text.markup import parse_links
 
 MASK = "\0"  # Stands for each character that is not prose. No name holds it.
@@ -15,7 +17,7 @@ _INLINE = r"""
     (?P<fence> ^[ \t>]*+ (?P<ticks>`{3,}+|~{3,}+) (?s:.*?) (?:(?P=ticks)|\Z) )
   | (?P<quoted> (?<!`)(?P<marks>`++) (?:[^`\n]++|\n(?![ \t\r]*+\n))++
                (?:`[^`\n]*+){0,8}? (?P=marks) )
-  | (?P<wiki> !?\[\[ [^\[\]]++ \]\] \w*+ )
+  | (?P<wiki> !?\[\[ (?:[^\[\]]++|\[\[[^\[\]]++\]\])++ \]\] \w*+ )
   | (?P<see> \((?i:bkz)[.: ] (?:[^()\n]++|\([^()\n]*+\))++ \) )
   | !?\[ (?P<words>(?:[^\[\]]++|\[[^\[\]]*+\])*+) \]
     (?: \( \s*+ (?P<href><[^<>\n]*+>|(?:[^()\s]++|\([^()\s]*+\))*+) [^()]*+ \) | \[[^\[\]]*+\] )
@@ -24,8 +26,14 @@ _INLINE = r"""
          (?P<shown>(?:[^<]++|<(?!/?a\b))*+) (?:</a\s*>)? )
   | (?i: <(?P<tag>code|pre|kbd|samp|tt|script|style|math|nowiki|syntaxhighlight|h[1-6])\b
          (?s:.*?) (?:</(?P=tag)\s*>|\Z) )
+  | (?i: <(?P<closed>head|title|textarea|button|select|svg|template|noscript|nav|ref)\b
+         [^<>]*+(?<!/)> (?:[^<]++|<(?!/?(?P=closed)\b))*+ </(?P=closed)\s*+> )
+  | ^[ \t]*+ =++ [^=\n] .*+ (?:(?<==)|(?<==\s))                     # A wiki's heading,
+  | \[ (?:https?:)?// [^\[\]\n]*+ \]                               # its outside link,
+  | (?i: \[url\b [^\[\]]*+ \] [^\[]*+ \[/url\] )                   # and a forum's.
   | <!-- (?s:.*?) (?:-->|\Z) | </?[A-Za-z][^<>]*+> | &\#?\w++;
-  | \{\{ [^{}]*+ \}\} | \{% [^{}]* %\} | %% [^%]++ %% | \$\$ [^$]++ \$\$ | \[[!^] [^\[\]\s]++ \]
+  | \{\{ (?:[^{}]++|\{\{[^{}]*+\}\})*+ \}\}
+  | \{% [^{}]* %\} | %% [^%]++ %% | \$\$ [^$]++ \$\$ | \[[!^] [^\[\]\s]++ \]
   | (?<![\w.+/\\~@-]) (?:
         [A-Za-z][\w+.-]*+ :// [^\s<>]*+ | www\.\S++         # URLs,
       | [\w.+-]++ @ [\w-]++ \. [\w.-]++                     # mail addresses,
@@ -38,6 +46,7 @@ _FRONT_MATTER = re.compile(
     r"\ufeff?(---|\+\+\+)[ \t]*\r?\n.*?^(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M
 )
 _BRACKETED = re.compile(r"\[([^\[\]]++)\]")
+_SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?…][\"”’)]?(?:\s|$)")
 _BARE_LINE = 60  # Characters on either side.
 _LINE_START = re.compile(r"\A|\r\n?|\n")
 
@@ -65,24 +74,39 @@ def prose_of(text: str, language: str) -> Prose:
     return Prose(_NOT_PROSE.sub(mask, text), links)
 
 
-def markdown_prose(text: str, language: str, html: bool = True) -> Prose:
+def document_prose(text: str, language: str) -> Prose:
+    """The prose of a whole document in any format. Only Markdown has rules for whole lines."""
+    if (text_format := detect_text_format(dedent(text))) in ("html", "wikitext"):
+        return prose_of(text, language)
+    return markdown_prose(text, language, strict=text_format == "markdown")
+
+
+def markdown_prose(text: str, language: str, strict: bool = True, html: bool = True) -> Prose:
     """The prose of a whole document, without its front matter, headings and code blocks.
 
+    Writers indent paragraphs too. So an indented block is code only if it has no sentence and,
+    unless the text is `strict`ly Markdown, a colon announces it.
     Unless `html` is set, blocks of HTML are masked too: a Markdown link is not read in them.
     """
     from markdown_it import MarkdownIt
     from markdown_it.common.utils import normalizeReference
 
+    def is_closed(kind: str, start: int, end: int) -> bool:
+        if kind == "code_block":
+            is_announced = text[max(start - _BARE_LINE, 0) : start].rstrip().endswith(":")
+            return (strict or is_announced) and not _SENTENCE_END.search(text, start, end)
+        return kind in ("fence", "heading_open") or (kind == "html_block" and not html)
+
     text = without_front_matter(text)
     found: dict[str, Any] = {}
     starts = [*(match.end() for match in _LINE_START.finditer(text)), len(text)]
-    blocks = MarkdownIt("commonmark").disable("inline").parse(text.replace("\ufeff", " ", 1), found)
-    kinds = ("fence", "code_block", "heading_open", *([] if html else ["html_block"]))
-    closed = (
-        (starts[block.map[0]], starts[min(block.map[1], len(starts) - 1)])
-        for block in blocks
-        if block.map and block.type in kinds
+    parser = MarkdownIt("commonmark").disable("inline")
+    blocks = (
+        (block.type, starts[block.map[0]], starts[min(block.map[1], len(starts) - 1)])
+        for block in parser.parse(dedent(text.replace("\ufeff", "", 1)), found)
+        if block.map
     )
+    closed = [block[1:] for block in blocks if is_closed(*block)]
     # Links in headings still count as links, so they are read before the blocks are masked.
     prose, links = prose_of(text, language)
     labels = found.get("references", ())

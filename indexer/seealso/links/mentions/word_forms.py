@@ -11,6 +11,8 @@ _TURKISH_ENDING = re.compile(
     r"(l[ae]r)?([ıiuü]m|[ıiuü]?[mn][ıiuü]z|s?[ıiuü]n?)?"
     r"(y?[aeıiuü]|[dt][ae](n|ki)?|n?[ıiuü]n|y?l[ae])?([dt][ıiuü]r|y?[dt][ıiuü]|y?m[ıiuü]ş)?"
 )
+# Neyi is far more often "what" than a form of ney, the flute.
+_TURKISH_PRONOUN = re.compile(f"(ney|bun|şun|kim|[bs]en|[bs]iz){_TURKISH_ENDING.pattern}")
 _TURKISH_HARDENED = {"ğ": "k", "g": "k", "b": "p", "c": "ç", "d": "t"}  # Kitabı is of kitap.
 _LEAST_LETTERS = 3  # Of a word that takes an ending.
 _LONGEST_ENDING = 3  # In the languages that have only a stemmer.
@@ -74,6 +76,8 @@ def base_forms(word: str, language: str) -> list[str]:
         return [base for base in bases if len(base) > 1 and not word.endswith("ss")]
     cuts = range(len(word) - 1, _LEAST_LETTERS - 1, -1)
     if language == "tr":
+        if word in everyday_words(language) or _TURKISH_PRONOUN.fullmatch(word):
+            return []
         bases = [word[:cut] for cut in cuts if _TURKISH_ENDING.fullmatch(word, cut)]
         softened = (b for b in bases if b[-1] in _TURKISH_HARDENED and word[len(b)] in "aeıiuü")
         return bases + [base[:-1] + _TURKISH_HARDENED[base[-1]] for base in softened]

@@ -1,15 +1,33 @@
 """Markdown, text and HTML files: alone, in a folder or in an archive."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from seealso.errors import BadInput
 from seealso.pages import Page
 from seealso.sources.formats.base import ReadJob, Sample, SourceFormat
 
+if TYPE_CHECKING:
+    from seealso.sources.io.trees import Tree
+
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".mdown", ".mkd", ".mdx", ".txt", ".text"}
 HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
+
+
+def _tree_of(job: ReadJob) -> "Tree":
+    from seealso.sources.io.trees import open_tree
+    from seealso.sources.options import path_matcher
+
+    def is_excluded(folder: Path) -> bool:
+        name = Path(os.path.relpath(folder.resolve(), job.path.resolve())).as_posix()
+        return path_matcher(job.options.exclude_paths)(normalize("NFC", f"{name}/"))
+
+    return open_tree(job.path, job.warn, is_excluded)
 
 
 class _Documents(SourceFormat):
@@ -17,9 +35,8 @@ class _Documents(SourceFormat):
 
     def pages(self, job: ReadJob) -> Iterator[Page]:
         from seealso.sources.folders import read_tree
-        from seealso.sources.io.trees import open_tree
 
-        tree = open_tree(job.path, job.warn)
+        tree = _tree_of(job)
         documents = read_tree(tree, self.NAMES[0], job.options, job.workers, job.warn)
         return (page for name, page in documents if f"{name}/".startswith(job.parts))
 
@@ -58,9 +75,8 @@ class Folder(SourceFormat):
     def pages(self, job: ReadJob) -> Iterator[Page]:
         from seealso.sources.folders import data_files, read_tree
         from seealso.sources.formats import recognise
-        from seealso.sources.io.trees import open_tree
 
-        tree = open_tree(job.path, job.warn)
+        tree = _tree_of(job)
         if files := data_files(tree):
             for path in (job.path / name for name in files if f"{name}/".startswith(job.parts)):
                 yield from recognise(path, job.options).pages(replace(job, path=path, parts=("",)))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 from unicodedata import normalize
 
@@ -32,6 +32,7 @@ _SELF_ENDING = re.compile(
     r"p|li|d[dt]|t[dhr]|t(body|head|foot)|opt(ion|group)|a|[bhw]b?r|img|input|link|meta|col|area"
     r"|source|track|param|embed|r[btp]"
 )
+_LINK_MARK = "\0"  # The parser lets none through.
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
 
 
@@ -39,6 +40,7 @@ class TextBlock(msgspec.Struct, array_like=True):
     text: str
     level: int  # Of a heading; 0 for other text.
     links: list[tuple[str, str]]  # The href as written, and its words.
+    link_starts: list[int] = []  # Where in the text each link's words are.
 
 
 def parse_html(html: str, name: object) -> LexborHTMLParser:
@@ -91,12 +93,14 @@ def blocks_of(root: Any, code_mark: str = "`") -> list[TextBlock]:
 
     def end_block() -> None:
         nonlocal parts, links, link_start
-        text = squeeze("".join(parts))
+        pieces = "".join(parts).split(_LINK_MARK)
+        text = squeeze("".join(pieces))
         if text:
             end_link()  # A link may span blocks.
         if text or links:
-            blocks.append(TextBlock(text, level, links))
-        parts, links, link_start = [], [], 0
+            blocks.append(TextBlock(text, level, links, _link_starts(text, links, pieces)))
+        parts, links = [] if href is None else [_LINK_MARK], []
+        link_start = len(parts)
 
     stack: list[Any] = [root.child] if root is not None else []
     while stack:
@@ -129,6 +133,7 @@ def blocks_of(root: Any, code_mark: str = "`") -> list[TextBlock]:
             elif tag == "a" and (target := node.attributes.get("href")):
                 if target.startswith("#") and node.text().strip() in _ANCHOR_SIGNS:
                     continue
+                parts.append(_LINK_MARK)
                 href, link_start = target.strip(), len(parts)
                 stack.append(tag)
             if tag in _CODE and code_mark and code_start is None and not level and href is None:
@@ -139,6 +144,15 @@ def blocks_of(root: Any, code_mark: str = "`") -> list[TextBlock]:
     return blocks
 
 
+def _link_starts(text: str, links: list[tuple[str, str]], pieces: list[str]) -> list[int]:
+    """`pieces` are the text before it was squeezed, cut at the start of each link."""
+    starts, at = [], 0
+    for (_, words), before in zip(links, pieces, strict=False):
+        at += len(squeeze(before))
+        starts.append(at := max(text.find(words, at), at))
+    return starts
+
+
 def entry_of(
     blocks: Iterable[TextBlock], resolve: Callable[[str], str | None], own_id: str, date: str | None
 ) -> Entry:
@@ -146,14 +160,19 @@ def entry_of(
 
     `resolve` gives the page that an href leads to. A link's section is its outermost heading.
     """
-    texts, links = [], []
+    texts, links, unlinkable, offset = [], [], [], 0
     section, section_level = "", 7
     for block in blocks:
         if block.level and block.level <= max(section_level, 2):
             section, section_level = block.text, block.level
-        if block.text:
-            texts.append(block.text)
-        for href, words in block.links:
+        closed = [(0, len(block.text))] if block.level else []
+        for (href, words), start in zip_longest(block.links, block.link_starts):
             if (target := resolve(href)) and target != own_id:
                 links.append(Link(target, words, section))
-    return parsed_entry("\n\n".join(texts), links, date)
+            elif start is not None and not block.level:
+                closed.append((start, start + len(words)))
+        if block.text:
+            texts.append(block.text)
+            unlinkable += [(offset + start, offset + end) for start, end in closed if end > start]
+            offset += len(block.text) + 2
+    return parsed_entry("\n\n".join(texts), links, unlinkable, date)

@@ -27,6 +27,8 @@ from seealso.sources.options import Warn
 # A name with forward slashes, and how to open it; None for a link.
 Member = tuple[str, Callable[[], Any] | None]
 
+Excluded = Callable[[Path], bool]  # Whether a folder's pages are left out, so it need not be read.
+
 _ARCHIVE_ERRORS = (
     tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError,
     RuntimeError, UnicodeError,
@@ -47,6 +49,10 @@ _DOT_NAMES = (".obsidian", VAULT_SETTINGS, *VAULT_TEMPLATES, ".eleventy.js")
 _DOT_ENDINGS = tuple(f"/{name}" for name in _DOT_NAMES)
 
 
+def _none(folder: Path) -> bool:
+    return False
+
+
 def _is_hidden(part: str) -> bool:
     return part.startswith(".") or part in ("__MACOSX", "node_modules")
 
@@ -61,8 +67,8 @@ class Tree(ABC):
     is_archive = False
     _folder = ""
 
-    def __init__(self, path: Path, warn: Warn) -> None:
-        self.path = path
+    def __init__(self, path: Path, warn: Warn, is_excluded: Excluded = _none) -> None:
+        self.path, self.is_excluded = path, is_excluded
         self._names: dict[str, str] = {}  # By the name as stored.
         for stored, opener in self._members():
             path_in_tree = _tidy(stored).replace("\\", "/")
@@ -150,6 +156,8 @@ class _Folder(Tree):
             try:
                 entries = sorted(os.scandir(self.path / folder), key=lambda entry: entry.name)
             except OSError as error:  # To skip it would delete its pages in a sync.
+                if self.is_excluded(self.path / folder):
+                    continue
                 raise BadInput(f"{self.path / folder}: cannot be read: {error.strerror}") from None
             for entry in entries:
                 if _is_hidden(entry.name) and entry.name not in _DOT_NAMES:
@@ -260,9 +268,9 @@ class _Tar(_Archive):
                 pass
 
 
-def open_tree(path: Path, warn: Warn) -> Tree:
+def open_tree(path: Path, warn: Warn, is_excluded: Excluded = _none) -> Tree:
     if path.is_dir():
-        return _Folder(path, warn)
+        return _Folder(path, warn, is_excluded)
     if binary_kind(path) != "folder":
         return _OneFile(path, warn)
     with path.open("rb") as file:

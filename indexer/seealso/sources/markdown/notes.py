@@ -110,6 +110,8 @@ def read_notes(
                 or (is_index_name(page.id.rpartition("/")[2]) and not opening(note.blocks))
             )
             entry = entry_of(note.blocks, resolve, page.id, page.date)
+            if page.summary and entry.text.startswith(page.summary):  # From the front matter.
+                entry.unlinkable = ((0, len(page.summary)), *(entry.unlinkable or ()))
             page.scope, page.language = page.scope or scope, language
             page.entries, page.disambiguation = (entry,), navigation
             yield note.path, page

@@ -56,6 +56,7 @@ def _entry_fields(entry: Entry) -> dict[str, Any]:
         "date": entry.date,
         "text": entry.text,
         "links": [_link_field(link) for link in entry.links] or None,
+        "unlinkable": entry.unlinkable or None,
         "markup": None if entry.markup else False,
     }
     return {field: value for field, value in fields.items() if value is not None}

@@ -40,6 +40,7 @@ PAGE_COLUMNS = {
     "image": ("image url", "image src", "featured image", "feature image", "görsel", "resim"),
     "summary": (),
     "markup": (),
+    "unlinkable": (),
     "text_format": (),
     "editor_marks": (),
     "disambiguation": (),
@@ -217,6 +218,7 @@ _ATTRIBUTES: dict[str, tuple[bool, str, Callable[[Any, str], object]]] = {
     "entry_id": (True, "id", _name),
     "date": (True, "date", _name),
     "text_format": (True, "text_format", _text_format),
+    "unlinkable": (True, "unlinkable", lambda value, _: value),
     "links": (True, "links", _links),
     "markup": (True, "markup", lambda value, role: _flag(value, role) is not False),
 }

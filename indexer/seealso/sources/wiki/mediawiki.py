@@ -182,7 +182,7 @@ def _page(wiki: Wiki, url_start: str | None, revision: Revision) -> Page:
     date = iso_or_none(revision.time)
     return Page(
         title,
-        (parsed_entry(article.text, article.links, date),),
+        (parsed_entry(article.text, article.links, article.unlinkable, date),),
         categories=tuple(dict.fromkeys(article.categories)),
         url=url_start and url_start + quote(title.replace(" ", "_"), safe="/:(),;@$!*"),
         hidden=False,

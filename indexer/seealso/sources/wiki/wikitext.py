@@ -5,13 +5,14 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 from urllib.parse import unquote
 
 import mwparserfromhell
 from mwparserfromhell import nodes
 
-from seealso.pages import Link
+from seealso.pages import Link, Span
 from seealso.sources.paywalls import PAID_TAG
 from seealso.sources.wiki.unclosed_markup import balanced
 
@@ -94,6 +95,9 @@ _DEBRIS = re.compile(
     r"|\b(?:style|class|v?align|colspan|rowspan|bgcolor|width|scope) ?= ?(?:\"[^\"\n]*\"|\S+) *\|?",
     re.MULTILINE,
 )
+# While a text is made, \x01 opens a heading's line, and \x02 and \x03 enclose an outside link.
+_UNLINKABLE = re.compile(r"(\x01.*|\x02[^\x02\x03\n]*+\x03)")
+_MARKS = re.compile(r"[\x01-\x03]")
 _BLOCK_TAGS = {"br", "p", "div", "li", "dt", "dd", "tr", "table", "blockquote", "hr", "caption"}
 
 
@@ -146,7 +150,7 @@ class Article:
         text = "\n".join(line for line in lines if re.search(r"\w", line))
         # A heading goes when nothing is left under it, as with "References".
         text = re.sub(r"\x01.*(?=\n\x01|\Z)\n?", "", text)
-        self.text = text.replace("\x01", "").strip().replace("\n", "\n\n")
+        self.text, self.unlinkable = _unmarked(text.strip().replace("\n", "\n\n"))
 
     def _render(self, code: Any) -> str:
         return "".join(map(self._node, code.nodes)) if code is not None else ""
@@ -170,14 +174,14 @@ class Article:
                 )
             return f"\n{text}{chr(10) if text else ''}" if tag in _BLOCK_TAGS else text
         if isinstance(node, nodes.Heading):
-            heading = _clean(self._render(node.title))
+            heading = _clean(_MARKS.sub("", self._render(node.title)))
             if node.level <= self._level or node.level == 2:
                 self._section, self._level = heading, node.level
             return f"\n\x01{heading}\n"
         if isinstance(node, nodes.HTMLEntity):
             return html.unescape(str(node))
         if isinstance(node, nodes.ExternalLink):
-            return self._render(node.title)
+            return _as_outside_link(self._render(node.title))
         return ""
 
     def _link(self, node: Any) -> str:
@@ -209,12 +213,12 @@ class Article:
         words = _clean(self._render(node.text or node.title)).lstrip(":")
         if not elsewhere:
             self._add_link(name, words if self._shown else "")
-        return words
+        return _as_outside_link(words) if elsewhere or name.startswith("#") else words
 
     def _add_link(self, name: str, words: str) -> None:
         target = self._wiki.title(name)
         if target and target != self._title and "{" not in target:
-            self.links.append(Link(target, words, self._section))
+            self.links.append(Link(target, _MARKS.sub("", words), self._section))
 
     def _template(self, node: Any) -> str:
         name = namespace_key(str(node.name))
@@ -241,6 +245,16 @@ class Article:
         shown, self._shown = self._shown, False
         self._render(code)
         self._shown = shown
+
+
+def _as_outside_link(words: str) -> str:
+    return re.sub(r"\w(.*\w)?", "\x02\\g<0>\x03", words)
+
+
+def _unmarked(text: str) -> tuple[str, list[Span]]:
+    pieces = [_MARKS.sub("", piece) for piece in _UNLINKABLE.split(text)]
+    edges = list(accumulate(map(len, pieces)))
+    return "".join(pieces), list(zip(edges[::2], edges[1::2], strict=False))
 
 
 def _says_disambiguation(name: str) -> bool:

@@ -6,7 +6,8 @@ from seealso.storage.snapshot import Snapshot
 
 _ACCEPTED = """
     SELECT pair_marks.rowid AS turn, source.key AS source, target.key AS target,
-        EXISTS (SELECT 1 FROM links WHERE page = source.key AND resolved = target.key) AS made
+        EXISTS (SELECT 1 FROM links WHERE page = source.key AND resolved = target.key) AS made,
+        sentence_hash
     FROM pair_marks
     CROSS JOIN visible_pages AS source ON source.id = page_id
     CROSS JOIN visible_pages AS target ON target.id = other_id
@@ -19,6 +20,7 @@ class Accepted(NamedTuple):
     source: int
     target: int
     made: bool  # The index has seen the link.
+    sentence_hash: int | None
 
 
 def accepted_pairs(

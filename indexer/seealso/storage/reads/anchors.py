@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from seealso.pages import Span
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.link_resolver import ID
+from seealso.storage.page_rows import spans_in
 from seealso.storage.snapshot import Snapshot
 
 Anchor = tuple[str, int | None]  # A link's words, and the page that it leads to if there is one.
@@ -15,6 +17,7 @@ class StoredText(NamedTuple):
     text: str
     markup: bool
     anchors: list[Anchor]
+    unlinkable: tuple[Span, ...]
 
 
 def page_languages(snapshot: Snapshot, keys: Collection[int] | None = None) -> dict[int, str]:
@@ -39,10 +42,10 @@ def texts_of(snapshot: Snapshot, key: int) -> list[StoredText]:
     )
     for entry, words, target in snapshot._db.execute(query, (key,)):
         anchors[entry].append((words, target))
-    query = "SELECT key, text, markup FROM entries WHERE page = ? ORDER BY key"
+    query = "SELECT key, text, markup, unlinkable FROM entries WHERE page = ? ORDER BY key"
     return [
-        StoredText(text, bool(markup), anchors[entry])
-        for entry, text, markup in snapshot._db.execute(query, (key,))
+        StoredText(text, bool(markup), anchors[entry], spans_in(spans))
+        for entry, text, markup, spans in snapshot._db.execute(query, (key,))
     ]
 
 

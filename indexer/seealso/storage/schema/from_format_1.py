@@ -45,7 +45,7 @@ def _convert_entries(db: sqlite3.Connection) -> None:
         """SELECT key, old.page, id, date, day, markup, source, text, terms
         FROM old_entries old CROSS JOIN old_entry_terms ON entry = key ORDER BY key"""
     )
-    converted = ((*row, len(text), *blocks.add(text, terms)) for *row, text, terms in rows)
+    converted = ((*row, len(text), *blocks.add(text, terms), None) for *row, text, terms in rows)
     db.executemany(page_rows.INSERT_ENTRY, converted)
     blocks.flush()
 

@@ -36,7 +36,7 @@ def _convert_marks(db: sqlite3.Connection) -> None:
 def _convert_pair_marks(db: sqlite3.Connection) -> None:
     db.execute(
         f"""INSERT INTO stored_pair_marks
-        SELECT rowid, {_identity("page_id")}, {_identity("other_id")}, kind
+        SELECT rowid, {_identity("page_id")}, {_identity("other_id")}, kind, NULL
         FROM old_pair_marks old"""
     )
 

@@ -40,6 +40,7 @@ CREATE TABLE stored_pair_marks (
     identity INTEGER NOT NULL REFERENCES identities,
     other INTEGER NOT NULL REFERENCES identities,
     kind TEXT NOT NULL CHECK (kind IN ('pin', 'block', 'accepted', 'rejected', 'good', 'bad')),
+    sentence_hash INTEGER,  -- Of the sentence in which a link was accepted, if that is known.
     UNIQUE (identity, other, kind)
 );
 
@@ -48,7 +49,8 @@ SELECT page_id, kind, by_pattern FROM stored_marks JOIN identities ON key = iden
 WHERE page_id NOT NULL;
 
 CREATE VIEW pair_marks AS
-SELECT turn AS rowid, own.page_id, partner.page_id AS other_id, kind FROM stored_pair_marks
+SELECT turn AS rowid, own.page_id, partner.page_id AS other_id, kind, sentence_hash
+FROM stored_pair_marks
 JOIN identities own ON own.key = identity JOIN identities partner ON partner.key = other
 WHERE own.page_id NOT NULL AND partner.page_id NOT NULL;
 

@@ -57,7 +57,8 @@ CREATE TABLE stored_entries (
     source TEXT,  -- As in `pages`; NULL stands for the page's.
     characters INTEGER NOT NULL,
     block INTEGER NOT NULL,  -- Where its text and its terms are.
-    slot INTEGER NOT NULL
+    slot INTEGER NOT NULL,
+    unlinkable BLOB  -- The spans of its headings and outside links, as MessagePack.
 );
 
 -- Entries are compressed a few dozen at a time; `blocks.py` has the format. Terms are apart from
@@ -162,7 +163,7 @@ UNION ALL SELECT source, id, page, digest FROM stored_imports WHERE id != '';
 
 -- Every connection has the functions that these views and triggers call.
 CREATE VIEW entries AS
-SELECT key, page, id, date, markup,
+SELECT key, page, id, date, markup, unlinkable,
     coalesce(source, (SELECT source FROM pages WHERE pages.key = page)) AS source,
     block_text((SELECT data FROM text_blocks WHERE key = block), slot) AS text
 FROM stored_entries;

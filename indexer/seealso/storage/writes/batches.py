@@ -122,6 +122,8 @@ def _checked_edit(change: Any) -> Change:
         raise BadInput(f"a {kind} is not a change")
     if isinstance(change, JudgeLink) and change.verdict not in (*VERDICTS, None):
         raise BadInput(f"a verdict is 'accepted' or 'rejected', not {change.verdict!r}")
+    if isinstance(change, JudgeLink):
+        check_text(change.sentence or "", "the sentence")
     if isinstance(change, MarkAnswer) and change.mark not in (*ANSWER_MARKS, None):
         raise BadInput(f"a mark is 'good' or 'bad', not {change.mark!r}")
     names: dict[str, Any] = {

@@ -74,8 +74,11 @@ class Editor:
                 self._pair(name, other, {"pin": on})
             case Block(name, other, on):
                 self._pair(name, other, {"block": on})
-            case JudgeLink(source, target, verdict):
+            case JudgeLink(source, target, verdict, sentence):
                 self._pair(source, target, {kind: kind == verdict for kind in VERDICTS})
+                if verdict == "accepted" and sentence:
+                    ids = self._require(source).id, self._require(target).id
+                    marks.note_sentence(self._db, *ids, sentence)
             case MarkAnswer(name, other, mark):
                 self._pair(name, other, {kind: kind == mark for kind in ANSWER_MARKS})
             case Unless(kind, name, other):

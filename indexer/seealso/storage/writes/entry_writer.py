@@ -63,7 +63,8 @@ class EntryWriter:
         self, key: int | None, page: int, entry: Entry, analysed: Analysed, source: str
     ) -> None:
         about = (entry.id, entry.date, page_rows.day_of(entry.date), entry.markup, source)
-        row = (key, page, *about, len(entry.text), *self._blocks.add(entry.text, analysed.terms))
+        place = self._blocks.add(entry.text, analysed.terms)
+        row = (key, page, *about, len(entry.text), *place, page_rows.packed_spans(entry))
         key = self._db.execute(page_rows.INSERT_ENTRY, row).lastrowid or 0
         marked = page_rows.marked_link_rows([(page, key, analysed.note)])
         if links := marked + page_rows.listed_link_rows(page, key, entry.links):

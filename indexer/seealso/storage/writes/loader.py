@@ -150,6 +150,7 @@ class Loader:
             characters=list(map(len, part.texts)),
             block=block,
             slot=slot,
+            unlinkable=list(map(page_rows.packed_spans, entries)),
         )
 
     def settle(self) -> None:
@@ -165,8 +166,8 @@ class Loader:
         ).fetchall()
         for key, _, _ in late:
             db.execute(
-                """UPDATE stored_entries SET (block, slot, characters, date, day, markup) =
-                (?, ?, 0, NULL, NULL, 1) WHERE key = ?""",
+                """UPDATE stored_entries SET (block, slot, characters, date, day, markup,
+                unlinkable) = (?, ?, 0, NULL, NULL, 1, NULL) WHERE key = ?""",
                 (*self._blocks.add(""), key),
             )
         self._blocks.flush()

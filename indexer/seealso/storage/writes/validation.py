@@ -5,7 +5,7 @@ import re
 from array import array
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 from unicodedata import normalize
 
 import msgspec
@@ -14,13 +14,14 @@ from msgspec import UNSET
 from seealso import changes as limits
 from seealso.changes import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, marks_in
 from seealso.errors import BadInput, TooLarge
-from seealso.pages import Entry, Link, Page
+from seealso.pages import Entry, Link, Page, Span
 from seealso.sources.cleaning import cleaned, is_clean
 from seealso.storage import field_values
 from seealso.storage.page_rows import day_of
 from seealso.storage.reads.lookup import UNSTORABLE
 
 _LANGUAGE_TAG = re.compile(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]{1,8})*")
+_Offset = Annotated[int, msgspec.Meta(ge=0, le=MAX_TEXT_CHARACTERS)]
 _encode = msgspec.json.Encoder().encode
 _pack = msgspec.msgpack.Encoder().encode
 _NO_DETAILS = _encode(Page("")).partition(b'"disambiguation":false')[2][:-1]
@@ -78,7 +79,9 @@ def checked(page: Page) -> tuple[Page, bytes]:
 
 def _as_stored(page: Page) -> Page:
     """Without the formats of its texts, which have served their purpose."""
-    entries = tuple(Entry(e.text, e.id, e.date, e.links, e.markup) for e in page.entries)
+    entries = tuple(
+        Entry(e.text, e.id, e.date, e.links, e.markup, UNSET, e.unlinkable) for e in page.entries
+    )
     return replace(page, entries=entries, categories=_checked_names(page.categories, "categories"))
 
 
@@ -165,9 +168,18 @@ def _checked_entry(entry: Entry) -> Entry:
         day_of(entry.date)
     if entry.links and not all(isinstance(link, Link) for link in entry.links):
         raise BadInput("a link must be a Link")
+    if entry.unlinkable is not UNSET:
+        entry = replace(entry, unlinkable=_checked_spans(entry.unlinkable) or UNSET)
     if entry.id is not None and (tidy := checked_name(entry.id, "the entry id")) != entry.id:
         return replace(entry, id=tidy)
     return entry
+
+
+def _checked_spans(given: object) -> tuple[Span, ...]:
+    try:
+        return msgspec.convert(given, tuple[tuple[_Offset, _Offset], ...])
+    except msgspec.ValidationError:
+        raise BadInput("'unlinkable' must be a list of starts and ends in the text") from None
 
 
 def _packed(page: Page) -> bytes:
