@@ -13,6 +13,7 @@ import msgspec
 from seealso.pages import FieldValue
 from seealso.storage.connections import LISTED, as_list
 from seealso.storage.field_values import from_stored, stored_in
+from seealso.storage.marks import is_navigation
 from seealso.storage.page_rows import day_of
 from seealso.storage.snapshot import Snapshot
 
@@ -80,7 +81,7 @@ def field_column(
 
 def navigation_pages(snapshot: Snapshot) -> list[int]:
     """The pages that only lead to others, or that are about the site itself."""
-    return [key for key, _ in _select(snapshot, "1", None, "disambiguation")]
+    return [key for key, _ in _select(snapshot, "1", None, is_navigation("visible_pages"))]
 
 
 def field_names(snapshot: Snapshot) -> list[str]:
