@@ -7,6 +7,7 @@ from seealso.changes import SourceState
 from seealso.feedback.events import box
 from seealso.index import Index, engine_of
 from seealso.queries import ListOptions, ModelName, RelatedList
+from seealso.sparse.kernel_cache import on_first_compile as on_first_compile
 from seealso.storage import page_digests as digests
 from seealso.storage.provenance import known_sources
 from seealso.storage.reads.receipts import batch_count, knows_request

@@ -53,3 +53,12 @@ def test_cached_code_is_used_until_a_function_in_another_file_changes(tmp_path):
 
     (tmp_path / "caller.py").write_text(CALLER)
     assert [run(1), run(1), run(21)] == [["2", "0"], ["2", "1"], ["42", "0"]]
+
+
+def test_cached_code_runs_without_the_compiler():
+    program = f"""if True:
+        import runpy, sys
+        kernel = runpy.run_path({__file__!r})["may_allocate"]
+        print(kernel(), "numba.np.linalg" in sys.modules)"""
+    runs = [subprocess.check_output([sys.executable, "-c", program], text=True) for _ in range(2)]
+    assert runs[1] == "3 False\n"

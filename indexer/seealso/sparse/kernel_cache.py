@@ -4,7 +4,10 @@ import logging
 import os
 import stat
 import tempfile
-from functools import cache
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +23,36 @@ def keep_on_disk(kernel: Any) -> None:
     try:
         kernel.enable_caching()
     except RuntimeError:
-        if _use_a_temporary_folder():
-            kernel.enable_caching()
+        if not _use_a_temporary_folder():
+            return
+        kernel.enable_caching()
+    kernel._cache.load_overload = partial(_load, kernel._cache)
+
+
+def _load(stored: Any, signature: Any, context: Any) -> Any:
+    """Numba's own way first imports all of its compiler, which is a third of a command's time."""
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+    return stored._load_overload(signature, context)
+
+
+def on_first_compile(call: Callable[[], None]) -> AbstractContextManager[object]:
+    """Have `call` run before this thread first compiles a kernel that is not on disk."""
+    from numba.core import event
+
+    waiting = {threading.get_ident()}
+
+    class Listener(event.Listener):
+        def on_start(self, _: event.Event) -> None:
+            if threading.get_ident() in waiting:
+                waiting.clear()
+                call()
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    return event.install_listener("numba:compile", Listener())
 
 
 @cache

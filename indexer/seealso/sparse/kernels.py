@@ -3,8 +3,9 @@
 Numba is imported when a kernel is first called, since a stored list needs none and the import
 takes longer than the rest of the command. Kernels call each other by bare name.
 
-This module alone uses what Numba does not document: the options `_nrt`, `no_cpython_wrapper` and
+This module uses what Numba does not document: the options `_nrt`, `no_cpython_wrapper` and
 `no_cfunc_wrapper`, which shorten compiling, and that a cached kernel is named by `__qualname__`.
+Only `kernel_cache.py` does so too.
 """
 
 import threading

@@ -77,7 +77,7 @@ class Server:
         return [worker.pid for worker in list(self._workers.values())]
 
     def start(self) -> Self:
-        """Return when every worker is warm and answers."""
+        """Return when every worker answers."""
         self._stopping.clear()
         try:
             self._prepare()

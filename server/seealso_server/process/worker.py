@@ -26,15 +26,14 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
     # Imported only now that `parent` is watched: it may be killed during these seconds.
     from seealso_server import metrics
     from seealso_server.process.held_snapshots import hold_on_request
+    from seealso_server.process.warming import warm_up
     from seealso_server.transport.dispatch import Dispatcher
     from seealso_server.transport.grpc_port import GrpcPort
     from seealso_server.transport.http_port import HttpPort
 
     dispatcher = Dispatcher(orders.options, orders.shared_folder)
     dispatcher.indexes.refresh()
-    for served in dispatcher.indexes.indexes():
-        with served.unattended():
-            served.warm_up()
+    warming = warm_up(dispatcher.indexes.indexes(), orders.shared_folder)
     gc.freeze()  # A full collection over all that is imported would stall a query.
     sys.setswitchinterval(_SWITCH_SECONDS)
     stop = threading.Event()
@@ -59,6 +58,7 @@ def serve(parent: Parent, orders: WorkerOrders) -> None:
         metrics.count_calls()
 
     def tend() -> None:
+        warming.join()
         for served in dispatcher.indexes.indexes():
             served.tend(orders.keeps_up)
 
