@@ -332,7 +332,7 @@ class Ratings:
         from seealso.feedback.ratings.predictions import Predictor
 
         with self._lock, self._cache.fitted() as (reader, state, catalogue, model):
-            yield Predictor(reader.snapshot, state, catalogue, model)
+            yield Predictor(reader, state, catalogue, model)
 
 
 def lacks_ratings(path: Given, read: ReadOptions = DEFAULTS) -> bool:

@@ -109,11 +109,13 @@ class Catalogue:
         taken: Array,
         exclude: Sequence[str] = (),
         genres: Sequence[str] = (),
+        among: Array | None = None,
     ) -> Array:
         """The items that a personal list may hold: no edition of a `taken` or excluded one."""
-        allowed = ~self.barred & (self.of_genres(genres) if genres else True)
+        allowed = ~self.barred & self.of_genres(genres) if genres else ~self.barred
+        items = np.flatnonzero(allowed) if among is None else among[allowed[among]]
         left_out = np.append(taken, self.find_all(snapshot, exclude))
-        return np.flatnonzero(allowed & ~np.isin(self.works, self.works[left_out]))
+        return items[~np.isin(self.works[items], self.works[left_out])]
 
     def best(self, items: Array, scores: Array, wanted: slice, ties: Array | float = 0) -> Array:
         """Places in `items`, the best first, with one edition of each work. `ties` break ties."""
@@ -126,17 +128,13 @@ class Catalogue:
         order = order[np.lexsort([key[order] for key in keys])]
         return order[np.sort(np.unique(self.works[items[order]], return_index=True)[1])][wanted]
 
-    def aligned(self, arrays: Mapping[str, Array], places: Array) -> dict[str, Array]:
-        """Move the rows of a fit's item arrays to these places. Other items get zeros."""
-        found = dict(arrays)
-        for name, rows in arrays.items():
-            if name.startswith("item_"):
-                found[name] = np.zeros((len(self), *rows.shape[1:]), rows.dtype)
-                found[name][places[places >= 0]] = rows[places >= 0]
-        return found
-
     def with_page(self, page_key: int) -> Array:
         return np.flatnonzero(self.page_keys == page_key)
+
+    def with_pages(self, page_keys: Array) -> Array:
+        """One item for each of these pages that has any."""
+        found = self._by_page_key[page_keys[page_keys < len(self._by_page_key)]]
+        return found[found >= 0]
 
     def places(self, keys: Array) -> Array:
         """The place of each stored item; -1 for one that is gone."""
@@ -181,9 +179,13 @@ class Catalogue:
         return np.any([np.diff(rows.indptr) for kind, rows in blocks.items() if kind != "size"], 0)
 
     @cached_property
+    def id_order(self) -> Array:
+        """The items in the order of their ids, whatever the order of loading."""
+        return np.array(sorted(range(len(self)), key=lambda place: self.rows[place].id), int)
+
+    @cached_property
     def id_ranks(self) -> Array:
-        """Each item's rank by id, which breaks ties whatever the order of loading."""
-        return np.argsort(sorted(range(len(self)), key=lambda place: self.rows[place].id))
+        return np.argsort(self.id_order)
 
     @cached_property
     def features(self) -> ItemFeatures:
@@ -223,6 +225,12 @@ class Catalogue:
         return {row.page: at for at, row in reversed(list(enumerate(self.rows))) if row.page}
 
     @cached_property
+    def _by_page_key(self) -> Array:
+        places = np.full(self.page_keys.max(initial=0) + 2, -1)  # The last is for no page.
+        places[self.page_keys] = self.works
+        return places[:-1]
+
+    @cached_property
     def _by_title(self) -> dict[str, int]:
         shown = [(place, row) for place, row in enumerate(self.rows) if not row.hidden]
         return {fold_case(row.title, self.language): place for place, row in reversed(shown)}
@@ -237,6 +245,16 @@ class Catalogue:
     def page_keys(self) -> Array:
         """The key of each item's page, or -1."""
         return np.array([row.page_key or -1 for row in self.rows], int)
+
+
+def aligned(arrays: Mapping[str, Array], places: Array, items: int) -> dict[str, Array]:
+    """Move the rows of a fit's item arrays to these places among so many. Others get zeros."""
+    found = dict(arrays)
+    for name, rows in arrays.items():
+        if name.startswith("item_"):
+            found[name] = np.zeros((items, *rows.shape[1:]), rows.dtype)
+            found[name][places[places >= 0]] = rows[places >= 0]
+    return found
 
 
 def _title_words(title: str, language: str) -> str:

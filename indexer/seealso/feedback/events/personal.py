@@ -12,7 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from seealso.errors import NotReady, SeealsoError
-from seealso.feedback.catalogue.items import Catalogue, CatalogueCache
+from seealso.feedback.catalogue.items import Catalogue, CatalogueCache, aligned
+from seealso.feedback.catalogue.shortlist import Shortlist, shortlist, suits
 from seealso.feedback.events.baskets import FIT_EVENTS, Baskets, BasketTable, Entries
 from seealso.feedback.events.event_log import EventLog, LoggedEvents
 from seealso.feedback.events.visitors import visitor_hashes
@@ -60,10 +61,6 @@ class PersonalLists:
             snapshot = reader.snapshot
             state, logged, catalogue, places = self._material(reader)
             fit = self._current_fit(reader, state, logged)
-            made_of, chooser = self._chooser
-            if chooser is None or made_of != (self._fit_of, catalogue):
-                chooser = Chooser(fit, places, catalogue)
-                self._chooser = (self._fit_of, catalogue), chooser
             (name,) = visitor_hashes(state.secret, [user or "\0"])
             own = logged.baskets.events(name)
             if ((own.visitors == name) & (own.sessions != name)).any():
@@ -76,18 +73,45 @@ class PersonalLists:
                 warn(f"user {user!r} has no events")
             if missing := len(recent) - len(sent):
                 warn(f"{missing:,} of the recent items are unknown")
+            history, short = taken[latest], None
             walk = _live_walk(logged, places, len(catalogue))
-            chances = chooser.chances(taken[latest], times[latest], walk)
-            items = catalogue.offered(snapshot, taken, exclude, genres)
+            if suits(catalogue, exclude, genres, wanted):
+                fitted = places[
+                    fit["keys"][np.argsort(-fit["item_eras"].sum(axis=1), kind="stable")]
+                ]
+                reached = np.flatnonzero(walk(history, np.ones(len(history))) > 0)
+                short = shortlist(
+                    reader, catalogue, history, np.append(fitted[fitted >= 0], reached)
+                )
+            if short:
+                history, places = short.places(history), short.places(places)
+                chooser = Chooser(fit, places, catalogue, short)
+                walk = _live_walk(logged, places, len(short.items))
+            else:
+                chooser = self._chooser_of_all(fit, places, catalogue)
+            chances = chooser.chances(history, times[latest], walk)
+            items = catalogue.offered(
+                snapshot, taken, exclude, genres, short.items if short else None
+            )
+            chances = chances[short.places(items) if short else items]
         return [
             ListedItem(row.id, row.title, float(f"{chances[at]:.6g}"), row.page, row.url)
-            for at in items[catalogue.best(items, chances[items], wanted)]
-            if (row := catalogue.rows[at])
+            for at in catalogue.best(items, chances, wanted)
+            if (row := catalogue.rows[items[at]])
         ]
 
     def refit(self) -> None:
         with self._index.reading() as reader:
             self._make_fit(reader)
+
+    def _chooser_of_all(
+        self, fit: dict[str, Array], places: Array, catalogue: Catalogue
+    ) -> "Chooser":
+        made_of, chooser = self._chooser
+        if chooser is None or made_of != (self._fit_of, catalogue):
+            chooser = Chooser(fit, places, catalogue)
+            self._chooser = (self._fit_of, catalogue), chooser
+        return chooser
 
     def _material(self, reader: Reader) -> tuple[EventState, LoggedEvents, Catalogue, Array]:
         snapshot = reader.snapshot
@@ -130,24 +154,31 @@ class PersonalLists:
 
 
 class Chooser:
-    """Scores all items of a catalogue for a visitor."""
+    """Scores all items of a catalogue for a visitor. With a shortlist, places are those in it."""
 
-    def __init__(self, fit: dict[str, Array], places: Array, catalogue: Catalogue) -> None:
-        arrays = catalogue.aligned(fit, places[fit["keys"]])
+    def __init__(
+        self,
+        fit: dict[str, Array],
+        places: Array,
+        catalogue: Catalogue,
+        short: Shortlist | None = None,
+    ) -> None:
+        arrays = aligned(fit, places[fit["keys"]], len(short.items if short else catalogue))
         self._eras, self._clock = arrays["item_eras"], arrays["clock"]
         self._counts = self._eras.sum(axis=1), arrays["item_recent"]
         others = places[fit["keys"]][arrays["item_others"]]
         self._ease = ease.as_matrix(others, arrays["item_ease"])
         spectrum = Spectrum(arrays["item_basis"], arrays["strengths"])
-        self._signals = choice.ChoiceSignals(catalogue.features, spectrum, self._counts[0])
-        self._weights = arrays["weights"]
+        signals = short.signals if short else choice.ChoiceSignals
+        self._signals = signals(catalogue.features, spectrum, self._counts[0])
+        self._weights, self._log_chances = arrays["weights"], (short or choice).log_chances
 
     def chances(self, items: Array, times: Array, walk: Walk) -> Array:
         """Each item's chance to be the next for a visitor who took these at these times."""
         recency = _recency(self._clock, times)
         others = _collaborative(self._ease, self._eras, walk)
         signals = self._signals.of([UserHistory(items, recency, recency)], *self._counts, others)
-        return np.exp(choice.log_chances(self._weights @ signals[:, 0]))
+        return np.exp(self._log_chances(self._weights @ signals[:, 0]))
 
 
 def _live_walk(logged: LoggedEvents, places: Array, size: int) -> Walk:

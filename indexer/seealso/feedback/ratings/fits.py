@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from seealso.errors import NotReady
-from seealso.feedback.catalogue.items import Catalogue
+from seealso.feedback.catalogue.items import Catalogue, aligned
 from seealso.feedback.learning.user_items import UserItems
 from seealso.feedback.ratings.models.blend_fit import Learned, fit_blend
 from seealso.feedback.ratings.models.item_knn import choose_enough, content_neighbours
@@ -30,7 +30,7 @@ class Fit:
 
     def aligned(self, catalogue: Catalogue) -> Learned:
         """The arrays with a row for each item of the catalogue, and zeros for the unrated."""
-        return catalogue.aligned(self.arrays, catalogue.places(self.arrays["keys"]))
+        return aligned(self.arrays, catalogue.places(self.arrays["keys"]), len(catalogue))
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 
 from seealso.feedback.catalogue.items import Catalogue
+from seealso.feedback.catalogue.shortlist import shortlist, suits
 from seealso.feedback.learning.user_items import Array, UserHistory
 from seealso.feedback.ratings.live_model import FittedModel
 from seealso.feedback.ratings.models.rating_blend import RatingBlend, Viewer
 from seealso.feedback.records import Basis, Influence, Prediction, Recommendation
+from seealso.query.reader import Reader
 from seealso.storage.feedback.state import RatingState
-from seealso.storage.snapshot import Snapshot
 
 USERS_AT_ONCE = 5_000
 UNKNOWN = -1
@@ -38,9 +39,10 @@ class _Predicted:
 
 class Predictor:
     def __init__(
-        self, snapshot: Snapshot, state: RatingState, catalogue: Catalogue, model: FittedModel
+        self, reader: Reader, state: RatingState, catalogue: Catalogue, model: FittedModel
     ) -> None:
-        self._snapshot, self._catalogue, self._model = snapshot, catalogue, model
+        self._reader, self._snapshot = reader, reader.snapshot
+        self._catalogue, self._model = catalogue, model
         self._lowest, self._highest = state.scale or (-np.inf, np.inf)
         self._solved: tuple[UserHistory, Viewer] | None = None
 
@@ -72,9 +74,14 @@ class Predictor:
     ) -> list[Recommendation]:
         catalogue = self._catalogue
         history = self._with_sent(catalogue.history(self._snapshot, user), sent)
-        items = catalogue.offered(self._snapshot, history.items, exclude, genres)
+        short = None
+        if isinstance(self._model, RatingBlend) and suits(catalogue, exclude, genres, wanted):
+            short = shortlist(self._reader, catalogue, history.items, self._model.taken())
+        among = short.items if short else None
+        items = catalogue.offered(self._snapshot, history.items, exclude, genres, among)
         if isinstance(self._model, RatingBlend):
-            scores = np.exp(self._viewer(self._model, history).scores()[items])
+            scores = self._viewer(self._model, history).scores(short)
+            scores = np.exp(scores[short.places(items) if short else items])
         else:
             everything = next(self._rate([history], [items]))
             scores = np.where(everything.informed, everything.ratings, self._lowest)

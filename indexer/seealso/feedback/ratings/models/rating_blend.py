@@ -7,6 +7,7 @@ from scipy.linalg import lapack
 from scipy.special import log_ndtr
 
 from seealso.feedback.catalogue.features import ItemFeatures
+from seealso.feedback.catalogue.shortlist import Shortlist
 from seealso.feedback.learning import choice
 from seealso.feedback.learning.gaussian_process import solve_dual
 from seealso.feedback.learning.item_factors import RANK, Spectrum, damped
@@ -86,10 +87,26 @@ class RatingBlend:
     def for_user(self, history: UserHistory) -> "Viewer":
         return Viewer(self, history)
 
-    def choice_logits(self, history: UserHistory) -> Array:
-        standard = UserHistory(history.items, self.standard(history.values), history.fitted)
-        counts, likes = (n + self._head_start * n.sum() for n in (self.counts, self._likes))
-        return self._choice_weights @ self._signals.of([standard], counts, likes)[:, 0]
+    def log_chances(self, history: UserHistory, short: Shortlist | None) -> Array:
+        """That the user chooses each item next: of all, or of those on the shortlist."""
+        some = short.items if short else slice(None)
+        if short:
+            rated = Spectrum(self.rated.basis[some], self.rated.strengths)
+            signals = short.signals(self.features, rated, self.fitted_counts[some])
+        else:
+            signals = self._signals
+        own = short.places(history.items) if short else history.items
+        standard = UserHistory(own, self.standard(history.values), history.fitted)
+        counts, likes = (
+            n[some] + self._head_start[some] * n.sum() for n in (self.counts, self._likes)
+        )
+        logits = self._choice_weights @ signals.of([standard], counts, likes)[:, 0]
+        return (short or choice).log_chances(logits.astype(np.float64))
+
+    def taken(self) -> Array:
+        """The items that have or had ratings, the most rated first."""
+        items = np.flatnonzero((self.counts > 0) | (self.fitted_counts > 0))
+        return items[np.argsort(-self.counts[items], kind="stable")]
 
     @cached_property
     def _signals(self) -> choice.ChoiceSignals:
@@ -116,20 +133,21 @@ class Viewer:
         taste = self._for_rated if self._blend.fitted_counts[item] else self._for_unrated
         return self._blend.spread * taste.weights_for(item) * self._residuals
 
-    def scores(self) -> Array:
-        """For every item, the log of the chance that the user chooses it next and likes it."""
-        logits = self._blend.choice_logits(self._history).astype(np.float64)
-        margins = self._standard_ratings(None) - choice.LIKED
+    def scores(self, short: Shortlist | None = None) -> Array:
+        """For each item, the log of the chance that the user chooses it next and likes it."""
+        margins = self._standard_ratings(short.items if short else None) - choice.LIKED
         liking = log_ndtr(margins / np.sqrt(self._blend.rated_kernel.noise))
-        return choice.log_chances(logits) + LIKING_POWER * liking
+        return self._blend.log_chances(self._history, short) + LIKING_POWER * liking
 
     def _standard_ratings(self, items: Array | None) -> Array:
         some = slice(None) if items is None else items
         rated = self._blend.fitted_counts[some] > 0
-        if items is None and rated.mean() < FEW_RATED:
-            tastes = self._for_unrated.of(None)
-            tastes[rated] = self._for_rated.of(np.flatnonzero(rated))
-            return self._blend.effects + tastes
+        if rated.any() and rated.mean() < FEW_RATED:
+            tastes = self._for_unrated.of(items)
+            tastes[rated] = self._for_rated.of(
+                np.flatnonzero(rated) if items is None else items[rated]
+            )
+            return self._blend.effects[some] + tastes
         own = self._for_rated.of(items) if rated.any() else 0
         if not rated.all():
             own = np.where(rated, own, self._for_unrated.of(items))
