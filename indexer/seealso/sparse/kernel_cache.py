@@ -31,7 +31,7 @@ def keep_on_disk(kernel: Any) -> None:
 
 def _load(stored: Any, signature: Any, context: Any) -> Any:
     """Numba's own way first imports all of its compiler, which is a third of a command's time."""
-    from numba.core.runtime import rtsys
+    from numba.core.runtime.nrt import rtsys
 
     rtsys.initialize(context)
     return stored._load_overload(signature, context)

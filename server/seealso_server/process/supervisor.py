@@ -58,7 +58,7 @@ class Server:
         **fields: Any,
     ) -> None:
         given = [folder] if isinstance(folder, str | os.PathLike) else folder
-        self._places = list(map(os.fspath, given))
+        self._places = [os.fspath(place) for place in given]
         self.folders = list(map(Path, self._places))
         if not self.folders:
             raise BadInput("name an index to serve")
