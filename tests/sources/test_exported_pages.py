@@ -7,6 +7,7 @@ import pytest
 
 from seealso.errors import BadInput
 from seealso.sources.wiki.wikitext import Article, Wiki
+from seealso.text.see_also import SECTION
 from seealso.text.terms import terms_of
 from seealso.text.words import forms
 from support.source_files import by_id, read, read_file, text, write
@@ -109,3 +110,13 @@ def test_a_paragraph_that_many_notes_repeat_is_no_text(tmp_path):
     files |= {f"copy {n}.md": copy for n in range(4)} | {f"{n}.md": "a" for n in range(20)}
     pages = by_id(read(write(tmp_path, files)))
     assert (text(pages["Eels"]), text(pages["copy 0"])) == ("Eels swim. 1 tsp salt", copy)
+
+
+def test_a_sites_own_lists_are_see_also_links(tmp_path):
+    note = '---\nsee_also: ["[[b|B]]", /x/c/, x/d.md, Eel, a]\nup: "[[b]]"\n---\nText'
+    files = {"a.md": note} | dict.fromkeys(["b.md", "x/c.md", "x/d.md"], "Text")
+    links = by_id(read(write(tmp_path / "notes", files)))["a"].entries[0].links
+    assert [link.target for link in links if link.section == SECTION] == ["b", "x/c", "x/d", "Eel"]
+    (row,) = read_file(tmp_path, "p.csv", "title,text,links,See also\na,Text,b,c|d")
+    sections = [(link.target, link.section) for link in row.entries[0].links]
+    assert sections == [("b", ""), ("c", SECTION), ("d", SECTION)]

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from seealso.pages import Page
+from seealso.pages import Link, Page
 from seealso.sources import addresses
 from seealso.sources.fields import named_fields
 from seealso.sources.generators.publication import SiteFile
@@ -28,10 +28,13 @@ from seealso.sources.options import ReadOptions, Warn
 from seealso.sources.paywalls import is_paid, public_part
 from seealso.sources.scopes import Clues, language_tag, scopes_of
 from seealso.sources.tables.dates import iso_or_none
+from seealso.text.see_also import SECTION
 from seealso.workers import Workers
 
 _NOTE_OVERHEAD = 1_000  # What a note takes in memory besides its text, in characters.
 _DATED_NAME = re.compile(r"(\d{4}-\d\d?-\d\d?)-(.+)")
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#]+)")
+_RELATED = ("related", "seealso", "relatedposts", "relatedpages", "ilgili")  # In front matter.
 
 
 class _File(msgspec.Struct):
@@ -51,6 +54,7 @@ class _Note(msgspec.Struct):
     expires: bool
     old_paths: list[str] = []
     blocks: list[TextBlock] = []
+    related: list[str] = []  # The hrefs of the pages that its front matter lists.
 
 
 def read_notes(
@@ -112,9 +116,19 @@ def read_notes(
             entry = entry_of(note.blocks, resolve, page.id, page.date)
             if page.summary and entry.text.startswith(page.summary):  # From the front matter.
                 entry.unlinkable = ((0, len(page.summary)), *(entry.unlinkable or ()))
+            listed = (targets.resolve(page.id, note.url_path, href) for href in note.related)
+            if related := [Link(one, "", SECTION) for one in listed if one and one != page.id]:
+                entry = replace(entry, links=(*entry.links, *dict.fromkeys(related)))
             page.scope, page.language = page.scope or scope, language
             page.entries, page.disambiguation = (entry,), navigation
             yield note.path, page
+
+
+def _hrefs(listed: str) -> list[str]:
+    """Where a listed title, slug, path, URL or [[link]] leads."""
+    if listed.startswith("/") or addresses.is_web(listed):
+        return [listed]
+    return [BY_NAME + quote(name) for name in _WIKI_LINK.findall(listed) or [listed]]
 
 
 def _lasts(note: _Note) -> bool:
@@ -162,8 +176,10 @@ class _Parser:
             title, blocks[0] = blocks[0].text, TextBlock("", 0, blocks[0].links)
         title = title or (site_file and site_file.name) or name
         summary = public_line(scalar(fields, "description", "summary", "excerpt"), file.place)
-        # Obsidian's properties may hold links, such as `related: "[[otter]]"`.
-        named = re.findall(r"\[\[([^\[\]|#]+)", " ".join(strings(fields, *list(fields)[:100])))
+        note.related = [href for one in strings(fields, *_RELATED) for href in _hrefs(one)]
+        # Obsidian's properties may hold links, such as `up: "[[otter]]"`.
+        properties = [key for key in list(fields)[:100] if key not in _RELATED]
+        named = _WIKI_LINK.findall(" ".join(strings(fields, *properties)))
         note.blocks = [TextBlock(summary, 0, [(BY_NAME + quote(n), "") for n in named]), *blocks]
         others = strings(fields, "aliases", "alias")
         note.old_paths = [o for o in others if o.startswith("/")] + strings(fields, "redirectfrom")

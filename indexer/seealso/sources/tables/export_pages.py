@@ -18,7 +18,7 @@ from seealso.sources.tables.text_cells import from_records
 from seealso.sources.visibility import flag
 
 Row = dict[str, Any]
-_LISTS = ("categories", "tags", "links")
+_LISTS = ("categories", "tags", "related", "upsells")
 _TEXTS = ("id", "title", "text", "text_format", "summary", "url", "image", "date")
 
 
@@ -70,6 +70,7 @@ def _record(rows: list[Row], decimal_comma: bool) -> Row:
     record: Row = {role: next(iter(values(role, own)), "") for role in _TEXTS}
     record["text"] = record["text"] or record["summary"]
     record |= {role: "\n".join(values(role, own)).split("\n") for role in _LISTS}
+    record["related"] += record.pop("upsells")
     # Orders name a product by its codes. A bare number would be found in any text that has it.
     record["aliases"] = [sku for sku in values("sku") if not sku.isdecimal()]
     record["hidden"] = bool(values("draft", own)) or None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
@@ -20,6 +21,7 @@ from seealso.sources.tables.dates import DateReader
 from seealso.sources.tables.layouts import layouts
 from seealso.sources.text_formats import checked_text_format
 from seealso.sources.visibility import VISIBILITY_KEYS, flag, hides
+from seealso.text.see_also import SECTION
 
 PAGE_COLUMNS = {
     "title": ("başlık", "başlık adı", "page title", "post title", "topic", "headword", "madde"),
@@ -28,7 +30,8 @@ PAGE_COLUMNS = {
     "entry_id": ("entry no", "girdi id", "girdi no"),
     "date": ("tarih", "entry date", "post date", "publish date", "published at"),
     "aliases": ("alias", "redirects", "synonyms", "diğer adlar", "takma adlar"),
-    "links": ("see also", "outlinks", "bağlantılar", "linkler", "bkz"),
+    "links": ("outlinks", "bağlantılar", "linkler"),
+    "related": ("see also", "related posts", "related pages", "bkz", "ilgili"),
     "categories": ("category", "kategori", "kategoriler"),
     "tags": ("tag", "etiket", "etiketler"),
     "url": ("permalink", "adres"),
@@ -94,6 +97,8 @@ def page_of(record: Mapping[str, Any], dates: DateReader) -> Page:
         raise ValueError("the title is empty")
     if text is not None and type(text) is not str:
         raise _mistyped("text", "a string", text)
+    if "related" in entry:
+        entry["links"] = entry.get("links", ()) + entry.pop("related")
     if "date" in entry:
         entry["date"] = dates.iso(entry["date"])
     if text is not None or entry.get("links") or "id" in entry:
@@ -191,6 +196,13 @@ def _links(value: object, field: str) -> tuple[Link, ...]:
     return tuple(link for link in links if link.target)
 
 
+def _related(value: object, field: str) -> tuple[Link, ...]:
+    """Editors' own list. Exports use its names for other things too, which are ignored."""
+    items = value if isinstance(value, list) else [value]
+    named = [i for i in items if type(i) in (str, int) or (type(i) is dict and "target" in i)]
+    return tuple(replace(link, section=SECTION) for link in _links(named, field))
+
+
 def _flag(value: object, field: str) -> bool | None:
     if value is None or value == "":
         return None
@@ -220,5 +232,6 @@ _ATTRIBUTES: dict[str, tuple[bool, str, Callable[[Any, str], object]]] = {
     "text_format": (True, "text_format", _text_format),
     "unlinkable": (True, "unlinkable", lambda value, _: value),
     "links": (True, "links", _links),
+    "related": (True, "related", _related),
     "markup": (True, "markup", lambda value, role: _flag(value, role) is not False),
 }

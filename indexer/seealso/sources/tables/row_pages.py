@@ -24,7 +24,7 @@ from seealso.sources.tables.json_rows import Records, decode
 from seealso.sources.tables.numbers import shows_decimal_comma
 from seealso.sources.tables.records import page_of, page_roles
 
-_LIST_ROLES = ("aliases", "links", "categories", "tags")
+_LIST_ROLES = ("aliases", "links", "related", "categories", "tags")
 
 
 def read_rows(
