@@ -54,7 +54,7 @@ def evaluate(
     seed: int,
     complete: bool,
 ) -> None:
-    """Measure how good each model's lists are on this site.
+    """Say what to mend on this site, and measure how good each model's lists are.
 
     Relatedness is measured against the site's own "See also" sections, or against --pairs. Hidden
     links measure only the model `links`.

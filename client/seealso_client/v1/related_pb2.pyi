@@ -358,7 +358,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class IndexStatus(_message.Message):
-    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices", "sources", "replication")
+    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices", "sources", "replication", "teaching")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     PAGES_FIELD_NUMBER: _ClassVar[int]
     LINKS_FIELD_NUMBER: _ClassVar[int]
@@ -370,6 +370,7 @@ class IndexStatus(_message.Message):
     INDICES_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     REPLICATION_FIELD_NUMBER: _ClassVar[int]
+    TEACHING_FIELD_NUMBER: _ClassVar[int]
     language: str
     pages: int
     links: int
@@ -381,7 +382,20 @@ class IndexStatus(_message.Message):
     indices: _containers.RepeatedCompositeFieldContainer[VectorIndex]
     sources: _containers.RepeatedCompositeFieldContainer[_common_pb2.Source]
     replication: Replication
-    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_common_pb2.Source, _Mapping]]] = ..., replication: _Optional[_Union[Replication, _Mapping]] = ...) -> None: ...
+    teaching: Teaching
+    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_common_pb2.Source, _Mapping]]] = ..., replication: _Optional[_Union[Replication, _Mapping]] = ..., teaching: _Optional[_Union[Teaching, _Mapping]] = ...) -> None: ...
+
+class Teaching(_message.Message):
+    __slots__ = ("lists", "before", "after", "used")
+    LISTS_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    USED_FIELD_NUMBER: _ClassVar[int]
+    lists: int
+    before: float
+    after: float
+    used: bool
+    def __init__(self, lists: _Optional[int] = ..., before: _Optional[float] = ..., after: _Optional[float] = ..., used: _Optional[bool] = ...) -> None: ...
 
 class Replication(_message.Message):
     __slots__ = ("replica", "version", "lag_seconds")

@@ -12,8 +12,8 @@ from seealso.signals.links import Links
 from seealso.sparse.kernels import Array
 from seealso.storage.reads.page_facts import visible_ids
 
-# A page stands in too many lists above both of these. A build holds pages to about this share.
-_TOO_LARGE_A_SHARE, _TOO_MANY_LISTS = 0.04, 25
+# A page may stand in this share of the lists, within these bounds. The average page is in ten.
+_FAIR_SHARE, _FAIR_LISTS = 0.04, (25, 100)
 _STRONG_SCORE = 0.5
 _BAND_STARTS = np.array([0, 1, 2, 3, *(k * 10**e + 1 for e in range(9) for k in (5, 10, 20))])
 
@@ -33,7 +33,7 @@ def check_health(reader: Reader, sampler: Sampler, progress: Progress) -> Health
         lists.append([number_of[page.id] for page in shown])
         strong += bool(shown) and shown[0].score >= _STRONG_SCORE
     times = times_shown(lists, len(table.keys))
-    hubs = int(np.count_nonzero(times > max(_TOO_LARGE_A_SHARE * len(lists), _TOO_MANY_LISTS)))
+    hubs = int(np.count_nonzero(times > np.clip(_FAIR_SHARE * len(lists), *_FAIR_LISTS)))
     empty = reader.numbers(key for key, shown in zip(asked, lists, strict=True) if not shown)
     bare = [page for page in empty if table.recommendable[page]]
 

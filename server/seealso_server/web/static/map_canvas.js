@@ -66,25 +66,26 @@ export function mapCanvas(pages, topics, state, signal, { point, open, openTopic
       font(weight);
       const half = pen.measureText(text).width / 2 + 3;
       const x = Math.min(Math.max(left(at), half), width - half);
-      return { text, at, weight, half, x, y: top(at) - 13 };
+      return { text, at, weight, half, x, y: Math.max(top(at) - 13, LINE / 2) };
     }
     const overlap = (a, b) => Math.abs(a.x - b.x) < a.half + b.half && Math.abs(a.y - b.y) < LINE;
     const shown = pages.filter(isShown);
-    const near =
-      shown.length <= Math.min(25 * MOST_TITLES, Math.max(pages.length / 2, MOST_TITLES));
+    const near = shown.length <= Math.max(pages.length / 2, MOST_TITLES);
     const wanted = near
       ? shown.slice(0, MOST_TITLES).map((page) => label(page.title, page, 400))
       : topics
           .filter((topic) => isShown({ ...topic, orphan: true }))
           .map((topic) => label(topic.name, topic, 600));
     labels = [];
-    for (const one of wanted) if (!labels.some((other) => overlap(one, other))) labels.push(one);
-    // Pointing moves no label. A page that has none gets one, in place of those that it would cover.
+    const isFree = (one) => !labels.some((other) => overlap(one, other));
+    for (const one of wanted) if (isFree(one)) labels.push(one);
+    // Pointing moves no label, or titles would flee the pointer. A new one takes a free line.
     const own = labels.find(({ at }) => at === pointed);
     if (own) own.weight = 700;
     else if (pointed) {
-      const added = label(pointed.title, pointed, 700);
-      labels = [...labels.filter((other) => !overlap(added, other)), added];
+      const above = label(pointed.title, pointed, 700);
+      const lines = [0, 2, -1, 3, -2].map((line) => ({ ...above, y: above.y + line * LINE }));
+      labels.push(...lines.filter(isFree).slice(0, 1));
     }
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     Object.assign(pen, {

@@ -2,9 +2,9 @@
 
 import { relatedService } from "../api.js";
 import { forThisTab } from "../browser_storage.js";
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 import { say } from "../language.js";
-import { card, empty, emptyList, heading, pageLink, score, troubleNotice } from "../parts.js";
+import { card, empty, emptyList, heading, livePart, pageLink, score } from "../parts.js";
 import { relatedList } from "../related_list.js";
 import { mention } from "../suggestions.js";
 
@@ -16,9 +16,8 @@ const DRAFT = "seealso.draft";
 let draft = forThisTab.getItem(DRAFT) ?? "";
 
 export async function draftView(parameters, leaving) {
-  let asking = new AbortController();
   let pause;
-  const answers = h("div");
+  const { part, redraw } = livePart(null, (signal) => answersTo(draft, signal), leaving);
   const box = h("textarea", {
     id: "draft",
     rows: 12,
@@ -37,19 +36,10 @@ export async function draftView(parameters, leaving) {
       forThisTab.removeItem(DRAFT); // It is past the browser's quota, and an older one would mislead.
     }
     clearTimeout(pause);
-    pause = setTimeout(ask, PAUSE_MS);
+    pause = setTimeout(redraw, PAUSE_MS);
   }
 
-  async function ask() {
-    asking.abort();
-    if (leaving.aborted) return;
-    const { signal } = (asking = new AbortController());
-    answers.setAttribute("aria-busy", "true");
-    const found = await answersTo(draft, signal).catch((error) => troubleNotice(error, ask));
-    if (!signal.aborted) fill(answers, found).removeAttribute("aria-busy");
-  }
-
-  ask();
+  redraw();
   const field = h(
     "div.sticky",
     h("label.unseen", { for: box.id }, say.draft.label),
@@ -58,7 +48,7 @@ export async function draftView(parameters, leaving) {
   );
   return {
     title: say.draft.title,
-    content: [heading(say.draft.title, say.draft.lead), h("div.halves", field, answers)],
+    content: [heading(say.draft.title, say.draft.lead), h("div.halves", field, part)],
   };
 }
 
