@@ -76,5 +76,9 @@ def test_pending_changes_count_and_a_hidden_page_is_never_named(small):
     assert pending.hidden_links == rebuilt.hidden_links
     assert pending.health.in_links == rebuilt.health.in_links
     assert "Loner" in [each.id for each in pending.health.never_recommended]
-    text = json.dumps(asdict(replace(pending, generation="")))
+    (dead,) = (task for task in pending.to_do if task.kind == "dead_links")
+    assert [finding.name for finding in dead.findings] == [deleted]  # Others still link to it.
+    unnamed = replace(dead, findings=(replace(dead.findings[0], name=""),))
+    to_do = tuple(unnamed if task is dead else task for task in pending.to_do)
+    text = json.dumps(asdict(replace(pending, generation="", to_do=to_do)))
     assert not [name for name in (hidden, deleted, renamed, never, "Secret") if f'"{name}"' in text]

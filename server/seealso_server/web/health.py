@@ -1,5 +1,6 @@
 """The site's health: what there is to do, and the kept evaluation as readers may see it now."""
 
+from dataclasses import replace
 from typing import Any
 
 from starlette.requests import Request
@@ -23,7 +24,11 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
     def to_do(served: ServedIndex, request: Request) -> dict[str, Any]:
         kept = evaluator_of(served).kept()
-        return {"tasks": things_to_do(served.index, kept.report["health"] if kept else None)}
+        tasks = things_to_do(served.index, kept.report["health"] if kept else None)
+        if "write" not in gateway.scopes(request):
+            # Else a link that is not among the dead ones would give a hidden page away.
+            tasks = tuple(replace(task, findings=()) for task in tasks)
+        return {"tasks": tasks}
 
     async def health(request: Request) -> Response:
         again = request.method == "POST"

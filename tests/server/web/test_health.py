@@ -60,7 +60,7 @@ def test_the_kept_report_names_no_page_hidden_since(index, http):
     names = {top["id"], lists["most_recommended"][0]["id"], lists["never_recommended"][0]["id"]}
     index.apply([Hide(name) for name in names])
     after = [health(http) for _ in range(6)]
-    tasks = http.get("/web/to-do", headers=bearer(READ_KEY)).text
+    tasks = http.get("/web/to-do", headers=bearer(WRITE_KEY)).text
     index.apply([Hide(name, on=False) for name in names])
     assert not any(json.dumps(name) in tasks for name in names)
     for found in after:
@@ -78,6 +78,14 @@ def test_a_new_generation_is_measured_while_the_old_report_is_shown(index, http)
     meanwhile = health(http)
     assert (meanwhile["state"], meanwhile["report"]["generation"]) == ("measuring", old)
     assert measured(http)["report"]["generation"] == index.status().generation != old
+
+
+def test_a_reader_gets_the_tasks_without_their_cases(http):
+    measured(http)
+    read, written = (
+        http.get("/web/to-do", headers=bearer(key)).json()["tasks"] for key in (READ_KEY, WRITE_KEY)
+    )
+    assert read == [task | {"findings": []} for task in written] != written
 
 
 def test_a_reader_cannot_have_it_measured_again(http):

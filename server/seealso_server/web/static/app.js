@@ -38,7 +38,7 @@ const VIEWS = {
   review: { draw: reviewView, section: "orphans", scope: "write" },
   choices: { draw: choicesView, section: "orphans", scope: "write" },
   health: { draw: healthView, section: "health", scope: "read" },
-  task: { draw: taskView, section: "health", scope: "read" },
+  task: { draw: taskView, section: "health", scope: "write" },
   visitors: { draw: visitorsView, section: "visitors", scope: "read" },
   ratings: { draw: ratingsView, section: "ratings", scope: "ratings" },
   sites: { draw: indexesView, section: "sites" },
