@@ -94,11 +94,11 @@ export function toast(text, { back, trouble = false } = {}) {
   fading = setTimeout(clear, TOAST_MS);
 }
 
-function change({ kind, page, other, path }, undo) {
+function change({ kind, page, other, path, sentence }, undo) {
   if (path) return { [kind]: { path, undo } };
   const verdict = undo ? "undecided" : kind;
   if (kind === "accepted" || kind === "rejected")
-    return { judge_link: { source: page.id, target: other.id, verdict }, by_id: true };
+    return { judge_link: { source: page.id, target: other.id, verdict, sentence }, by_id: true };
   if (kind === "good" || kind === "bad")
     return { mark_answer: { page: page.id, other: other.id, mark: verdict }, by_id: true };
   return { [kind]: { page: page.id, other: other?.id, undo }, by_id: true };

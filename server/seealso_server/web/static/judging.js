@@ -16,9 +16,9 @@ const inTurn = (action) => (sending = sending.then(action));
 
 /**
  * `keys` gives the verdict of each key. `content(verdict, actions)` draws the row around its buttons,
- * and `judged` is called after each verdict.
+ * and `judged` is called after each verdict. An accepted link is written into `sentence`.
  */
-export function judgedRow({ page, other, keys, verdict = null, judged }, content) {
+export function judgedRow({ page, other, sentence, keys, verdict = null, judged }, content) {
   const row = h("li.suggestion", { tabindex: may("write") && -1 });
   const button = (label, onclick, key) =>
     h(
@@ -45,7 +45,7 @@ export function judgedRow({ page, other, keys, verdict = null, judged }, content
 
   async function change(wanted) {
     if (wanted === verdict) return false;
-    const choice = { kind: wanted ?? verdict, page, other };
+    const choice = { kind: wanted ?? verdict, page, other, sentence };
     const { stored, rival } = await store(choice, !wanted, verdict);
     verdict = stored ? wanted : (rival ?? verdict);
     draw();

@@ -17,10 +17,10 @@ export function mention({ sentence, words, start }) {
 
 /** The row names these `ends`, "source" or "target". `judged` is called after each verdict. */
 export function suggestionRow(suggestion, ends, judged) {
-  const { source: page, target: other, verdict, linked, words } = suggestion;
+  const { source: page, target: other, verdict, linked, words, sentence } = suggestion;
   const name = (end) => [h("span.aside", say.orphans[end], " "), pageLink(suggestion[end]), " "];
   const state = linked ? "written" : words ? "waiting" : "manual";
-  return judgedRow({ page, other, keys: KEYS, verdict, judged }, (now, actions) => [
+  return judgedRow({ page, other, sentence, keys: KEYS, verdict, judged }, (now, actions) => [
     h(
       "div.line",
       h("h3", ends.map(name)),
