@@ -106,3 +106,55 @@ def plain_vectors(folder, texts, first_token=False):
         return pooled / np.linalg.norm(pooled)
 
     return np.array([vector(text) for text in texts])
+
+
+def write_tiny_modern_bert(folder, activation):
+    """With the tiny BERT's tokeniser, and a window that a long text does not fit in."""
+    random = np.random.default_rng(0)
+    words = load_file(write_tiny_encoder(folder) / "model.safetensors")
+    weights = {"embeddings.tok_embeddings": words["embeddings.word_embeddings.weight"]}
+    shapes = {"embeddings.norm": (WIDTH,), "final_norm": (WIDTH,)}
+    for layer in (f"layers.{n}" for n in range(3)):
+        shapes |= {f"{layer}.{part}_norm": (WIDTH,) for part in ("attn", "mlp")}
+        shapes |= {f"{layer}.attn.Wqkv": (3 * WIDTH, WIDTH), f"{layer}.attn.Wo": (WIDTH, WIDTH)}
+        shapes |= {f"{layer}.mlp.Wi": (4 * WIDTH, WIDTH), f"{layer}.mlp.Wo": (WIDTH, 2 * WIDTH)}
+    weights |= {name: random.normal(len(shape) == 1, 0.2, shape) for name, shape in shapes.items()}
+    config = {"model_type": "modernbert", "hidden_activation": activation, "norm_eps": 1e-5}
+    config |= {"num_attention_heads": 4, "num_hidden_layers": 3, "global_attn_every_n_layers": 2}
+    config |= {"local_attention": 8, "local_rope_theta": 100, "global_rope_theta": 10_000}
+    weights = {f"{name}.weight": array.astype(np.float32) for name, array in weights.items()}
+    save_file(weights, folder / "model.safetensors")
+    (folder / "config.json").write_text(json.dumps(config))
+    return folder
+
+
+def plain_modern_bert_vectors(folder, texts):
+    weights = {name[:-7]: array for name, array in load_file(folder / "model.safetensors").items()}
+    is_gelu = json.loads((folder / "config.json").read_text())["hidden_activation"] == "gelu"
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+
+    def norm(name, x):
+        return (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True) * weights[name]
+
+    def turned(x, theta):
+        """A head's two halves are the real and the imaginary parts."""
+        angles = np.outer(np.arange(x.shape[1]), theta ** (-np.arange(4) / 4))
+        return (x[..., :4] + 1j * x[..., 4:]) * np.exp(1j * angles)
+
+    def vector(text):
+        x = weights["embeddings.tok_embeddings"][tokenizer.encode(text, padding=None).ids]
+        x, places = norm("embeddings.norm", x), np.arange(len(x))
+        for n, (theta, reach) in enumerate([(10_000, 999), (100, 4), (10_000, 999)]):
+            name = f"layers.{n}"
+            heads = (norm(f"{name}.attn_norm", x) if n else x) @ weights[f"{name}.attn.Wqkv"].T
+            query, key, value = heads.reshape(len(x), 3, 4, 8).transpose(1, 2, 0, 3)
+            scores = (turned(query, theta) @ turned(key, theta).conj().transpose(0, 2, 1)).real
+            scores[:, abs(places - places[:, None]) > reach] = -np.inf
+            x = x + np.hstack(softmax(scores / 8**0.5, -1) @ value) @ weights[f"{name}.attn.Wo"].T
+            gate, wide = np.hsplit(norm(f"{name}.mlp_norm", x) @ weights[f"{name}.mlp.Wi"].T, 2)
+            gate = gate * ((1 + erf(gate / 2**0.5)) / 2 if is_gelu else 1 / (1 + np.exp(-gate)))
+            x = x + (gate * wide) @ weights[f"{name}.mlp.Wo"].T
+        pooled = norm("final_norm", x).mean(0)
+        return pooled / np.linalg.norm(pooled)
+
+    return np.array([vector(text) for text in texts])

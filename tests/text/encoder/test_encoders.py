@@ -8,7 +8,12 @@ from safetensors.numpy import load_file, save_file
 
 from seealso.errors import BadInput
 from seealso.text.encoder import EncoderUnavailable, converted_model, default_encoder, open_encoder
-from support.tiny_encoder import plain_vectors, write_tiny_encoder
+from support.tiny_encoder import (
+    plain_modern_bert_vectors,
+    plain_vectors,
+    write_tiny_encoder,
+    write_tiny_modern_bert,
+)
 
 TEXTS = ["red trainers", "red sneakers", "a kiln, at 900 degrees.", "C++", "C#", "tea " * 40]
 KINDS = pytest.mark.parametrize("kind", ["", "#static"])
@@ -21,8 +26,8 @@ def model(tmp_path, monkeypatch):
 
 
 def test_the_language_chooses_the_default():
-    assert default_encoder("en") == "all-MiniLM-L6-v2"
-    assert default_encoder("tr") == "paraphrase-multilingual-MiniLM-L12-v2"
+    assert default_encoder("en") == "granite-embedding-small-english-r2"
+    assert default_encoder("tr") == "granite-embedding-97m-multilingual-r2"
 
 
 @pytest.mark.parametrize("first_token", [False, True])
@@ -32,6 +37,12 @@ def test_the_graph_agrees_with_a_plain_bert(model, first_token):
     (model / "1_Pooling/config.json").write_text(pooling)
     found = open_encoder(str(model)).encode(TEXTS)
     assert (found * plain_vectors(model, TEXTS, first_token)).sum(axis=1).min() > 0.998
+
+
+@pytest.mark.parametrize("activation", ["gelu", "silu"])
+def test_the_graph_agrees_with_a_plain_modern_bert(model, activation):
+    found = open_encoder(str(write_tiny_modern_bert(model, activation))).encode(TEXTS)
+    assert (found * plain_modern_bert_vectors(model, TEXTS)).sum(axis=1).min() > 0.995
 
 
 def test_a_model_that_8_bits_would_ruin_runs_in_floating_point(model):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -32,16 +33,22 @@ def hub(tmp_path):
     with (model / "tokenizer.json").open("a") as file:
         file.write(" " * 2**21)  # Large enough for progress to be told.
     (model / "modules.json").write_text("[]")
-    files = [*(file.name for file in model.iterdir()), "1_Pooling/config.json"]
+    files = [file.name for file in model.iterdir()]
     listing = {"id": "", "siblings": [{"rfilename": file} for file in files]}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.requests.append((self.path, self.headers["User-Agent"]))
-            file = model / self.path.rpartition("/")[2]
+            is_listing, file = "/api/" in self.path, model / self.path.partition(f"{PINNED}/")[2]
             body = file.read_bytes() if file.is_file() else json.dumps(listing).encode()
-            self.send_response(200 if PINNED in self.path else 404)
-            self.send_header("X-Error-Code", "RepoNotFound")
+            if "gated" in self.path:
+                status, error = 200 if is_listing else 401, "GatedRepo"
+            elif PINNED in self.path:
+                status, error = 200 if is_listing or file.is_file() else 404, "EntryNotFound"
+            else:
+                status, error = 404, "RepoNotFound"
+            self.send_response(status)
+            self.send_header("X-Error-Code", error)
             self.send_header("X-Repo-Commit", PINNED)
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
             self.send_header("Content-Length", str(len(body)))
@@ -72,12 +79,15 @@ def test_a_model_is_fetched_once_at_its_pinned_revision(hub, tmp_path):
     hub.requests.clear()
     said = opened(hub, tmp_path, "all-MiniLM-L6-v2", "all-MiniLM-L6-v2#static")
     assert said == "all-MiniLM-L6-v2\nConverting the encoder\nall-MiniLM-L6-v2#static\n"
+    shutil.rmtree(tmp_path / "assets")  # The hub's cache also knows which files the model lacks.
+    assert opened(hub, tmp_path, "all-MiniLM-L6-v2").endswith("\nall-MiniLM-L6-v2\n")
     assert not hub.requests
 
 
 def test_an_unknown_name_is_bad_input(hub, tmp_path):
-    said = opened(hub, tmp_path, "nothing", "no such/thing/at all")
+    said = opened(hub, tmp_path, "nothing", "no such/thing/at all", "somebody/gated")
     assert said.count("BadInput no encoder is called") == 2
+    assert "somebody/gated is gated: ask for access on its page, and set HF_TOKEN" in said
 
 
 def test_without_a_network_the_encoder_is_unavailable(hub, tmp_path):

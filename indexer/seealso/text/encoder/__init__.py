@@ -32,9 +32,10 @@ class Encoder(Protocol):
     max_characters: int  # No more of a text is read.
     pages_a_minute: int  # A rough figure that is the same on every machine.
 
-    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def encode(self, texts: Sequence[str], questions: bool = False) -> NDArray[np.float32]:
         """Return one unit row for each text. A row does not depend on the other texts.
 
+        The texts are pages or else `questions`, for which a model may have another prompt.
         The static variant gives a row of zeros for a text with no word that it knows.
         """
 

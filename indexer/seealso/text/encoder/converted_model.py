@@ -1,25 +1,23 @@
 """Models in the form that we run, made once and kept beside the hub library's downloads."""
 
 import hashlib
-import json
 import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from huggingface_hub.constants import HF_ASSETS_CACHE
 
 from seealso.errors import BadInput, EncoderUnavailable
 from seealso.progress import Progress
-from seealso.text.encoder import hub
+from seealso.text.encoder.model_files import Folder, ModelFiles
 from seealso.text.encoder.names import STATIC, canonical, pages_a_minute
 
-_RECIPE = 2  # Raise it when a text's vector changes, so that no stale file or vector is used.
+_RECIPE = 3  # Raise it when a text's vector changes, so that no stale file or vector is used.
+_NO_ENCODER = "it is not a sentence encoder, as it has no {}"
 
-# Given the file of weights and a folder that has the model's JSON files, it adds to the folder.
-# It raises ValueError or KeyError for a model that it cannot use.
-Converter = Callable[[Path, Path], None]
+# It adds to a folder that has tokenizer.json, and raises ValueError for a model that it cannot use.
+Converter = Callable[[ModelFiles, Path], None]
 
 
 class ConvertedModel:
@@ -43,10 +41,10 @@ class ConvertedModel:
         """Convert the model. One process does it, and the folder appears whole or not at all."""
         import portalocker
 
-        model = self.name.removesuffix(STATIC)
-        source = Path(model) if Path(model).is_absolute() else hub.fetch(model, progress)
-        files = hub.needed_files(model, hub.files_in(source))
-        cache = self.folder.parent
+        from seealso.text.encoder.hub import Repository
+
+        model, cache = self.name.removesuffix(STATIC), self.folder.parent
+        files = Folder(Path(model)) if Path(model).is_absolute() else Repository(model, progress)
         cache.mkdir(parents=True, exist_ok=True)
         with (
             Path(f"{self.folder}.lock").open("w") as lock,
@@ -55,29 +53,25 @@ class ConvertedModel:
             portalocker.lock(lock, portalocker.LOCK_EX)
             if self.folder.is_dir():
                 return
-            progress("Converting the encoder", 0, None)
             staged = Path(scratch, "staged")
             staged.mkdir()
-            for file in files[:-1]:
-                shutil.copyfile(source / file, staged / file.replace("/", "_"))
             try:
-                steps = described(staged, "modules.json")
-                if any(step["type"].endswith("Dense") for step in steps):
-                    raise ValueError("it has a dense layer after its pooling")
-                convert(source / files[-1], staged)
-            except (ValueError, KeyError) as error:
-                raise BadInput(f"the encoder {model} cannot be used: {error}") from error
+                for file in ("config.json", "tokenizer.json"):
+                    files.require([file], _NO_ENCODER.format(file))
+                shutil.copyfile(files.read["tokenizer.json"], staged / "tokenizer.json")
+                progress("Converting the encoder", 0, None)
+                convert(files, staged)
+            except (BadInput, EncoderUnavailable):
+                raise
+            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                cause = f"its files lack {error}" if isinstance(error, KeyError) else error
+                raise BadInput(f"the encoder {model} cannot be used: {cause}") from error
             digest = hashlib.sha256(repr((_RECIPE, model == self.name)).encode())
-            for file in files:
-                with (source / file).open("rb") as stream:
+            for _, path in sorted(files.read.items()):
+                with path.open("rb") as stream:
                     digest.update(hashlib.file_digest(stream, "sha256").digest())
             (staged / "version").write_text(digest.hexdigest()[:16])
             staged.rename(self.folder)
-
-
-def described(folder: Path, file: str) -> Any:
-    """One of a model's JSON files, which is empty if the model lacks it."""
-    return json.loads((folder / file).read_bytes()) if (folder / file).exists() else {}
 
 
 def _place(name: str) -> Path:
@@ -85,7 +79,8 @@ def _place(name: str) -> Path:
     if (source := Path(name.removesuffix(STATIC))).is_absolute():
         if not source.is_dir():
             raise BadInput(f"the encoder's folder {source} does not exist")
-        statuses = [(source / file).stat() for file in hub.files_in(source)]
+        kinds = ("*.json", "*.safetensors", "*.onnx*", "*/config.json", "onnx/*")
+        statuses = [file.stat() for kind in kinds for file in sorted(source.glob(kind))]
         key += [(status.st_size, status.st_mtime_ns) for status in statuses]
     digest = hashlib.sha256(repr(key).encode()).hexdigest()[:12]
     return Path(HF_ASSETS_CACHE, "seealso", f"{Path(name).name[:60]}-{digest}")

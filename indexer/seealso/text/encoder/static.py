@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from seealso.progress import Progress
 from seealso.text.encoder.converted_model import ConvertedModel
+from seealso.text.encoder.model_files import SAFETENSORS, ModelFiles
 from seealso.text.encoder.tokeniser import Tokeniser
 from seealso.text.encoder.weights import WORD_VECTORS, read_weights
 
@@ -29,22 +30,21 @@ class StaticEncoder(ConvertedModel):
         self.max_characters = self._tokeniser.max_characters
         self.dimensions = self._table.shape[1]
 
-    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def encode(self, texts: Sequence[str], questions: bool = False) -> NDArray[np.float32]:
         rows = np.empty((len(texts), self.dimensions), np.float32)
         for place, tokens in enumerate(self._tokeniser.of(texts, framed=False)):
             rows[place] = self._weights[tokens] @ self._table[tokens].astype(np.float32)
         return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
 
 
-def _distil(weights: Path, out: Path) -> None:
+def _distil(files: ModelFiles, out: Path) -> None:
     """Keep the main axes of the transformer's token vectors, and weigh frequent tokens down.
 
     Running the transformer on each token, as Model2Vec does, gave lists no better and took minutes.
     """
-    if weights.suffix != ".safetensors":
-        raise ValueError("static vectors are made from model.safetensors, which it lacks")
+    files.require([SAFETENSORS], f"static vectors are made from {SAFETENSORS}, which it lacks")
     tokens = Tokeniser(out, MAX_TOKENS)
-    vectors = read_weights(weights)[WORD_VECTORS][: tokens.vocabulary]
+    vectors = read_weights(files.read[SAFETENSORS])[WORD_VECTORS][: tokens.vocabulary]
     letters = np.array([tokens.letters(token) for token in range(len(vectors))])
     words = letters > 1
     vectors = vectors - vectors[words].mean(axis=0)

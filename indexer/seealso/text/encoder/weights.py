@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import ml_dtypes  # noqa: F401  It teaches NumPy bfloat16.
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
@@ -11,7 +12,8 @@ from safetensors.numpy import load_file
 WORD_VECTORS = "embeddings.word_embeddings.weight"
 # The families' names for the same weights, and ours.
 _RENAMES = {
-    r"^(bert|distilbert|roberta|mpnet)\.|(encoder|transformer)\.(?=layer)": "",
+    r"^(bert|distilbert|roberta|mpnet|model)\.|(encoder|transformer)\.(?=layer)": "",
+    r"tok_embeddings": "word_embeddings",
     r"attention\.(self\.query|q_lin|attn\.q)": "query",
     r"attention\.(self\.key|k_lin|attn\.k)": "key",
     r"attention\.(self\.value|v_lin|attn\.v)": "value",
