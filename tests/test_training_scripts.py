@@ -7,9 +7,10 @@ import sys
 import numpy as np
 import pytest
 
+from benchmarks.pooled_site import Site
 from scripts import train_link_predictor
 from scripts.relatedness import __main__ as relatedness
-from scripts.relatedness import examples, small_sites
+from scripts.relatedness import examples, small_sites, strays
 from seealso import build_index, learned_arrays
 from seealso.links.predictor.training import default_network
 from seealso.models.blend import ranker
@@ -46,25 +47,34 @@ def sites(tmp_path, monkeypatch):
         (tmp_path / name / "pages.jsonl.gz").write_bytes(gzip.compress(lines))
     pairs = (f"{a},{b},1\n" for a in grades for b in grades[a] if grades[a][b] == 4)
     (tmp_path / "manual/pairs.csv").write_text("source,target,score\n" + "".join(pairs))
+    asked = ({"title": row["text"][:60], "text": "", "same": [row["title"]]} for row in rows[:8])
+    (tmp_path / "manual/asked.jsonl").write_text("\n".join(map(json.dumps, asked)))
     write_tiny_encoder(encoder := tmp_path / "encoder")
-    monkeypatch.setattr(relatedness, "default_encoder", lambda _: str(encoder))
+    for module in (relatedness, strays):
+        monkeypatch.setattr(module, "default_encoder", lambda _: str(encoder))
     monkeypatch.setattr(examples, "read_labels", lambda site: grades if site == "graded" else {})
     monkeypatch.setattr(small_sites, "_FEWEST_PAGES", PAGES)
     monkeypatch.setattr(small_sites, "_SIZES", (8,))
     return [tmp_path / "manual", tmp_path / "graded"]
 
 
-def test_the_rankers_examples_are_of_every_kind(sites, tmp_path):
-    found, _ = relatedness.gather(sites, tmp_path)
-    assert {(each.kind, each.encoder) for each in found} == {
-        (kind, encoder)
-        for kind in ("editors", "pools", "drafts", "small")
-        for encoder in ("none", "static", "full")
-    }
+@pytest.mark.parametrize("encoder", ["none", "static", "full"])
+def test_the_rankers_examples_are_of_every_kind(sites, tmp_path, encoder):
+    off_topic = [" ".join(WORDS[-9:] + WORDS[100:101])] * 5
+    found = [
+        one
+        for site in sites
+        for one in relatedness.gather(Site(site), encoder, off_topic, tmp_path)
+    ]
+    kinds = {"editors", "pools", "drafts", "small pools", "small drafts", "questions", "strays"}
+    assert {each.kind for each in found} == kinds
     for each in found:
         assert np.isfinite(each.inputs).all()
         text = each.inputs[..., INPUTS.index("text")]
-        assert text[each.gains == 1].mean() > text[(each.gains < 1) & (each.pages >= 0)].mean()
+        if each.kind == "strays":
+            assert not each.gains.any()
+        else:
+            assert text[each.gains == 1].mean() > text[(each.gains < 1) & (each.pages >= 0)].mean()
 
 
 def test_a_ranker_finds_the_topics_of_a_site_that_it_has_not_seen(sites, tmp_path, monkeypatch):
@@ -76,7 +86,7 @@ def test_a_ranker_finds_the_topics_of_a_site_that_it_has_not_seen(sites, tmp_pat
     try:
         relatedness.main()
     finally:
-        ranker.shipped_network.cache_clear()
+        ranker.shipped.cache_clear()
     assert learned_arrays.read(tmp_path / "a.npz")["inputs"].tolist() == INPUTS
     lists = list(map(json.loads, (tmp_path / "manual.none.jsonl").read_text().splitlines()))
     assert len(lists) == PAGES

@@ -285,6 +285,30 @@ class VectorIndex:
     bytes: int
 
 
+FEWEST_LISTS_TO_LEARN_FROM = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Teaching:
+    """What the last build learned from the site's see-also lists, pins, blocks and marks."""
+
+    lists: int = 0  # The pages that have any.
+    before: float | None = None  # nDCG@10 on them by the shipped ranker,
+    after: float | None = None  # and by a correction that had not seen them. None: too few.
+    used: bool = False
+
+    @property
+    def sentence(self) -> str:
+        if self.before is None or self.after is None:
+            return (
+                f"nothing yet: {self.lists:,} pages have see-also lists or marks, "
+                f"and it takes {FEWEST_LISTS_TO_LEARN_FROM}"
+            )
+        figures = f"nDCG {self.before:.3f} to {self.after:.3f} on lists held out"
+        outcome = "in use" if self.used else "no clear gain, so not in use"
+        return f"from {self.lists:,} pages' lists and marks: {figures}; {outcome}"
+
+
 @dataclass(frozen=True, slots=True)
 class Status:
     """What `Index.status` tells of a site."""
@@ -298,3 +322,5 @@ class Status:
     ranker: Literal["site", "default"]  # "site" once `links` has learned weights of its own.
     encoder: str = ""  # The name of the sentence encoder that the index was built with, if any.
     indices: tuple[VectorIndex, ...] = ()
+    teaching: Teaching = field(default_factory=Teaching)
+    encoding_due: bool = False  # Whether the index still answers without its encoder's vectors.

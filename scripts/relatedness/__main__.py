@@ -3,27 +3,30 @@
     python -m scripts.relatedness SITE... --work FOLDER [--out FILE] [--leave-out NAME,NAME...]...
 
 A site is a folder with pages.jsonl.gz. Its labels are benchmarks/pools/SITE.tsv or, failing that,
-the editors' pairs.csv in the folder. Each site is indexed without an encoder, with the static one
-and with the full one. For each --leave-out, the lists of those sites are also written to the work
-folder, as a ranker trained without them makes them. It needs `pip install -e '.[training]'`.
+the editors' pairs.csv in the folder. It may also have asked.jsonl: later questions, each with a
+`title`, a `text` and the ids of its duplicates under `same`. Each site is indexed without an
+encoder, with the static one and with the full one. For each --leave-out, a ranker that is trained
+without those sites is written to the work folder, with the lists that it makes for them.
+It needs `pip install -e '.[training]'`.
 """
 
 import argparse
 import json
 import shutil
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.pooled_site import Site
-from scripts.relatedness.examples import Examples, read_judgements, site_examples
+from scripts.relatedness.examples import Examples, Gatherer, read_judgements, read_questions
 from scripts.relatedness.small_sites import small_sites
-from seealso import Index, Settings, build_index, learned_arrays
+from scripts.relatedness.strays import strays
+from seealso import Index, Settings, build_index
 from seealso.index import engine_of
 from seealso.models.blend import ranker
-from seealso.models.blend.inputs import INPUTS
 from seealso.text.encoder import STATIC, default_encoder
+
+_ENCODERS = ("none", "static", "full")
 
 
 def write_weights(examples: Sequence[Examples], path: Path) -> None:
@@ -31,11 +34,8 @@ def write_weights(examples: Sequence[Examples], path: Path) -> None:
     from scripts.relatedness.fit import fit
 
     ranker.WEIGHTS = path
-    weights, outputs = (layer.astype(np.float32) for layer in fit(examples))
-    learned_arrays.write(
-        ranker.WEIGHTS, {"inputs": np.array(INPUTS), "weights": weights, "outputs": outputs}
-    )
-    ranker.shipped_network.cache_clear()
+    fit(examples).write(path)
+    ranker.shipped.cache_clear()
 
 
 def export(folder: Path) -> None:
@@ -46,26 +46,26 @@ def export(folder: Path) -> None:
             print(json.dumps({"id": listed.id, "related": related}), file=out)
 
 
-def gather(sites: Sequence[Path], work: Path) -> tuple[list[Examples], dict[tuple[str, str], Path]]:
-    """The examples, and the indexes by site and encoder. An index that is there is used again."""
-    examples, indexes = [], {}
-    for site in map(Site, sites):
-        full = default_encoder(site.language)
-        for name, encoder in (("none", "none"), ("static", full + STATIC), ("full", full)):
-            folder = indexes[site.name, name] = work / f"{site.name}.{name}"
-            if not folder.exists():
-                source, settings = [site.folder / "pages.jsonl.gz"], Settings(encoder=encoder)
-                build_index(source, folder, language=site.language, settings=settings)
-            with Index(folder) as index, engine_of(index).reading() as reader:
-                examples += site_examples(reader, site.name, name, read_judgements(site.folder))
-            for pages, judged in small_sites(site.folder, read_judgements(site.folder)):
-                small, settings = work / "small", Settings(encoder=encoder)
-                shutil.rmtree(small, ignore_errors=True)
-                build_index(pages, small, language=site.language, settings=settings)
-                with Index(small) as index, engine_of(index).reading() as reader:
-                    found = site_examples(reader, site.name, name, judged)
-                examples += [each._replace(kind="small") for each in found]
-    return examples, indexes
+def gather(site: Site, encoder: str, unanswerable: list[str], work: Path) -> list[Examples]:
+    """An index that is in the work folder is used again."""
+    full, judged = default_encoder(site.language), read_judgements(site.folder)
+    settings = Settings(encoder={"none": "none", "static": full + STATIC, "full": full}[encoder])
+    folder, small = work / f"{site.name}.{encoder}", work / "small"
+    if not folder.exists():
+        source = site.folder / "pages.jsonl.gz"
+        build_index([source], folder, language=site.language, settings=settings)
+    with Index(folder) as index, engine_of(index).reading() as reader:
+        gatherer = Gatherer(reader, site.name, encoder)
+        examples = gatherer.of_pages(judged) + gatherer.of_strays(unanswerable)
+        examples += gatherer.of_questions(read_questions(site.folder))
+    for pages, small_judged in small_sites(site.folder, judged):
+        shutil.rmtree(small, ignore_errors=True)
+        build_index(pages, small, language=site.language, settings=settings)
+        with Index(small) as index, engine_of(index).reading() as reader:
+            gatherer = Gatherer(reader, site.name, encoder)
+            examples += gatherer.of_pages(small_judged, "small ")
+            examples += gatherer.of_strays(unanswerable[::5])
+    return examples
 
 
 def main() -> None:
@@ -78,14 +78,18 @@ def main() -> None:
     )
     args = parser.parse_args()
 
-    examples, indexes = gather(args.sites, args.work)
+    sites = list(map(Site, args.sites))
+    unanswerable = strays(sites)
+    examples = [
+        each
+        for site, encoder in product(sites, _ENCODERS)
+        for each in gather(site, encoder, unanswerable[site.name], args.work)
+    ]
     for left_out in args.leave_out:
-        write_weights(
-            [each for each in examples if each.site not in left_out], args.work / "left-out.npz"
-        )
-        for (site_name, _), folder in indexes.items():
-            if site_name in left_out:
-                export(folder)
+        kept = [each for each in examples if each.site not in left_out]
+        write_weights(kept, args.work / f"without-{'-'.join(left_out)}.npz")
+        for site, encoder in product(left_out, _ENCODERS):
+            export(args.work / f"{site}.{encoder}")
     write_weights(examples, args.out)
 
 

@@ -14,7 +14,7 @@ _FEWEST_PAGES = 2_000  # On such a site, two random pages can be taken as unrela
 
 def small_sites(site: Path, judged: Judgements) -> Iterator[tuple[list[Page], Judgements]]:
     """Each has some labelled pages, up to three labelled partners of each, and random pages."""
-    records = list(read_pages(site / "pages.jsonl.gz"))
+    records = list(read_pages(site / "pages.jsonl.gz")) if judged.graded else []
     everyone, rng = sorted({page.id for page in records}), random.Random(0)
     for size in _SIZES if judged.graded and len(everyone) >= _FEWEST_PAGES else ():
         asked = rng.sample(sorted(judged.gains), min(size // 3, 30))

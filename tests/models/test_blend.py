@@ -11,7 +11,7 @@ import pytest
 from seealso.changes import DeletePage, Hide, NeverRecommend
 from seealso.index import engine_of
 from seealso.models.blend.features import pairs_in
-from seealso.models.blend.ranker import relatedness
+from seealso.models.blend.scoring import relatedness
 from seealso.models.blend.stored_lists import StoredLists
 from support.invented_sites import WORDS, ids, page, scores, topic_site, unrelated_pages
 

@@ -167,3 +167,51 @@ def test_a_mention_of_an_orphan_becomes_a_suggestion(index_of, others, words, en
     for _ in ("live", "rebuilt"):
         assert index.suggest_links_to("holt") == index.suggest_links_from("otter") == []
         index.rebuild()
+
+
+@pytest.mark.parametrize("how", ["built", "added", "edited"])
+@pytest.mark.parametrize("count", [20, 100])
+def test_a_crowd_of_copies_takes_one_slot(index_of, count, how):
+    text = " ".join(WORDS[100:180])
+    copies = [
+        page(f"{WORDS[n // 12]} notice {n}", text, aliases=(f"notice-{n}",)) for n in range(count)
+    ]
+    others = [page("Asker", " ".join(WORDS[100:140] + WORDS[200:230])), *unrelated_pages(400)]
+    index = index_of(others if how == "added" else others + copies)
+    if how == "added":
+        index.apply(copies)
+    if how == "edited":
+        index.apply([page(one.title, f"{text} Updated.") for one in copies[::3]])
+    assert sum("notice" in name for name in ids(index.related("Asker"))) == 1
+
+
+def test_siblings_whose_shared_examples_name_them_all_are_no_copies(index_of):
+    names, shared = ["add", "sub", "mul"], " ".join(WORDS[100:160])
+    examples = " ".join(f"frame.{name}(1)" for name in names)
+    siblings = [
+        page(f"Frame.{name}", f"The operator {name}. {shared} {examples}") for name in names
+    ]
+    index = index_of([*siblings, page("Frame", shared[:200]), *unrelated_pages(30)])
+    assert sorted(ids(index.related("Frame"))) == sorted(one.id for one in siblings)
+
+
+@pytest.mark.parametrize("title", ["Month {n}", "Month {n}: {word}", "Our van, part {n} of 30"])
+def test_a_series_lists_the_next_part_and_the_last(index_of, title):
+    draw, titles = random.Random(0), {n: title.format(n=n, word=WORDS[n]) for n in range(1, 31)}
+    parts = [page(name, " ".join(draw.sample(WORDS[100:160], 30))) for name in titles.values()]
+    index = index_of([*parts, *unrelated_pages(60)])
+    for n in (7, 16, 24):
+        assert set(ids(index.related(titles[n]))[:2]) == {titles[n - 1], titles[n + 1]}
+
+
+def test_one_passing_word_does_not_make_a_text_related(index_of):
+    index = index_of([page("Hats in winter", "Shall we give out hats?"), *fifty_pages(5, 4, 8)])
+    (alone,) = index.related(text="winter hats").related
+    found = index.related(text="My diesel car will not start in winter, is the battery dead?")
+    assert all(each.score < 0.4 < alone.score for each in found.related)
+
+
+@pytest.mark.parametrize(("text", "found"), [("wirele", True), ("wirele?", False), ("wir", False)])
+def test_an_unfinished_last_word_is_completed(index_of, text, found):
+    index = index_of([page("No wireless", "The wireless card is off."), *unrelated_pages(30)])
+    assert ids(index.related(text=f"my {text}")) == ["No wireless"] * found

@@ -1,13 +1,15 @@
 """The encoder's part in an index: synonyms, its cache, users' own vectors, and its absence."""
 
 import shutil
+from contextlib import suppress
 
 import pytest
 
-from seealso import Index, SeealsoError, Settings
+from seealso import Index, SeealsoError, Settings, build_index
 from seealso.changes import DeletePage
 from seealso.indexing import rebuild
 from seealso.signals import page_vectors
+from seealso.text.encoder.background import BACKGROUND
 from seealso.text.encoder.transformer import Transformer
 from support.invented_sites import ids, page, unrelated_pages
 from support.tiny_encoder import write_tiny_encoder
@@ -21,9 +23,14 @@ def shop(index_of, tmp_path):
 
 @pytest.fixture
 def encoded(monkeypatch):
-    """The texts that the real encoder is given."""
+    """The texts of pages that the real encoder is given."""
     texts, encode = [], Transformer.encode
-    monkeypatch.setattr(Transformer, "encode", lambda it, new: texts.extend(new) or encode(it, new))
+
+    def noting(encoder, new, **options):
+        texts.extend(text for text in new if text not in BACKGROUND)
+        return encode(encoder, new, **options)
+
+    monkeypatch.setattr(Transformer, "encode", noting)
     return texts
 
 
@@ -93,3 +100,34 @@ def test_users_own_vectors_relate_pages_that_share_no_word(index_of):
     assert ids(index.related("kiln")) == ["oven"]
     index.apply([page("furnace", "melt", vector=axis(0))])
     assert sorted(ids(index.related("kiln"))) == ["furnace", "oven"]
+
+
+def test_the_static_encoder_never_says_that_two_pages_mean_the_same(index_of, tmp_path):
+    settings = Settings(encoder=f"{write_tiny_encoder(tmp_path / 'encoder')}#static")
+    pages = [page("Ada Byrne", "sneakers"), page("Ada Cole", "sneakers"), *unrelated_pages(40)]
+    first = index_of(pages, settings=settings).related("Ada Byrne", reasons=True).related[0]
+    assert first.id == "Ada Cole"
+    assert "similar_meaning" not in [reason.kind for reason in first.reasons]
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_new_index_answers_before_a_long_encoding(tmp_path, monkeypatch, interrupted):
+    monkeypatch.setattr(page_vectors, "_MOST_MINUTES_IN_A_HURRY", 0.001)
+    settings = Settings(encoder=str(write_tiny_encoder(tmp_path / "encoder")))
+    pages = [page("sneakers", "red shoes"), page("boots", "red shoes too"), *unrelated_pages(40)]
+    folder, meanwhile = tmp_path / "index", []
+
+    def progress(step, done, total):
+        if step.startswith("Encoding"):
+            with Index(folder) as index:
+                meanwhile.append((ids(index.related("boots")), index.status().encoding_due))
+            if interrupted:
+                raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt):
+        build_index(pages, folder, language="en", settings=settings, progress=progress)
+    assert meanwhile == [(["sneakers"], True)]
+    with Index(folder) as index:
+        assert index.status().encoding_due == interrupted
+        index.apply([page("clogs", "wood")])  # Any write brings on what is due.
+        assert (index.status().encoding_due, index.status().encoder) == (False, settings.encoder)

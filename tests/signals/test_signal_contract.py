@@ -23,7 +23,7 @@ ASKED, EVERYONE = np.arange(0, 80, 7), np.arange(80, dtype=np.int32)
 def pages():
     """Something for every signal to see."""
     return [
-        replace(each, title=f"{WORDS[900 + n % 4]} {each.title} {WORDS[910 + n % 3]}",
+        replace(each, title=f"{WORDS[900 + n % 4]} {n // 4}: {each.title} {WORDS[910 + n % 3]}",
                 aliases=(each.title,), url=f"/part{n % 4}/{n}.html",
                 fields={kind.NAME: n % 5 for kind in SIGNALS if kind.READS_FIELDS})
         for n, each in enumerate(topic_site(pages=80, topics=4))

@@ -104,7 +104,9 @@ def status(folder: Path, as_json: bool) -> None:
     say(f"Pages:            {state.pages:,}")
     say(f"Links:            {state.links:,}")
     say(f"Orphans:          {state.orphans:,}")
-    say(f"Encoder:          {state.encoder or 'none'}")
+    due = "not yet; `seealso rebuild` or a server adds it" if state.encoding_due else ""
+    say(f"Encoder:          {state.encoder or due or 'none'}")
+    say(f"Ranking learned:  {state.teaching.sentence}")
     for each in state.indices:
         size = f"{each.vectors:,} vectors of {each.dimensions}, {each.bytes / 1e6:,.1f} MB"
         say(f"{f'FAISS, {each.space}:':18}{each.kind}, {size}")

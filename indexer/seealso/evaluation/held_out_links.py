@@ -9,7 +9,7 @@ import numpy as np
 from seealso.evaluation.sampler import Sampler
 from seealso.generation.build import build_generation
 from seealso.generation.parts import Generation
-from seealso.links.predictor.hidden_links import is_among, without_words
+from seealso.generation.without_links import is_among, without_words
 from seealso.links.predictor.ranker import ranker_of
 from seealso.models import PARTS
 from seealso.progress import Progress

@@ -5,20 +5,11 @@ from dataclasses import replace
 
 from seealso.pages import Entry, Link, Page
 from seealso.text.markup import parse_links
+from seealso.text.see_also import HEADING, PHRASES
 
-_SEE_ALSO = (
-    r"see also|ayrıca bakınız|ayrıca bkz\.?|siehe auch|voir aussi|véase también|ver também"
-    r"|vedi anche|zie ook|zobacz też|см\. также"
-)
-_HEADINGS = (
-    rf"{_SEE_ALSO}|related(?: (?:pages|articles|posts|topics|notes|links|content|reading))?"
-    r"|what['’]s next|bakınız|ilgili (?:sayfalar|maddeler|yazılar|konular|başlıklar)"
-    r"|articles connexes|voci correlate|関連項目|参见"
-)
-_HEADING = re.compile(rf"^[#=* ]*+(?:{_HEADINGS})[#=*:¶ \r]*+$", re.IGNORECASE | re.MULTILINE)
 # A sentence that opens with the phrase. A line may break after a comma.
 _SENTENCE = re.compile(
-    rf"(?:^|(?<=[.!?)] ))(?:{_SEE_ALSO})\b(?:\[\[[^\[\]]*+\]\]|,\s*+|\.(?=\w)|[^.\n])*+\.?",
+    rf"(?:^|(?<=[.!?)] ))(?:{PHRASES})\b(?:\[\[[^\[\]]*+\]\]|,\s*+|\.(?=\w)|[^.\n])*+\.?",
     re.IGNORECASE | re.MULTILINE,
 )
 _MOST_SECTIONS = 50  # Of one entry. Each costs a pass over its text.
@@ -36,11 +27,11 @@ def _cut(entry: Entry, language: str) -> tuple[Entry, list[Link]]:
     def marked(text: str) -> list[Link]:
         return parse_links(text, language)[1] if entry.markup else []
 
-    headed = [link for link in entry.links if _HEADING.fullmatch(link.section)]
+    headed = [link for link in entry.links if HEADING.fullmatch(link.section)]
     shown = tuple(map(_words, entry.links))
     text, pieces, awaited = entry.text, [], headed
     # From the end, since a table of contents may repeat the heading.
-    for heading in reversed(list(_HEADING.finditer(text))[-_MOST_SECTIONS:]):
+    for heading in reversed(list(HEADING.finditer(text))[-_MOST_SECTIONS:]):
         # Stored text does not mark the next heading, so a section ends with its last link.
         end = heading.end()
         for link in awaited:

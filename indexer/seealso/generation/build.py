@@ -23,13 +23,14 @@ def build_generation(
     workers: Workers,
     progress: Progress,
     read: Callable[[Snapshot], Corpus] = read_corpus,
+    hurried: bool = False,
 ) -> None:
     """Fill an empty folder. The caller checksums and publishes it."""
     progress("Reading terms", 0, None)
     batch = _whole_site(read(snapshot), snapshot, folder)
     if any(kind.READS_FIELDS for kind in parts):
         batch.corpus = with_fields(snapshot, batch.corpus)
-    batch.workers, batch.progress = workers, progress
+    batch.workers, batch.progress, batch.hurried = workers, progress, hurried
     for at, kind in enumerate(parts):
         if not any(later.READS_TEXT for later in parts[at:]):
             batch.corpus = _without_text(batch.corpus)

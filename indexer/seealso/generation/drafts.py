@@ -1,11 +1,12 @@
 """A free text as a page that can ask, and that changes nothing on the site."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from seealso.cache import Cache, Lifetime, Slot
-from seealso.generation.lexicon import terms_of
+from seealso.generation.lexicon import completed, terms_of
 from seealso.generation.parts import (
     Batch,
     Described,
@@ -22,11 +23,13 @@ from seealso.sparse.rows import Rows
 from seealso.storage.reads.corpus import Corpus
 from seealso.storage.snapshot import NO_KEY, Snapshot
 from seealso.text.markup import parse_links
+from seealso.text.stop_words import stop_words
 from seealso.text.tokens import BODY, BREAK
 from seealso.text.words import forms
 
 _ROW, _PAGE, _SHOWN = np.zeros(1, np.int64), np.full(1, -1), np.ones(1, bool)
 _BLANKS = Slot[dict[type, Any]](Lifetime.STATE)  # Each part with one empty row.
+_stop_words = cache(lambda language: frozenset(stop_words(language)))
 _EMPTY = Corpus(
     keys=np.array([NO_KEY]),
     titles=[""],
@@ -56,7 +59,15 @@ class Draft(Generation):
         entry = read_free_text(text)
         language = self.language = snapshot.language_of_text(entry.text)
         self.text, marked = parse_links(entry.text, language) if entry.markup else (entry.text, [])
-        terms = terms_of(site, snapshot, forms(self.text, language), language)
+        words = forms(self.text, language)
+        terms = terms_of(site, snapshot, words, language)
+        if terms[-1:] == [BREAK] and text[-1].isalpha():  # It may still be being typed.
+            terms[-1] = completed(site, snapshot, words[-1], language)
+        # Words that no page has show that the text is about something else.
+        telling = set(words) - _stop_words(language)
+        unknown = {word for word, term in zip(words, terms, strict=True) if term == BREAK}
+        self.unknown_words = len(unknown & telling)
+        self.unknown_share = self.unknown_words / max(len(telling), 1)
         tokens = np.array([BREAK, BODY, *terms, BREAK], np.int32)
         corpus = _EMPTY._replace(
             languages=[language],

@@ -10,7 +10,7 @@ from seealso.generation.parts import Generation
 from seealso.sparse import tables
 from seealso.sparse.hashes import places_in
 from seealso.sparse.kernels import Array
-from seealso.storage.reads.corpus import all_lemmas
+from seealso.storage.reads.corpus import all_lemmas, terms_starting
 from seealso.storage.snapshot import Snapshot
 
 
@@ -33,6 +33,7 @@ class Lexicon:
 
 
 LEXICON = Slot[Lexicon](Lifetime.GENERATION)
+_FEWEST_LETTERS_TO_COMPLETE = 4  # A shorter word is too often a whole one that the site lacks.
 _NEW_TERMS = Slot[set[int]](Lifetime.STATE)
 
 
@@ -46,6 +47,14 @@ def terms_of(site: Generation, snapshot: Snapshot, words: list[str], language: s
     ids = np.array(snapshot.term_ids(lacking, language=language), np.int64)
     found = iter(site[Tokens].numbers_of(ids).tolist())
     return _without_abandoned(site, [term if term >= 0 else next(found) for term in terms])
+
+
+def completed(site: Generation, snapshot: Snapshot, start: str, language: str) -> int:
+    """The commonest term of the words that begin so, or -1."""
+    if len(start) < _FEWEST_LETTERS_TO_COMPLETE:
+        return -1
+    terms = site[Tokens].numbers_of(terms_starting(snapshot, start, language))
+    return min(terms[(terms >= 0) & (terms < site[Tokens].count_at_build[0])].tolist(), default=-1)
 
 
 def _without_abandoned(site: Generation, terms: list[int]) -> list[int]:

@@ -128,6 +128,7 @@ class Batch(Query):
     shown: Array  # False for a page that is gone, which the corpus has as empty.
     workers: "Workers | None" = None
     progress: Progress = field(default=silent)
+    hurried: bool = False  # Whether somebody waits for a first answer, so slow work is put off.
 
 
 class Part:

@@ -1,6 +1,6 @@
 """Applies the pages named in the store's log to an open generation, in this process alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,10 +25,15 @@ def keys_to_load(parts: Sequence[type[Part]], snapshot: Snapshot, position: int)
 
 
 def catch_up(
-    parts: Sequence[type[Part]], generation: Generation, snapshot: Snapshot, keys: list[int]
+    parts: Sequence[type[Part]],
+    generation: Generation,
+    snapshot: Snapshot,
+    keys: list[int],
+    read: Callable[[Snapshot, list[int]], Corpus] = read_corpus,
 ) -> None:
     for start in range(0, len(keys), _PAGES_AT_ONCE):
-        batch = _changed_pages(generation, snapshot, keys[start : start + _PAGES_AT_ONCE])
+        some = keys[start : start + _PAGES_AT_ONCE]
+        batch = _changed_pages(generation, snapshot, some, read(snapshot, some))
         if any(kind.READS_FIELDS for kind in parts):
             batch.corpus = with_fields(snapshot, batch.corpus)
         opened = [generation[kind] for kind in parts]
@@ -42,12 +47,14 @@ def catch_up(
     generation.cache.pages_changed()
 
 
-def _changed_pages(generation: Generation, snapshot: Snapshot, keys: list[int]) -> Batch:
+def _changed_pages(
+    generation: Generation, snapshot: Snapshot, keys: list[int], corpus: Corpus
+) -> Batch:
     """New pages are numbered in the order of the log, even those that are gone again.
 
     A page then has the same number in every process, and so ties fall the same way.
     """
-    table, corpus, logged = generation[PageTable], read_corpus(snapshot, keys), np.array(keys)
+    table, logged = generation[PageTable], np.array(keys)
     numbers = table.numbers_of(logged).astype(np.int64)
     numbers[numbers < 0] = len(table.keys) + np.arange(np.count_nonzero(numbers < 0))
     visible, corpus = len(corpus.keys), with_empty_pages(corpus, np.setdiff1d(keys, corpus.keys))

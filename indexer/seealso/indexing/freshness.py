@@ -17,6 +17,7 @@ from seealso.indexing.rebuilds import rebuild
 from seealso.progress import Progress, silent
 from seealso.sources.options import Warn
 from seealso.storage import locks
+from seealso.storage.generations import is_provisional
 from seealso.storage.reads.census import page_count, store_bytes
 from seealso.storage.reads.choices import changed_labels
 from seealso.storage.store import Store
@@ -40,6 +41,8 @@ _IN_A_PROCESS = "from seealso.indexing.freshness import _rebuild_here; _rebuild_
 def rebuild_due(store: Store) -> bool:
     """Whether so much has changed in `store` that a rebuild would pay."""
     with store.read() as snapshot:
+        if is_provisional(snapshot):
+            return True
         if (labels := changed_labels(snapshot)) >= _DUE_LABELS_LEAST:
             paid_for = labels * _PAGES_A_DUE_LABEL
             if page_count(snapshot, most=paid_for + 1) <= paid_for:

@@ -11,7 +11,7 @@ from seealso.errors import BadInput
 from seealso.indexing import guard, inputs
 from seealso.indexing.guard import Impact
 from seealso.indexing.inputs import PathLike, Source, Sources
-from seealso.indexing.rebuilds import make_generation, with_encoder
+from seealso.indexing.rebuilds import complete, make_generation, with_encoder
 from seealso.indexing.scratch import holds_store, new_index, scratch_in
 from seealso.progress import Progress, silent
 from seealso.settings import Settings
@@ -61,7 +61,10 @@ def build_index(
     they have in a file. "-" is standard input. `NO_SOURCES` makes an empty index, whose first pages
     show its language.
 
-    If this fails or is interrupted, `out` stays as it was. `settings` are stored with the index,
+    If this fails or is interrupted, `out` stays as it was. But where encoding takes long, a new
+    index answers without it first, and stays if it is interrupted then.
+
+    `settings` are stored with the index,
     and `progress` is called with each step's name, the units done and their total.
 
     `language` is that of the pages that name none, and is detected unless given. `read` says how
@@ -79,7 +82,7 @@ def build_index(
     with Workers(cluster) as workers:
         job = _Import(out, opened, language, workers, progress, warn)
         if not holds_store(out):
-            return job.try_out() if dry_run else job.create(settings or Settings())
+            return job.try_out() if dry_run else job.create(settings or Settings(), cluster)
         with Store.open(out) as live:
             if not replace:
                 raise BadInput(
@@ -105,12 +108,13 @@ class _Import:
         self._started = time.monotonic()
         self._checkpoints: list[Checkpoint] = []
 
-    def create(self, settings: Settings) -> Summary:
+    def create(self, settings: Settings, cluster: str | None) -> Summary:
         with new_index(self._out) as work, self._filled(work, settings) as store:
-            make_generation(store, work, self._workers, self._progress)
+            make_generation(store, work, self._workers, self._progress, hurried=True)
             summary = self._summary(store)
         inputs.finish_reading(self._checkpoints)
-        return summary
+        complete(self._out, cluster, self._progress)
+        return replace(summary, seconds=time.monotonic() - self._started)
 
     def try_out(self) -> Summary:
         with tempfile.TemporaryDirectory() as work, self._filled(Path(work), Settings()) as store:

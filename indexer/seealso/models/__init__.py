@@ -7,6 +7,8 @@ from seealso.models.blend.graph import NeighbourGraph
 from seealso.models.blend.neighbours import Neighbours
 from seealso.models.blend.stored_lists import StoredLists
 from seealso.models.copies import Copies
+from seealso.models.teaching.correction import Correction
+from seealso.models.teaching.lists import EditorsLists
 from seealso.signals import SIGNALS
 from seealso.signals.plain_terms import PlainTerms
 
@@ -20,5 +22,7 @@ PARTS: tuple[type[Part], ...] = (
     NeighbourGraph,
     Arrivals,
     Copies,
+    EditorsLists,
+    Correction,
     StoredLists,
 )

@@ -6,12 +6,14 @@ from typing import Literal
 
 import numpy as np
 
+from seealso.models.teaching.correction import Correction
 from seealso.queries import PageInfo, Status, Title, VectorIndex
 from seealso.query.reader import Reader
 from seealso.signals.links import OUT, Links, linked
 from seealso.signals.meaning import Meaning
 from seealso.signals.spaces import spaces_of
 from seealso.sparse.kernels import Array
+from seealso.storage.generations import is_provisional
 from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 
@@ -84,6 +86,8 @@ def status(reader: Reader, ranker: Literal["site", "default"]) -> Status:
         pending_changes=len(snapshot.changed_since(state.built_at)),
         ranker=ranker,
         encoder="".join(reader.generation[Meaning].encoded_by[:1].tolist()),
+        teaching=reader.generation[Correction].teaching(),
+        encoding_due=is_provisional(snapshot),
         indices=tuple(
             VectorIndex(
                 name, space.index.kind, built, len(space.scales), len(space.index.serialised)

@@ -35,7 +35,7 @@ def load_kernels(live: Reader) -> None:
     for _ in range(2):  # Only the second time are there fresh postings to remove.
         reader.generation[Mentions].names[list(reader.numbers(keys))] = 1  # As if it were renamed.
         catch_up(PARTS, reader.generation, snapshot, keys)
-    reader.generation[Copies].firsts(np.array(reader.numbers(keys), np.int32), 1)
+    reader.generation[Copies].firsts(np.arange(min(len(reader.table.keys), 2), dtype=np.int32), 2)
     options = ListOptions(k=1, reasons=True)
     for model in MODELS:
         if model not in ("links", "con") or not reader.generation.facts.large:  # They take long.

@@ -7,6 +7,7 @@ from seealso.signals.links import Links
 from seealso.signals.meaning import Meaning
 from seealso.signals.mentions import Mentions
 from seealso.signals.sections import Sections
+from seealso.signals.series import Series
 from seealso.signals.shared_links import SharedLinks
 from seealso.signals.terms import Terms
 from seealso.signals.titles import TitleEnds, TitleLetters, TitleStarts
@@ -22,6 +23,7 @@ SIGNALS: tuple[type[Signal], ...] = (
     TitleLetters,
     TitleStarts,
     TitleEnds,
+    Series,
     WordPairs,
     Concepts,
     Meaning,

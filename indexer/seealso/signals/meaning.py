@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -14,26 +15,30 @@ from seealso.queries import Reason
 from seealso.search.faiss_index import FaissIndex
 from seealso.search.vector_space import VectorSpace, index_of
 from seealso.signals.base import SCANNED_A_CANDIDATE, Features, Pairs, Signal
-from seealso.signals.page_vectors import choose_encoder, encoded, reopened, vectors_of
-from seealso.sparse.dense import unit
+from seealso.signals.page_vectors import choose_encoder, encoded, is_slow, reopened, vectors_of
+from seealso.sparse.dense import quantised, unit
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import cosines
 from seealso.storage.reads.page_facts import keys_of
 from seealso.storage.snapshot import Snapshot
 from seealso.text.encoder import STATIC, Encoder
+from seealso.text.encoder.background import BACKGROUND
 
 # All of a site's vectors lean one way, and a template makes it worse, so the ranker compares them
 # without their mean. A few pages say little about that mean: it is shrunk as if this many more had
-# the vector 0.
+# the encoder's usual vector, or else 0.
 _PRIOR_PAGES = 8
 _SIMILAR = 0.2
+_MORE_FOR_A_TEXT = 3  # Candidates. Few other signals find any, and no neighbours add theirs.
 _log = logging.getLogger("seealso")
 
 
 class Meaning(Signal):
-    FEATURES = ("meaning",)
+    # The static encoder knows words and not what a text says with them, so it gives no `sense`.
+    FEATURES = ("meaning", "sense")
 
     encoded_by: Array  # The encoder's name and version; empty if the site has none.
+    put_off: Array  # One flag: whether a hurried build has done without the encoder.
     mean: Array
     vectors: PageArray  # Quantised. They have no columns on a site without any.
     by_meaning: FaissIndex
@@ -42,6 +47,10 @@ class Meaning(Signal):
     def space(self) -> VectorSpace:
         changed = self.generation[PageTable].changed
         return VectorSpace(self.vectors, np.ones_like(self.mean), self.by_meaning, changed)
+
+    @cached_property
+    def has_sense(self) -> bool:
+        return not any(name.endswith(STATIC) for name in self.encoded_by)
 
     def encoder(self) -> Encoder | None:
         return reopened(*self.encoded_by.tolist()) if len(self.encoded_by) else None
@@ -54,14 +63,17 @@ class Meaning(Signal):
             if not previous or previous.generation.facts.settings != batch.source.facts.settings:
                 raise  # The user has asked for another encoder.
             _log.warning("The encoder is missing, so only unchanged pages have meaning: %s", error)
-            self.store(encoded_by=previous.encoded_by)
-            found = previous._of_unchanged(batch)
-        else:
-            self.store(encoded_by=np.array([encoder.name, encoder.version] if encoder else [], str))
-            found = vectors_of(batch, encoder)
-        pages = np.count_nonzero(found.any(axis=1))
-        self.store(mean=found.sum(axis=0, dtype=np.float32) / np.float32(pages + _PRIOR_PAGES))
-        self.store(vectors=found)
+            self.store(encoded_by=previous.encoded_by, mean=previous.mean)
+            self.store(vectors=previous._of_unchanged(batch), put_off=np.array([False]))
+            return
+        self.store(put_off=np.array([bool(batch.hurried and encoder and is_slow(batch, encoder))]))
+        encoder = None if self.put_off[0] else encoder
+        self.store(encoded_by=np.array([encoder.name, encoder.version] if encoder else [], str))
+        found = vectors_of(batch, encoder)
+        usual = quantised(encoder.encode(BACKGROUND)).mean(axis=0) if encoder else 0
+        total = found.sum(axis=0, dtype=np.float32) + _PRIOR_PAGES * usual
+        mean = total / (np.count_nonzero(found.any(axis=1)) + _PRIOR_PAGES)
+        self.store(mean=mean.astype(np.float32), vectors=found)
 
     def _of_unchanged(self, later: Batch) -> Array:
         """What this generation has for the pages of a later build; zeros for changed ones."""
@@ -90,6 +102,7 @@ class Meaning(Signal):
         if not len(self.mean):
             return []
         own = self.centred(query.source[Meaning].vectors[query.rows])
+        count *= _MORE_FOR_A_TEXT if query.is_draft else 1
         return [
             self.space.candidates(own, count + count // 2, allowed, SCANNED_A_CANDIDATE * count)
         ]
@@ -98,7 +111,8 @@ class Meaning(Signal):
         (query, others), own = pairs, pairs.asking.source[Meaning].vectors
         if not own.size:
             return {}
-        return {"meaning": cosines(own, query.rows, self.vectors, others, centre=self.mean)[0]}
+        found = cosines(own, query.rows, self.vectors, others, centre=self.mean)[0]
+        return {"meaning": found, "sense": found} if self.has_sense else {"meaning": found}
 
     def covers(self, pairs: Pairs) -> Array | bool:
         """Whether both pages have a vector, so that a cosine of 0 means something."""
@@ -110,7 +124,7 @@ class Meaning(Signal):
 
     def reasons(self, asked: PageText, other: int) -> Iterator[Reason]:
         features = self.features(Pairs(asked.query, np.array([other], np.int32)))
-        if features.get("meaning", 0) >= _SIMILAR:
+        if features.get("sense", 0) >= _SIMILAR:
             yield Reason("similar_meaning", "similar in meaning")
 
 

@@ -22,8 +22,9 @@ from seealso.text.encoder import STATIC, Encoder, default_encoder, open_encoder,
 if TYPE_CHECKING:
     from seealso.workers import Workers
 
-_MOST_MINUTES = 4  # A site that the full encoder would take longer over gets the static one.
-_PAGES_AT_ONCE, _TEXTS_A_TASK = 8_192, 128
+_MOST_MINUTES = 5  # A site that the full encoder would take longer over gets the static one.
+_MOST_MINUTES_IN_A_HURRY = 0.25
+_PAGES_AT_ONCE, _TEXTS_A_TASK, _PAGES_SAMPLED = 2_048, 128, 100
 _log = logging.getLogger("seealso")
 
 
@@ -53,6 +54,17 @@ def choose_encoder(batch: Batch, previous: str) -> Encoder | None:
         return None
 
 
+def is_slow(batch: Batch, encoder: Encoder) -> bool:
+    """Whether so many of the pages have no vector in the cache that nobody should wait for them."""
+    most = _MOST_MINUTES_IN_A_HURRY * encoder.pages_a_minute
+    if encoder.name.endswith(STATIC) or len(batch.pages) <= most:
+        return False
+    keys = batch.corpus.keys[:: 1 + len(batch.pages) // _PAGES_SAMPLED].tolist()
+    cache = VectorCache(batch.snapshot, encoder.version)
+    lacking = cache.get(keys, _texts(batch.snapshot, keys, encoder)).count(None)
+    return lacking / len(keys) * len(batch.pages) > most
+
+
 @cache
 def reopened(name: str, version: str) -> Encoder | None:
     """The encoder that a build used. Without it the index still answers, by its other signals."""
@@ -71,7 +83,9 @@ def vectors_of(batch: Batch, encoder: Encoder | None) -> Array:
     if isinstance(draft := batch.source, Draft):
         if draft.vector is not None:
             return quantised(draft.vector[None])
-        return quantised(encoder.encode([draft.text])) if encoder else np.zeros((1, 0), np.int8)
+        if not encoder:
+            return np.zeros((1, 0), np.int8)
+        return quantised(encoder.encode([draft.text], questions=True))
     pieces = np.array_split(np.arange(len(batch.pages)), 1 + len(batch.pages) // _PAGES_AT_ONCE)
     if not encoder:
         found = (own_vectors(batch.snapshot, batch.corpus.keys[at].tolist()) for at in pieces)
@@ -99,8 +113,7 @@ def encoded(
     progress: Progress = silent,
 ) -> Array:
     """From the store's cache where it has them. With `keep`, the others go into it."""
-    titles, leads = snapshot.titles(keys), openings(snapshot, keys, encoder.max_characters)
-    texts = [f"{titles[key].title}. {lead}" for key, lead in zip(keys, leads, strict=True)]
+    texts = _texts(snapshot, keys, encoder)
     # Static vectors take less time to make than to look up.
     known = None if encoder.name.endswith(STATIC) else VectorCache(snapshot, encoder.version)
     cached = known.get(keys, texts) if known else [None] * len(keys)
@@ -122,6 +135,11 @@ def encoded(
             *zip(*((keys[at], texts[at], vectors[at].tobytes()) for at in missing), strict=True)
         )
     return vectors
+
+
+def _texts(snapshot: Snapshot, keys: list[int], encoder: Encoder) -> list[str]:
+    titles, leads = snapshot.titles(keys), openings(snapshot, keys, encoder.max_characters)
+    return [f"{titles[key].title}. {lead}" for key, lead in zip(keys, leads, strict=True)]
 
 
 def _encode(name: str, version: str, texts: list[str]) -> Array:

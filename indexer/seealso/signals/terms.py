@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from seealso.cache import Lifetime, Slot
+from seealso.generation.drafts import Draft
 from seealso.generation.page_text import PageText
 from seealso.generation.pages import PageTable, Tokens, Words
 from seealso.generation.parts import Batch, Described, PageArray, PageRows, Query
@@ -61,6 +62,7 @@ class Terms(Signal):
     named: PageRows  # The cells of `vectors` whose terms are in the title.
     body_norms: PageArray  # The length of the rest.
     leads: PageRows  # Likewise, of the first words, where a page tends to say what it is about.
+    names: PageRows  # (term, count) of the title and the aliases.
     postings: Postings  # Of `vectors`.
 
     def fit(self, batch: Batch) -> None:
@@ -76,8 +78,10 @@ class Terms(Signal):
         """A new term weighs as if it were seen once."""
         stop, first = self.generation[Tokens].stop, len(self.idf)
         self.idf, self.name_idf = grown(self.idf, len(stop)), grown(self.name_idf, len(stop))
-        once = rarity(np.ones(1), max(self.generation.facts.pages, 2))
-        self.idf[first:] = self.name_idf[first:] = once * ~stop[first:]
+        self.idf[first:] = self.name_idf[first:] = self._rarest() * ~stop[first:]
+
+    def _rarest(self) -> Array:
+        return rarity(np.ones(1), max(self.generation.facts.pages, 2))
 
     def describe(self, batch: Batch) -> Described:
         tokens, width = batch.corpus.tokens, len(self.idf)
@@ -86,11 +90,13 @@ class Terms(Signal):
             tokens.starts, np.minimum(names.ends + _LEAD_WORDS, tokens.ends), tokens.cells
         )
         described = {"leads": vectors_of(first_words, idf, width, _LEAD_TERMS_KEPT)}
-        if batch.is_draft:  # A draft has no names.
-            vectors = vectors_of(tokens, idf, width, _TERMS_KEPT, damped=True)
+        if isinstance(draft := batch.source, Draft):  # It has no names.
+            unknown = self._rarest() * draft.unknown_words**0.5
+            vectors = vectors_of(tokens, idf, width, _TERMS_KEPT, damped=True, norms=unknown)
             return described | {"vectors": vectors, "body_norms": _WHOLE}
         vectors = vectors_of(tokens, idf, width, _TERMS_KEPT, True, self._stressed(names))
         titles = rows.take(up_to(tokens, BREAK))
+        described["names"] = tables.of(rows.counted(rows.take(names), width), tables.COUNTS)
         return described | {"vectors": vectors} | self._titled(vectors, titles)
 
     def _stressed(self, names: Rows) -> Array:

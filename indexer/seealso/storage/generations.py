@@ -91,16 +91,24 @@ def move_in(built: Path, index: Path, name: str) -> None:
 def point_to(db: sqlite3.Connection, generation: Sealed, built_at: int) -> None:
     """Make a generation current and trim the log, so that a reader sees both or neither."""
     write_meta(db, generation=generation.name, manifest=generation.checksum, built_at=built_at)
-    write_meta(db, changed_labels=0)
+    write_meta(db, changed_labels=0, provisional=0)
     db.execute("DELETE FROM log WHERE position <= ?", (built_at,))
 
 
-def publish(store: Store, generation: Sealed, built_at: int, settings: Settings) -> None:
+def publish(
+    store: Store, generation: Sealed, built_at: int, settings: Settings, provisional: bool = False
+) -> None:
     """Name the generation, and the settings that it was built with."""
     with store.write() as db:
         if settings.encoder != Snapshot(db, store.folder).settings.encoder:
             write_meta(db, settings=msgspec.json.encode(settings).decode())
         point_to(db, generation, built_at)
+        write_meta(db, provisional=int(provisional))
+
+
+def is_provisional(snapshot: Snapshot) -> bool:
+    """Whether the generation was built in a hurry, without the encoder's vectors."""
+    return bool(read_meta(snapshot._db, "provisional"))
 
 
 def remove_old(store: Store) -> None:

@@ -110,7 +110,7 @@ def _perform(task: Task, folder: Path) -> None:
     from seealso.ratings import Ratings
 
     if task == "repair":
-        indexing.verify_or_rebuild(folder)
+        indexing.verify_or_rebuild(folder, hurried=True)
     elif task == "rebuild":
         indexing.rebuild(folder)
     else:  # Another builder may have done it meanwhile, so ask again whether it is due.

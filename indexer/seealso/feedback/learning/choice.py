@@ -13,8 +13,8 @@ from scipy.special import ndtr
 
 from seealso.feedback.catalogue.features import ItemFeatures
 from seealso.feedback.learning.item_factors import DAMPING, RANK, Spectrum
-from seealso.feedback.learning.softmax import learn_softmax
 from seealso.feedback.learning.user_items import Array, UserHistory, UserItems
+from seealso.models.softmax import learn_softmax
 
 LIKED = 0.0  # A rating above the mean is a liking.
 COARSE_RANK = 8

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.feedback.events.baskets import FIT_EVENTS, Baskets, BasketTable
-from seealso.feedback.learning.softmax import learn_softmax
+from seealso.models.softmax import learn_softmax
 from seealso.sparse.kernels import Array
 
 # Each is the log of a share, but for the likeness of content. A site's own events move them.

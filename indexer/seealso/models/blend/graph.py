@@ -26,14 +26,16 @@ class NeighbourGraph(Part):
         most = breadth_of(self.generation).admirers
         self.store(admirers=tables.inverted(self.onward, len(batch.pages), most))
 
-    def candidates(self, query: Query, pools: Array, allowed: Array) -> list[Array]:
-        """Each is [asking page, place], as a signal's are."""
+    def candidates(self, query: Query, allowed: Array) -> list[Array]:
+        """The pages' own pools and more. Each is [asking page, place], as a signal's are."""
+        pools = self.generation[Neighbours].pools_of(query)
         own, numbers = _as_table(pools), np.arange(len(pools))
         breadth = breadth_of(self.generation)
         admirers = tables.copied(
             self.admirers, np.where(query.pages < len(self.admirers.starts), query.pages, -1)
         )
         return [
+            pools - 1,
             heaviest_ids(admirers, numbers, breadth.admirers, allowed),
             nearest(unchanging(self.onward), own, numbers, EXHAUSTIVE, breadth.onward, allowed),
             nearest(unchanging(self.admirers), own, numbers, EXHAUSTIVE, breadth.onward, allowed),

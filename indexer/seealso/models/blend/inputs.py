@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from seealso.generation.drafts import Draft
 from seealso.generation.parts import Generation
 from seealso.models.blend.features import FEATURES, TRAITS
 from seealso.models.blend.neighbours import (
@@ -33,7 +34,9 @@ def _of_side(side: str) -> list[str]:
     return [*shares, f"{side} promise", f"{side} place", *(f"{side} trait {t}" for t in TRAITS)]
 
 
-INPUTS = [*FEATURES, *_of_side("own"), *_of_side("its"), "same_neighbours", "trait encoded"]
+INPUTS = [*FEATURES, *_of_side("own"), *_of_side("its"), "same_neighbours"]
+INPUTS += ["trait has sense", "trait unknown words", "trait encoded"]
+HAS_SENSE = INPUTS.index("trait has sense")
 
 
 def inputs_of(generation: Generation, pairs: Pairs, features: Array) -> Array:
@@ -42,7 +45,9 @@ def inputs_of(generation: Generation, pairs: Pairs, features: Array) -> Array:
     inputs = np.empty((len(others), len(INPUTS)), np.float32)
     own, theirs = site.contexts(query), site.contexts(generation.query(others))
     _fill_inputs(features, own, query.rows, theirs, others, site.usual_traits, inputs)
+    inputs[:, -2] = query.source.unknown_share if isinstance(query.source, Draft) else 0
     inputs[:, -1] = generation[Meaning].covers(pairs)
+    inputs[:, HAS_SENSE] = inputs[:, -1] * generation[Meaning].has_sense
     return inputs
 
 

@@ -11,7 +11,8 @@ from seealso.models.base import Model, Scored
 from seealso.models.blend.features import candidates_of, distinct, joined, pairs_in, signals_for
 from seealso.models.blend.inputs import INPUTS, inputs_of
 from seealso.models.blend.neighbours import NEAREST, Neighbours
-from seealso.models.blend.ranker import LOWEST_STEPS, as_scores, ranked, relatedness
+from seealso.models.blend.ranker import LOWEST_STEPS, as_scores, shipped_logits
+from seealso.models.blend.scoring import relatedness
 from seealso.models.blend.stored_lists import StoredLists
 from seealso.queries import Reason
 from seealso.signals.base import NAMES_IN_A_REASON, Pairs
@@ -69,7 +70,7 @@ class Blend(Model):
         repeated = pairs_in(asked.query, np.tile(pages, len(signals) + 2)[None])
         inputs = inputs_of(generation, repeated, trials)
         inputs[-2 * len(pages) : -len(pages), INPUTS.index("same_neighbours")] = 0
-        *without, whole = ranked(trials, inputs)[0].reshape(-1, len(pages))
+        *without, whole = shipped_logits(trials, inputs).reshape(-1, len(pages))
         gains = whole - np.array(without)
         tellers = [*(signal.reasons for signal in signals), self._shared_neighbours]
 

@@ -10,12 +10,13 @@ from seealso.generation.partitions import over_partitions
 from seealso.generation.parts import Batch, Described, PageArray, Part, Query
 from seealso.models import exposure
 from seealso.models.blend.arrivals import Arrivals
-from seealso.models.blend.features import in_scope
-from seealso.models.blend.graph import NeighbourGraph
 from seealso.models.blend.neighbours import EXAMINED, Neighbours
-from seealso.models.blend.ranker import LOWEST_LOGIT, NOTHING_IN_COMMON, STEP, relatedness
+from seealso.models.blend.ranker import LOWEST_LOGIT, NOTHING_IN_COMMON, STEP
+from seealso.models.blend.scoring import relatedness
 from seealso.models.copies import Copies
 from seealso.models.digests import digests
+from seealso.models.teaching.correction import Correction
+from seealso.models.teaching.lessons import candidates_of
 from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array
 
@@ -69,14 +70,7 @@ class StoredLists(Part):
 
 
 def _candidates(query: Query) -> tuple[Array, Array]:
-    """For each, the place of its asking page in the query, and the candidate."""
-    site = query.source
-
-    def find(some: Query, allowed: Array) -> list[Array]:
-        pools = site[Neighbours].pools_of(some)
-        return [pools - 1, *site[NeighbourGraph].candidates(some, pools, allowed)]
-
-    return in_scope(site, query, find)
+    return candidates_of(query, with_lists=query.source[Correction].used)
 
 
 def _best(query: Query) -> Described:

@@ -275,6 +275,13 @@ def all_lemmas(snapshot: Snapshot) -> Iterator[Iterator[Any]]:
         yield zip(*some, strict=True)
 
 
+def terms_starting(snapshot: Snapshot, start: str, language: str) -> Array:
+    """The ids of the terms of the forms that begin so."""
+    query = "SELECT DISTINCT term FROM lemmas WHERE language = ? AND form BETWEEN ? AND ?"
+    found = snapshot._db.execute(query, (language, start, start + chr(sys.maxunicode)))
+    return np.array([term for (term,) in found], np.int64)
+
+
 def stop_marks(snapshot: Snapshot, ids: Array) -> Array:
     """Which of these sorted terms are stop words."""
     query = f"SELECT stop FROM terms WHERE id IN {LISTED} ORDER BY id"
