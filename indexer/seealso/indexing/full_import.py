@@ -18,6 +18,7 @@ from seealso.settings import Settings
 from seealso.sources.live.base import Checkpoint
 from seealso.sources.options import DEFAULTS, ReadOptions, Warn, ignore
 from seealso.storage import locks
+from seealso.storage.generations import is_provisional
 from seealso.storage.provenance import KnownSource, known_sources
 from seealso.storage.reads import census
 from seealso.storage.store import Store
@@ -112,8 +113,11 @@ class _Import:
         with new_index(self._out) as work, self._filled(work, settings) as store:
             make_generation(store, work, self._workers, self._progress, hurried=True)
             summary = self._summary(store)
+            with store.read() as snapshot:
+                provisional = is_provisional(snapshot)
         inputs.finish_reading(self._checkpoints)
-        complete(self._out, cluster, self._progress)
+        if provisional:
+            complete(self._out, cluster, self._progress)
         return replace(summary, seconds=time.monotonic() - self._started)
 
     def try_out(self) -> Summary:
