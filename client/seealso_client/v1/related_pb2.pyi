@@ -358,7 +358,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class IndexStatus(_message.Message):
-    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices", "sources", "replication", "teaching")
+    __slots__ = ("language", "pages", "links", "orphans", "generation", "pending_changes", "ranker", "encoder", "indices", "sources", "replication", "teaching", "encoding_due")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     PAGES_FIELD_NUMBER: _ClassVar[int]
     LINKS_FIELD_NUMBER: _ClassVar[int]
@@ -371,6 +371,7 @@ class IndexStatus(_message.Message):
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     REPLICATION_FIELD_NUMBER: _ClassVar[int]
     TEACHING_FIELD_NUMBER: _ClassVar[int]
+    ENCODING_DUE_FIELD_NUMBER: _ClassVar[int]
     language: str
     pages: int
     links: int
@@ -383,7 +384,8 @@ class IndexStatus(_message.Message):
     sources: _containers.RepeatedCompositeFieldContainer[_common_pb2.Source]
     replication: Replication
     teaching: Teaching
-    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_common_pb2.Source, _Mapping]]] = ..., replication: _Optional[_Union[Replication, _Mapping]] = ..., teaching: _Optional[_Union[Teaching, _Mapping]] = ...) -> None: ...
+    encoding_due: bool
+    def __init__(self, language: _Optional[str] = ..., pages: _Optional[int] = ..., links: _Optional[int] = ..., orphans: _Optional[int] = ..., generation: _Optional[str] = ..., pending_changes: _Optional[int] = ..., ranker: _Optional[str] = ..., encoder: _Optional[str] = ..., indices: _Optional[_Iterable[_Union[VectorIndex, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_common_pb2.Source, _Mapping]]] = ..., replication: _Optional[_Union[Replication, _Mapping]] = ..., teaching: _Optional[_Union[Teaching, _Mapping]] = ..., encoding_due: _Optional[bool] = ...) -> None: ...
 
 class Teaching(_message.Message):
     __slots__ = ("lists", "before", "after", "used")
