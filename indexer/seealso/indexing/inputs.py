@@ -287,6 +287,8 @@ def spooled(
     """
     with store.read() as snapshot:
         known = known_sources(snapshot)
+    # Another sync may have changed its options while this one waited.
+    was = next((old for old in known if was and old.key == was.key), was)
     sources = sources if was else _with_their_folders(sources, known, store.folder)
     if syncing:
         sources = [replace(one, only=()) for one in sources]

@@ -152,20 +152,7 @@ def sync(
     """
     with Store.open(folder) as store:
         with ExitStack() as stack:
-            known = sources_of(folder)
-            earlier = was if isinstance(was, KnownSource | None) else _source_at(known, was)
-            with _noting_failure(store, None if dry_run else earlier):
-                one, *others = inputs.open_sources(source, read)
-            if others or (earlier and not (one.path or one.address)):
-                raise BadInput("a sync takes one source, and `was` goes only with a path")
-            same = [
-                old
-                for old in known
-                if read.query and old.name == inputs.public_name(one.path or one.address or "")
-            ]
-            if len(same) == 1:  # Another query takes its place. It is `add` that makes a second.
-                earlier = earlier or same[0]
-            named = earlier or inputs.known_by_name(one, known, store.folder)
+            one, earlier, named = _to_sync(store, source, was, read, dry_run)
             if named and not dry_run:
                 stack.enter_context(locks.syncing(store.folder, named.key))
                 stack.enter_context(_noting_failure(store, named))
@@ -188,6 +175,28 @@ def sync(
         if dry_run:
             return _reported(outcome, warn, impact)
         return replace(_reported(outcome, warn), rebuilt=finish_write(store, progress, warn))
+
+
+def _to_sync(
+    store: Store,
+    source: Sources,
+    was: PathLike | KnownSource | None,
+    read: ReadOptions,
+    dry_run: bool,
+) -> tuple[inputs.Source, KnownSource | None, KnownSource | None]:
+    """The source, the known one whose place it takes, and the known one that its name tells."""
+    known = sources_of(store.folder)
+    earlier = was if isinstance(was, KnownSource | None) else _source_at(known, was)
+    with _noting_failure(store, None if dry_run else earlier):
+        one, *others = inputs.open_sources(source, read)
+    place = one.path or one.address
+    if others or (earlier and not place):
+        raise BadInput("a sync takes one source, and `was` goes only with a path or an address")
+    if place and read.query and not earlier:
+        # A new query replaces a database's only one. It is `add` that makes a second.
+        same = [old for old in known if old.name == inputs.public_name(place)]
+        earlier = same[0] if len(same) == 1 else None
+    return one, earlier, earlier or inputs.known_by_name(one, known, store.folder)
 
 
 def sync_all(
