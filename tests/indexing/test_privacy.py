@@ -187,7 +187,9 @@ def requests_about(word, model):
         "GetClickThrough": [{}],
         "GetEventsStatus": [{}],
         "ListRatings": [],  # A user's own ratings, in the words in which they were sent.
-        "ListChoices": [],  # For editors.
+        "ListChoices": [],  # For editors, as are the next two.
+        "ListPages": [],
+        "ListSources": [],
     }
 
 
