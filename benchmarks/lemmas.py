@@ -21,9 +21,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from seealso.text.bulk import Splitter
 from seealso.text.markup import parse_links
-from seealso.text.terms import analyses_on, terms_of
+from seealso.text.terms import terms_of
 from seealso.text.words import forms
-from seealso.workers import Workers
 
 
 def open_text(path: Path) -> TextIO:
@@ -49,7 +48,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("treebank", type=Path, help="CoNLL-U, plain or .gz")
     parser.add_argument("site", type=Path, help="JSON Lines, plain or .gz")
-    parser.add_argument("--workers", action="store_true", help="use every core")
     args = parser.parse_args()
 
     gold = list(gold_lemmas(args.treebank))
@@ -68,9 +66,7 @@ def main() -> None:
     codes, _ = timed("Splitter.split", lambda: splitter.split(texts))
     counts = Counter(dict(zip(splitter.codes, np.bincount(codes).tolist(), strict=True)))
     counts.update(form for form, _ in gold)
-    with Workers() as workers:
-        analyses = analyses_on(workers if args.workers else None, "tr")
-        terms = timed("terms_of", lambda: terms_of(counts, "tr", analyses))
+    terms = timed("terms_of", lambda: terms_of(counts, "tr"))
 
     stemmer = Stemmer.Stemmer("turkish")
     stems = {form: stemmer.stemWord(form) for form, _ in gold}

@@ -92,12 +92,7 @@ class Workers:
     @cached_property
     def processes(self) -> Executor:
         """For steps in plain Python. Loky neither forks nor imports the user's script again."""
-        return self._cluster or self._pool(self.count)
-
-    @cached_property
-    def spare_processes(self) -> Executor:
-        """For steps that run while this process keeps a core busy."""
-        return self._cluster or self._pool(max(1, self.count - 1))
+        return self._cluster or self._pool()
 
     def map(
         self, executor: Executor, step: Callable[[Part], Result], parts: Iterable[Part]
@@ -115,7 +110,7 @@ class Workers:
             for future in running:
                 future.cancel()
 
-    def _pool(self, size: int) -> Executor:
+    def _pool(self) -> Executor:
         import loky
 
         class Pool(loky.ProcessPoolExecutor):
@@ -124,7 +119,7 @@ class Workers:
                 future.add_done_callback(_ignore_later_errors)
                 return future
 
-        pool = Pool(size, initializer=_start_process, env={"POLARS_MAX_THREADS": "1"})
+        pool = Pool(self.count, initializer=_start_process, env={"POLARS_MAX_THREADS": "1"})
         self._stack.callback(pool.shutdown, kill_workers=True)
         return pool
 

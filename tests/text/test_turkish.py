@@ -14,7 +14,6 @@ from seealso.text.terms import terms_of
 from seealso.text.turkish import lemmas
 from seealso.text.turkish.analyser import Analyser
 from seealso.text.words import forms
-from seealso.workers import Workers
 
 SAMPLE = """
 Kitaplarımızdakilerden birini öğrencilere okutturamayacakmışsınız. Tıbbı, hakkı ve ağzı bana sana
@@ -91,7 +90,7 @@ def test_any_form_gets_a_term():
     assert terms_of({}, "tr") == {}
 
 
-def test_order_threads_and_workers_change_nothing(monkeypatch):
+def test_order_threads_and_batches_change_nothing(monkeypatch):
     counts = Counter(forms(SAMPLE, "tr"))
     expected = terms_of(counts, "tr")
 
@@ -101,13 +100,8 @@ def test_order_threads_and_workers_change_nothing(monkeypatch):
     monkeypatch.setattr(lemmas, "_analyser", None)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(shuffled, range(8))) == [expected] * 8
-    monkeypatch.setattr(lemmas, "_FORMS_FOR_A_POOL", 5)
-    monkeypatch.setattr(lemmas, "_FORMS_A_JOB", 5)
-    with Workers() as workers:
-        workers.count = 2
-        analyses = lemmas.FormAnalyses(workers)
-        analyses.start(dict(list(counts.items())[:8]))
-        assert terms_of(counts, "tr", analyses) == expected
+    monkeypatch.setattr(lemmas, "_FORMS_AT_ONCE", 7)
+    assert terms_of(counts, "tr") == expected
 
 
 def run_python(code, given, **environment):
@@ -183,11 +177,11 @@ def test_the_automaton_finds_what_zemberek_finds():
     for _ in range(600):
         words.append("".join([rng.choice(stems.split()), *rng.sample(endings.split(), 2)]))
         words.append(rng.choice(stems.split()) + rng.choice(endings.split()))
-    analyser = Analyser()
+    read = Analyser().readings(words)
     expected = run_python(PLAIN_ZEMBEREK, words)
     assert sum(map(bool, expected)) > 200
-    for word, roots in zip(words, expected, strict=True):
-        found = {reading.lemma for reading in analyser.readings(word)}
+    for at, (word, roots) in enumerate(zip(words, expected, strict=True)):
+        found = read.lemmas[read.words == at]
         assert {root_of(lemma) for lemma in found} == set(map(root_of, roots)), word
 
 

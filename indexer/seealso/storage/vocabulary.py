@@ -2,13 +2,9 @@
 
 import sqlite3
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING
 
 from seealso.storage.bulk_rows import insert_columns
 from seealso.storage.connections import LISTED, as_list
-
-if TYPE_CHECKING:
-    from seealso.text.turkish.lemmas import FormAnalyses
 
 _TELLING_CHARACTERS = 500
 
@@ -60,16 +56,13 @@ def likeliest_language(db: sqlite3.Connection, text: str, languages: list[str]) 
 
 
 def lemmatise(
-    db: sqlite3.Connection | None,
-    counts: Mapping[str, int],
-    language: str,
-    analyses: "FormAnalyses | None" = None,
+    db: sqlite3.Connection | None, counts: Mapping[str, int], language: str
 ) -> dict[str, str]:
     """Find the terms of new forms. This step is slow, so it never writes, and `db` is optional."""
     from seealso.text.terms import terms_of
 
     known = None if db is None else lambda terms: set(ids_of_terms(db, terms, language))
-    return terms_of(counts, language, analyses, known) if counts else {}
+    return terms_of(counts, language, known) if counts else {}
 
 
 def store_lemmas(

@@ -2,16 +2,11 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
-from typing import TYPE_CHECKING
 
 import Stemmer
 
 from seealso.text.normal_forms import fold_accents, without_reading_aids
 from seealso.text.stop_words import stop_words
-
-if TYPE_CHECKING:
-    from seealso.text.turkish.lemmas import FormAnalyses
-    from seealso.workers import Workers
 
 _SNOWBALL_CODES = {"nb": "no", "nn": "no", "bs": "sr", "hr": "sr"}
 
@@ -19,7 +14,6 @@ _SNOWBALL_CODES = {"nb": "no", "nn": "no", "bs": "sr", "hr": "sr"}
 def terms_of(
     counts: Mapping[str, int],
     language: str,
-    analyses: "FormAnalyses | None" = None,
     known: Callable[[Collection[str]], set[str]] | None = None,
 ) -> dict[str, str]:
     """The term of each form that `counts` has the frequency of.
@@ -30,7 +24,7 @@ def terms_of(
     if language == "tr":
         from seealso.text.turkish.lemmas import lemmas_of
 
-        return lemmas_of(counts, analyses, known)
+        return lemmas_of(counts, known)
     forms = list(counts)
     words = [form if form.isascii() else without_reading_aids(form, language) for form in forms]
     if language == "en":  # English writers take or leave accents: café, naïve.
@@ -41,15 +35,6 @@ def terms_of(
     except KeyError:
         return dict(zip(forms, words, strict=True))
     return {form: stem or form for form, stem in zip(forms, stemmer.stemWords(words), strict=True)}
-
-
-def analyses_on(workers: "Workers | None", language: str) -> "FormAnalyses | None":
-    """For Turkish, the object that analyses forms on the workers. Other languages need none."""
-    if language != "tr" or workers is None:
-        return None
-    from seealso.text.turkish.lemmas import FormAnalyses
-
-    return FormAnalyses(workers)
 
 
 def same_english_word(one: str, other: str) -> bool:

@@ -23,7 +23,6 @@ from seealso.storage.writes.steps import MARKUP, NAME, Analysed, Text
 from seealso.text.bulk import Splitter
 from seealso.text.markup import marked_links
 from seealso.text.normal_forms import fold_accents
-from seealso.text.terms import analyses_on
 from seealso.workers import Lane, Workers
 
 PART_CHARACTERS = 2_000_000
@@ -53,7 +52,6 @@ class _Forms:
     ) -> None:
         self.splitter = Splitter(language, next_code, workers)
         self.codes = self.splitter.codes
-        self.analyses = analyses_on(workers, language)
         self.counts: dict[str, int] = {}
         self.known: dict[str, int] = {}
         self.new: dict[str, str] = {}
@@ -62,8 +60,8 @@ class _Forms:
 class Analysis:
     """Call `split`, then `lemmatise`, and last, in a write transaction, `results`.
 
-    An import calls `add`, `lemmatise`, `store_lemmas` and `terms`. As all its forms are new, it
-    says `first`, and their splitting and lemmas are then under way while it reads on.
+    An import calls `add`, `lemmatise`, `store_lemmas` and `terms`. It says `first`, and its
+    texts are then split while it reads on.
     """
 
     def __init__(self, folder: Path, workers: Workers | None = None, first: bool = False) -> None:
@@ -73,7 +71,6 @@ class Analysis:
         self._notes: Spool[Iterable[tuple[Any, str]]] = stack.enter_context(Spool(folder))
         self._codes = SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=str(folder))  # noqa: SIM115
         stack.callback(self._codes.close)
-        stack.callback(self._cancel)
         self._lane = stack.enter_context(Lane()) if first else None
         self._next_code = count().__next__  # Languages share no code.
         self._forms: dict[str, _Forms] = {}
@@ -124,7 +121,7 @@ class Analysis:
             unknown = forms.counts.copy()
             for form in chain(forms.known, forms.new):
                 del unknown[form]
-            forms.new |= vocabulary.lemmatise(db, unknown, language, forms.analyses)
+            forms.new |= vocabulary.lemmatise(db, unknown, language)
 
     def store_lemmas(self, db: sqlite3.Connection) -> None:
         for language, forms in sorted(self._forms.items()):
@@ -158,8 +155,6 @@ class Analysis:
             forms = self._forms[language]
             codes, sizes[own] = forms.splitter.split([texts[at] for at in own.tolist()])
             found.append((own, codes))
-            if self._lane and forms.analyses:
-                forms.analyses.start(forms.codes)
         if len(distinct) > 1:
             starts, codes = np.cumsum(sizes) - sizes, np.empty(sizes.sum(), np.int32)
             for own, own_codes in found:
@@ -169,11 +164,6 @@ class Analysis:
 
     def _read_codes(self, least: int) -> Array:
         return np.frombuffer(self._codes.read(4 * max(least, _CODES_A_READ)), np.int32)
-
-    def _cancel(self) -> None:
-        for forms in self._forms.values():
-            if forms.analyses:
-                forms.analyses.cancel()
 
     def __enter__(self) -> Self:
         return self

@@ -1,7 +1,7 @@
 """The import into an empty store: rows first, indices afterwards.
 
-The caller's thread does what needs Python. One lane writes to the store, another splits texts, and
-the workers analyse Turkish forms. The caller uses the store only after waiting for its lane.
+The caller's thread does what needs Python. One lane writes to the store, and another splits
+texts. The caller uses the store only after waiting for its lane.
 """
 
 import sqlite3

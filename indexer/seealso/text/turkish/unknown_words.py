@@ -12,7 +12,8 @@ from seealso.text.turkish.analyser import Analyser
 from seealso.text.turkish.zemberek_adapter import to_ascii
 
 _SHORTEST_NAME = 3
-_SUFFIX_STARTS = frozenset("acdeilmnstuy")
+_SHORT_WORD = 4
+_SUFFIX_STARTS = frozenset("acçdeıilmnsştuüy")
 
 # Plurals and cases that agree with the spelling. They go even if the bare word was never seen.
 _BACK = r"(?:[aıou][^aeıioöuü]*)"
@@ -25,21 +26,26 @@ _PLAIN_ENDINGS = re.compile(
 )
 
 
-def bare_forms(analyser: Analyser, form: str) -> tuple[str, ...]:
-    """The starts of a form whose rest could be the suffixes of a name, shortest first.
+def bare_forms(analyser: Analyser, forms: Sequence[str]) -> dict[str, list[str]]:
+    """The starts of each form whose rest could be the suffixes of a name.
 
     Suffixes follow the sound of a foreign word, which its spelling does not tell: twitterda.
     Short common words start too many foreign ones to count: binance is no form of bina.
     """
-    plain = to_ascii(form)
-    digits = len(plain) - len(plain.lstrip("0123456789"))
-    return tuple(
-        form[:end]
-        for end in range(digits or _SHORTEST_NAME, len(plain))
-        if plain[end] in _SUFFIX_STARTS
-        and analyser.ends_a_name(plain[end:])
-        and (end > 4 or all(reading.proper for reading in analyser.readings(form[:end])))
-    )
+    starts = []
+    for at, end in analyser.names_in(forms):
+        form = forms[at]
+        digits = len(form) - len(form.lstrip("0123456789"))
+        if end >= (digits or _SHORTEST_NAME) and form[end] in _SUFFIX_STARTS:
+            starts.append((form, form[:end]))
+    short = list({start for _, start in starts if len(start) <= _SHORT_WORD})
+    read = analyser.readings(short)
+    common = {short[at] for at in read.words[~read.proper].tolist()}
+    found: dict[str, list[str]] = {form: [] for form in forms}
+    for form, start in starts:
+        if start not in common:
+            found[form].append(start)
+    return found
 
 
 def terms_of_unknown(

@@ -10,7 +10,7 @@ import importlib.util
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -136,18 +136,17 @@ class Zemberek:
         self._named_by_grammar.add(item_id)
         return self._item(item_id) if item_id in self._lines else None
 
-    def stems_of(self, ascii_word: str) -> list[Stem]:
-        """The stems that the word starts with when accents are ignored."""
-        found: list[Stem] = []
-        waiting, stems = self._waiting, self._stems
-        for end in range(1, len(ascii_word) + 1):
-            prefix = ascii_word[:end]
-            if prefix in waiting:
-                for item_id in waiting.pop(prefix):
-                    self._add_stems(item_id)
-            if prefix in stems:
-                found += stems[prefix]
-        return found
+    def stems_of(self, ascii_words: Iterable[str]) -> list[Stem]:
+        """The stems that any of the words starts with when accents are ignored."""
+        prefixes = {""}
+        for prefix in ascii_words:
+            while prefix not in prefixes:
+                prefixes.add(prefix)
+                prefix = prefix[:-1]
+        for prefix in self._waiting.keys() & prefixes:
+            for item_id in self._waiting.pop(prefix):
+                self._add_stems(item_id)
+        return [stem for prefix in self._stems.keys() & prefixes for stem in self._stems[prefix]]
 
     def conditions(self) -> list[Any]:
         """The grammar's simple conditions, each once."""
