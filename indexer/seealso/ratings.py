@@ -5,10 +5,10 @@ SciPy and Polars are imported by the calls that use them.
 
 import dataclasses
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from seealso.engine import retried_after_repair
 from seealso.errors import BadInput, TooLarge
@@ -52,6 +52,7 @@ __all__ = [
 
 # A new fit is due when this share of the ratings has changed, and at least this many.
 REFIT_SHARE, REFIT_CHANGES = 0.1, 20
+Result = TypeVar("Result")
 
 
 class Ratings:
@@ -148,8 +149,7 @@ class Ratings:
         """A rating for each (user, item), with the `because` ratings that moved it most."""
         check_because(because)
         asked = _pairs(pairs, read)
-        with self._answers() as answers:
-            return answers.predict(asked, because)
+        return self._predicted(lambda predictor: predictor.predict(asked, because))
 
     def recommend(
         self,
@@ -174,10 +174,8 @@ class Ratings:
             raise TooLarge(f"at most {MAX_RATINGS_SENT_ALONG:,} ratings may be sent along")
         name = None if user is None else checked_id(user, "user")
         left_out, kinds = checked_ids(exclude, "item"), checked_ids(genres, "genre")
-        with self._answers() as answers:
-            return answers.recommend(
-                name, sent, left_out, kinds, slice(offset, offset + k), because
-            )
+        asked = name, sent, left_out, kinds, slice(offset, offset + k), because
+        return self._predicted(lambda predictor: predictor.recommend(*asked))
 
     @retried_after_repair
     def similar_items(
@@ -194,11 +192,16 @@ class Ratings:
         asked = checked_id(item, "item"), mix, slice(offset, offset + k)
         with self.store.read() as snapshot:
             state = RatingState.read(snapshot)
-        if mix or not state.ratings or state.model != "blend":
-            with self._catalogue() as (reader, catalogue):
-                return similar_items(reader, catalogue, None, *asked)
-        with self._lock, self._cache.fitted() as (reader, _, catalogue, model):
-            return similar_items(reader, catalogue, model, *asked)
+
+        def answer() -> list[SimilarItem]:
+            if mix or not state.ratings or state.model != "blend":
+                with self._engine.reading() as reader:
+                    catalogue = self._cache.catalogues.at(reader, whole=bool(mix))
+                    return similar_items(reader, catalogue, None, *asked)
+            with self._cache.fitted() as (reader, _, catalogue, model):
+                return similar_items(reader, catalogue, model, *asked)
+
+        return self._with_needed_pages(answer)
 
     def match(
         self,
@@ -283,9 +286,17 @@ class Ratings:
 
     def unknown_items(self, items: Iterable[Id]) -> list[str]:
         """Those that `recommend` would ignore."""
-        with self._catalogue() as (reader, catalogue):
-            names = checked_ids(items, "item")
-            return [name for name in names if not len(catalogue.find_all(reader.snapshot, [name]))]
+        names = checked_ids(items, "item")
+
+        def answer() -> list[str]:
+            with self._engine.reading() as reader:
+                catalogue = self._cache.catalogues.at(reader, whole=False)
+                catalogue.need_named(reader.snapshot, names)
+                return [
+                    each for each in names if not len(catalogue.find_all(reader.snapshot, [each]))
+                ]
+
+        return self._with_needed_pages(answer)
 
     def status(self) -> RatingsStatus:
         with self.store.read() as snapshot:
@@ -314,6 +325,8 @@ class Ratings:
     def warm_up(self) -> None:
         """Load what the first call would."""
         if self.status().ratings:
+            with self._lock:
+                self._cache.catalogues.widen()
             self.recommend(k=1)
 
     @cached_property
@@ -327,12 +340,24 @@ class Ratings:
         with self._lock, self._engine.reading() as reader:
             yield reader, self._cache.catalogues.at(reader)
 
-    @contextmanager
-    def _answers(self) -> Iterator["Predictor"]:
+    def _predicted(self, question: Callable[["Predictor"], Result]) -> Result:
         from seealso.feedback.ratings.predictions import Predictor
 
-        with self._lock, self._cache.fitted() as (reader, state, catalogue, model):
-            yield Predictor(reader, state, catalogue, model)
+        def answer() -> Result:
+            with self._cache.fitted() as fitted:
+                return question(Predictor(*fitted))
+
+        return self._with_needed_pages(answer)
+
+    def _with_needed_pages(self, answer: Callable[[], Result]) -> Result:
+        from seealso.feedback.catalogue.items import PagesNeeded
+
+        with self._lock:
+            while True:
+                try:
+                    return answer()
+                except PagesNeeded as needed:
+                    self._cache.catalogues.widen(needed.keys)
 
 
 def lacks_ratings(path: Given, read: ReadOptions = DEFAULTS) -> bool:

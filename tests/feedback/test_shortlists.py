@@ -5,7 +5,8 @@ import random
 import pytest
 
 from seealso.events import Event, Events
-from seealso.feedback.catalogue import shortlist
+from seealso.feedback.catalogue import items, shortlist
+from seealso.ratings import Ratings
 from support.invented_sites import WORDS, topic_site
 
 PAGES, TOPICS, USERS = 1200, 40, 12
@@ -18,9 +19,10 @@ def recommenders(index_of, monkeypatch):
         "SAMPLE": 60,
         "NEIGHBOURS": 200,
         "POPULAR": 1,
-        "LARGEST_SHARE": 0.3,
     }.items():
         monkeypatch.setattr(shortlist, name, value)
+    monkeypatch.setattr(items, "LARGE_PAGES", PAGES)
+    monkeypatch.setattr(items, "SAMPLE_PAGES", 200)
     ratings, chance = index_of(topic_site(PAGES, TOPICS)), random.Random(0)
     taken = [
         (f"user{n}", page)
@@ -33,20 +35,43 @@ def recommenders(index_of, monkeypatch):
     return ratings, events
 
 
+def test_a_first_call_reads_few_pages_and_gives_the_same(recommenders):
+    index = recommenders[0].index
+    whole, unrated = Ratings(index), WORDS[700:705]
+    whole.warm_up()
+    for ask, figure in [
+        (lambda rated: rated.recommend("user0", ratings={unrated[0].upper(): 5}), "score"),
+        (lambda rated: rated.recommend(exclude=unrated), "score"),
+        (
+            lambda rated: rated.predict([("user1", item) for item in [*unrated, "nothing"]]),
+            "rating",
+        ),
+        (lambda rated: rated.similar_items(unrated[1]), "score"),
+    ]:
+        first = Ratings(index)
+        found, right = (
+            {each.item: getattr(each, figure) for each in ask(r)} for r in (first, whole)
+        )
+        assert found == pytest.approx(right, rel=1e-3)
+        assert first.unknown_items([unrated[4], "nothing"]) == ["nothing"]
+        assert found
+        assert len(first._cache.catalogues._catalogue) < PAGES / 2
+
+
 def test_against_the_whole_catalogue(recommenders, monkeypatch):
-    def lists(recommender, least_items, **options):
-        monkeypatch.setattr(shortlist, "LEAST_ITEMS", least_items)
+    def lists(recommender, share, **options):
+        monkeypatch.setattr(shortlist, "LARGEST_SHARE", share)
         found = (recommender.recommend(f"user{n}", k=20, **options) for n in range(USERS))
         return {(n, each.item): each.score for n, own in enumerate(found) for each in own}
 
     for recommender in recommenders:
-        whole, short = lists(recommender, PAGES + 1), lists(recommender, 0)
+        whole, short = lists(recommender, 0), lists(recommender, 0.3)
         assert len(short) == len(whole) == 20 * USERS
         assert short != whole  # The softmax is estimated.
         both = short.keys() & whole.keys()
         assert len(both) >= 0.9 * len(whole)
         assert [short[key] for key in both] == pytest.approx([whole[key] for key in both], rel=0.2)
         left_out = [item for n, item in short if n == 0][:5]
-        assert not {item for _, item in lists(recommender, 0, exclude=left_out)} & set(left_out)
+        assert not {item for _, item in lists(recommender, 0.3, exclude=left_out)} & set(left_out)
     ratings, genres = recommenders[0], ["topic 7"]
-    assert lists(ratings, 0, genres=genres) == lists(ratings, PAGES + 1, genres=genres) != {}
+    assert lists(ratings, 0.3, genres=genres) == lists(ratings, 0, genres=genres) != {}

@@ -35,22 +35,23 @@ class ItemFeatures:
         return self.joined([0.25] * 4, KINDS[:4]), self.blocks["genres"], self.blocks["years"]
 
 
-def weighted(bag: sparse.csr_array) -> sparse.csr_array:
+def weighted(bag: sparse.csr_array, sample: Array | slice = slice(None)) -> sparse.csr_array:
     """Sets of features as unit rows, in which a shared feature counts once by its rarity."""
-    holders = np.bincount(bag.indices, minlength=bag.shape[1])
-    weights = np.sqrt(rarity(holders, bag.shape[0]) + 1)[bag.indices]
+    counted = bag[sample]
+    holders = np.bincount(counted.indices, minlength=bag.shape[1]).clip(1)
+    weights = np.sqrt(rarity(holders, counted.shape[0]) + 1)[bag.indices]
     sets = rows.packed(np.diff(bag.indptr), rows.cells_of(bag.indices, 1))
     return rows.as_matrix(rows.unit_vectors(sets, weights, MOST_FEATURES)[0], bag.shape[1])
 
 
-def principal_parts(vectors: Array) -> sparse.csr_array:
+def principal_parts(vectors: Array, sample: Array | slice = slice(None)) -> sparse.csr_array:
     """An encoder's vectors, along the few directions in which these items differ most.
 
     Every command that predicts needs this, and importing scikit-learn's PCA would make each take
     a third longer.
     """
     known = vectors.any(axis=1, keepdims=True)
-    centred = (vectors - vectors.sum(axis=0, dtype=np.float32) / max(known.sum(), 2)) * known
-    centred = centred.astype(np.float32)
-    parts = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -MEANING_RANK:]
+    mean = vectors[sample].sum(axis=0, dtype=np.float32) / max(known[sample].sum(), 2)
+    centred = ((vectors - mean) * known).astype(np.float32)
+    parts = centred @ np.linalg.eigh(centred[sample].T @ centred[sample])[1][:, -MEANING_RANK:]
     return sparse.csr_array(parts / np.linalg.norm(parts, axis=1, keepdims=True).clip(1e-6))

@@ -17,27 +17,54 @@ from seealso.feedback.catalogue.titles import split_year
 from seealso.feedback.learning.user_items import Array, UserHistory, UserItems
 from seealso.query.reader import Reader
 from seealso.storage.feedback import item_rows, rating_rows
-from seealso.storage.feedback.item_pages import page_named
+from seealso.storage.feedback.item_pages import keys_named, page_named
 from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot
 from seealso.text.normal_forms import fold_accents, fold_case
 
 # Years are put in overlapping bins of these widths, so that near years share more features.
 YEAR_BINS = (2, 6, 16, 40)
+LARGE_PAGES = 30_000
+SAMPLE_PAGES = 2_800
+_WIDENINGS = 3  # A process that has needed more pages so often will go on asking, and reads all.
+
+
+class PagesNeeded(Exception):
+    """A partial catalogue lacks the pages with these keys; with None, all pages are needed."""
+
+    def __init__(self, keys: Array | None = None) -> None:
+        self.keys = keys
 
 
 class Catalogue:
-    def __init__(self, reader: Reader, pages: PageBags | None = None) -> None:
-        snapshot = reader.snapshot
+    """Where each page of a large site is an item, reading them all takes seconds.
+
+    So with `only`, it holds just the stored items, a sample, and the pages with these keys. No
+    answer depends on that, since the sample alone decides how features are weighted.
+    """
+
+    def __init__(
+        self, reader: Reader, pages: PageBags | None = None, only: Array | None = None
+    ) -> None:
+        snapshot, table = reader.snapshot, reader.table
         self.language = snapshot.language
         self.pages = pages or PageBags(snapshot)
         self.by_page, self.holds_all_pages = item_rows.item_sources(snapshot)
         self.rows = item_rows.stored(snapshot, self.by_page)
         self._keys = np.array([row.key for row in self.rows], np.int64)  # Ascending,
         self._key_places = np.arange(len(self.rows))  # and where each one's row is.
+        self.site_pages = int(np.count_nonzero(table.shown))
+        self.large = self.holds_all_pages and self.site_pages >= LARGE_PAGES
+        self._sample_keys = table.keys[table.sample(SAMPLE_PAGES) if self.large else []]
+        self._held = (
+            np.union1d(only, self._sample_keys) if self.large and only is not None else None
+        )
         if self.holds_all_pages:
             taken = {name for row in self.rows for name in (row.id, row.page)}
-            self.rows += [row for row in item_rows.pages_as_items(snapshot) if row.id not in taken]
+            found = item_rows.pages_as_items(
+                snapshot, None if self._held is None else self._held.tolist()
+            )
+            self.rows += [row for row in found if row.id not in taken]
         self._by_id = {row.id: place for place, row in enumerate(self.rows)}
         self.hidden = np.array([row.hidden for row in self.rows], bool)
         self.barred = self.hidden | np.array([row.never_recommend for row in self.rows], bool)
@@ -49,6 +76,18 @@ class Catalogue:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def need(self, page_keys: Array | None = None) -> None:
+        """Raise PagesNeeded unless it holds these pages, or without keys all."""
+        if self._held is not None and (
+            page_keys is None or not np.isin(page_keys, np.append(self._held, self.page_keys)).all()
+        ):
+            raise PagesNeeded(page_keys)
+
+    def need_named(self, snapshot: Snapshot, names: Iterable[str]) -> None:
+        if self._held is not None:
+            others = (name for name in names if name not in self._by_id)
+            self.need(np.array([key for name in others for key in keys_named(snapshot, name)], int))
 
     def concerns(self, snapshot: Snapshot, page_keys: list[int]) -> bool:
         """Whether a change of these pages may have changed an item."""
@@ -133,6 +172,7 @@ class Catalogue:
 
     def with_pages(self, page_keys: Array) -> Array:
         """One item for each of these pages that has any."""
+        self.need(page_keys)
         found = self._by_page_key[page_keys[page_keys < len(self._by_page_key)]]
         return found[found >= 0]
 
@@ -179,13 +219,14 @@ class Catalogue:
         return np.any([np.diff(rows.indptr) for kind, rows in blocks.items() if kind != "size"], 0)
 
     @cached_property
-    def id_order(self) -> Array:
-        """The items in the order of their ids, whatever the order of loading."""
-        return np.array(sorted(range(len(self)), key=lambda place: self.rows[place].id), int)
+    def sample(self) -> Array:
+        """Items from all over a large site in a random order, the same in every process."""
+        return self.with_pages(self._sample_keys)
 
     @cached_property
     def id_ranks(self) -> Array:
-        return np.argsort(self.id_order)
+        """Each item's rank by id, which breaks ties whatever the order of loading."""
+        return np.argsort(sorted(range(len(self)), key=lambda place: self.rows[place].id))
 
     @cached_property
     def features(self) -> ItemFeatures:
@@ -200,8 +241,9 @@ class Catalogue:
             "years": _bag_of(years, _year_bins)[0],
             "size": _bag_of(doublings, _size_steps)[0],
         }
-        sets = {kind: weighted(bag) for kind, bag in (self.bags | derived).items() if kind in KINDS}
-        meaning = principal_parts(self.vectors.meaning)
+        sample, bags = self.sample if self.large else slice(None), self.bags | derived
+        sets = {kind: weighted(bag, sample) for kind, bag in bags.items() if kind in KINDS}
+        meaning = principal_parts(self.vectors.meaning, sample)
         return ItemFeatures(sets | {"text": self.vectors.terms, "meaning": meaning})
 
     @cached_property
@@ -268,8 +310,24 @@ class CatalogueCache:
         self._pages: PageBags | None = None
         self._catalogue: Catalogue | None = None
         self._item_changes = self._items_named = -1
+        self._only: Array | None = np.zeros(0, int)
+        self._widenings = 0
 
-    def at(self, reader: Reader) -> Catalogue:
+    def widen(self, page_keys: Array | None = None) -> None:
+        """Hold these pages too from now on, or without keys all."""
+        if self._only is not None:
+            self._widenings += 1
+            if page_keys is None or self._widenings > _WIDENINGS:
+                self._only = None
+            else:
+                self._only = np.append(self._only, page_keys)
+            if self._catalogue is not None and self._catalogue.large:
+                self._catalogue = None
+
+    def at(self, reader: Reader, whole: bool = True) -> Catalogue:
+        """Unless it is to be `whole`, the caller must `widen` and ask again after PagesNeeded."""
+        if whole:
+            self.widen()
         snapshot = reader.snapshot
         state = RatingState.read(snapshot)
         if not self._pages or self._pages.origin != (snapshot.epoch, snapshot.state().generation):
@@ -282,7 +340,7 @@ class CatalogueCache:
             or (changed and known.concerns(snapshot, changed))
             or (self._items_named != state.items_named and not known.take_in_named(snapshot))
         ):
-            known = Catalogue(reader, self._pages)
+            known = Catalogue(reader, self._pages, self._only)
         self._catalogue = known
         self._item_changes, self._items_named = state.item_changes, state.items_named
         return known

@@ -16,8 +16,7 @@ from seealso.feedback.learning.user_items import Array
 from seealso.models.blend.stored_lists import StoredLists
 from seealso.query.reader import Reader
 
-LEAST_ITEMS = 30_000  # A smaller catalogue is scored whole in about the same time.
-LARGEST_SHARE = 0.2  # So is one whose shortlist would be more of it than this.
+LARGEST_SHARE = 0.2  # If a shortlist would hold more of the pages, all are scored in that time.
 NEIGHBOURS = 1_500  # They are shared out among the user's items.
 LEAST_NEIGHBOURS_EACH = 3
 POPULAR = 5  # The neighbours of so many count too, for a user who has few items.
@@ -50,8 +49,7 @@ class Shortlist:
 
 def suits(catalogue: Catalogue, exclude: list[str], genres: list[str], wanted: slice) -> bool:
     """A list of some genres, or a very long one, needs all items."""
-    large = catalogue.holds_all_pages and len(catalogue) >= LEAST_ITEMS
-    return large and not genres and 2 * (wanted.stop + len(exclude)) <= SAMPLE
+    return catalogue.large and not genres and 2 * (wanted.stop + len(exclude)) <= SAMPLE
 
 
 def shortlist(reader: Reader, catalogue: Catalogue, own: Array, taken: Array) -> Shortlist | None:
@@ -63,14 +61,13 @@ def shortlist(reader: Reader, catalogue: Catalogue, own: Array, taken: Array) ->
     near = [lists.pages[pages, :each].ravel() - 1, np.flatnonzero(table.changed)]
     near += [lists.ranked(reader.generation.query(int(n)))[0] for n in pages[table.changed[pages]]]
     found = np.concatenate(near)
-    chosen = np.unique(
-        np.concatenate([own, taken, catalogue.with_pages(table.keys[found[found >= 0]])])
-    )
-    if len(chosen) > LARGEST_SHARE * len(catalogue):
+    found = found[(found >= 0) & table.shown[found]]
+    chosen = np.unique(np.concatenate([own, taken, catalogue.with_pages(table.keys[found])]))
+    if len(chosen) > LARGEST_SHARE * catalogue.site_pages:
         return None
-    sample = np.setdiff1d(catalogue.id_order[:: len(catalogue) // SAMPLE], chosen)
+    sample = np.setdiff1d(catalogue.sample[:SAMPLE], chosen)
     items = np.union1d(chosen, sample)
-    others = (len(catalogue) - len(chosen)) / max(len(sample), 1)
+    others = (catalogue.site_pages - len(chosen)) / max(len(sample), 1)
     return Shortlist(
-        items, np.where(np.isin(items, sample), others, 1), len(catalogue) - len(items)
+        items, np.where(np.isin(items, sample), others, 1), catalogue.site_pages - len(items)
     )

@@ -61,14 +61,18 @@ class LiveModel:
 
     @contextmanager
     def fitted(self) -> Iterator[tuple[Reader, RatingState, Catalogue, FittedModel]]:
-        """A reader and the model for it, which is fitted first if the store has no sound one."""
+        """A reader and the model for it, which is fitted first if the store has no sound one.
+
+        The catalogue may be partial.
+        """
         for _ in range(FIT_TRIES + 1):
             with self._index.reading() as reader:
                 snapshot = reader.snapshot
                 state = RatingState.read(snapshot)
                 require_ratings(state)
-                catalogue = self.catalogues.at(reader)
-                if fit := self._usable_fit(snapshot, state):
+                fit = self._usable_fit(snapshot, state)
+                catalogue = self.catalogues.at(reader, whole=not fit or state.model != "blend")
+                if fit:
                     yield (
                         reader,
                         state,

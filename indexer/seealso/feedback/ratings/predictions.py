@@ -47,7 +47,9 @@ class Predictor:
         self._solved: tuple[UserHistory, Viewer] | None = None
 
     def predict(self, pairs: Sequence[tuple[str, str]], because: int) -> list[Prediction]:
-        places = {item: self._find(item) for item in {item for _, item in pairs}}
+        names = {item for _, item in pairs}
+        self._catalogue.need_named(self._snapshot, names)
+        places = {item: self._find(item) for item in names}
         by_user = defaultdict(list)
         for at, (user, _) in enumerate(pairs):
             by_user[user].append(at)
@@ -73,10 +75,13 @@ class Predictor:
         because: int,
     ) -> list[Recommendation]:
         catalogue = self._catalogue
+        catalogue.need_named(self._snapshot, [*sent, *exclude])
         history = self._with_sent(catalogue.history(self._snapshot, user), sent)
         short = None
         if isinstance(self._model, RatingBlend) and suits(catalogue, exclude, genres, wanted):
             short = shortlist(self._reader, catalogue, history.items, self._model.taken())
+        if not short:
+            catalogue.need()
         among = short.items if short else None
         items = catalogue.offered(self._snapshot, history.items, exclude, genres, among)
         if isinstance(self._model, RatingBlend):

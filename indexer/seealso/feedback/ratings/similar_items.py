@@ -41,6 +41,7 @@ def similar_items(
     wanted: slice,
 ) -> list[SimilarItem]:
     snapshot = reader.snapshot
+    catalogue.need_named(snapshot, [name])
     place = catalogue.find(snapshot, name, loosely=True)
     if place is not None:
         own, same = catalogue.rows[place], np.array([place])
@@ -48,11 +49,12 @@ def similar_items(
         raise UnknownTitle(name)
     else:
         key = snapshot.require(name)
-        (own,), same = item_rows.pages_as_items(snapshot, key), catalogue.with_page(key)
+        (own,), same = item_rows.pages_as_items(snapshot, [key]), catalogue.with_page(key)
     counts = {"text": PageVectors(reader.generation, [own.page_key]).counts()}
     bags = catalogue.pages.of(snapshot, [own.page_key]) | counts
     asking = PaperFeatures(bags, np.array([own.page_key or -1]))
     blocked = item_pages.blocked_with(snapshot, own.page)
+    catalogue.need_named(snapshot, blocked)
     items = catalogue.offered(snapshot, np.append(same, catalogue.find_all(snapshot, blocked)))
     if mix:
         count, raw = max(NEAREST_BY_MIX, wanted.stop), np.zeros((3, len(catalogue)), np.float32)
@@ -95,8 +97,11 @@ def _relatedness(
     blend, pages = reader.model("blend"), reader.table.numbers_of(catalogue.page_keys)
     query = reader.page(own.page_key) if own.page_key else reader.draft(own.title)
     allowed = np.zeros(len(reader.table.keys) + 1, bool)  # The last is for items without a page.
+    if catalogue.large:  # It may lack some pages.
+        allowed[:-1], allowed[pages] = reader.table.recommendable, False
     allowed[pages[items]] = True
     near = blend.propose(query, max(CANDIDATES, count), allowed[:-1], exact=False)
+    catalogue.need(reader.table.keys[near.pages[near.scores >= blend.floor]])
     scores = np.zeros(len(allowed))
     if len(others := np.setdiff1d(pages[rivals], [-1, *near.pages]).astype(np.int32)):
         scores[others] = blend.score(query, others)

@@ -14,6 +14,11 @@ def page_named(snapshot: Snapshot, name: str) -> str | None:
     return min((page.kind, page.id) for page in pages)[1] if pages else None
 
 
+def keys_named(snapshot: Snapshot, name: str) -> list[int]:
+    """Every page that the name could mean."""
+    return [page.key for page in named(snapshot._db, name, snapshot.language)]
+
+
 def titles_and_aliases(snapshot: Snapshot) -> Iterable[tuple[int, str]]:
     return snapshot._db.execute("SELECT page, name FROM names WHERE kind > 0")
 

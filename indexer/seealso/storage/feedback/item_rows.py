@@ -69,10 +69,10 @@ def stored(snapshot: Snapshot, by_page: bool, after: int = 0) -> list[ItemRow]:
     )
 
 
-def pages_as_items(snapshot: Snapshot, key: int | None = None) -> list[ItemRow]:
-    """Every visible page, or the one with this key."""
-    rest, parameters = ("ORDER BY id", ()) if key is None else ("WHERE p.key = ?", (key,))
-    return list(map(ItemRow._make, snapshot._db.execute(f"{_PAGES} {rest}", parameters)))
+def pages_as_items(snapshot: Snapshot, keys: list[int] | None = None) -> list[ItemRow]:
+    """Every visible page, or those with these keys."""
+    some, given = ("", ()) if keys is None else (f"WHERE p.key IN {LISTED}", (as_list(keys),))
+    return list(map(ItemRow._make, snapshot._db.execute(f"{_PAGES} {some} ORDER BY id", given)))
 
 
 def listed_items(snapshot: Snapshot, everything: bool) -> list[tuple[str, str, int | None, str]]:
