@@ -66,6 +66,7 @@ def test_every_kind_is_counted_and_named(measured):
     assert task_lines(measured)[3].startswith("Dead links: 3.")
     assert all(len(row) == len(part.headers) for part in sections(measured) for row in part.rows)
     assert f"{measured.health.strong_lists:.0%} of the pages" in conclusion(measured)
+    assert conclusion(measured).endswith(f"{measured.teaching.sentence}.")
 
 
 def test_what_is_mended_leaves_the_list_before_the_next_measurement(site, measured, tmp_path):

@@ -1,9 +1,9 @@
 """The shape of an evaluation. `dataclasses.asdict` gives its JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from seealso.queries import Title
+from seealso.queries import Teaching, Title
 
 LIST_LENGTH = 10
 GRADED_LIST_LENGTH = 5  # How far down a list is judged by graded pairs.
@@ -215,3 +215,4 @@ class Report:
     search: SearchRecall | None = None
     to_do: tuple[Task, ...] = ()  # The most useful first.
     quality: Quality = Quality(0.0)
+    teaching: Teaching = field(default_factory=Teaching)

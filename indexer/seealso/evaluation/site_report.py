@@ -90,6 +90,7 @@ def measure(
         search_recall(live, sampler, progress),
         things_to_do(live, health),
         _quality(health, relatedness),
+        status.teaching,
     )
 
 

@@ -29,7 +29,7 @@ def _task_line(task: Task) -> str:
 
 
 def conclusion(report: Report) -> str:
-    return _quality_sentence(report.quality)
+    return f"{_quality_sentence(report.quality)} Learned on this site: {report.teaching.sentence}."
 
 
 def _quality_sentence(quality: Quality) -> str:

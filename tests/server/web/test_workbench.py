@@ -1,13 +1,14 @@
 """What writers and editors ran into: search, drafts, keys, rivals, and judging by keyboard."""
 
 import json
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 from seealso import Index
-from seealso.changes import Block, Hide, JudgeLink, NeverRecommend, Pin
+from seealso.changes import Block, Hide, JudgeLink, MarkAnswer, NeverRecommend, Pin
 from seealso.overview import editors_choices, review
 from seealso.pages import Entry, Page
 from support.browser import HIDDEN, LABELS_DRAWN, READ_KEY, WRITE_KEY
@@ -204,6 +205,15 @@ def test_answers_are_marked_by_keyboard_and_do_not_come_again(own, visit):
     expect(tab.get_by_role("link", name="From the start")).to_be_visible()
     expect(tab.locator(".answers h3").first).to_contain_text(following.page.title)
     assert review(index, 1, 0)["answers"] == [skipped]
+
+    pages = [page.id for page in index.search("", 40) if page.id != "Lodge"]
+    lists = [(page, index.related(page).related) for page in pages]
+    index.apply([MarkAnswer(page, found[-1].id, "good") for page, found in lists if found])
+    tab.get_by_role("button", name="Learn now").click()
+    expect(tab.locator("#toast")).to_have_text("The index is rebuilt.", timeout=300_000)
+    said = run("status", index.folder)
+    for figure in re.search(r"nDCG (\S+) to (\S+)", said).groups():
+        expect(tab.locator(".link-progress")).to_contain_text(figure)
 
 
 def test_an_item_is_found_by_name_or_said_to_be_unknown(own, visit):
