@@ -5,6 +5,7 @@ from dataclasses import Field, dataclass, field
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
+from seealso.changes import SourceState
 from seealso.errors import BadInput, TooLarge
 
 ModelName = Literal["blend", "links", "together", "trm", "con", "bck", "ref", "rnd"]
@@ -116,6 +117,9 @@ class ListOptions:
         "PATH",
         most=100,
         narrows=True,
+    )
+    exclude_section: tuple[str, ...] = option(
+        (), 26, "No pages under any of these paths.", "PATH", most=100, narrows=True
     )
     where: tuple[str, ...] = option(
         (),
@@ -324,3 +328,4 @@ class Status:
     indices: tuple[VectorIndex, ...] = ()
     teaching: Teaching = field(default_factory=Teaching)
     encoding_due: bool = False  # Whether the index still answers without its encoder's vectors.
+    sources: tuple[SourceState, ...] = ()  # `indexing.sources_of` adds their paths and errors.

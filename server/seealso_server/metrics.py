@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
@@ -11,7 +11,6 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from seealso.changes import SourceState
 from seealso.queries import Status
 from seealso_server.failures import Failure
 from seealso_server.logs import log, logger
@@ -111,8 +110,8 @@ class _IndexGauges(Collector):
 
 
 class _SourceGauges(Collector):
-    def __init__(self, sources: Mapping[str, Sequence[SourceState]]) -> None:
-        self._sources = sources
+    def __init__(self, statuses: Mapping[str, Status | None]) -> None:
+        self._sources = {index: status.sources for index, status in statuses.items() if status}
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         for name, (field, meaning) in _SOURCE_GAUGES.items():
@@ -138,7 +137,6 @@ class _ReplicationGauges(Collector):
 
 def scrape(
     statuses: Mapping[str, Status | None],
-    sources: Mapping[str, Sequence[SourceState]],
     standings: Mapping[str, Standing | None],
 ) -> bytes:
     """`statuses` is by the index's name, with None for an index that does not answer."""
@@ -146,6 +144,6 @@ def scrape(
     registry = CollectorRegistry()
     MultiProcessCollector(registry)
     registry.register(_IndexGauges(statuses, labelled=len(statuses) > 1))
-    registry.register(_SourceGauges(sources))
+    registry.register(_SourceGauges(statuses))
     registry.register(_ReplicationGauges(standings))
     return generate_latest(registry)

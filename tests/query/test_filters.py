@@ -159,6 +159,8 @@ def test_a_page_is_found_by_its_url_and_a_shared_title_by_the_scope(shop):
 @pytest.mark.parametrize("section", ["coats", "/2.0/coats/", "https://shop.example/2.0/Coats"])
 def test_a_section_is_a_path_with_or_without_the_scopes_folder(shop, section):
     assert set(ids(shop.related(ASKED.id, section=section, **EVERY))) == {p.id for p in NEWER[1::2]}
+    others = ids(shop.related(ASKED.id, exclude_section=[section, "gone"], **EVERY))
+    assert set(others) == {p.id for p in NEWER[::2]} - {ASKED.id}
 
 
 @pytest.mark.parametrize("model", ["blend", "trm"])

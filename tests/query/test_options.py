@@ -24,6 +24,7 @@ VALUES = {
     "reasons": (True,),
     "scope": ("b", "any"),
     "section": (["s0"], ["s1"]),
+    "exclude_section": (["s0"], ["s1"]),
     "where": (["n<20"], ["n<10"], ["group=@group"]),
     "prefer_recent": (30, 3_000),
     "ignore_pins": (True,),

@@ -47,6 +47,8 @@ class ListOptions(TypedDict, total=False):
     scope: str
     # Only pages under one of these paths, such as blog or docs/api. At most 100.
     section: Iterable[str]
+    # No pages under any of these paths. At most 100.
+    exclude_section: Iterable[str]
     # Only pages whose fields meet all of these conditions, such as price<50 or in_stock=true. With
     # brand=@brand, a page must have the brand of the page asked about. At most 100.
     where: Iterable[str]

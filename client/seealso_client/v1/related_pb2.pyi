@@ -42,7 +42,7 @@ EXCLUDE_LINKED_OUT: ExcludeLinked
 EXCLUDE_LINKED_BOTH: ExcludeLinked
 
 class RelatedTitlesRequest(_message.Message):
-    __slots__ = ("title", "titles", "text", "unlike", "vector", "space", "k", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons", "scope", "section", "where", "prefer_recent", "ignore_pins")
+    __slots__ = ("title", "titles", "text", "unlike", "vector", "space", "k", "offset", "model", "exclude_linked", "exclude", "categories", "exclude_categories", "max_in_links", "targets", "min_score", "diversity", "keep_copies", "exact", "reasons", "scope", "section", "exclude_section", "where", "prefer_recent", "ignore_pins")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TITLES_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +65,7 @@ class RelatedTitlesRequest(_message.Message):
     REASONS_FIELD_NUMBER: _ClassVar[int]
     SCOPE_FIELD_NUMBER: _ClassVar[int]
     SECTION_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_SECTION_FIELD_NUMBER: _ClassVar[int]
     WHERE_FIELD_NUMBER: _ClassVar[int]
     PREFER_RECENT_FIELD_NUMBER: _ClassVar[int]
     IGNORE_PINS_FIELD_NUMBER: _ClassVar[int]
@@ -90,10 +91,11 @@ class RelatedTitlesRequest(_message.Message):
     reasons: bool
     scope: str
     section: _containers.RepeatedScalarFieldContainer[str]
+    exclude_section: _containers.RepeatedScalarFieldContainer[str]
     where: _containers.RepeatedScalarFieldContainer[str]
     prefer_recent: float
     ignore_pins: bool
-    def __init__(self, title: _Optional[str] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., vector: _Optional[_Iterable[float]] = ..., space: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ..., scope: _Optional[str] = ..., section: _Optional[_Iterable[str]] = ..., where: _Optional[_Iterable[str]] = ..., prefer_recent: _Optional[float] = ..., ignore_pins: _Optional[bool] = ...) -> None: ...
+    def __init__(self, title: _Optional[str] = ..., titles: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., unlike: _Optional[_Iterable[str]] = ..., vector: _Optional[_Iterable[float]] = ..., space: _Optional[str] = ..., k: _Optional[int] = ..., offset: _Optional[int] = ..., model: _Optional[_Union[Model, str]] = ..., exclude_linked: _Optional[_Union[ExcludeLinked, str]] = ..., exclude: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., exclude_categories: _Optional[_Iterable[str]] = ..., max_in_links: _Optional[int] = ..., targets: _Optional[bool] = ..., min_score: _Optional[float] = ..., diversity: _Optional[float] = ..., keep_copies: _Optional[bool] = ..., exact: _Optional[bool] = ..., reasons: _Optional[bool] = ..., scope: _Optional[str] = ..., section: _Optional[_Iterable[str]] = ..., exclude_section: _Optional[_Iterable[str]] = ..., where: _Optional[_Iterable[str]] = ..., prefer_recent: _Optional[float] = ..., ignore_pins: _Optional[bool] = ...) -> None: ...
 
 class RelatedTitlesResponse(_message.Message):
     __slots__ = ("related", "id", "title", "url", "note", "more")

@@ -169,7 +169,8 @@ def public_name(source: PathLike) -> str:
 
 def finish_reading(checkpoints: Iterable[Checkpoint]) -> None:
     for folder in filter(None, (checkpoint.unfinished for checkpoint in checkpoints)):
-        shutil.rmtree(folder, ignore_errors=True)
+        if folder.exists():
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _given(pages: Any, options: ReadOptions, warn: Warn) -> Iterator[Page]:

@@ -127,6 +127,11 @@ class Filters:
                 raise _unknown("section", path, tops)
         return self._in_page_order(column.holds(names))
 
+    def _by_exclude_section(self, paths: Sequence[str], asked: _Asked) -> Array:
+        """A section without pages is no error, since its last page may just have gone."""
+        names = [section_name(path) for path in paths]
+        return ~self._in_page_order(self._columns.sections().holds(names))
+
     def _by_where(self, conditions: tuple[str, ...], asked: _Asked) -> Array:
         marks = (self._meeting(each, asked.values) for each in parse_conditions(conditions))
         return reduce(np.logical_and, marks)

@@ -14,6 +14,7 @@ from seealso.signals.meaning import Meaning
 from seealso.signals.spaces import spaces_of
 from seealso.sparse.kernels import Array
 from seealso.storage.generations import is_provisional
+from seealso.storage.provenance import known_sources
 from seealso.storage.reads import page_facts
 from seealso.storage.snapshot import Snapshot
 
@@ -88,6 +89,7 @@ def status(reader: Reader, ranker: Literal["site", "default"]) -> Status:
         encoder="".join(reader.generation[Meaning].encoded_by[:1].tolist()),
         teaching=reader.generation[Correction].teaching(),
         encoding_due=is_provisional(snapshot),
+        sources=tuple(one.state(for_editors=False) for one in known_sources(snapshot)),
         indices=tuple(
             VectorIndex(
                 name, space.index.kind, built, len(space.scales), len(space.index.serialised)

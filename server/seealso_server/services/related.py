@@ -16,7 +16,6 @@ from seealso.queries import (
     check_page_size,
 )
 from seealso.ratings import Mix
-from seealso.serving import source_states
 from seealso_client.v1 import related_pb2 as pb
 from seealso_server.admission import Deadline
 from seealso_server.failures import Failure
@@ -204,7 +203,6 @@ def get_status(
     standing = served.standing()
     return pb.IndexStatus(
         **to_builtins(served.index.status()),
-        sources=to_builtins(source_states(served.index)),
         replication=standing and pb.Replication(replica=served.is_replica, **standing._asdict()),
     )
 

@@ -19,7 +19,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seealso.errors import BadInput, SeealsoError
 from seealso.queries import Status
-from seealso.serving import source_states
 from seealso_client.protocol import METHODS
 from seealso_server import metrics
 from seealso_server.auth import same_site
@@ -94,13 +93,11 @@ def _route(gateway: Gateway, endpoint: Endpoint) -> Route:
 
 def _scrape(dispatcher: Dispatcher) -> bytes:
     statuses: dict[str, Status | None] = dict.fromkeys(dispatcher.indexes.names())
-    sources = {}
     for served in dispatcher.indexes.indexes():
         with suppress(SeealsoError):  # The counters matter most when the server is in trouble.
             statuses[served.name] = served.index.status()
-            sources[served.name] = source_states(served.index)
     standings = {served.name: served.standing() for served in dispatcher.indexes.indexes()}
-    return metrics.scrape(statuses, sources, standings)
+    return metrics.scrape(statuses, standings)
 
 
 def _only_as_loopback(app: ASGIApp) -> ASGIApp:
