@@ -277,6 +277,7 @@ def test_a_version_that_cannot_be_followed(url, follower, replica, change, words
         ("s3://key:secret@lists/wiki", "AWS_ACCESS_KEY_ID"),
         ("s3://lists/wiki", "needs credentials"),
         ("{index}/inside", "lies in the index"),
+        ("{index}/..", "holds other files"),
     ],
 )
 def test_wrong_urls(writer, monkeypatch, wrong, words):

@@ -77,6 +77,12 @@ class Bucket:
         # The folder may come and go, so it is no part of the client.
         self._prefix = f"{self.folder}/".lstrip("/") if self.folder else ""
 
+    def require_vacant(self) -> None:
+        """Before a first version: a folder with other things in it was not meant."""
+        own = (_VERSION, _CHUNKS, "lost+found", ".")
+        if self.folder and any(not each.name.startswith(own) for each in self.folder.glob("*")):
+            raise BadInput(f"{self.url} holds other files; name a new or empty folder")
+
     def tag(self) -> str | None:
         """What changes whenever the version does, and is cheaper to ask for."""
         with suppress(MissingObject), self._explained():

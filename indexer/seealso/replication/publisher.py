@@ -82,6 +82,8 @@ class Publisher:
 
     def _publish(self, replace: bool, listing: bool, progress: Progress) -> None:
         previous = self._replaced(progress) if replace else self._continued()
+        if not previous:
+            self._bucket.require_vacant()
         progress("Publishing", 0, None)
         if listing or replace or not previous:
             self._bucket.delete_unfinished()
