@@ -38,7 +38,8 @@ def load_kernels(live: Reader) -> None:
     reader.generation[Copies].firsts(np.arange(min(len(reader.table.keys), 2), dtype=np.int32), 2)
     options = ListOptions(k=1, reasons=True)
     for model in MODELS:
-        if model not in ("links", "con") or not reader.generation.facts.large:  # They take long.
+        # `links` compiles for longer than all else together, and `con` measures a large site.
+        if model != "links" and not (model == "con" and reader.generation.facts.large):
             reader.related(keys, replace(options, model=model), text=None if keys else "")
     reader.related([], ListOptions(k=1, diversity=0.1), text="warm")
     reader.generation.close()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -50,7 +51,7 @@ def principal_parts(vectors: Array, sample: Array | slice = slice(None)) -> spar
     Every command that predicts needs this, and importing scikit-learn's PCA would make each take
     a third longer.
     """
-    known = vectors.any(axis=1, keepdims=True)
+    known: Any = vectors.any(axis=1, keepdims=True)
     mean = vectors[sample].sum(axis=0, dtype=np.float32) / max(known[sample].sum(), 2)
     centred = ((vectors - mean) * known).astype(np.float32)
     parts = centred @ np.linalg.eigh(centred[sample].T @ centred[sample])[1][:, -MEANING_RANK:]
