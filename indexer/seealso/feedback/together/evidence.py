@@ -21,7 +21,7 @@ from seealso.sparse.kernels import Array
 DEFAULT_WEIGHTS = {
     "evidence": 0.65,  # The sum of the walks and the likeness.
     "likeness": 1.2,
-    "alike": 0.4,  # Its log, which also tells long texts apart, though all their cosines are low.
+    "alike": 0.8,  # Its log, which also tells long texts apart, though all their cosines are low.
     "own": -0.2,  # Each walk's part in that sum.
     "own_lately": -0.2,
     "lent": -0.1,
@@ -40,10 +40,11 @@ CANDIDATES = 60
 # What a copy of the page counts as in the walks. With much less, the pairs that a few large baskets
 # share by chance push the nearest pages out of the list.
 CONTENT_SHARE = 0.1
+VISITORS_TO_HALVE_CONTENT = 8  # Content fades as an item gains visitors of its own.
 EVEN_CHANCE = 0.02  # An answer with this share of the candidates' chances scores 0.5.
 
 # The weights are learned from the latest baskets, given the earlier ones.
-LATEST_SHARE, QUESTIONS, PRIOR_STRENGTH = 0.15, 400, 30.0
+LATEST_SHARE, QUESTIONS, PRIOR_STRENGTH = 0.15, 400, 45.0
 LATEST_BASKETS, MOST_LATEST_SHARE = 60, 0.4  # Of few baskets, a larger share is foreseen.
 LARGEST_BASKET = 50  # Beyond this, a basket says less and less of any two of its items.
 
@@ -60,6 +61,7 @@ class Evidence:
 
     def __init__(self, baskets: Baskets, item: int, near: AlikeItems) -> None:
         self._baskets, self._item = baskets, item
+        self._fade = 1 / (1 + (baskets.support[item] / VISITORS_TO_HALVE_CONTENT) ** 2)
         self.own = baskets.walk(np.array([item]), np.ones(1))
         self.lent = baskets.walk(near.items[:LENDERS], near.likeness[:LENDERS] ** 2)
         self._walked = self.own.sum(axis=0) + self.lent.sum(axis=0) / 2
@@ -74,7 +76,7 @@ class Evidence:
         evidence = self._evidence(items, likeness)
         cosine = self.own[0, items] * np.sqrt(baskets.popularity[0, self._item] / popular[0])
         rest = [
-            likeness + 0.02,
+            np.sqrt(likeness + 0.02) ** self._fade,
             *(np.vstack([self.own[:, items], self.lent[:, items]]) / evidence + 0.1),
             cosine + 0.001,
             baskets.by_chance(self._item, items),
@@ -100,7 +102,8 @@ class Evidence:
 
     def _evidence(self, items: Array, likeness: Array) -> Array:
         lately = self._baskets.popularity[2, items]
-        return self._walked[items] + CONTENT_SHARE * likeness**2 + 0.1 * np.minimum(lately, 0.01)
+        content = CONTENT_SHARE * max(self._fade, 0.1) * likeness**2
+        return self._walked[items] + content + 0.1 * np.minimum(lately, 0.01)
 
 
 def weights_from(stored: str) -> Array:
