@@ -1,8 +1,8 @@
 """A site that relatedness is measured on, and the lists of what people would use instead of us.
 
 A site is a folder with pages.jsonl.gz. It is Turkish if it is called sozluk or ends in -tr.
-The peers are tuned TF-IDF (stems, sublinear counts, the title tripled), the default encoder, and
-the sum of their cosines. The encoder's vectors are kept in the folder as vectors.npy.
+The peers are tuned TF-IDF (stems, sublinear counts, the title tripled), the default encoder less
+the site's mean, and the sum of their cosines. The folder keeps the vectors as vectors.npy.
 """
 
 import random
@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import Stemmer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.preprocessing import normalize
 
 from seealso.sources.reading import read_pages
 from seealso.text.encoder import default_encoder, open_encoder
@@ -76,4 +77,5 @@ class Site:
         if not file.exists():
             texts = [f"{title}. {self.texts[page]}" for page, title in self.titles.items()]
             np.save(file, open_encoder(default_encoder(self.language)).encode(texts))
-        return np.load(file)
+        vectors = np.load(file)
+        return normalize(vectors - vectors.mean(axis=0))

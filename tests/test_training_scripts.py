@@ -11,6 +11,7 @@ from benchmarks.pooled_site import Site
 from scripts import train_link_predictor
 from scripts.relatedness import __main__ as relatedness
 from scripts.relatedness import examples, small_sites, strays
+from scripts.relatedness.invented_sites import invented_sites
 from seealso import build_index, learned_arrays
 from seealso.links.predictor.training import default_network
 from seealso.models.blend import ranker
@@ -75,6 +76,12 @@ def test_the_rankers_examples_are_of_every_kind(sites, tmp_path, encoder):
             assert not each.gains.any()
         else:
             assert text[each.gains == 1].mean() > text[(each.gains < 1) & (each.pages >= 0)].mean()
+
+
+def test_the_invented_sites_have_siblings_and_strangers():
+    for pages, judged in invented_sites():
+        assert {page.id for page in pages} == judged.gains.keys()
+        assert {gain for own in judged.gains.values() for gain in own.values()} >= {0, 0.8}
 
 
 def test_a_ranker_finds_the_topics_of_a_site_that_it_has_not_seen(sites, tmp_path, monkeypatch):

@@ -12,16 +12,18 @@ It needs `pip install -e '.[training]'`.
 
 import argparse
 import json
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.pooled_site import Site
 from scripts.relatedness.examples import Examples, Gatherer, read_judgements, read_questions
+from scripts.relatedness.invented_sites import invented_sites
 from scripts.relatedness.small_sites import small_sites
 from scripts.relatedness.strays import strays
-from seealso import Index, Settings, build_index
+from seealso import Index, Page, Settings, build_index
 from seealso.index import engine_of
 from seealso.models.blend import ranker
 from seealso.text.encoder import STATIC, default_encoder
@@ -48,24 +50,39 @@ def export(folder: Path) -> None:
 
 def gather(site: Site, encoder: str, unanswerable: list[str], work: Path) -> list[Examples]:
     """An index that is in the work folder is used again."""
-    full, judged = default_encoder(site.language), read_judgements(site.folder)
-    settings = Settings(encoder={"none": "none", "static": full + STATIC, "full": full}[encoder])
-    folder, small = work / f"{site.name}.{encoder}", work / "small"
+    folder, judged = work / f"{site.name}.{encoder}", read_judgements(site.folder)
     if not folder.exists():
-        source = site.folder / "pages.jsonl.gz"
-        build_index([source], folder, language=site.language, settings=settings)
+        _index([site.folder / "pages.jsonl.gz"], folder, site.language, encoder)
     with Index(folder) as index, engine_of(index).reading() as reader:
         gatherer = Gatherer(reader, site.name, encoder)
         examples = gatherer.of_pages(judged) + gatherer.of_strays(unanswerable)
         examples += gatherer.of_questions(read_questions(site.folder))
-    for pages, small_judged in small_sites(site.folder, judged):
-        shutil.rmtree(small, ignore_errors=True)
-        build_index(pages, small, language=site.language, settings=settings)
-        with Index(small) as index, engine_of(index).reading() as reader:
-            gatherer = Gatherer(reader, site.name, encoder)
-            examples += gatherer.of_pages(small_judged, "small ")
+    for pages, judged_there in small_sites(site.folder, judged):
+        with _small(pages, site.language, site.name, encoder) as gatherer:
+            examples += gatherer.of_pages(judged_there, "small ")
             examples += gatherer.of_strays(unanswerable[::5])
     return examples
+
+
+def gather_invented() -> Iterator[Examples]:
+    """Only an encoder can tell which of their pages are related."""
+    for pages, judged in invented_sites():
+        with _small(pages, "en", "invented", "full") as gatherer:
+            yield from gatherer.of_pages(judged, "invented ")
+
+
+@contextmanager
+def _small(pages: list[Page], language: str, name: str, encoder: str) -> Iterator[Gatherer]:
+    with TemporaryDirectory() as folder:
+        _index(pages, Path(folder), language, encoder)
+        with Index(folder) as index, engine_of(index).reading() as reader:
+            yield Gatherer(reader, name, encoder)
+
+
+def _index(sources: list[Path] | list[Page], out: Path, language: str, encoder: str) -> None:
+    full = default_encoder(language)
+    settings = Settings(encoder={"none": "none", "static": full + STATIC, "full": full}[encoder])
+    build_index(sources, out, language=language, settings=settings)
 
 
 def main() -> None:
@@ -85,6 +102,7 @@ def main() -> None:
         for site, encoder in product(sites, _ENCODERS)
         for each in gather(site, encoder, unanswerable[site.name], args.work)
     ]
+    examples += gather_invented()
     for left_out in args.leave_out:
         kept = [each for each in examples if each.site not in left_out]
         write_weights(kept, args.work / f"without-{'-'.join(left_out)}.npz")

@@ -26,7 +26,7 @@ class Lesson(NamedTuple):
 
 _OF_PAGES = {"editors": Lesson(32, 1), "pools": Lesson(16, 1), "small pools": Lesson(16, 0.4)}
 _OF_TEXTS = {"drafts": Lesson(8, 0.3), "small drafts": Lesson(8, 0.1), "strays": Lesson(8, 0.3)}
-LESSONS = _OF_PAGES | _OF_TEXTS | {"questions": Lesson(8, 0.2)}
+LESSONS = _OF_PAGES | _OF_TEXTS | {"questions": Lesson(8, 0.2), "invented pools": Lesson(16, 0.6)}
 _OF_THE_MIX = _OF_TEXTS | {"questions": Lesson(48, 3)}
 _UNITS, _STEPS, _LEARNING_RATE, _WEIGHT_DECAY, _DROPOUT, _NOISE = 24, 500, 0.006, 0.05, 0.1, 0.3
 _MEMBERS = 3

@@ -65,6 +65,11 @@ def test_a_bare_bkz_is_a_list(index_of, text, lists):
     assert index_of(pages, language="tr").status().teaching.lists == lists
 
 
+def test_a_page_that_only_points_to_another_is_no_list(index_of):
+    pointers = [page(WORDS[300 + n], f"See [[{member(n, 0)}]].") for n in range(TOPICS)]
+    assert index_of(site() + pointers).status().teaching.lists == 0
+
+
 def test_lists_that_follow_no_habit_are_not_used(index_of):
     draw = random.Random(1)
 

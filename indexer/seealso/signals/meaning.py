@@ -1,6 +1,7 @@
 """Nearness in meaning, by a sentence encoder's vectors or by those that the user brings."""
 
 import logging
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -27,7 +28,10 @@ from seealso.text.encoder.background import BACKGROUND
 # All of a site's vectors lean one way, and a template makes it worse, so the ranker compares them
 # without their mean. A few pages say little about that mean: it is shrunk as if this many more had
 # the encoder's usual vector, or else 0.
-_PRIOR_PAGES = 8
+_PRIOR_PAGES = 16
+# Among fewer pages than this, chance gives lower cosines, and the mean takes away more of what two
+# of them share. So the same cosine makes more sense there.
+_SMALL_SITE, _FEWEST_PAGES = 1_000, 10
 _SIMILAR = 0.2
 _MORE_FOR_A_TEXT = 3  # Candidates. Few other signals find any, and no neighbours add theirs.
 _log = logging.getLogger("seealso")
@@ -51,6 +55,11 @@ class Meaning(Signal):
     @cached_property
     def has_sense(self) -> bool:
         return not any(name.endswith(STATIC) for name in self.encoded_by)
+
+    @cached_property
+    def _power(self) -> float:
+        pages = min(max(self.generation.facts.pages, _FEWEST_PAGES), _SMALL_SITE)
+        return math.log(pages, _SMALL_SITE) ** 0.4
 
     def encoder(self) -> Encoder | None:
         return reopened(*self.encoded_by.tolist()) if len(self.encoded_by) else None
@@ -112,7 +121,7 @@ class Meaning(Signal):
         if not own.size:
             return {}
         found = cosines(own, query.rows, self.vectors, others, centre=self.mean)[0]
-        return {"meaning": found, "sense": found} if self.has_sense else {"meaning": found}
+        return {"meaning": found} | ({"sense": found**self._power} if self.has_sense else {})
 
     def covers(self, pairs: Pairs) -> Array | bool:
         """Whether both pages have a vector, so that a cosine of 0 means something."""

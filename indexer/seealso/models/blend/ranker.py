@@ -28,7 +28,8 @@ NOTHING_IN_COMMON = -20_000  # Its score is 0, whatever is added to it.
 _SUFFICIENT = {"body_cosine": (0.2, 2.0), "sense": (0.3, 5.0)}
 # With less than this of each, a pair has nothing in common, however little else a page has. The
 # other strengths can come from a template alone, or from chance on a small site.
-_EVIDENCE = {"text": 0.01, "meaning": 0.2, "linked": 0.01, "named": 0.01, "rarest_group": 0.02}
+_EVIDENCE = {"text": 0.01, "meaning": 0.25, "sense": 0.25, "linked": 0.01, "named": 0.01}
+_EVIDENCE |= {"rarest_group": 0.02}
 _SUFFICIENT_ROWS, _EVIDENCE_ROWS = rows_of(list(_SUFFICIENT)), rows_of(list(_EVIDENCE))
 _ENOUGH, _SLOPES = np.array(list(_SUFFICIENT.values()), np.float32).T.copy()
 _LEAST = np.array(list(_EVIDENCE.values()), np.float32)

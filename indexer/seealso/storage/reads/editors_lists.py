@@ -10,12 +10,14 @@ from seealso.text.see_also import HEADING
 
 _ENDS = ("page", "resolved")
 _UNDER_HEADINGS = f"stored_links WHERE resolved != page AND section IN {LISTED}"
-# A sözlük's bare "(bkz: ...)": a short entry with next to nothing but links.
+# A sözlük's bare "(bkz: ...)": a short entry with next to nothing but links. A page that has
+# no other entry is a redirect, and shows nothing of what the site's pages list.
 _IN_BARE_ENTRIES = """(
     SELECT page, entry FROM (
         SELECT own.page, own.key AS entry, characters, length(words) + 10 AS taken
         FROM stored_entries AS own CROSS JOIN links ON links.page = own.page AND entry = own.key
         WHERE markup AND characters < 200 AND NOT listed
+        AND EXISTS (SELECT 1 FROM stored_entries WHERE page = own.page AND key != own.key)
     ) GROUP BY entry HAVING characters <= sum(taken)
 ) CROSS JOIN stored_links USING (page, entry) WHERE resolved != page AND NOT listed"""
 
