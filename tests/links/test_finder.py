@@ -4,11 +4,15 @@ import random
 import shutil
 from importlib import resources
 
+import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from seealso import Index
 from seealso.changes import Hide, Rename
 from seealso.indexing import build_index
+from seealso.links.mentions.habits import _logistic_regression
+from seealso.links.mentions.names import NameSet, may_hold
 from seealso.links.mentions.prose import markdown_prose
 from seealso.pages import Entry, Page
 
@@ -220,6 +224,46 @@ def test_it_learns_which_phrases_the_site_links_and_keeps_what_it_learned(tmp_pa
     kept.write_bytes(whole[:900] + bytes([whole[900] ^ 64]) + whole[901:])
     assert asked() == learned
     assert kept.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "words"),
+    [
+        ("City", "en", "CITIES"),
+        ("PC", "en", "PCs"),
+        ("Cafe au lait", "en", "café-au\n lait"),
+        ("C++", "en", "c++"),
+        ("ışık", "tr", "IŞIĞI"),
+        ("東京", "ja", "の東京で"),
+    ],
+)
+def test_the_quick_test_passes_every_text_with_a_mention(name, language, words):
+    test = may_hold([(names := NameSet()).add(name, language)])
+    assert list(names.mentions(f"a {words}, b", language))
+    assert test(f"a {words}, b", language)
+    assert not test("an epcot velocity", language)
+
+
+def test_the_regression_agrees_with_scikit_learn():
+    features = np.random.default_rng(0).normal(size=(400, 4))
+    labels = features @ [3, -1, 0, 0] + np.random.default_rng(1).normal(size=400) > 0
+    plain = LogisticRegression(fit_intercept=False, tol=1e-8).fit(features, labels)
+    assert _logistic_regression(features, labels) == pytest.approx(plain.coef_[0], abs=1e-4)
+
+
+def test_a_larger_site_suggests_without_training_and_alike_both_ways(index_of, monkeypatch):
+    monkeypatch.setattr("seealso.links.suggestions._MOST_PAGES_TRAINED", 10)
+    monkeypatch.setattr("seealso.links.mentions.finder._CHARACTERS_READ", 20_000)
+    pages = [page("Widget", "A part of a machine."), page("Machine", "It has parts.")]
+    for n in range(150):
+        widget = "[[Widget|widget]]" if n > 3 else "widget"
+        pages.append(page(f"P{n}", f"On the [[Machine]], word{n}.\n\nA {widget} turns."))
+    index = index_of(pages)
+    found = [link for link in index.suggest_links_to("Widget") if link.words]
+    assert {link.source.id for link in found} == {"P0", "P1", "P2", "P3"}
+    back = [link for link in index.suggest_links_from("P0") if link.target.id == "Widget"]
+    assert {link.sentence for link in found} == {back[0].sentence} == {"A widget turns."}
+    assert not list(index.folder.rglob("linkranker.npz"))
 
 
 def test_a_drafts_reference_link_is_a_link(index):

@@ -7,9 +7,9 @@
    on the same lemma, so "ölümden" mentions "ölüm" and "ölümsüz" does not.
 3. A number, a single letter or an everyday word such as "go" counts only where it is capitalised as
    a name, or is written as one of the site's links has it.
-4. `habits` says how likely the site's writers would be to link each mention. It learns from up to
-   6 million characters, and is kept beside the generation. A site with under 100 links is judged by
+4. `habits` says how likely the site's writers would be to link each mention. It reads up to 2
+   million characters, and is kept beside the generation. A site with under 100 links is judged by
    the words alone: long, rare and capitalised names score higher.
 5. `scores` raises the pages that fit the text's subject, by the model `links`, and chooses between
-   pages of one name.
+   pages of one name. A site of over 1,000 pages uses that model's shipped weights here.
 """

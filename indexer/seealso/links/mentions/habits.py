@@ -1,7 +1,8 @@
 """How likely a site's writers are to link a mention, learned from the links that they did make.
 
 It starts from Milne and Witten's link probability: of the pages on which a phrase occurs, the share
-that link it. Logistic regression adds how the words are written and what stands beside them.
+that link it. That is counted in the texts that it reads, and estimated from the whole site's links.
+Logistic regression adds how the words are written and what stands beside them.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,7 @@ Array = NDArray[Any]
 
 _LEAST_LINKS = 100  # Fewer links say too little of a site's habits.
 _USUAL_RATE = 0.2
+_NEWTON_STEPS = 10
 
 # A link rate is kept for each of these contexts, and smoothed towards the rate named beside it,
 # which weighs as much as that number of pages.
@@ -47,8 +49,10 @@ _FACTS = (
     "short",
     "unnamed",
 )
+_LINK_COUNTS = ("target_links", "phrase_links", "spelling_links")
 _ROW = np.dtype(
-    [(name, np.float32) for name in _FACTS] + [(name, np.uint32) for name in ("source", *_CONTEXTS)]
+    [(name, np.float32) for name in (*_FACTS, *_LINK_COUNTS)]
+    + [(name, np.uint32) for name in ("source", "page", *_CONTEXTS)]
 )
 
 
@@ -63,74 +67,93 @@ class Candidate(NamedTuple):
     earlier: int  # Mentions of the target before this one.
     beside_a_link: bool  # As in a list of links.
     linked: bool
-    language: str
+    spelling: str  # Its words, but without a Turkish ending, which only grammar asks for.
+    # The links on other pages: to the target, to it with this phrase, and with these very words.
+    elsewhere: tuple[int, int, int]
 
 
 class LinkHabits(NamedTuple):
     """A site's habits of linking, as plain arrays that hold no text."""
 
-    pages: Array  # The keys of the pages that it learned from.
+    pages: Array  # The keys of the pages whose links were counted.
+    read: Array  # Of those whose texts it learned from.
+    times_named: Array  # By a page's key: how many pages of the whole site name it.
     hashes: Array  # Of every context that was seen, sorted.
     counts: Array  # (2, hashes): on how many pages it was linked, and on how many it was seen.
     weights: Array  # Empty on a site with too few links.
 
     @classmethod
-    def fit(cls, pages: Sequence[int], candidates: Iterable[Candidate]) -> Self:
+    def fit(
+        cls,
+        pages: Sequence[int],
+        read: Sequence[int],
+        times_named: Array,
+        candidates: Iterable[Candidate],
+    ) -> Self:
         """The site's median link gets log-odds of 0, however sparingly the site links."""
         rows = np.fromiter(map(_row, candidates), _ROW)
         hashes, groups = np.unique([rows[name] for name in _CONTEXTS], return_inverse=True)
         counts = [
             np.bincount(groups.ravel(), np.tile(part, len(_CONTEXTS))) for part in _tallies(rows)
         ]
-        model = cls(np.array(pages, np.int64), hashes, np.array(counts, np.uint32), np.zeros(0))
+        site = np.array(pages, np.int64), np.array(read, np.int64), times_named.astype(np.float32)
+        model = cls(*site, hashes, np.array(counts, np.uint32), np.zeros(0))
         linked = rows["linked"] > 0
         if linked.sum() < _LEAST_LINKS or linked.all():
             return model
-        features = model._features(rows, tallied=True)[0]
+        features = model._features(rows)[0]
         weights = _logistic_regression(features, linked)
         weights[0] -= np.median(features[linked] @ weights)
         return model._replace(weights=weights)
 
-    def log_odds(self, candidates: Sequence[Candidate], tallied: bool) -> tuple[Array, Array]:
+    def log_odds(self, candidates: Sequence[Candidate]) -> tuple[Array, Array]:
         """Two log-odds for each candidate: by the site's habits, and by the words alone.
 
         The second is for a page that nobody has had the chance to link yet.
-        `tallied` says that the candidates' page is one of those learned from.
         """
         rows = np.fromiter(map(_row, candidates), _ROW)
-        features, pages = self._features(rows, tallied)
+        features, pages = self._features(rows)
         name_like = 1.5 * rows["several_words"] + rows["proper"] - 2 * rows["short"]
         doubt = 3 * (rows["lost_capitals"] == 2) + 0.5 * np.log1p(pages) + 0.01 * rows["earlier"]
         unlearned = 1 + name_like - doubt - 0.5 * rows["unnamed"]
         return features @ self.weights if len(self.weights) else unlearned, unlearned
 
-    def _features(self, rows: Array, tallied: bool) -> tuple[Array, Array]:
+    def _features(self, rows: Array) -> tuple[Array, Array]:
         """A row for each candidate, and how many other pages hold its phrase."""
-        columns = [np.ones(len(rows)), np.log1p(rows["earlier"]), np.log1p(rows["start"])]
-        columns += [rows[name] for name in _FACTS[3:]]
-        rates, seen = {"": np.full(len(rows), _USUAL_RATE)}, {}
+        known = rows["page"] < len(self.times_named)
+        named = self.times_named[rows["page"] * known] * known
+        links = np.array([rows[name] for name in _LINK_COUNTS]).clip(0)
+        linked, seen = (dict(zip(_CONTEXTS, part, strict=True)) for part in self._elsewhere(rows))
+        rates = {"": np.full(len(rows), _USUAL_RATE)}
         for name, (parent, pull) in _CONTEXTS.items():
-            links, seen[name] = self._elsewhere(rows, name, tallied)
-            rates[name] = rate = ((links + pull * rates[parent]) / (seen[name] + pull)).clip(
-                1e-4, 1 - 1e-4
-            )
-            columns.append(np.log(rate / (1 - rate)))
-        return np.array([*columns, np.log1p(seen["phrase"]), np.log1p(seen["target"])]).T, seen[
-            "phrase"
-        ]
+            rates[name] = (linked[name] + pull * rates[parent]) / (seen[name] + pull)
+        shares = np.array([rates[name] for name in _CONTEXTS]).clip(1e-4, 1 - 1e-4)
+        amounts = [rows["earlier"], rows["start"], seen["phrase"], seen["target"], named, *links]
+        columns = (
+            [np.ones(len(rows)), *(rows[name] for name in _FACTS[3:])],
+            np.log1p(amounts),
+            np.log(shares / (1 - shares)),
+            np.minimum((links + 0.5) / (named + 1), 1),
+            links > 0,
+        )
+        return np.concatenate(columns).T, seen["phrase"]
 
-    def _elsewhere(self, rows: Array, context: str, tallied: bool) -> Array:
-        """Each row's two counts, without its own page, so that no mention vouches for itself."""
-        hashes = rows[context]
+    def _elsewhere(self, rows: Array) -> Array:
+        """The `counts` as (2, contexts, rows), without a row's own page's mentions of its target.
+
+        So no mention vouches for itself.
+        """
+        hashes = np.array([rows[name] for name in _CONTEXTS])
         if not len(self.hashes):
-            return np.zeros((2, len(rows)))
+            return np.zeros((2, *hashes.shape))
         at = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
         counts = self.counts[:, at] * (self.hashes[at] == hashes)
-        if tallied:
-            on_page = np.unique(
-                rows["source"].astype(np.int64) << 32 | hashes, return_inverse=True
-            )[1]
-            counts = counts - [np.bincount(on_page, part)[on_page] for part in _tallies(rows)]
+        if (was_read := np.isin(rows["source"], self.read)).any():
+            pairs = rows["source"].astype(np.int64) << 32 | rows["page"]
+            numbers = np.unique(pairs, return_inverse=True)[1]
+            own = np.unique((numbers << 32 | hashes).ravel(), return_inverse=True)[1]
+            sums = [np.bincount(own, np.tile(part, len(hashes)))[own] for part in _tallies(rows)]
+            counts = counts - np.reshape(sums, counts.shape) * was_read
         return counts.clip(0)
 
 
@@ -140,11 +163,9 @@ def _tallies(rows: Array) -> tuple[Array, Array]:
 
 
 def _row(candidate: Candidate) -> tuple[float, ...]:
-    source, target, mention, text, name, earlier, beside_a_link, linked, language = candidate
+    source, target, mention, text, name, earlier, beside_a_link, linked, words, links = candidate
     start, end, phrase, inflected, (second, before), after = mention
-    words = text[start:end]
-    if inflected and language == "tr":  # Grammar asks for the ending, but a sözlük's links lack it.
-        words, inflected = words[0] + phrase[1:], False
+    inflected = inflected and words == text[start:end]
     inner = words[mention.opens_sentence :]
     # 2 for "it" as IT; 1 for "otter" as Otter, which is how most sites write a title.
     lost = (
@@ -168,7 +189,9 @@ def _row(candidate: Candidate) -> tuple[float, ...]:
         in_bare_line(text, start, end),
         beside_a_link,
         *shape,
+        *links,
         source,
+        target,
         *hashes,
     )
 
@@ -178,7 +201,10 @@ def _has_capital(text: str) -> bool:
 
 
 def _logistic_regression(features: Array, labels: Array) -> Array:
-    from sklearn.linear_model import LogisticRegression
-
-    learner = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-    return learner.fit(features, labels).coef_[0]
+    """Newton's method with a unit L2 penalty. Importing scikit-learn would take a second."""
+    weights = np.zeros(features.shape[1])
+    for _ in range(_NEWTON_STEPS):
+        chances = (1 + np.tanh(features @ weights / 2)) / 2
+        curvature = (features.T * (chances * (1 - chances))) @ features + np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, features.T @ (chances - labels) + weights)
+    return weights

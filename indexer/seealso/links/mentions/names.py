@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate, chain, repeat
 from typing import NamedTuple
@@ -74,7 +74,7 @@ class NameSet:
                 )
         return key
 
-    def mentions(self, prose: str, language: str) -> Iterator[Mention]:
+    def mentions(self, prose: str, language: str, offset: int = 0) -> Iterator[Mention]:
         """From left to right, the longest phrase at each place. None lies inside another."""
         written = _TOKEN.findall(prose.rstrip())
         ends = list(accumulate(map(len, written)))
@@ -91,9 +91,13 @@ class NameSet:
                 covered = last + 1
                 after = "\n" if tokens[covered].gap == "\n" else tokens[covered].word
                 if not _in_longer_name(tokens, first, last, language):
-                    yield Mention(
-                        start, ends[last], phrase, inflected, _before(tokens, first), after
-                    )
+                    span = offset + start, offset + ends[last]
+                    yield Mention(*span, phrase, inflected, _before(tokens, first), after)
+
+    def mentions_in(self, passages: Iterable[tuple[int, str]], language: str) -> Iterator[Mention]:
+        """Those of several passages of a text, each given with its start."""
+        for offset, prose in passages:
+            yield from self.mentions(prose, language, offset)
 
     def _longest(self, tokens: list[Token]) -> dict[int, tuple[int, str, bool]]:
         """By a phrase's first token: its last token, its key, and whether it is inflected."""
@@ -126,6 +130,23 @@ class NameSet:
 _EDGE = Token("\n", "\n", [], False)
 
 
+def may_hold(keys: Iterable[str]) -> Callable[[str, str], bool]:
+    """A test of whether a text has one of these phrases, with any ending."""
+    patterns = []
+    for key in filter(None, keys):
+        # An ending may change the last letter too: city, cities; kitap, kitabı.
+        stem, ending = (key[:-1], "") if len(key) > 2 else (key, "(?:e?s)?(?![a-z])")
+        first, *rest = map(re.escape, stem.split(" "))
+        opening = f"{first}(?<![a-z]{first})" if "a" <= key[0] <= "z" else first
+        patterns.append(re.compile(r"[\s-]+".join([opening, *rest]) + ending))
+
+    def test(text: str, language: str) -> bool:
+        folded = _folded(text, language)
+        return any(pattern.search(folded) for pattern in patterns)
+
+    return test
+
+
 def _as_rows(lists: list[list[int]]) -> Rows:
     sizes = np.fromiter(map(len, lists), np.int64)
     return rows.packed(sizes, np.fromiter(chain.from_iterable(lists), np.int32))
@@ -144,10 +165,15 @@ def _token(written: str, language: str) -> Token:
     bare = written.lstrip().removeprefix("-") or "-"
     space = written[: -len(bare)]
     gap = "\n" if space.count("\n") > 1 else " " if space else ""
-    word = lower(unicodedata.normalize("NFC", bare), language).replace("’", "'")
-    if language == "en":  # Its writers take or leave accents.
-        word = fold_accents(word, language) or word
+    word = _folded(bare, language)
     return Token(word, gap, base_forms(word, language) if word.isalpha() else [], bare[0].isupper())
+
+
+def _folded(text: str, language: str) -> str:
+    text = lower(unicodedata.normalize("NFC", text), language).replace("’", "'")
+    if language == "en" and not text.isascii():  # Its writers take or leave accents.
+        return fold_accents(text, language) or text
+    return text
 
 
 def _in_longer_name(tokens: list[Token], first: int, last: int, language: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 from textwrap import dedent
 from typing import Any, NamedTuple
 
@@ -47,6 +48,7 @@ _FRONT_MATTER = re.compile(
 )
 _BRACKETED = re.compile(r"\[([^\[\]]++)\]")
 _SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?…][\"”’)]?(?:\s|$)")
+_BLOCK_MARKS = ("```", "~~~", "</", "<!--", "{{", "{%", "%%", "$$")
 _BARE_LINE = 60  # Characters on either side.
 _LINE_START = re.compile(r"\A|\r\n?|\n")
 
@@ -116,6 +118,12 @@ def markdown_prose(text: str, language: str, strict: bool = True, html: bool = T
         if normalizeReference(match[1]) in labels
     )
     return Prose(masked(masked(prose, references), closed), links)
+
+
+def paragraphs(text: str) -> Iterable[tuple[int, str]]:
+    """Each with its start. A text stays whole if code or a comment may span several."""
+    parts = [text] if any(mark in text for mark in _BLOCK_MARKS) else text.split("\n\n")
+    return zip(accumulate((len(part) + 2 for part in parts), initial=0), parts, strict=False)
 
 
 def without_front_matter(text: str) -> str:

@@ -6,7 +6,7 @@ from seealso.cache import Lifetime, Slot
 from seealso.generation.parts import Generation, Query
 from seealso.links.predictor.candidates import LINKED_CANDIDATES
 from seealso.links.predictor.features import EFFORT, NO_PAGES, Examined, Wanted, examine_page
-from seealso.links.predictor.ranker import LOWEST_LOGIT, ranker_of
+from seealso.links.predictor.ranker import LOWEST_LOGIT, LinkRanker, ranker_of
 from seealso.links.predictor.site_arrays import SiteArrays, site_arrays
 from seealso.links.predictor.walk import DIRECTION, TEXT, Asker
 from seealso.models.base import Model, Scored
@@ -36,9 +36,11 @@ class LinkPredictor(Model):
     floor = float(as_scores(np.array(LOWEST_LOGIT)))
     reranks = True
 
-    def __init__(self, generation: Generation, snapshot: Snapshot) -> None:
+    def __init__(
+        self, generation: Generation, snapshot: Snapshot, ranker: LinkRanker | None = None
+    ) -> None:
         super().__init__(generation, snapshot)
-        self._ranker = ranker_of(generation, snapshot)
+        self._ranker = ranker or ranker_of(generation, snapshot)
         self._site = self._arrays_of(generation)
 
     def propose(self, query: Query, count: int, allowed: Array, exact: bool) -> Scored:

@@ -39,12 +39,28 @@ class LinkRanker(NamedTuple):
         return [self.weights, self.outputs]
 
 
+_SHIPPED = Slot[LinkRanker](Lifetime.GENERATION)
+
+
 def ranker_of(
     generation: Generation, snapshot: Snapshot, progress: Progress = silent
 ) -> LinkRanker:
     return on_first_use(
         generation, LinkRanker, partial(_learn, generation.folder, snapshot, progress)
     )
+
+
+def shipped_ranker(generation: Generation) -> LinkRanker:
+    """The ranker that needs no training. It does not balance lists."""
+
+    def made() -> LinkRanker:
+        from seealso.links.predictor.training import default_network
+
+        typical = site_arrays(Generation(generation.folder)).typical
+        weights, outputs = default_network()
+        return LinkRanker(weights, outputs, typical, np.zeros(0, np.float32), np.array(False))
+
+    return generation.cache.get(_SHIPPED, made)
 
 
 def ranker_origin(generation: Generation) -> Literal["site", "default"]:
