@@ -61,13 +61,15 @@ class AwaitedBatch:
 
 def box_list(
     index: Index, visitor: str, names: Sequence[str], options: ListOptions
-) -> tuple[RelatedList, ModelName] | None:
-    """A visitor's list for the first of these names that a page has, or None if none has."""
+) -> tuple[RelatedList, ModelName, str] | None:
+    """For the first of these names that a page has: a visitor's list, its model, its language."""
     with engine_of(index).reading() as reader:
         key = next(
             filter(None, (reader.snapshot.find(name, options.scope) for name in names)), None
         )
-        return None if key is None else box.list_for(reader, visitor, key, options)
+        if key is None:
+            return None
+        return *box.list_for(reader, visitor, key, options), reader.snapshot.language_of(key)
 
 
 def check_invitation(index: Index, token: str) -> None:

@@ -13,6 +13,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from seealso.errors import BadInput, SeealsoError, TooLarge
+from seealso.inject import heading_in, labels_of
 from seealso.queries import ListOptions
 from seealso.serving import box_list
 from seealso_server.auth.keys import PermissionDenied
@@ -87,11 +88,11 @@ def _options(request: Request) -> ListOptions:
         whole_number(request, "k", DEFAULT_K),
         prefer_recent=whole_number(request, "prefer_recent"),
         **{name: query[name] for name in ("model", "scope", "exclude_linked") if name in query},
-        **{name: query.getlist(name) for name in ("where", "section")},
+        **{name: query.getlist(name) for name in ("where", "section", "exclude_section")},
     )
     if options.k > MAX_K:
         raise TooLarge(f"k must be at most {MAX_K}, not {options.k}")
-    if len(options.where + options.section) > _MOST_FILTERS:
+    if len(options.where + options.section + options.exclude_section) > _MOST_FILTERS:
         raise TooLarge(f"the box takes at most {_MOST_FILTERS} conditions and sections")
     if options.model not in _MODELS:
         raise BadInput(f"the box's model is {' or '.join(_MODELS)}")
@@ -108,11 +109,16 @@ def _list(served: ServedIndex, request: Request) -> dict[str, Any]:
     visitor = _visitor(served, request, query.get("session", "")) if reports else ""
     if not (listed := box_list(served.index, visitor, names, options)):
         return {"related": [], "message": "no page has this title or address"}
-    found, model = listed
+    found, model, language = listed
+    language, labels = query.get("lang") or language, labels_of(found.related)
     shown = _DETAILS if "details" in query else _NAMES
-    related = [{name: getattr(page, name) for name in shown} for page in found.related]
+    related = [
+        {name: getattr(page, name) for name in shown} | {"title": labels[page.id]}
+        for page in found.related
+    ]
+    answer = {"related": related, "language": language, "heading": heading_in(language)}
     report = {"report": True, "page": found.id, "model": model, "fixed": options.model != "blend"}
-    return {"related": related} | (report if reports else {})
+    return answer | (report if reports else {})
 
 
 def _store_report(served: ServedIndex, request: Request, body: bytes) -> None:

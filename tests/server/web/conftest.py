@@ -3,10 +3,24 @@ from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from selenium.webdriver import Firefox, FirefoxOptions, FirefoxService
 
 from seealso import Index
 from support.browser import RATINGS_KEY, READ_KEY, WRITE_KEY, build_site, other_site
+from support.programs import require
 from support.running_server import serving
+
+_QUIET = {
+    "network.dns.disabled": True,  # So it reaches only the addresses that it is given.
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "toolkit.telemetry.enabled": False,
+    "app.normandy.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+}
 
 
 @pytest.fixture(scope="package")
@@ -49,6 +63,23 @@ def http(keyed):
     headers = {"connection": "close"}
     with httpx.Client(base_url=keyed.url, headers=headers, timeout=60, trust_env=False) as client:
         yield client
+
+
+@pytest.fixture(scope="package")
+def firefox():
+    """With both programs named, Selenium fetches nothing."""
+    require("firefox-esr", "geckodriver")
+    options = FirefoxOptions()
+    options.binary_location, options.enable_bidi = shutil.which("firefox-esr"), True
+    options.add_argument("--headless")
+    options.preferences.update(_QUIET)
+    with Firefox(options, FirefoxService(shutil.which("geckodriver"))) as driver:
+        faults, phone = [], {"width": 340, "height": 720}
+        driver.script.add_javascript_error_handler(faults.append)
+        driver.browsing_context.set_viewport(context=driver.current_window_handle, viewport=phone)
+        driver.implicitly_wait(60)
+        yield driver
+    assert faults == []
 
 
 @pytest.fixture

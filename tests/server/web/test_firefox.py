@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from selenium.webdriver import ActionChains, Firefox, FirefoxOptions, FirefoxService
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 
 from seealso import Index
@@ -12,23 +12,10 @@ from seealso.changes import JudgeLink, SetFields
 from seealso.overview import mark_counts
 from seealso_server.web.static_files import VIEWS
 from support.browser import HIDDEN, LABELS_DRAWN, LONG
-from support.programs import require
 from support.running_server import serving
 from support.server_sites import eventually
 
 pytestmark = pytest.mark.integration
-
-_QUIET = {
-    "network.dns.disabled": True,  # So it reaches only the addresses that it is given.
-    "network.trr.mode": 5,
-    "network.proxy.type": 0,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "datareporting.policy.dataSubmissionEnabled": False,
-    "toolkit.telemetry.enabled": False,
-    "app.normandy.enabled": False,
-    "media.gmp-manager.updateEnabled": False,
-}
 
 
 @pytest.fixture(scope="module")
@@ -39,23 +26,6 @@ def own(site, tmp_path_factory):
         index.apply([SetFields(*each) for each in fields.items()])
         index.apply([JudgeLink(LONG, "Lodge", "accepted")])
         yield server.url, index
-
-
-@pytest.fixture(scope="module")
-def firefox():
-    """With both programs named, Selenium fetches nothing."""
-    require("firefox-esr", "geckodriver")
-    options = FirefoxOptions()
-    options.binary_location, options.enable_bidi = shutil.which("firefox-esr"), True
-    options.add_argument("--headless")
-    options.preferences.update(_QUIET)
-    with Firefox(options, FirefoxService(shutil.which("geckodriver"))) as driver:
-        faults, phone = [], {"width": 340, "height": 720}
-        driver.script.add_javascript_error_handler(faults.append)
-        driver.browsing_context.set_viewport(context=driver.current_window_handle, viewport=phone)
-        driver.implicitly_wait(60)
-        yield driver
-    assert faults == []
 
 
 def find(firefox, selector):

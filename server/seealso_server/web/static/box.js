@@ -1,26 +1,33 @@
 // The "see also" box, for other sites' pages:
-//   <script src="https://HOST/box.js" data-title="Otter" async></script>
-// It adds plain markup after its own tag, or nothing where there is nothing to show.
+//   <div class="seealso-room"><script src="https://HOST/box.js" async></script></div>
+// It adds plain markup after its own tag, or nothing where there is nothing to show. The site's own
+// styles keep the room open for a few seconds, since this script may come late or never.
 (async () => {
   const script = document.currentScript;
   const settings = script.dataset;
-  const HEADINGS = { en: "See also", tr: "Ayrıca bakınız" };
+  const PATIENCE_MS = 3000;
   const ANCHOR_SIGNS = `.headerlink, .header-anchor, .hash-link, .anchorjs-link, .mw-editsection,
     [aria-hidden=true], [hidden], script, style`;
-  // One row of a fixed height, so that its room is known before its pages are. Fonts and colours
+  // Cards are one row of a fixed height, which is known before their pages are. Fonts and colours
   // are the site's own.
-  const CARD_STYLES = `
+  const STYLES = `
+    .seealso-room > .seealso > h2 { margin: 0.6em 0 0.4em; }
+    .seealso-room > .seealso > ul { margin-block: 0; }
+    .seealso-room > .seealso-cards { display: flex; flex-direction: column; height: 100%; }
+    .seealso-room > .seealso.seealso-cards ul { flex: 1; min-height: 0; }
     .seealso.seealso-cards ul { display: grid; gap: 0.75em;
-      grid: calc(var(--seealso-height, 16em) - 1em) / auto-flow minmax(9em, 1fr);
+      grid: minmax(0, 1fr) / auto-flow minmax(9em, 1fr);
       box-sizing: border-box; height: var(--seealso-height, 16em); margin: 0; padding: 2px;
       overflow: auto hidden; }
     .seealso.seealso-cards li { position: relative; display: flex; flex-direction: column; gap: 0.3em;
       box-sizing: border-box; max-width: 20em; margin: 0; padding: 0.7em; overflow: hidden;
       border: 1px solid color-mix(in srgb, currentColor 22%, transparent); border-radius: 0.5em;
       line-height: 1.3; overflow-wrap: anywhere; }
-    .seealso.seealso-cards img { flex: none; width: calc(100% + 1.4em); max-width: none;
+    .seealso.seealso-cards img { flex: 0 1 auto; min-height: 0; width: calc(100% + 1.4em); max-width: none;
       height: 7em; margin: -0.7em -0.7em 0.2em; object-fit: cover; }
-    .seealso-cards .seealso-title { flex: none; max-height: 3.9em; overflow: hidden; font-weight: 600; }
+    .seealso-cards :is(.seealso-title, .seealso-fields) { flex: none; display: -webkit-box;
+      -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; }
+    .seealso-cards .seealso-title { -webkit-line-clamp: 3; font-weight: 600; }
     .seealso-cards a::after { content: ""; position: absolute; inset: 0; }
     .seealso-cards li:focus-within { outline: 2px solid; }
     .seealso-cards :is(.seealso-fields, .seealso-summary) { font-size: 0.85em; }
@@ -28,7 +35,7 @@
       mask-image: linear-gradient(to top, transparent, black 1.3em); }`;
   const cards = settings.layout === "cards";
   const tag = script.closest("[lang]")?.lang ?? "";
-  const turkish = /^tr\b/i.test(tag);
+  const room = script.closest(".seealso-room");
 
   function element(name, properties, ...children) {
     const made = Object.assign(document.createElement(name), properties);
@@ -49,13 +56,35 @@
     return settings.href && parsed(given).host !== parsed(settings.href).host ? null : safe(given);
   }
 
+  function localeOf(language) {
+    try {
+      return new Intl.Locale(language.replaceAll("_", "-"));
+    } catch {
+      return undefined; // The visitor's own.
+    }
+  }
+
   /** `data-fields="{price} €; {brand}"`. A part whose field the page lacks is left out. */
-  function fieldsOf(page) {
+  function fieldsOf(page, { related, language }) {
     const values = { date: page.date?.slice(0, 10), ...page.fields };
-    const written = (value) => {
+    const locale = localeOf(language);
+    const written = (name, part) => {
+      const value = values[name];
       if (typeof value === "boolean") return value ? "✓" : "✗";
-      if (typeof value !== "number" || Number.isInteger(value)) return [value].flat().join(", ");
-      return value.toLocaleString(turkish ? "tr" : "en", { minimumFractionDigits: 2 });
+      if (typeof value === "string" && /^\d{4}-\d\d-\d\d$/.test(value) && Date.parse(value)) {
+        return new Date(value).toLocaleDateString(locale, { dateStyle: "medium", timeZone: "UTC" });
+      }
+      if (typeof value !== "number") return [value].flat().join(", ");
+      // One field looks the same on all cards. Whole numbers may be years, which are not grouped.
+      const column = related.map(({ fields }) => fields?.[name]).filter(Number.isFinite);
+      const decimals = Math.max(...column.map((one) => `${one}`.split(".")[1]?.length ?? 0));
+      const money = /\p{Sc}|\b(TL|[A-Z]{3})\b/u.test(part) || /price|fiyat/i.test(name);
+      const digits = decimals && Math.min(Math.max(decimals, money ? 2 : 1), 3);
+      return value.toLocaleString(locale, {
+        minimumFractionDigits: digits,
+        maximumFractionDigits: digits,
+        useGrouping: money || digits > 0,
+      });
     };
     const parts = (settings.fields ?? "")
       .split(settings.fields?.includes("{") ? ";" : /[;,]/)
@@ -64,9 +93,8 @@
         const text = (part.includes("{") ? part : `{${part}}`).replace(
           /\{([^{}]*)\}/g,
           (_, name) => {
-            const value = Object.hasOwn(values, name.trim()) ? values[name.trim()] : null;
-            known &&= value != null;
-            return known ? written(value) : "";
+            known &&= Object.hasOwn(values, name.trim()) && values[name.trim()] != null;
+            return known ? written(name.trim(), part) : "";
           },
         );
         return known && text.trim();
@@ -74,12 +102,13 @@
     return parts.filter(Boolean).join(" · ");
   }
 
-  function item(page) {
-    const [href, image, fields] = [addressOf(page), cards && safe(page.image), fieldsOf(page)];
+  function item(page, fields) {
+    const [href, image] = [addressOf(page), cards && safe(page.image)];
     const text = (kind, words) => words && element("span", { className: `seealso-${kind}` }, words);
     const title = href
       ? element("a", { href, className: "seealso-title" }, page.title)
       : text("title", page.title);
+    if (cards) title.title = page.title; // A card may cut it short.
     const picture =
       image &&
       element("img", { loading: "lazy", alt: "", src: image, onerror: () => picture.remove() });
@@ -144,22 +173,28 @@
     }
   }
 
+  const outOfSight = (place) =>
+    new Promise((resolve) => {
+      const watch = (entries) => entries.some((entry) => !entry.isIntersecting) && resolve();
+      new IntersectionObserver(watch).observe(place);
+    });
+
   const ANONYMOUS = { credentials: "omit", referrerPolicy: "origin" };
-  const heading = settings.heading ?? (turkish ? HEADINGS.tr : HEADINGS.en);
   const blanks = Array.from({ length: Math.min(Number(settings.k) || 5, 20) }, () =>
     element("li", {}, "\u00a0"),
   );
   const list = element("ul", {}, ...blanks);
-  const box = element("nav", { className: "seealso" }, heading && element("h2", {}, heading), list);
-  box.setAttribute("aria-label", heading || HEADINGS.en);
-  if (cards) {
-    box.classList.add("seealso-cards");
+  const heading = settings.heading !== "" && element("h2", {}, settings.heading ?? "\u00a0");
+  const box = element("nav", { className: "seealso" }, heading, list);
+  box.classList.toggle("seealso-cards", cards);
+  if (cards || room) {
     const sheet = new CSSStyleSheet(); // Unlike a <style>, it passes a strict content policy.
-    sheet.replaceSync(CARD_STYLES);
+    sheet.replaceSync(STYLES);
     document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
   }
-  // It takes its room at once, unseen, so that nothing moves when the answer comes.
+  // Where the site keeps no room for it, it takes its own at once, unseen, for a while.
   box.style.visibility = "hidden";
+  const givingUp = setTimeout(() => (box.style.display = "none"), PATIENCE_MS);
   if (document.body?.contains(script)) script.after(box);
   if (document.readyState === "loading") {
     await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
@@ -172,13 +207,15 @@
     title: settings.title ?? headingText(),
     url: settings.url ?? (settings.title ? null : (canonical ?? location.href.split("#")[0])),
     details: (cards || settings.fields) && "1",
+    lang: tag,
     session,
   };
+  const given = (name) => script.getAttribute(`data-${name.replace("_", "-")}`);
   for (const name of ["k", "model", "scope", "exclude_linked", "prefer_recent"]) {
-    query[name] = script.getAttribute(`data-${name.replace("_", "-")}`);
+    query[name] = given(name);
   }
-  const repeated = ["where", "section"].flatMap((name) =>
-    (settings[name] ?? "").split(";").map((value) => [name, value.trim()]),
+  const repeated = ["where", "section", "exclude_section"].flatMap((name) =>
+    (given(name) ?? "").split(";").map((value) => [name, value.trim()]),
   );
   const source = new URL("box.json", script.src);
   source.search = new URLSearchParams(
@@ -191,10 +228,18 @@
   } catch {
     answer = { message: `no answer; does the server run with --embed-origin ${location.origin}?` };
   }
-  if (!answer.related?.length) box.remove();
+  clearTimeout(givingUp);
+  if (!answer.related?.length) (room ?? box).remove();
   if (answer.message) console.warn(`seealso: ${answer.message}`);
   if (!box.isConnected) return;
-  list.replaceChildren(...answer.related.map(item));
-  box.style.visibility = "";
+  if (room) {
+    // To open a room that has closed would move what the visitor is reading.
+    if (getComputedStyle(room).height === "0px") await outOfSight(room);
+    room.style.animation = "none";
+  }
+  if (heading) heading.textContent = settings.heading ?? answer.heading;
+  box.setAttribute("aria-label", settings.heading || answer.heading);
+  list.replaceChildren(...answer.related.map((page) => item(page, fieldsOf(page, answer))));
+  box.style.visibility = box.style.display = "";
   if (answer.report && !navigator.globalPrivacyControl) report(list, answer, visit(session));
 })();
