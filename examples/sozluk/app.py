@@ -19,9 +19,10 @@ from contextlib import closing
 from hashlib import sha256
 from html import escape
 from pathlib import Path
+from socketserver import ThreadingMixIn
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
-from wsgiref.simple_server import make_server
+from wsgiref.simple_server import WSGIServer, make_server
 
 from seealso_client import Client, ClientError, Entry, Page, UnknownTitle, changes
 
@@ -33,11 +34,11 @@ PAGE = """<!doctype html><meta charset="utf-8"><title>sözlük</title>
 <body style="max-width: 40em; margin: 2em auto; font-family: sans-serif">
 <h1><a href="/">sözlük</a> {title}</h1><ol>{entries}</ol><h2>{heading}</h2>{links}
 <form method="post" action="/">
-<p><input name="title" value="{title}" placeholder="title" required autocomplete="off">
+<p><input id="typed" name="title" value="{title}" placeholder="title" required autocomplete="off">
 <div id="similar" aria-live="polite"></div>
 <p><textarea name="text" rows="4" cols="60" required></textarea><p><button>Write</button></form>
 <script>
-const title = document.querySelector("[name=title]");
+const title = document.getElementById("typed");
 let timer;
 title.oninput = () => {{
   clearTimeout(timer);
@@ -155,6 +156,10 @@ class Sozluk:
         )
 
 
+class ThreadingServer(ThreadingMixIn, WSGIServer):
+    daemon_threads = True
+
+
 def address_of(title: str) -> str:
     return "/?" + urlencode({"title": title})
 
@@ -187,7 +192,7 @@ def main() -> None:
         for row in map(json.loads, arguments.seed.read_text("utf-8").splitlines()):
             site.sql("INSERT INTO entries VALUES (NULL, ?, ?)", row["title"], row["text"])
     threading.Thread(target=keep_reconciling, args=[site], daemon=True).start()
-    with make_server("127.0.0.1", arguments.port, site) as server:
+    with make_server("127.0.0.1", arguments.port, site, ThreadingServer) as server:
         print(f"The sözlük is at http://127.0.0.1:{server.server_port}/", flush=True)
         server.serve_forever()
 
