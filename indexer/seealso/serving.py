@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 
 from seealso import indexing
-from seealso.changes import SourceState
 from seealso.feedback.events import box
 from seealso.index import Index, engine_of
 from seealso.queries import ListOptions, ModelName, RelatedList
 from seealso.sparse.kernel_cache import on_first_compile as on_first_compile
 from seealso.storage import page_digests as digests
-from seealso.storage.provenance import known_sources
 from seealso.storage.reads.receipts import batch_count, knows_request
 from seealso.storage.snapshot import State
 from seealso.storage.study import StudyTables
@@ -26,11 +24,6 @@ def store_version(index: Index) -> int:
 def build_state(index: Index) -> State:
     with engine_of(index).store.read() as snapshot:
         return snapshot.state()
-
-
-def source_states(index: Index, for_editors: bool = False) -> list[SourceState]:
-    with engine_of(index).store.read() as snapshot:
-        return [source.state(for_editors) for source in known_sources(snapshot)]
 
 
 def page_digests(index: Index, after: str, most: int) -> list[digests.PageDigest]:

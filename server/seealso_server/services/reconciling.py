@@ -2,8 +2,9 @@
 
 from msgspec import to_builtins
 
+from seealso.indexing import sources_of
 from seealso.queries import MAX_K, check_page_size
-from seealso.serving import page_digests, source_states
+from seealso.serving import page_digests
 from seealso_client.v1 import pages_pb2 as pb
 from seealso_server.admission import Deadline
 from seealso_server.process.served_index import ServedIndex
@@ -25,4 +26,5 @@ def list_pages(
 def list_sources(
     served: ServedIndex, request: pb.ListSourcesRequest, deadline: Deadline
 ) -> pb.ListSourcesResponse:
-    return pb.ListSourcesResponse(sources=to_builtins(source_states(served.index, True)))
+    states = [source.state() for source in sources_of(served.index.folder)]
+    return pb.ListSourcesResponse(sources=to_builtins(states))
