@@ -55,7 +55,7 @@ class HtmlFile:
     @property
     def language(self) -> str:
         """The tag that the file declares, if any."""
-        declared = self._probed.tree.root.attributes
+        declared = root.attributes if (root := self._probed.tree.root) is not None else {}
         return declared.get("lang") or declared.get("xml:lang") or ""
 
     @property

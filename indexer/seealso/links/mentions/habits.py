@@ -11,6 +11,7 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from seealso.links.mentions.names import Mention
 from seealso.links.mentions.prose import in_bare_line
@@ -203,8 +204,9 @@ def _has_capital(text: str) -> bool:
 def _logistic_regression(features: Array, labels: Array) -> Array:
     """Newton's method with a unit L2 penalty. Importing scikit-learn would take a second."""
     weights = np.zeros(features.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        chances = (1 + np.tanh(features @ weights / 2)) / 2
-        curvature = (features.T * (chances * (1 - chances))) @ features + np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, features.T @ (chances - labels) + weights)
+    with threadpool_limits(1):  # More threads would mostly wait for each other.
+        for _ in range(_NEWTON_STEPS):
+            chances = (1 + np.tanh(features @ weights / 2)) / 2
+            curvature = (features.T * (chances * (1 - chances))) @ features + np.eye(len(weights))
+            weights -= np.linalg.solve(curvature, features.T @ (chances - labels) + weights)
     return weights
