@@ -89,6 +89,18 @@ def test_all_that_belongs_to_a_page_follows_its_file(vault, way, edited):
     assert not check(vault.index)
 
 
+def test_files_are_followed_while_their_template_starts_to_be_cut(vault):
+    (vault.notes / "otter.md").unlink()  # Three notes are too few to make it boilerplate.
+    sync(vault.index, vault.notes)
+    assert prose("template", 120) in texts_in(vault.index)["secret"][0]
+    vault.move("secret", "old/a")
+    vault.move("plans", "old/b")
+    vault.write("new", prose("new"))
+    sync(vault.index, vault.notes, allow_deletes=True)
+    assert texts_in(vault.index)["old/a"] == [prose("secret")]
+    assert (visible_in(vault.index), vault.pinned()) == ({"old/b", "new", "kiln"}, ["old/b"])
+
+
 def test_a_file_is_known_again_syncs_later(vault):
     for name in ("secret", "plans"):
         vault.move(name, f"../{name}")

@@ -187,7 +187,7 @@ def test_a_frame_s_columns_have_a_table_s_roles(tmp_path):
         ([7], "int"),
         ([SEED, {"title": "a"}], "the pages, row 2: the field 'text' is missing"),
         ([("7", "a", "b")], r"row 1: it has 3 values, where \(title, text\) were expected"),
-        ([{"title": "a", "text": b"b"}], "row 1: the field 'text' must be a string"),
+        ([{"title": "a", "text": {"b"}}], "row 1: the field 'text' must be a string"),
         (pd.DataFrame({"id": [1]}), "the pages: the column 'title' is missing"),
         ([Page("a", "text")], "an entry must be an Entry"),
     ],

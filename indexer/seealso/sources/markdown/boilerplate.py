@@ -62,5 +62,5 @@ class Boilerplate:
         repeated = self._repeated[scope]
         own = [b for b in blocks if hash(b.text) not in repeated or not _could_be_boilerplate(b)]
         size, own_size = (sum(len(b.text) for b in some if not b.level) for some in (blocks, own))
-        is_copy = not own_size or size - own_size > max(_COPY_SIZE, _COPY_SHARE * size)
+        is_copy = own_size < _SHORTEST or size - own_size > max(_COPY_SIZE, _COPY_SHARE * size)
         return blocks if is_copy else own

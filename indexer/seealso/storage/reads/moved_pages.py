@@ -27,7 +27,7 @@ _HASHES, _HASHES_OF_HIDDEN = 64, 256  # The sizes of sketches.
 _SHARE_TO_HIDE, _SHARE_TO_MOVE = 0.5, 0.6  # Of the hashes that only the old page had.
 _LEAST_OWN_HASHES = 4  # Fewer tell only a text that is exactly the same.
 _AMPLE_OWN_HASHES = 32  # With fewer, a small edit may have changed all of them.
-_SIZE_RATIO = 2  # A page that is longer or shorter than this allows is another page.
+_SIZE_RATIO = 2  # A page that is still itself, and of another size than this allows, is no other.
 _TEMPLATE_PAGES = 50  # Text that more pages share does not make them candidates.
 _PAGE_CHARACTERS = 200_000  # The start of a longer page stands for it.
 _SCANNED_CHARACTERS = 256_000_000  # Other writers wait while the old pages are searched.
@@ -54,6 +54,7 @@ class _Match(NamedTuple):
     held: Array  # Which of the origin's hashes the page has.
     exact: bool
     same_size: bool
+    anew: bool  # Whether the page has come, or has lost most of its earlier text.
 
 
 @dataclass
@@ -175,12 +176,14 @@ def _matches(
                 continue
             sketch = origin.sketch
             held = np.isin(sketch.hashes, sought.hashes[places], assume_unique=True)
-            if _share(held) < _SHARE_TO_HIDE:
+            # A reader cuts a template or not by how many pages have it, so little may be held.
+            if _share(held) < _SHARE_TO_HIDE and held.sum() < _LEAST_OWN_HASHES:
                 continue
-            if (held & ~sketch.held_by(text_of(old, page_id) or "")).any():
+            if (held & ~sketch.held_by(before := text_of(old, page_id) or "")).any():
                 shorter, longer = sorted((len(text), sketch.characters))
                 exact = digest_of(text) == sketch.digest
-                yield _Match(origin, page_id, held, exact, longer <= _SIZE_RATIO * shorter)
+                anew = _share(Sketch.of(before, _HASHES).held_by(text)) < _SHARE_TO_HIDE
+                yield _Match(origin, page_id, held, exact, longer <= _SIZE_RATIO * shorter, anew)
 
 
 def _follow_texts(
@@ -212,13 +215,15 @@ def _follow_texts(
     suspects: list[_Match] = []
     for match in matches:
         origin, page_id, left = match.origin, match.page_id, has_left(match.origin)
-        if origin.hidden and (match.same_size or (left and page_id in arrived)):
+        could_be_it = match.same_size or (left and match.anew)
+        if origin.hidden and could_be_it:
             secret = in_visible[sought.hashes.searchsorted(origin.sketch.hashes)] == 0
             if _holds(match, secret, _SHARE_TO_HIDE):
                 moves.hidden.add(page_id)
-            if secret.sum() < _AMPLE_OWN_HASHES and page_id in arrived:
+            is_alike = page_id in arrived and _share(match.held) >= _SHARE_TO_HIDE
+            if secret.sum() < _AMPLE_OWN_HASHES and is_alike:
                 suspects.append(match)
-        if not (left and match.same_size and _holds(match, own(origin), _SHARE_TO_MOVE)):
+        if not (left and could_be_it and _holds(match, own(origin), _SHARE_TO_MOVE)):
             continue
         if page_id in overwritten and not has_left(overwritten[page_id]):
             continue  # The text was merged into a page that is still itself.
