@@ -12,10 +12,10 @@ The peers get merged plain text at no cost, and no links. seealso's times are th
 commands: `index`, and then `related` or `export`. Latency is that of up to 2,000 requests, one at a
 time, after a warm-up on other titles. Each module in related/systems describes its own set-up.
 
-micromamba installs OpenSearch from conda-forge. sentence-transformers takes an older `tokenizers`,
-so it needs an environment of its own:
+micromamba installs OpenSearch and PostgreSQL from conda-forge. sentence-transformers takes an older
+`tokenizers`, so it needs an environment of its own:
 
-    python -m venv peers && peers/bin/pip install sentence-transformers faiss-cpu
+    python -m venv peers && peers/bin/pip install sentence-transformers
     python -m benchmarks.compare foldoc.jsonl --language en --peer-python peers/bin/python
 """
 
@@ -33,6 +33,7 @@ SYSTEMS = (
     "opensearch",
     "seealso_upkeep",
     "seealso_encoder",
+    "pgvector",
     "sentence_transformers",
     "bm25",
     "exact",
@@ -57,7 +58,16 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="of the hidden links and of the titles asked")
     add("--seconds", type=float, default=5, help="the longest that a timed phase runs")
     add("--opensearch", type=Path, help="a conda environment with it (default: installed in WORK)")
-    add("--peer-python", type=Path, help="a Python that has sentence-transformers and faiss-cpu")
+    add("--postgres", type=Path, help="the same for PostgreSQL with pgvector")
+    add("--peer-python", type=Path, help="a Python that has sentence-transformers")
+    add(
+        "--asked", type=Path, help="JSON Lines of questions: title, text, and `same`, a list of ids"
+    )
+    add(
+        "--same-vectors",
+        action="store_true",
+        help="pgvector takes seealso_encoder's vectors, and only queries by vector are timed",
+    )
     args = parser.parse_args()
     if not args.corpus.exists():
         parser.error(f"there is no {args.corpus}")
@@ -74,7 +84,10 @@ def main() -> None:
         seed=args.seed,
         seconds=args.seconds,
         opensearch=args.opensearch and args.opensearch.resolve(),
+        postgres=args.postgres and args.postgres.resolve(),
         peer_python=args.peer_python,
+        asked=args.asked,
+        same_vectors=args.same_vectors,
     )
     work_folder.open_work_folder(workload)
     failed = []

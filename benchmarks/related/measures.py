@@ -16,7 +16,7 @@ from typing import Any, get_args
 
 import psutil
 
-from benchmarks.related.workload import K, Kind, Workload
+from benchmarks.related.workload import EncoderKind, K, Kind, Workload
 
 CLIENTS = 8
 SECONDS_BETWEEN_MEMORY_SAMPLES = 0.25
@@ -41,19 +41,23 @@ def served_rows(
     """A row for each kind of request to a server. One with a JIT gets a long warm-up."""
     rows = {}
     for kind in get_args(Kind):
-        # Connections are dealt to a server's workers by chance, so it takes many to warm all.
-        askers = cycle([connect(kind) for _ in range(CLIENTS)])
         seconds = workload.seconds * ((6 if kind == "distinct" else 1) if jit else 0.5)
-        for asked in within(seconds, cycle(workload.titles("warm_up", kind))):
-            next(askers)(asked, K)
-        figures = latency(connect(kind), workload, kind)
-        if kind in ("distinct", "repeated"):
-            figures |= throughput(partial(connect, kind), workload, kind)
-        rows[system if kind == "distinct" else f"{system}, {kind}"] = figures
+        name = system if kind == "distinct" else f"{system}, {kind}"
+        rows[name] = served_row(partial(connect, kind), workload, kind, seconds)
     return rows
 
 
-def latency(ask: Ask, workload: Workload, kind: Kind = "distinct") -> Figures:
+def served_row(
+    connect: Callable[[], Ask], workload: Workload, kind: Kind | EncoderKind, warm_up: float
+) -> Figures:
+    # Connections are dealt to a server's workers by chance, so it takes many to warm all.
+    askers = cycle([connect() for _ in range(CLIENTS)])
+    for asked in within(warm_up, cycle(workload.titles("warm_up", kind))):
+        next(askers)(asked, K)
+    return latency(connect(), workload, kind) | throughput(connect, workload, kind)
+
+
+def latency(ask: Ask, workload: Workload, kind: Kind | EncoderKind = "distinct") -> Figures:
     """One query at a time, after a warm-up on other titles."""
     first, *others = workload.titles("warm_up", kind)
     ask(first, K)  # Compiling on the first call is no part of the time.
@@ -73,7 +77,7 @@ def latency(ask: Ask, workload: Workload, kind: Kind = "distinct") -> Figures:
     }
 
 
-def throughput(connect: Callable[[], Ask], workload: Workload, kind: Kind) -> Figures:
+def throughput(connect: Callable[[], Ask], workload: Workload, kind: Kind | EncoderKind) -> Figures:
     """Clients in processes of their own, each with one connection, on the server's cores."""
     titles = workload.titles("throughput", kind)
     first = workload.titles("warm_up")[:10]

@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-HOST = "127.0.0.1"
+from benchmarks.related.programs import HOST, install, owner_of
+
 HEAP = "2g"
 SECONDS_TO_START = 180
-UNPRIVILEGED = 65534  # `nobody`, as OpenSearch refuses to run as root.
 
 
 class Connection:
@@ -34,27 +34,14 @@ class Connection:
         return json.loads(answer)
 
 
-def install(prefix: Path) -> None:
-    """Make `prefix` a conda-forge environment with OpenSearch, unless it is one."""
-    if not (prefix / "libexec/opensearch").exists():
-        if not shutil.which("micromamba"):
-            raise RuntimeError("OpenSearch needs micromamba to install it, or --opensearch PREFIX")
-        create = ["micromamba", "create", "-q", "-y", "-p", str(prefix), "-c", "conda-forge"]
-        subprocess.run([*create, "opensearch"], check=True)
-    (prefix / "libexec/opensearch/plugins").mkdir(exist_ok=True)
-
-
 @contextmanager
 def running_node(prefix: Path, folder: Path) -> Iterator[tuple[int, int]]:
     """Yield the node's HTTP port and process id, once its indices can answer."""
-    install(prefix)
+    install(prefix, "opensearch")
     home = prefix / "libexec/opensearch"
+    (home / "plugins").mkdir(exist_ok=True)
     port = _configure(home, folder)
-    user: dict[str, Any] = {}
-    if os.geteuid() == 0:
-        user = {"user": UNPRIVILEGED, "group": UNPRIVILEGED, "extra_groups": []}
-        for path in (folder, *folder.rglob("*")):
-            os.chown(path, UNPRIVILEGED, UNPRIVILEGED)
+    user = owner_of(folder)
     environment = {
         "PATH": os.defpath,
         "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),

@@ -8,11 +8,12 @@ from typing import get_args
 import psutil
 
 from benchmarks.related.measures import Figures
-from benchmarks.related.workload import Kind
+from benchmarks.related.workload import EncoderKind, Kind
 
 COLUMNS = {
     "recall": "Recall@10",
     "build_seconds": "To the first answer, s",
+    "finished_seconds": "To the finished index, s",
     "all_lists_seconds": "To every list, s",
     "build_peak_mb": "Build peak, MB",
     "index_mb": "Index, MB",
@@ -20,6 +21,10 @@ COLUMNS = {
     "p99_ms": "p99, ms",
     "queries_per_second": "Queries/s",
     "server_mb": "Server, MB",
+    "share_of_exact": "Share of the exact top 10",
+    "found": "Found",
+    "one_page_ms": "One new page, ms",
+    "many_pages_seconds": "1,000 new pages, s",
 }
 SEEALSO, OPENSEARCH = "seealso, gRPC", "OpenSearch, HTTP"
 
@@ -75,6 +80,12 @@ def _comparisons() -> Iterator[tuple[str, *tuple[tuple[str, str], ...]]]:
     label = "The same with the encoder, times as fast as sentence-transformers"
     peer, own = "sentence-transformers, FAISS", "seealso with its encoder"
     yield label, (peer, "all_lists_seconds"), (own, "all_lists_seconds")
+    for kind in get_args(EncoderKind):
+        label, key = f"{kind.capitalize()}: queries a second, over pgvector's", "queries_per_second"
+        yield label, (f"{own}, {kind}", key), (f"pgvector, {kind}", key)
+    for key in ("build_seconds", "finished_seconds", "one_page_ms", "many_pages_seconds"):
+        label = f"{COLUMNS[key].rpartition(',')[0]}: times as fast as pgvector"
+        yield label, ("pgvector", key), (own, key)
     yield "Index size over OpenSearch's", (SEEALSO, "index_mb"), (OPENSEARCH, "index_mb")
     yield "`con` at the median, ms", ("seealso con, in process", "p50_ms")
     label = '`seealso related` over `python -c "import numpy"`'

@@ -25,6 +25,8 @@ NARROW_FIELD = "featured"
 
 # What a server is asked. "Repeated" asks for the same few titles, so that caches answer.
 Kind = Literal["distinct", "repeated", "free text", "narrow filter"]
+# What one with an encoder is asked. A vector is that of a page.
+EncoderKind = Literal["free text", "free text, narrow filter", "vector", "vector, narrow filter"]
 
 
 def is_narrow(page_id: str) -> bool:
@@ -55,7 +57,10 @@ class Workload:
     seed: int = 0
     seconds: float = 5  # A timed phase stops after this, if it has titles left.
     opensearch: Path | None = None
+    postgres: Path | None = None
     peer_python: Path | None = None
+    asked: Path | None = None
+    same_vectors: bool = False
 
     @property
     def source(self) -> Path:
@@ -66,12 +71,14 @@ class Workload:
     def plan(self) -> dict[str, Any]:
         return json.loads((self.folder / "plan.json").read_text())
 
-    def titles(self, phase: str, kind: Kind = "distinct") -> list[str]:
+    def titles(self, phase: str, kind: Kind | EncoderKind = "distinct") -> list[str]:
         """What to ask for: titles, or for that kind texts."""
         titles = self.plan["titles"][phase]
         if kind == "repeated":
             return random.Random(0).choices(self.plan["titles"]["warm_up"][:100], k=TITLES[phase])
-        return [self.plan["texts"][title] for title in titles] if kind == "free text" else titles
+        if kind.startswith("free text"):
+            return [self.plan["texts"][title] for title in titles]
+        return titles
 
     def ids(self) -> list[str]:
         return json.loads((self.folder / "ids.json").read_text())

@@ -18,7 +18,7 @@ from benchmarks.related.measures import (
     served_rows,
     within,
 )
-from benchmarks.related.workload import NARROW_FIELD, K, Kind, Workload, is_narrow
+from benchmarks.related.workload import NARROW_FIELD, EncoderKind, K, Kind, Workload, is_narrow
 from benchmarks.server.served_site import served
 
 if TYPE_CHECKING:
@@ -31,22 +31,27 @@ TIE = 1e-6
 
 
 def build(workload: Workload, folder: Path) -> Figures:
-    return build_and_list(workload, folder, "none")
-
-
-def build_and_list(workload: Workload, folder: Path, encoder: str) -> Figures:
     """From the file to the first answer, and to every page's list in a file."""
-    settings = ("--language", workload.language, "--encoder", encoder)
-    built = seconds_to_run(*COMMAND, "index", workload.source, "--out", folder, *settings)
+    built = seconds_to_run(*index_command(workload, folder, "none"))
     first = command_seconds(folder, workload.titles("warm_up")[0])
-    lists = workload.folder / "lists.jsonl"
-    exported = seconds_to_run(*COMMAND, "export", folder, "--out", lists)
-    lists.unlink()
+    exported = export_seconds(workload, folder)
     return {"build_seconds": built + first, "all_lists_seconds": built + exported}
 
 
+def index_command(workload: Workload, folder: Path, encoder: str) -> list[str | Path]:
+    settings = ("--language", workload.language, "--encoder", encoder)
+    return [*COMMAND, "index", workload.source, "--out", folder, *settings]
+
+
+def export_seconds(workload: Workload, folder: Path) -> float:
+    lists = workload.folder / "lists.jsonl"
+    seconds = seconds_to_run(*COMMAND, "export", folder, "--out", lists)
+    lists.unlink()
+    return seconds
+
+
 def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
-    _mark_narrow_pages(workload, folder)
+    mark_narrow_pages(workload, folder)
     workers = len(os.sched_getaffinity(0))
     with served(folder, f"--workers={workers}", "--no-auto-rebuild") as (server, address):
         rows = served_rows("seealso, gRPC", partial(connect, address), workload)
@@ -55,7 +60,7 @@ def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
     return rows | _in_process(workload, folder)
 
 
-def connect(address: str, kind: Kind) -> Ask:
+def connect(address: str, kind: Kind | EncoderKind) -> Ask:
     """The generated stub alone: as light a client as the one that OpenSearch gets."""
     import grpc
 
@@ -64,8 +69,8 @@ def connect(address: str, kind: Kind) -> Ask:
 
     options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_retries", 0)]
     call = RelatedServiceStub(grpc.insecure_channel(address, options)).RelatedTitles
-    subject = "text" if kind == "free text" else "title"
-    where = [f"{NARROW_FIELD}=true"] if kind == "narrow filter" else None
+    subject = {"free text": "text", "vector": "vector"}.get(kind.partition(",")[0], "title")
+    where = [f"{NARROW_FIELD}=true"] if kind.endswith("narrow filter") else None
 
     def ask(asked: str, k: int) -> list[str]:
         reply = call(RelatedTitlesRequest(k=k, where=where, **{subject: asked}))
@@ -84,7 +89,7 @@ def seconds_to_run(*command: object, **settings: Any) -> float:
     return time.perf_counter() - start
 
 
-def _mark_narrow_pages(workload: Workload, folder: Path) -> None:
+def mark_narrow_pages(workload: Workload, folder: Path) -> None:
     from seealso.changes import MAX_CHANGES, SetFields
     from seealso.index import Index
 
