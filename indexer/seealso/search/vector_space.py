@@ -10,8 +10,8 @@ from seealso.sparse.kernels import Array
 
 _PAGES_COMPARED, _SKIPPED_A_PAGE = 40_000, 25
 # A search for the true nearest has FAISS propose so many pages for each that it returns,
-_PROPOSED_A_PAGE, _FEWEST_PROPOSED = 8, 1_600
-_SCANNED_A_PROPOSAL = 24  # and scan so many for each that it proposes.
+_PROPOSED_A_PAGE, _FEWEST_PROPOSED = 8, 200
+_SCANNED_A_PROPOSAL, _FEWEST_SCANNED = 24, 25_000  # and scan so many for each that it proposes.
 
 
 def few(allowed: Array) -> Array | None:
@@ -56,9 +56,8 @@ class VectorSpace:
         if exact:
             pages = np.flatnonzero(allowed)
         else:
-            (pages,) = self.candidates(
-                vector[None], proposed, allowed, _SCANNED_A_PROPOSAL * proposed
-            )
+            scanned = max(_SCANNED_A_PROPOSAL * proposed, _FEWEST_SCANNED)
+            (pages,) = self.candidates(vector[None], proposed, allowed, scanned)
         (found,) = self._closest(vector[None], np.sort(pages[pages >= 0]), k)
         return found[found >= 0]
 
