@@ -12,12 +12,28 @@ from seealso.generation.pages import PageTable, Tokens
 from seealso.generation.parts import Query
 from seealso.sparse.kernels import Array
 from seealso.storage.reads import page_facts
+from seealso.storage.reads.corpus import page_tokens
 from seealso.storage.snapshot import Snapshot
 from seealso.text.terms import same_english_word
 from seealso.text.tokens import BODY, QUALIFIER, split_names
-from seealso.text.words import forms, spans
+from seealso.text.words import forms, odd_forms, simple_forms, spans
 
 _PLACES_READ = 200  # Each may cost the reading of an entry.
+_CHUNKS_AT_ONCE = 64
+
+_Words = list[tuple[str, str]]  # Each form, after the text between spaces that it is from.
+
+
+def _words_of(text: str, language: str) -> Iterator[_Words]:
+    """Some at a time, so that a long text is read only as far as it is needed."""
+    every = text.split()
+    for start in range(0, len(every), _CHUNKS_AT_ONCE):
+        chunks = every[start : start + _CHUNKS_AT_ONCE]
+        yield [
+            (chunk, form)
+            for chunk, simple in zip(chunks, simple_forms(chunks, language), strict=True)
+            for form in ((simple,) if simple else odd_forms(chunk, language))
+        ]
 
 
 class PageText:
@@ -31,7 +47,7 @@ class PageText:
         self.cache = Cache()  # What signals derive from the page, for all its answers.
         self.key = int(source[PageTable].keys[query.row])
         self._language = self._draft.language if self._draft else snapshot.language_of(self.key)
-        self._read: dict[int, tuple[str, list[tuple[int, int, str]]]] = {}
+        self._read: dict[int, tuple[_Words, Iterator[_Words]]] = {}
         # Turkish has true lemmas, and other languages too many endings for so simple a check.
         self._stems_mislead = self._language == "en"
 
@@ -51,8 +67,9 @@ class PageText:
         ends = np.flatnonzero(self._tokens[: self._body if self._draft else None] < 0)
         return np.append(0, ends + 1)
 
-    def _tokens_of(self, page: int) -> Array:
-        return self.site[Tokens].read(self.snapshot, np.array([page])).corpus.tokens.cells
+    def _tokens_of(self, page: int, with_text: bool = True) -> Array:
+        tokens = page_tokens(self.snapshot, int(self.site[PageTable].keys[page]), with_text)
+        return np.where(tokens < 0, tokens, self.site[Tokens].numbers_of(tokens))
 
     def titles(self, pages: Array) -> list[str]:
         keys = self.site[PageTable].keys[pages].tolist()
@@ -63,8 +80,13 @@ class PageText:
         """The term as the page first writes it, in its text if it is there."""
         places = np.flatnonzero(self._tokens == term)
         place = int(places[min(int(np.searchsorted(places, self._body)), len(places) - 1)])
-        text, words = self._words(place, 1)
-        return text[words[0][0] : words[0][1]] if words else ""
+        written = (
+            chunk[start:end]
+            for chunk, form in self._words(place, 1)
+            for start, end, other in spans(chunk, self._language)
+            if other == form
+        )
+        return next(written, "")
 
     def names(self, other: int) -> bool:
         """Whether a mention that was found by terms also holds as the words are written."""
@@ -72,14 +94,14 @@ class PageText:
             return True
         own = self._name_forms(other)
         for place, count in islice(self._places(other), _PLACES_READ):
-            words = self._words(place, count)[1]
-            if words and all(_is_among(form, own) for _, _, form in words):
+            words = self._words(place, count)
+            if words and all(_is_among(form, own) for _, form in words):
                 return True
         return False
 
     def _places(self, other: int) -> Iterator[tuple[int, int]]:
         """The start and length of each run of terms that is a name of the other, longest first."""
-        tokens = self._tokens_of(other)
+        tokens = self._tokens_of(other, with_text=False)
         stop, body = self.site[Tokens].stop, self._tokens[self._body :]
         for name in sorted(split_names(tokens[: np.argmax(tokens == BODY)]), key=len, reverse=True):
             if not stop[name].all():
@@ -96,15 +118,15 @@ class PageText:
         """In the order of the page's tokens."""
         return page_facts.names_in_token_order(self.snapshot, key)
 
-    def _words(self, place: int, count: int) -> tuple[str, list[tuple[int, int, str]]]:
-        """The name or entry that holds this token, and the spans of so many words from there."""
-        part = int(np.searchsorted(self._starts, place, "right")) - 1
+    def _words(self, place: int, count: int) -> _Words:
+        """So many words from this token on, within its name or entry."""
+        part = int(self._starts.searchsorted(place, "right")) - 1
         if part not in self._read:
-            text = self._text(part)
-            self._read[part] = text, spans(text, self._language)
-        text, words = self._read[part]
-        first = place - self._starts[part]
-        return text, words[first : first + count]
+            self._read[part] = [], _words_of(self._text(part), self._language)
+        (words, unread), first = self._read[part], place - int(self._starts[part])
+        while len(words) < first + count and (more := next(unread, None)) is not None:
+            words += more
+        return words[first : first + count]
 
     def _text(self, part: int) -> str:
         if self._draft:

@@ -5,6 +5,7 @@ import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -87,6 +88,16 @@ def read_corpus(snapshot: Snapshot, only: Sequence[int] | None = None) -> Corpus
         _links(chosen),
     )
     return Corpus(key_array, titles, paths, scopes, languages, tokens, *facts)
+
+
+def page_tokens(snapshot: Snapshot, key: int, with_text: bool) -> Array:
+    """A visible page's row of `Corpus.tokens`, or without its text the row's names alone."""
+    chosen, title = _Chosen(snapshot._db, [key]), snapshot.titles([key])[key].title
+    numbers_of = partial(np.zeros_like, dtype=np.int64)
+    sizes, heads = _heads(chosen, numbers_of, [title], [snapshot.language_of(key)])
+    if not with_text:
+        return heads
+    return _tokens(snapshot._db, sizes, heads, *_entries(chosen, numbers_of, 1)[:3])[0].cells
 
 
 def with_fields(snapshot: Snapshot, corpus: Corpus) -> Corpus:
