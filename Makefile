@@ -14,7 +14,7 @@ PYTEST := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto --maxprocesses 4 
 test: $(INSTALLED)
 	$(PYTEST) -m 'not integration' $(ARGS)
 
-# The tests with real browsers, databases and other servers, which .ci/run installs.
+# The tests of many processes, and with the browsers, databases and servers that .ci/run installs.
 integration: $(INSTALLED)
 	$(PYTEST) -m integration $(ARGS)
 

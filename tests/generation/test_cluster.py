@@ -14,6 +14,8 @@ from seealso.indexing import rebuild
 from seealso_cli.main import main
 from support.invented_sites import topic_site
 
+pytestmark = pytest.mark.integration
+
 distributed = pytest.importorskip("distributed")
 
 

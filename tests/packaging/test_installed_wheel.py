@@ -16,6 +16,8 @@ from seealso.indexing import build_index
 from seealso_cli.commands.demo import DATA, MARKER
 from seealso_cli.main import main
 
+pytestmark = pytest.mark.integration
+
 ROOT = Path(__file__).parents[2]
 PACKAGES = {
     "seealso": "indexer",

@@ -1,9 +1,12 @@
 import httpx
+import pytest
 
 from examples.sozluk.app import Sozluk
 from seealso import indexing
 from seealso_client import Client
 from support.running_server import serving
+
+pytestmark = pytest.mark.integration
 
 
 def test_the_example_sends_entries_shows_lists_and_catches_up(tmp_path):

@@ -17,6 +17,8 @@ from seealso_client.protocol import METHODS
 from support.running_server import serving, serving_by_command
 from support.server_sites import eventually, fresh_index, metric, refuses_connections, titles, web
 
+pytestmark = pytest.mark.integration
+
 
 def largest_derived_file(folder):
     return max(folder.glob("generations/*/*"), key=lambda path: path.stat().st_size)

@@ -3,6 +3,7 @@ import re
 import time
 
 import msgspec
+import pytest
 from playwright.sync_api import expect
 
 from seealso.changes import Hide
@@ -10,6 +11,8 @@ from seealso.evaluation import conclusion, evaluate, task_lines
 from seealso.ratings import Ratings
 from seealso_server.web.evaluator import Evaluator
 from support.browser import RATINGS_KEY, READ_KEY, WRITE_KEY, bearer
+
+pytestmark = pytest.mark.integration
 
 
 def health(http):

@@ -11,6 +11,7 @@ _FEWEST_NOTES, _SMALLEST_SHARE = 4, 0.01
 _SHORTEST = 40  # Characters. Below that, a line such as "1 tsp salt" is repeated by chance.
 # A note that shares so many characters, and such a share of them, is a copy and keeps its text.
 _COPY_SIZE, _COPY_SHARE = 1500, 0.8
+_LEAST_OWN = 20  # So does one with fewer of its own, which could not be known again if it moved.
 
 # The code that Obsidian's plug-ins replace with what it finds or draws.
 _PLUGIN_CODE = re.compile(
@@ -62,5 +63,5 @@ class Boilerplate:
         repeated = self._repeated[scope]
         own = [b for b in blocks if hash(b.text) not in repeated or not _could_be_boilerplate(b)]
         size, own_size = (sum(len(b.text) for b in some if not b.level) for some in (blocks, own))
-        is_copy = own_size < _SHORTEST or size - own_size > max(_COPY_SIZE, _COPY_SHARE * size)
+        is_copy = own_size < _LEAST_OWN or size - own_size > max(_COPY_SIZE, _COPY_SHARE * size)
         return blocks if is_copy else own
