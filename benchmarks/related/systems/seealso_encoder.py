@@ -21,7 +21,7 @@ from seealso.errors import SeealsoError
 from seealso_client import Client, Page
 
 SYSTEM = "seealso with its encoder"
-SECONDS_BETWEEN_TRIES = 0.2
+SECONDS_BETWEEN_TRIES, SECONDS_FOR_A_WRITE = 0.2, 600
 
 
 def build(workload: Workload, folder: Path) -> Figures:
@@ -53,7 +53,7 @@ def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
     with (
         scratch_index(folder / "index") as site,
         served(site, *flags) as (_, address),
-        Client(address) as client,
+        Client(address, timeout=SECONDS_FOR_A_WRITE) as client,
     ):
 
         def add(pages: list[Document]) -> None:
