@@ -28,6 +28,7 @@ export default {
     not_ready: "The server is not ready for that yet.",
     unauthenticated: "The server does not know that key.",
     permission_denied: "Your key does not allow that.",
+    read_only_replica: "This server is a read-only replica. Make changes on the writer.",
     overloaded: "The server is busy. Try again in a moment.",
     busy: "The index is being written to. Nothing was changed; try again.",
     disk_full: "The server’s disk is full. Nothing was changed.",

@@ -28,6 +28,7 @@ export default {
     not_ready: "Sunucu bunun için henüz hazır değil.",
     unauthenticated: "Sunucu bu anahtarı tanımıyor.",
     permission_denied: "Anahtarınız buna izin vermiyor.",
+    read_only_replica: "Bu sunucu salt okunur bir kopya. Değişiklikleri ana sunucuda yapın.",
     overloaded: "Sunucu meşgul. Birazdan yeniden deneyin.",
     busy: "Dizine şu an yazılıyor. Hiçbir şey değişmedi; yeniden deneyin.",
     disk_full: "Sunucunun diski dolu. Hiçbir şey değişmedi.",
