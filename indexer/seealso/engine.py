@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from seealso.errors import DamagedIndex
 from seealso.query.cards import CardCache
@@ -12,6 +12,9 @@ from seealso.query.mappings import Mappings
 from seealso.query.reader import Reader
 from seealso.registry import MODELS
 from seealso.storage.store import Store
+
+if TYPE_CHECKING:
+    from seealso.indexing.freshness import Rebuilder
 
 _Query = TypeVar("_Query", bound=Callable[..., Any])
 
@@ -41,6 +44,7 @@ class Engine:
         self._repair = repair
         self._mappings = Mappings(self.store)
         self._cards = CardCache()
+        self._rebuilders: dict[None, Rebuilder] = {}  # At most one, whichever thread is first.
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
@@ -67,6 +71,16 @@ class Engine:
 
         verify_or_rebuild(self.store.folder)
         return True
+
+    def rebuilder(self) -> "Rebuilder":
+        """It is made by the first write, as its import would slow a query by a fifth."""
+        from seealso.indexing.freshness import Rebuilder
+
+        return self._rebuilders.setdefault(None, Rebuilder(self.store))
+
+    def finish_rebuilds(self) -> None:
+        for rebuilder in self._rebuilders.values():
+            rebuilder.close()
 
     def close(self) -> None:
         self._mappings.close()

@@ -15,7 +15,6 @@ from seealso.changes import Change, Receipt
 from seealso.engine import Engine, retried_after_repair
 from seealso.errors import BadInput
 from seealso.export import export_parts
-from seealso.indexing.freshness import Rebuilder
 from seealso.links.predictor.ranker import ranker_origin
 from seealso.progress import Progress, silent
 from seealso.queries import (
@@ -62,7 +61,7 @@ class Index:
         that. It waits for a small index. A larger one is rebuilt by another process meanwhile.
         """
         self._engine = Engine(folder, repair)
-        self._rebuilder = Rebuilder(self._engine.store) if keep_fresh else None
+        self._keep_fresh = keep_fresh
 
     @property
     def folder(self) -> Path:
@@ -264,8 +263,8 @@ class Index:
         receipt = apply_changes(self._engine.store, pages_in(changes), request_id)
         with self._engine.store.read() as snapshot:
             encode_changes(snapshot, before)
-        if self._rebuilder:
-            self._rebuilder.after_write()
+        if self._keep_fresh:
+            self._engine.rebuilder().after_write()
         return receipt
 
     def rebuild(self) -> None:
@@ -297,8 +296,7 @@ class Index:
     def close(self) -> None:
         """Wait for a rebuild that `apply` started, and release the files. `with` does this too."""
         try:
-            if self._rebuilder:
-                self._rebuilder.close()
+            self._engine.finish_rebuilds()
         finally:
             self._engine.close()
 

@@ -3,10 +3,13 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from seealso import Entry, Index, Link, Page
 from seealso.changes import DeletePage, Hide, MarkAnswer, Pin
+from seealso.models.blend.ranker import LOWEST_LOGIT
+from seealso.models.teaching.lessons import corrected
 from support.invented_sites import WORDS, ids, page
 
 TOPICS, SIZE = 30, 8
@@ -81,6 +84,22 @@ def test_lists_that_follow_no_habit_are_not_used(index_of):
 
     teaching = index_of(site(listing)).status().teaching
     assert (teaching.lists, teaching.used) == (TOPICS, False)
+
+
+def test_lists_of_one_unrelated_favourite_are_not_learned(index_of):
+    def listing(topic, place):
+        return [Entry("", links=(Link(member(0, 0), "", "See also"),))] * (topic > 0 and place < 4)
+
+    index = index_of(site(listing))
+    assert not index.status().teaching.used
+    assert member(0, 0) not in ids(index.related(member(9, 5), exact=True))
+
+
+def test_a_correction_cannot_make_an_unrelated_page_related():
+    clues = np.zeros((2, 40), np.float32)
+    clues[:, 0], clues[1, 1] = -4, 1  # The second pair is in a list.
+    unlisted, listed = corrected(clues, np.append(-1, np.zeros(40, np.float32)))
+    assert unlisted < LOWEST_LOGIT < listed
 
 
 @pytest.mark.parametrize("change", [Pin, lambda *pair: MarkAnswer(*pair, "good")])

@@ -3,12 +3,17 @@
 import numpy as np
 
 from seealso.generation.parts import Batch, Part
-from seealso.models.teaching.fit import fit
-from seealso.models.teaching.lessons import clues_of, lessons_of
+from seealso.models.teaching.fit import fit, ndcg
+from seealso.models.teaching.lessons import clues_of, corrected, lessons_of
 from seealso.models.teaching.lists import EditorsLists, Verdicts
 from seealso.queries import FEWEST_LISTS_TO_LEARN_FROM, Teaching
 from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array
+
+_MOST_LESSONS, _LISTS_SAMPLED = 1_500, 100
+# Lists that agree less with the shipped ranker, by nDCG, are of something other than related pages,
+# such as a sözlük's jokes. A manual's reach 0.5 or more.
+_LEAST_AGREEMENT = 0.2
 
 
 class Correction(Part):
@@ -17,23 +22,35 @@ class Correction(Part):
     ndcg: Array  # On those, held out: without it and with it. Empty if they were too few.
 
     def index(self, batch: Batch) -> None:
-        verdicts, weights, ndcg = Verdicts.of(batch), np.empty(0, np.float32), []
+        verdicts, weights, figures = Verdicts.of(batch), np.empty(0, np.float32), []
         self.generation[EditorsLists].store(**verdicts.tables(len(batch.pages)))
+        self.store(labelled=np.array([len(verdicts.pages)]))
+        if (agreement := _agreement(batch, verdicts)) < _LEAST_AGREEMENT:
+            verdicts, figures = verdicts._replace(written=verdicts.written[:0]), [agreement] * 2
+            self.generation[EditorsLists].store(**verdicts.tables(len(batch.pages)))
         enough = len(verdicts.pages) >= FEWEST_LISTS_TO_LEARN_FROM
-        if enough and (lessons := lessons_of(batch, verdicts)):
+        if enough and (lessons := lessons_of(batch, verdicts, _MOST_LESSONS)):
             found = fit(lessons)
-            ndcg = [found.before.mean(), found.after.mean()]
+            figures = [found.before.mean(), found.after.mean()]
             weights = found.weights if found.wins else weights
-        self.store(weights=weights, labelled=np.array([len(verdicts.pages)]), ndcg=np.array(ndcg))
+        self.store(weights=weights, ndcg=np.array(figures))
 
     @property
     def used(self) -> bool:
         return len(self.weights) > 0
 
     def corrected(self, pairs: Pairs, inputs: Array, logits: Array) -> Array:
-        clues = clues_of(self.generation, pairs, inputs, logits)
-        return np.vecdot(clues, self.weights[:-1]) + self.weights[-1]
+        return corrected(clues_of(self.generation, pairs, inputs, logits), self.weights)
 
     def teaching(self) -> Teaching:
         before, after = self.ndcg.round(4).tolist() or (None, None)
         return Teaching(int(self.labelled[0]), before, after, self.used)
+
+
+def _agreement(batch: Batch, verdicts: Verdicts) -> float:
+    """Of the written lists, or 1 if they are too few to tell."""
+    written = Verdicts(verdicts.written, verdicts.good[:0], verdicts.bad[:0])
+    if len(written.pages) < FEWEST_LISTS_TO_LEARN_FROM:
+        return 1
+    lessons = lessons_of(batch, written, _LISTS_SAMPLED)
+    return float(ndcg(lessons, lessons.logits).mean()) if lessons else 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seealso.models.softmax import learn_softmax
-from seealso.models.teaching.lessons import FOLDS, LIST_CLUES, Lessons
+from seealso.models.teaching.lessons import FOLDS, LIST_CLUES, Lessons, corrected
 from seealso.sparse.kernels import Array
 
 _SHOWN = 10
@@ -33,10 +33,11 @@ def fit(lessons: Lessons) -> Fit:
     spreads[: 1 + LIST_CLUES] /= _FREEDOM_OF_LIST_CLUES
     held_out = np.empty_like(lessons.logits)
     for fold in range(FOLDS):
-        weights = _weights(Lessons(*(each[folds != fold] for each in lessons)), spreads)
-        held_out[folds == fold] = lessons.clues[folds == fold] @ weights
+        others = Lessons(*(each[folds != fold] for each in lessons))
+        weights = _on_the_scale(others, _weights(others, spreads))
+        held_out[folds == fold] = corrected(lessons.clues[folds == fold], weights)
     weights = _on_the_scale(lessons, _weights(lessons, spreads))
-    return Fit(weights, _ndcg(lessons, lessons.logits), _ndcg(lessons, held_out))
+    return Fit(weights, ndcg(lessons, lessons.logits), ndcg(lessons, held_out))
 
 
 def _weights(lessons: Lessons, spreads: Array) -> Array:
@@ -69,7 +70,7 @@ def _on_the_scale(lessons: Lessons, weights: Array) -> Array:
     return np.append(factor * weights, old.mean() - factor * new.mean()).astype(np.float32)
 
 
-def _ndcg(lessons: Lessons, scores: Array) -> Array:
+def ndcg(lessons: Lessons, scores: Array) -> Array:
     """A bad page counts against its list."""
     best = np.argsort(np.where(np.isfinite(lessons.logits), -scores, np.inf), kind="stable")
     gains = (lessons.written | lessons.good).astype(float) - lessons.bad

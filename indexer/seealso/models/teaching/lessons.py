@@ -14,7 +14,7 @@ from seealso.models.blend.features import features_of, in_scope
 from seealso.models.blend.graph import NeighbourGraph
 from seealso.models.blend.inputs import inputs_of
 from seealso.models.blend.ranker import NOTHING_IN_COMMON, in_steps, shipped_logits
-from seealso.models.teaching.lists import EditorsLists, Verdicts
+from seealso.models.teaching.lists import PAIR_FEATURES, EditorsLists, Verdicts
 from seealso.signals import SIGNALS
 from seealso.signals.base import Pairs
 from seealso.signals.plain_terms import PlainTerms
@@ -25,7 +25,9 @@ from seealso.storage.snapshot import Snapshot
 
 FOLDS = 5
 LIST_CLUES = 14
-_MOST_LESSONS, _PLACES = 1_500, 64
+_PLACES = 64
+_OF_THE_PAIR = slice(1, 1 + PAIR_FEATURES)
+_MOST_LIFT, _MOST_LIFT_BY_LISTS = np.float32(1.25), np.float32(5)
 _AS_NUMBER = np.array([1 << 32, 1])
 _DESCRIBING: tuple[type[Part], ...] = (PageTable, Tokens, Words, PlainTerms, *SIGNALS)
 
@@ -61,14 +63,21 @@ def clues_of(generation: Generation, pairs: Pairs, inputs: Array, logits: Array)
     return np.column_stack([logits, by_lists, by_lists * scores[:, None], scores, inputs])
 
 
-def lessons_of(batch: Batch, verdicts: Verdicts) -> Lessons | None:
+def corrected(clues: Array, weights: Array) -> Array:
+    """The weights have seen only likely pairs, and must not make an unrelated one look related."""
+    is_listed = clues[..., _OF_THE_PAIR].any(axis=-1)
+    highest = clues[..., 0] + np.where(is_listed, _MOST_LIFT_BY_LISTS, _MOST_LIFT)
+    return np.minimum(np.vecdot(clues, weights[:-1]) + weights[-1], highest)
+
+
+def lessons_of(batch: Batch, verdicts: Verdicts, most: int) -> Lessons | None:
     """A fifth of the lists is taken away at a time, and the others are there to go by.
 
     None if no candidate has a verdict.
     """
     labelled = np.random.default_rng(0).permutation(verdicts.pages)
     size, found = -(-len(labelled) // FOLDS), list[tuple[Array, ...]]()
-    labelled, links = labelled[:_MOST_LESSONS], only_listed_links(batch.snapshot)
+    labelled, links = labelled[:most], only_listed_links(batch.snapshot)
     for start in range(0, len(labelled), size):
         batch.progress("Learning from the site's lists", start, len(labelled))
         pages = np.sort(labelled[start : start + size])

@@ -18,6 +18,7 @@ from seealso.sparse.tables import Table
 from seealso.storage.reads.choices import answer_labels
 from seealso.storage.reads.editors_lists import listed_links
 
+PAIR_FEATURES = 10  # The first so many are 0 unless some list bears on the two pages.
 _LONGEST_LIST = 50  # A longer one is an index.
 _VOTERS, _PROPOSED = 32, 16
 
@@ -85,10 +86,11 @@ class EditorsLists(Part):
         own_times, its_times = (tables.lengths(self.listers, each) for each in (own, others))
         its_length = tables.lengths(self.listed, others)
         found = (
-            *(lists_back, (its_length > 0) * (1 - lists_back), lists_back / (1 + its_length)),
+            *(lists_back, lists_back / (1 + its_length), np.log1p(onward)),
             *(np.log1p(together), together / (1 + own_times), together / (1 + its_times)),
-            *(np.log1p(onward), np.sqrt(votes), best_vote, votes / (1 + its_times)),
-            *(np.sqrt(lists_neighbours), np.log1p(its_times), its_times > 0, np.log1p(its_length)),
+            *(np.sqrt(votes), best_vote, votes / (1 + its_times), np.sqrt(lists_neighbours)),
+            *((its_length > 0) * (1 - lists_back), np.log1p(its_length)),
+            *(np.log1p(its_times), its_times > 0),
         )
         return np.array(found, np.float32)
 
