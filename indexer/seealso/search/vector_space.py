@@ -32,6 +32,7 @@ class VectorSpace:
     scales: Array
     index: FaissIndex
     changed: Array  # Marks the pages that the index has wrong, or lacks.
+    fewest_proposed: int = _FEWEST_PROPOSED
 
     def vectors(self, pages: Array) -> Array:
         return unit(self.rows[pages] * self.scales)
@@ -52,7 +53,7 @@ class VectorSpace:
 
     def nearest(self, vector: Array, k: int, allowed: Array, exact: bool = False) -> Array:
         """Up to k allowed pages with the highest cosines above 0, the nearest first."""
-        proposed = max(_PROPOSED_A_PAGE * k, _FEWEST_PROPOSED)
+        proposed = max(_PROPOSED_A_PAGE * k, self.fewest_proposed)
         if exact:
             pages = np.flatnonzero(allowed)
         else:

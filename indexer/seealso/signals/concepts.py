@@ -39,6 +39,7 @@ from seealso.sparse.tables import Table, cell, span
 _DIMENSIONS = 256
 _UNSCALED = np.ones(_DIMENSIONS, np.float32)
 _CANDIDATES = {"terms": 2 / 3, "concepts": 1 / 3}  # As shares of what a signal is asked for.
+_CROWD = 1_600  # Concept vectors lie so close that FAISS has to propose so many for the nearest.
 _ROUNDING = 1e-3  # A singular value under this share of the first is lost in rounding.
 # A page that shares no term with any concept has no vector, so a site of short pages needs many.
 _FEWEST_CONCEPTS, _LEAST_SHARE_OF_CONCEPTS = 200, 0.1
@@ -68,7 +69,7 @@ class Concepts(Signal):
         rows, changed = self.projections, self.generation[PageTable].changed
         return {
             "terms": VectorSpace(rows, _UNSCALED, self.by_terms, changed),
-            "concepts": VectorSpace(rows, self.strengths, self.by_concepts, changed),
+            "concepts": VectorSpace(rows, self.strengths, self.by_concepts, changed, _CROWD),
         }
 
     def fit(self, batch: Batch) -> None:
