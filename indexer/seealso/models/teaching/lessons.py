@@ -70,14 +70,14 @@ def corrected(clues: Array, weights: Array) -> Array:
     return np.minimum(np.vecdot(clues, weights[:-1]) + weights[-1], highest)
 
 
-def lessons_of(batch: Batch, verdicts: Verdicts, most: int) -> Lessons | None:
+def lessons_of(batch: Batch, verdicts: Verdicts, listed: Array, most: int) -> Lessons | None:
     """A fifth of the lists is taken away at a time, and the others are there to go by.
 
     None if no candidate has a verdict.
     """
     labelled = np.random.default_rng(0).permutation(verdicts.pages)
     size, found = -(-len(labelled) // FOLDS), list[tuple[Array, ...]]()
-    labelled, links = labelled[:most], only_listed_links(batch.snapshot)
+    labelled, links = labelled[:most], only_listed_links(batch.snapshot, listed)
     for start in range(0, len(labelled), size):
         batch.progress("Learning from the site's lists", start, len(labelled))
         pages = np.sort(labelled[start : start + size])

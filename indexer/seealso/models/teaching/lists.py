@@ -16,7 +16,6 @@ from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import products, values_at
 from seealso.sparse.tables import Table
 from seealso.storage.reads.choices import answer_labels
-from seealso.storage.reads.editors_lists import listed_links
 
 PAIR_FEATURES = 10  # The first so many are 0 unless some list bears on the two pages.
 _LONGEST_LIST = 50  # A longer one is an index.
@@ -31,8 +30,9 @@ class Verdicts(NamedTuple):
     bad: Array  # Blocked, or marked bad.
 
     @classmethod
-    def of(cls, batch: Batch) -> Self:
-        links, marks = listed_links(batch.snapshot), answer_labels(batch.snapshot)
+    def of(cls, batch: Batch, links: Array) -> Self:
+        """From the store's marks, and its `listed_links`."""
+        marks = answer_labels(batch.snapshot)
         # An evaluation may have hidden some of the store's links from this build.
         written = links[is_among(links, batch.corpus.links)] if len(links) else links
         good = [(page, other) for page, other, kind in marks if kind in ("pin", "good")]

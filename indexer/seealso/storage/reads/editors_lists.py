@@ -34,8 +34,8 @@ def listed_links(snapshot: Snapshot) -> Array:
     return np.vstack([np.column_stack(columns) for columns in found])
 
 
-def only_listed_links(snapshot: Snapshot) -> Array:
-    """The same for the pairs that no ordinary link of the source joins as well."""
-    pairs, times = np.unique(listed_links(snapshot), axis=0, return_counts=True)
+def only_listed_links(snapshot: Snapshot, listed: Array) -> Array:
+    """Of all `listed_links`, the pairs that no ordinary link of the source joins as well."""
+    pairs, times = np.unique(listed, axis=0, return_counts=True)
     query = "SELECT count(*) FROM stored_links WHERE page = ? AND resolved = ?"
     return pairs[times == [snapshot._db.execute(query, to).fetchone()[0] for to in pairs.tolist()]]
