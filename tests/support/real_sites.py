@@ -70,8 +70,11 @@ class _PhpSite:
         self.stop()
 
     def start(self):
-        command = ["php", "-S", f"127.0.0.1:{self._port}", "-d", "opcache.revalidate_freq=0"]
-        command += ["-d", "opcache.file_update_protection=0", "-t", self.root, *self._router()]
+        # PHP tells a changed file by its time in whole seconds. So it must not cache a file that
+        # is new, or it would miss a second change of the settings within that second.
+        caching = ["-d", "opcache.revalidate_freq=0", "-d", "opcache.file_update_protection=2"]
+        address = f"127.0.0.1:{self._port}"
+        command = ["php", "-S", address, *caching, "-t", self.root, *self._router()]
         with (self.folder / "log").open("ab") as log:
             self._process = subprocess.Popen(command, stderr=log, env=self._environment)
         while self._process.poll() is None:
