@@ -1,6 +1,7 @@
 """An index that release 0.1.0 wrote has to open whole."""
 
 import json
+import math
 import tarfile
 from pathlib import Path
 
@@ -50,7 +51,8 @@ def test_the_released_index_opens_whole(home):
     assert not check(folder)
 
 
-def test_its_terms_links_and_requests_go_on(home):
+def test_its_terms_links_and_requests_go_on(home, monkeypatch):
+    monkeypatch.setattr("seealso.changes.REQUEST_ID_SECONDS", math.inf)  # The archive is older.
     folder = home / "index"
     assert terms_in(folder)["p7"] == ["a", "clay", "pot", "fire", "twice"]
     assert {("p7", "kiln", "kiln"), ("willow", "Trout#Uses", "salmon")} < set(links_in(folder))
