@@ -32,6 +32,7 @@ from seealso.queries import (
 )
 from seealso.query import page_facts
 from seealso.signals.meaning import encode_changes
+from seealso.storage import locks
 from seealso.storage.reads.title_search import search_titles
 
 if TYPE_CHECKING:
@@ -258,11 +259,13 @@ class Index:
         from seealso.sources.python_values import pages_in
         from seealso.storage.writes.batches import apply_changes
 
-        with self._engine.store.read() as snapshot:
+        store = self._engine.store
+        with store.read() as snapshot:
             before = snapshot.state().head
-        receipt = apply_changes(self._engine.store, pages_in(changes), request_id)
-        with self._engine.store.read() as snapshot:
-            encode_changes(snapshot, before)
+        with locks.encoding(store.folder):
+            receipt = apply_changes(store, pages_in(changes), request_id)
+            with store.read() as snapshot:
+                encode_changes(snapshot, before)
         if self._keep_fresh:
             self._engine.rebuilder().after_write()
         return receipt

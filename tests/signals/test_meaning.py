@@ -1,14 +1,20 @@
 """The encoder's part in an index: synonyms, its cache, users' own vectors, and its absence."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from threading import Event
 
 import pytest
 
-from seealso import Index, SeealsoError, Settings, build_index
+from seealso import Entry, Index, Link, Page, SeealsoError, Settings, build_index
 from seealso.changes import DeletePage
+from seealso.errors import EncoderUnavailable
 from seealso.indexing import rebuild
 from seealso.signals import page_vectors
+from seealso.storage import locks
+from seealso.storage.store import Store
+from seealso.storage.writes.batches import apply_changes
 from seealso.text.encoder.background import BACKGROUND
 from seealso.text.encoder.transformer import Transformer
 from support.invented_sites import ids, page, unrelated_pages
@@ -51,6 +57,53 @@ def test_only_changed_text_is_encoded_and_only_once(shop, encoded):
         assert ids(other.related("trainers"))[0] == "sneakers"
     shop.rebuild()
     assert encoded == ["trainers. trainers"]
+
+
+def test_a_reader_waits_for_the_vectors_that_a_writer_is_making(shop, encoded, monkeypatch):
+    encode, is_encoding, reader_waits, lists = Transformer.encode, locks.is_encoding, Event(), []
+
+    def noted(folder):
+        reader_waits.set()
+        return is_encoding(folder)
+
+    def once_a_reader_waits(encoder, texts, **options):
+        monkeypatch.setattr(Transformer, "encode", encode)
+        reader_waits.clear()
+        lists.append(reader.submit(other.related, "trainers"))
+        assert reader_waits.wait(30)
+        return encode(encoder, texts, **options)
+
+    monkeypatch.setattr(page_vectors, "_PATIENCE", 10**4)
+    monkeypatch.setattr(locks, "is_encoding", noted)
+    monkeypatch.setattr(Transformer, "encode", once_a_reader_waits)
+    with Index(shop.folder) as other, ThreadPoolExecutor(1) as reader:
+        shop.apply([page("trainers", "trainers")])
+        assert ids(lists[0].result())[0] == "sneakers"
+    assert encoded == ["trainers. trainers"]
+
+
+def test_a_reader_encodes_for_itself_if_the_writer_is_stuck(shop):
+    with Store.open(shop.folder) as store, locks.encoding(store.folder):
+        apply_changes(store, [page("trainers", "trainers")])
+        assert ids(shop.related("trainers"))[0] == "sneakers"
+
+
+def test_a_list_after_a_change_needs_no_encoder(shop, tmp_path, caplog):
+    shop.apply([page("trainers", "trainers")])
+    shutil.rmtree(tmp_path / "encoder")
+    page_vectors.reopened.cache_clear()
+    assert ids(shop.related("trainers"))[0] == "sneakers"
+    assert not caplog.text
+
+
+def test_a_build_that_learns_from_lists_encodes_each_page_once(index_of, tmp_path, encoded):
+    pages = [
+        Page(f"p{n}", (Entry(f"kind{n // 2}", links=(Link(f"p{n ^ 1}", "", "See also"),)),))
+        for n in range(60)
+    ]
+    settings = Settings(encoder=str(write_tiny_encoder(tmp_path / "encoder")))
+    assert index_of(pages, settings=settings).status().teaching.before is not None
+    assert len(encoded) == len(pages)
 
 
 def test_an_index_still_answers_when_its_encoder_is_gone(shop, tmp_path, caplog):
@@ -131,3 +184,21 @@ def test_a_new_index_answers_before_a_long_encoding(tmp_path, monkeypatch, inter
         assert index.status().encoding_due == interrupted
         index.apply([page("clogs", "wood")])  # Any write brings on what is due.
         assert (index.status().encoding_due, index.status().encoder) == (False, settings.encoder)
+
+
+def test_a_first_answer_waits_for_no_download(tmp_path, monkeypatch):
+    answered = []
+
+    def unavailable(name, progress):
+        with Index(tmp_path / "index") as index:
+            answered.append(ids(index.related("boots")))
+        raise EncoderUnavailable("no network")
+
+    monkeypatch.delenv("SEEALSO_ENCODER")
+    monkeypatch.setattr(page_vectors, "_MOST_MINUTES_IN_A_HURRY", 0.001)
+    monkeypatch.setattr(page_vectors, "open_encoder", unavailable)
+    pages = [page("sneakers", "red shoes"), page("boots", "red shoes too"), *unrelated_pages(40)]
+    build_index(pages, tmp_path / "index", language="en")
+    assert answered == [["sneakers"]]
+    with Index(tmp_path / "index") as index:
+        assert not index.status().encoding_due

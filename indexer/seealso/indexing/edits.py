@@ -7,6 +7,7 @@ from seealso.indexing.freshness import finish_write
 from seealso.indexing.inputs import PathLike
 from seealso.progress import Progress, silent
 from seealso.sources.options import Warn, ignore
+from seealso.storage import locks
 from seealso.storage.path_patterns import is_marked_by_pattern
 from seealso.storage.reads.choices import editors_choices
 from seealso.storage.reads.lookup import spelling
@@ -37,7 +38,7 @@ def edit(
     has no effect for now.
     """
     changes = list(changes)
-    with Store.open(folder) as store:
+    with Store.open(folder) as store, locks.encoding(store.folder):
         receipt = apply_changes(store, changes, must_exist=True)
         with store.read() as snapshot:
             for message in _idle_changes(snapshot, changes):

@@ -66,7 +66,7 @@ def add(
     A path that the index knows is read with the options that it had, and `read` on top of them,
     unless `forget_options` is set. `warn` is called with each warning of a reader.
     """
-    with Store.open(folder) as store:
+    with Store.open(folder) as store, locks.encoding(store.folder):
         opened = inputs.open_sources(sources, read)
         with (
             Workers() as workers,
@@ -150,7 +150,7 @@ def sync(
     show a large share of its hidden pages, unless `allow_unhide`. With `dry_run`, nothing changes
     and the update has the `impact`. The other arguments are those of `add`.
     """
-    with Store.open(folder) as store:
+    with Store.open(folder) as store, locks.encoding(store.folder):
         with ExitStack() as stack:
             one, earlier, named = _to_sync(store, source, was, read, dry_run)
             if named and not dry_run:

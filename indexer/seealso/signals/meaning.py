@@ -16,7 +16,7 @@ from seealso.queries import Reason
 from seealso.search.faiss_index import FaissIndex
 from seealso.search.vector_space import VectorSpace, index_of
 from seealso.signals.base import SCANNED_A_CANDIDATE, Features, Pairs, Signal
-from seealso.signals.page_vectors import choose_encoder, encoded, is_slow, reopened, vectors_of
+from seealso.signals.page_vectors import cached, choose_encoder, encoded, reopened, vectors_of
 from seealso.sparse.dense import quantised, unit
 from seealso.sparse.kernels import Array
 from seealso.sparse.pairs import cosines
@@ -66,8 +66,9 @@ class Meaning(Signal):
 
     def fit(self, batch: Batch) -> None:
         previous = _of_previous_build(batch.snapshot)
+        last_used = previous.encoded_by[0].item() if previous else ""
         try:
-            encoder = choose_encoder(batch, previous.encoded_by[0].item() if previous else "")
+            encoder, put_off = choose_encoder(batch, last_used)
         except (BadInput, EncoderUnavailable) as error:
             if not previous or previous.generation.facts.settings != batch.source.facts.settings:
                 raise  # The user has asked for another encoder.
@@ -75,8 +76,7 @@ class Meaning(Signal):
             self.store(encoded_by=previous.encoded_by, mean=previous.mean)
             self.store(vectors=previous._of_unchanged(batch), put_off=np.array([False]))
             return
-        self.store(put_off=np.array([bool(batch.hurried and encoder and is_slow(batch, encoder))]))
-        encoder = None if self.put_off[0] else encoder
+        self.store(put_off=np.array([put_off]))
         self.store(encoded_by=np.array([encoder.name, encoder.version] if encoder else [], str))
         found = vectors_of(batch, encoder)
         usual = quantised(encoder.encode(BACKGROUND)).mean(axis=0) if encoder else 0
@@ -94,11 +94,23 @@ class Meaning(Signal):
     def describe(self, batch: Batch) -> Described:
         if batch.workers:  # A build, whose vectors `fit` has needed already.
             return {}
+        if not batch.is_draft and (known := self._cached(batch)) is not None:
+            return {"vectors": known}
         found = vectors_of(batch, self.encoder())
         if found.shape[1] == len(self.mean) > 0:
             return {"vectors": found}
         # A site's first vectors wait for a rebuild.
         return {} if batch.is_draft else {"vectors": np.zeros((len(found), len(self.mean)), "i1")}
+
+    def _cached(self, batch: Batch) -> Array | None:
+        if not len(self.encoded_by):
+            return None
+        (name, version), keys = self.encoded_by.tolist(), batch.corpus.keys[batch.shown].tolist()
+        if (known := cached(batch.snapshot, keys, name, version, wait=True)) is None:
+            return None
+        vectors = np.zeros((len(batch.pages), len(self.mean)), np.int8)
+        vectors[batch.shown] = known.reshape(-1, len(self.mean))
+        return vectors
 
     def centred(self, vectors: Array) -> Array:
         """Some rows of `vectors` without the site's mean, of length 1. Zeros stay zeros."""
@@ -151,12 +163,16 @@ def _of_previous_build(snapshot: Snapshot) -> Meaning | None:
 
 def encode_changes(snapshot: Snapshot, since: int, progress: Progress = silent) -> None:
     """Cache the vectors of the pages changed after this place in the log, for every reader."""
-    keys = snapshot.changed_since(since)
+    if not (keys := snapshot.changed_since(since)):
+        return
     try:
-        folder = snapshot.generation_folder(snapshot.state().generation)
-        encoder = Generation(folder)[Meaning].encoder() if keys else None
-        if encoder and not encoder.name.endswith(STATIC):
-            visible = keys_of(snapshot, [page.id for page in snapshot.titles(keys).values()])
+        meaning = Generation(snapshot.generation_folder(snapshot.state().generation))[Meaning]
+        if not (len(meaning.encoded_by) and meaning.has_sense):
+            return
+        name, version = meaning.encoded_by.tolist()
+        visible = keys_of(snapshot, [page.id for page in snapshot.titles(keys).values()])
+        is_done = cached(snapshot, visible, name, version, wait=False) is not None
+        if not is_done and (encoder := meaning.encoder()):
             encoded(snapshot, visible, encoder, keep=True, progress=progress)
     except (SeealsoError, OSError):  # The write is made, and readers can encode for themselves.
         return

@@ -3,7 +3,7 @@
 import logging
 import os
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,19 +16,33 @@ from seealso.sparse.kernels import Array
 from seealso.storage.reads.corpus import own_vectors
 from seealso.storage.reads.page_facts import openings
 from seealso.storage.snapshot import Snapshot
-from seealso.storage.vector_cache import VectorCache
-from seealso.text.encoder import STATIC, Encoder, default_encoder, open_encoder, pages_a_minute
+from seealso.storage.vector_cache import VectorCache, holds_any_vector
+from seealso.text.encoder import (
+    STATIC,
+    Encoder,
+    characters_read,
+    default_encoder,
+    is_built_in,
+    open_encoder,
+    pages_a_minute,
+)
 
 if TYPE_CHECKING:
     from seealso.workers import Workers
 
 _MOST_MINUTES = 5  # A site that the full encoder would take longer over gets the static one.
 _MOST_MINUTES_IN_A_HURRY = 0.25
+_PATIENCE = 8  # A reader waits for a writer's vectors so many times as long as they should take.
 _PAGES_AT_ONCE, _TEXTS_A_TASK, _PAGES_SAMPLED = 2_048, 128, 100
 _log = logging.getLogger("seealso")
 
 
-def choose_encoder(batch: Batch, previous: str) -> Encoder | None:
+class Choice(NamedTuple):
+    encoder: Encoder | None = None
+    put_off: bool = False  # Whether a hurried build does without it.
+
+
+def choose_encoder(batch: Batch, previous: str) -> Choice:
     """The encoder for a build, which is fetched if need be. `previous` names the last build's.
 
     Only `--encoder none` takes an index's encoder away. If it cannot be opened, this raises.
@@ -37,32 +51,36 @@ def choose_encoder(batch: Batch, previous: str) -> Encoder | None:
     if wanted == "auto" and (preferred := os.environ.get("SEEALSO_ENCODER")):
         wanted = previous if previous and preferred == "none" else preferred
     if wanted == "none" or not len(batch.pages):
-        return None
+        return Choice()
     if wanted != "auto":
-        return open_encoder(wanted, batch.progress)
+        return _now_or_later(batch, wanted)
     if own_vectors(batch.snapshot, []) is not None:
-        return None
+        return Choice()
     name = default_encoder(max(set(batch.corpus.languages), key=lambda language: language != "en"))
     if len(batch.pages) > _MOST_MINUTES * pages_a_minute(name):
         name += STATIC
     try:
-        return open_encoder(name, batch.progress)
+        return _now_or_later(batch, name)
     except EncoderUnavailable as error:
         if previous:
             raise
         _log.warning("Indexing without a sentence encoder: %s", error)
-        return None
+        return Choice()
 
 
-def is_slow(batch: Batch, encoder: Encoder) -> bool:
-    """Whether so many of the pages have no vector in the cache that nobody should wait for them."""
-    most = _MOST_MINUTES_IN_A_HURRY * encoder.pages_a_minute
-    if encoder.name.endswith(STATIC) or len(batch.pages) <= most:
-        return False
-    keys = batch.corpus.keys[:: 1 + len(batch.pages) // _PAGES_SAMPLED].tolist()
-    cache = VectorCache(batch.snapshot, encoder.version)
-    lacking = cache.get(keys, _texts(batch.snapshot, keys, encoder)).count(None)
-    return lacking / len(keys) * len(batch.pages) > most
+def _now_or_later(batch: Batch, name: str) -> Choice:
+    """Later if so many pages have no vector in the cache that nobody should wait for them."""
+    pages, most = len(batch.pages), _MOST_MINUTES_IN_A_HURRY * pages_a_minute(name)
+    if not batch.hurried or name.endswith(STATIC) or pages <= most:
+        return Choice(open_encoder(name, batch.progress))
+    if is_built_in(name) and not holds_any_vector(batch.snapshot):  # Its download can wait too.
+        return Choice(put_off=True)
+    encoder = open_encoder(name, batch.progress)
+    keys = batch.corpus.keys[:: 1 + pages // _PAGES_SAMPLED].tolist()
+    found = VectorCache(batch.snapshot, encoder.version).get(
+        keys, _texts(batch.snapshot, keys, name)
+    )
+    return Choice(put_off=True) if found.count(None) / len(keys) * pages > most else Choice(encoder)
 
 
 @cache
@@ -100,6 +118,17 @@ def vectors_of(batch: Batch, encoder: Encoder | None) -> Array:
     return vectors
 
 
+def cached(
+    snapshot: Snapshot, keys: list[int], name: str, version: str, wait: bool
+) -> Array | None:
+    """The pages' vectors end to end, if the cache has them all. It spares opening the encoder."""
+    if keys and name.endswith(STATIC):
+        return None
+    seconds_each = wait * _PATIENCE * 60 / pages_a_minute(name)
+    found = VectorCache(snapshot, version).awaited(keys, _texts(snapshot, keys, name), seconds_each)
+    return None if None in found else np.frombuffer(b"".join(filter(None, found)), np.int8)
+
+
 def _onward(batch: Batch, first: int, step: str, done: int, total: int | None) -> None:
     batch.progress(step, first + done, len(batch.pages))
 
@@ -113,7 +142,7 @@ def encoded(
     progress: Progress = silent,
 ) -> Array:
     """From the store's cache where it has them. With `keep`, the others go into it."""
-    texts = _texts(snapshot, keys, encoder)
+    texts = _texts(snapshot, keys, encoder.name)
     # Static vectors take less time to make than to look up.
     known = None if encoder.name.endswith(STATIC) else VectorCache(snapshot, encoder.version)
     cached = known.get(keys, texts) if known else [None] * len(keys)
@@ -137,8 +166,8 @@ def encoded(
     return vectors
 
 
-def _texts(snapshot: Snapshot, keys: list[int], encoder: Encoder) -> list[str]:
-    titles, leads = snapshot.titles(keys), openings(snapshot, keys, encoder.max_characters)
+def _texts(snapshot: Snapshot, keys: list[int], name: str) -> list[str]:
+    titles, leads = snapshot.titles(keys), openings(snapshot, keys, characters_read(name))
     return [f"{titles[key].title}. {lead}" for key, lead in zip(keys, leads, strict=True)]
 
 

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from seealso.errors import Busy, SeealsoError
 from seealso.storage.failures import explained
 
 BUILD_LOCK = "build.lock"
+ENCODE_LOCK = "encode.lock"
 SERVE_LOCK = "serve.lock"
 TIDY_LOCK = "tidy.lock"
 
@@ -46,22 +47,37 @@ def syncing(folder: Path, source: str) -> AbstractContextManager[None]:
     return locked(folder / f"sync-{source}.lock", wait=True)
 
 
-@contextmanager
-def serving(folder: str | os.PathLike[str]) -> Iterator[None]:
+def serving(folder: str | os.PathLike[str]) -> AbstractContextManager[None]:
     """While a server holds this, commands leave rebuilding to it."""
+    return _announced(Path(folder) / SERVE_LOCK)
+
+
+def encoding(folder: Path) -> AbstractContextManager[None]:
+    """A writer holds this from before its commit until it has cached its pages' vectors."""
+    return _announced(folder / ENCODE_LOCK)
+
+
+@contextmanager
+def _announced(file: Path) -> Iterator[None]:
     with ExitStack() as stack:
-        with suppress(OSError, SeealsoError):  # Nobody rebuilds a read-only index.
-            stack.enter_context(locked(Path(folder) / SERVE_LOCK, wait=True, shared=True))
+        with suppress(OSError, SeealsoError):  # Nobody changes a read-only index.
+            stack.enter_context(locked(file, wait=True, shared=True))
         yield
 
 
 def is_building(folder: Path) -> bool:
-    with suppress(Busy), building(folder):
-        return False
-    return True
+    return _is_held(folder / BUILD_LOCK)
 
 
 def is_served(folder: Path) -> bool:
-    with suppress(Busy), locked(folder / SERVE_LOCK):
+    return _is_held(folder / SERVE_LOCK)
+
+
+def is_encoding(folder: Path) -> bool:
+    return _is_held(folder / ENCODE_LOCK)
+
+
+def _is_held(file: Path) -> bool:
+    with suppress(Busy), locked(file) if file.exists() else nullcontext():
         return False
     return True

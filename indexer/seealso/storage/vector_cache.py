@@ -1,14 +1,21 @@
 """What a sentence encoder has given for the pages' texts, so that a build encodes only new ones."""
 
+import time
 from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 
+from seealso.storage import locks
 from seealso.storage.connections import read_meta
 from seealso.storage.snapshot import Snapshot
 from seealso.storage.store import Store
 
 _HASH_BYTES = 12
+_SECONDS_BETWEEN_LOOKS = 0.002
+
+
+def holds_any_vector(snapshot: Snapshot) -> bool:
+    return bool(snapshot._db.execute("SELECT 1 FROM encoder_vectors").fetchone())
 
 
 class VectorCache:
@@ -21,12 +28,31 @@ class VectorCache:
 
     def get(self, keys: Sequence[int], texts: Sequence[str]) -> list[bytes | None]:
         """The vector of each page's text, or None where it has to be encoded."""
-        db, hashes = self._snapshot._db, list(map(self._hash, texts))
-        query = "SELECT max(vector) FROM encoder_vectors WHERE page = ? AND hash = ?"
-        asked = zip(map(int, keys), hashes, strict=True)
-        found = [db.execute(query, pair).fetchone()[0] for pair in asked]
-        if None in found and (replaced := read_meta(db, "replaces")):
+        found = [self._find(self._snapshot, *page) for page in zip(keys, texts, strict=True)]
+        if None in found and (replaced := read_meta(self._snapshot._db, "replaces")):
             self._inherit(Path(replaced.decode(errors="surrogateescape")), keys, texts, found)
+        return found
+
+    def awaited(
+        self, keys: Sequence[int], texts: Sequence[str], seconds_each: float
+    ) -> list[bytes | None]:
+        """The same, with those stored since the snapshot, or while a writer is still encoding.
+
+        Otherwise each worker of a server would encode every new page too.
+        """
+        found, folder = self.get(keys, texts), self._snapshot.folder
+        if not (missing := [at for at, vector in enumerate(found) if not vector]):
+            return found
+        end = time.monotonic() + seconds_each * len(missing)
+        with Store.open(folder) as store:
+            while missing:
+                is_last_look = time.monotonic() > end or not locks.is_encoding(folder)
+                with store.read() as now:
+                    while missing and (new := self._find(now, keys[missing[0]], texts[missing[0]])):
+                        found[missing.pop(0)] = new
+                if is_last_look:
+                    break
+                time.sleep(_SECONDS_BETWEEN_LOOKS * bool(missing))
         return found
 
     def put(self, keys: Sequence[int], texts: Sequence[str], vectors: Sequence[bytes]) -> None:
@@ -41,6 +67,10 @@ class VectorCache:
                 "REPLACE INTO encoder_vectors VALUES (?, ?, ?)",
                 (row for row in rows if row[0] not in changed),
             )
+
+    def _find(self, snapshot: Snapshot, key: int, text: str) -> bytes | None:
+        query = "SELECT max(vector) FROM encoder_vectors WHERE page = ? AND hash = ?"
+        return snapshot._db.execute(query, (int(key), self._hash(text))).fetchone()[0]
 
     def _inherit(
         self, folder: Path, keys: Sequence[int], texts: Sequence[str], found: list[bytes | None]

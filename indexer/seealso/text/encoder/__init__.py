@@ -11,13 +11,21 @@ from numpy.typing import NDArray
 
 from seealso.errors import EncoderUnavailable
 from seealso.progress import Progress, silent
-from seealso.text.encoder.names import STATIC, default_encoder, pages_a_minute
+from seealso.text.encoder.names import (
+    STATIC,
+    characters_read,
+    default_encoder,
+    is_built_in,
+    pages_a_minute,
+)
 
 __all__ = [
     "STATIC",
     "Encoder",
     "EncoderUnavailable",
+    "characters_read",
     "default_encoder",
+    "is_built_in",
     "open_encoder",
     "pages_a_minute",
 ]
@@ -29,8 +37,6 @@ class Encoder(Protocol):
     name: str  # What opens it again, from any working folder.
     version: str  # Vectors can be compared only if their encoders agree on this.
     dimensions: int
-    max_characters: int  # No more of a text is read.
-    pages_a_minute: int  # A rough figure that is the same on every machine.
 
     def encode(self, texts: Sequence[str], questions: bool = False) -> NDArray[np.float32]:
         """Return one unit row for each text. A row does not depend on the other texts.

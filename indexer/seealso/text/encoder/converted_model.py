@@ -11,7 +11,7 @@ from huggingface_hub.constants import HF_ASSETS_CACHE
 from seealso.errors import BadInput, EncoderUnavailable
 from seealso.progress import Progress
 from seealso.text.encoder.model_files import Folder, ModelFiles
-from seealso.text.encoder.names import STATIC, canonical, pages_a_minute
+from seealso.text.encoder.names import STATIC, canonical
 
 _RECIPE = 3  # Raise it when a text's vector changes, so that no stale file or vector is used.
 _NO_ENCODER = "it is not a sentence encoder, as it has no {}"
@@ -25,7 +25,6 @@ class ConvertedModel:
 
     def __init__(self, name: str, convert: Converter, progress: Progress) -> None:
         self.name = canonical(name)
-        self.pages_a_minute = pages_a_minute(self.name)
         self.folder = _place(self.name)
         if not self.folder.is_dir():
             try:
