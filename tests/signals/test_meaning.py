@@ -88,11 +88,17 @@ def test_a_reader_encodes_for_itself_if_the_writer_is_stuck(shop):
         assert ids(shop.related("trainers"))[0] == "sneakers"
 
 
-def test_a_list_after_a_change_needs_no_encoder(shop, tmp_path, caplog):
+@pytest.mark.parametrize("variant", ["", "#static"])
+def test_a_list_after_a_change_needs_no_encoder(index_of, tmp_path, caplog, variant):
+    settings = Settings(encoder=f"{write_tiny_encoder(tmp_path / 'encoder')}{variant}")
+    shop = index_of([page("sneakers", "sneakers"), *unrelated_pages(40)], settings=settings)
     shop.apply([page("trainers", "trainers")])
+    with Index(shop.folder) as other:
+        before = other.related("trainers", min_score=0)
     shutil.rmtree(tmp_path / "encoder")
     page_vectors.reopened.cache_clear()
-    assert ids(shop.related("trainers"))[0] == "sneakers"
+    assert shop.related("trainers", min_score=0) == before
+    assert ids(before)[0] == "sneakers"
     assert not caplog.text
 
 

@@ -167,7 +167,7 @@ def encode_changes(snapshot: Snapshot, since: int, progress: Progress = silent) 
         return
     try:
         meaning = Generation(snapshot.generation_folder(snapshot.state().generation))[Meaning]
-        if not (len(meaning.encoded_by) and meaning.has_sense):
+        if not len(meaning.encoded_by):
             return
         name, version = meaning.encoded_by.tolist()
         visible = keys_of(snapshot, [page.id for page in snapshot.titles(keys).values()])

@@ -122,8 +122,6 @@ def cached(
     snapshot: Snapshot, keys: list[int], name: str, version: str, wait: bool
 ) -> Array | None:
     """The pages' vectors end to end, if the cache has them all. It spares opening the encoder."""
-    if keys and name.endswith(STATIC):
-        return None
     seconds_each = wait * _PATIENCE * 60 / pages_a_minute(name)
     found = VectorCache(snapshot, version).awaited(keys, _texts(snapshot, keys, name), seconds_each)
     return None if None in found else np.frombuffer(b"".join(filter(None, found)), np.int8)
@@ -143,8 +141,9 @@ def encoded(
 ) -> Array:
     """From the store's cache where it has them. With `keep`, the others go into it."""
     texts = _texts(snapshot, keys, encoder.name)
-    # Static vectors take less time to make than to look up.
-    known = None if encoder.name.endswith(STATIC) else VectorCache(snapshot, encoder.version)
+    # A build makes static vectors in less time than it would look them up.
+    skips_cache = workers and encoder.name.endswith(STATIC)
+    known = None if skips_cache else VectorCache(snapshot, encoder.version)
     cached = known.get(keys, texts) if known else [None] * len(keys)
     joined = bytearray().join(vector or bytes(encoder.dimensions) for vector in cached)
     vectors = np.frombuffer(joined, np.int8).reshape(len(keys), encoder.dimensions)

@@ -14,7 +14,6 @@ from seealso.progress import Progress
 from seealso.text.encoder.converted_model import ConvertedModel
 from seealso.text.encoder.model_files import SAFETENSORS, ModelFiles
 from seealso.text.encoder.tokeniser import Tokeniser
-from seealso.text.encoder.weights import WORD_VECTORS, read_weights
 
 MAX_TOKENS = 256
 _DIMENSIONS = 256
@@ -42,6 +41,8 @@ def _distil(files: ModelFiles, out: Path) -> None:
 
     Running the transformer on each token, as Model2Vec does, gave lists no better and took minutes.
     """
+    from seealso.text.encoder.weights import WORD_VECTORS, read_weights  # It is slow to import.
+
     files.require([SAFETENSORS], f"static vectors are made from {SAFETENSORS}, which it lacks")
     tokens = Tokeniser(out, MAX_TOKENS)
     vectors = read_weights(files.read[SAFETENSORS])[WORD_VECTORS][: tokens.vocabulary]
