@@ -30,7 +30,7 @@ from benchmarks.related.report import machine, markdown
 from benchmarks.related.systems.seealso import COMMAND, seconds_to_run
 from benchmarks.server.served_site import sample_pages, scratch_index, site_parser
 from seealso import Entry, Index, Page
-from seealso.changes import Pin, SetFields
+from seealso.changes import MarkAnswer, Pin, SetFields
 from seealso.events import Event, Events
 from seealso.generation.first_use import stored
 from seealso.index import engine_of
@@ -51,10 +51,10 @@ LAST_DATA = "Math.max(...performance.getEntriesByType('resource').map((r) => r.r
 class Use(NamedTuple):
     """One use of a feature, as each interface that has it spells it."""
 
-    command: list[object] | None
-    python: Callable[[], object]
-    method: str
-    request: dict[str, Any]
+    command: list[object] | None = None
+    python: Callable[[], object] | None = None
+    method: str = ""
+    request: dict[str, Any] | None = None
     view: str = ""
 
 
@@ -66,6 +66,7 @@ def uses(ratings: Ratings, events: Events, ids: list[str], text: str) -> dict[st
     source = folder.parent / "new.jsonl"
     source.write_text(json.dumps({"title": new.title, "text": text}))
     pairs = list(zip(ids[:100], reversed(ids), strict=False))
+    vector = index.vectors("terms", titles=a).matrix[0].tolist()
 
     def view(name: str, **query: str) -> str:
         return f"{name}?{urlencode(query)}"
@@ -106,6 +107,16 @@ def uses(ratings: Ratings, events: Events, ids: list[str], text: str) -> dict[st
             "RelatedTitles",
             {"text": text},
         ),
+        "By a vector": Use(
+            None,
+            lambda: index.related(vector=vector, space="terms"),
+            "RelatedTitles",
+            {"vector": vector, "space": "terms"},
+        ),
+        "Every vector": Use(
+            ["vectors", folder, "--space=terms", "--out", folder.parent / new.title],
+            lambda: index.vectors("terms"),
+        ),
         "100 lists": Use(
             None,
             lambda: [index.related(page) for page in ids[:100]],
@@ -142,6 +153,10 @@ def uses(ratings: Ratings, events: Events, ids: list[str], text: str) -> dict[st
             {"text": text},
         ),
         "Status": Use(["status", folder], index.status, "GetStatus", {}, "?"),
+        "Ids with digests": Use(method="ListPages", request={}),
+        "Health": Use(view="health"),
+        "The map": Use(view="map"),
+        "Lists to review": Use(view="review"),
         "Similar items": Use(
             ["ratings", "similar", folder, "--", a],
             lambda: ratings.similar_items(a),
@@ -174,6 +189,11 @@ def uses(ratings: Ratings, events: Events, ids: list[str], text: str) -> dict[st
             set_fields={"page": a, "fields": {"price": 1}},
         ),
         "Pin a page": change(["pin", folder, "--", a, b], Pin(a, b), pin={"page": a, "other": b}),
+        "Mark an answer": change(
+            ["mark", folder, "--", a, b, "good"],
+            MarkAnswer(a, b, "good"),
+            mark_answer={"page": a, "other": b, "mark": "ANSWER_MARK_GOOD"},
+        ),
         "Add a page": change(
             ["add", folder, source], new, put_page={"title": new.title, "text": text}
         ),
@@ -215,9 +235,9 @@ def interfaces(
         "Command": lambda use: (
             use.command and seconds_to_run(*COMMAND, *use.command, stderr=subprocess.DEVNULL)
         ),
-        "Python": lambda use: timed(use.python),
-        "gRPC": by_grpc,
-        "HTTP": by_http_anew,
+        "Python": lambda use: use.python and timed(use.python),
+        "gRPC": lambda use: use.method and by_grpc(use),
+        "HTTP": lambda use: use.method and by_http_anew(use),
         "Web page": by_browser,
     }
 

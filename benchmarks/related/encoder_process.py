@@ -19,7 +19,9 @@ SECONDS_TO_NOTICE_A_CLIENT = 0.05
 
 name, revision, most_tokens, address = sys.argv[1:]
 torch.set_num_threads(len(os.sched_getaffinity(0)))  # In a container it counts the host's cores.
-model = SentenceTransformer(name, revision=revision)
+# bfloat16 is the faster where the processor has it, and several times slower elsewhere.
+dtype = torch.bfloat16 if torch.ops.mkldnn._is_mkldnn_bf16_supported() else torch.float32
+model = SentenceTransformer(name, revision=revision, model_kwargs={"dtype": dtype})
 model.max_seq_length = int(most_tokens)
 listener, clients = Listener(address, backlog=64), list[Connection]()
 threading.Thread(target=lambda: clients.extend(iter(listener.accept, None)), daemon=True).start()

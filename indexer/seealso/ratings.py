@@ -350,14 +350,8 @@ class Ratings:
         return self._with_needed_pages(answer)
 
     def _with_needed_pages(self, answer: Callable[[], Result]) -> Result:
-        from seealso.feedback.catalogue.items import PagesNeeded
-
         with self._lock:
-            while True:
-                try:
-                    return answer()
-                except PagesNeeded as needed:
-                    self._cache.catalogues.widen(needed.keys)
+            return self._cache.catalogues.with_needed_pages(answer)
 
 
 def lacks_ratings(path: Given, read: ReadOptions = DEFAULTS) -> bool:

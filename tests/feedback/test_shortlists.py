@@ -7,7 +7,7 @@ import pytest
 from seealso.events import Event, Events
 from seealso.feedback.catalogue import items, shortlist
 from seealso.ratings import Ratings
-from support.invented_sites import WORDS, topic_site
+from support.invented_sites import WORDS, page, topic_site
 
 PAGES, TOPICS, USERS = 1200, 40, 12
 
@@ -25,9 +25,9 @@ def recommenders(index_of, monkeypatch):
     monkeypatch.setattr(items, "SAMPLE_PAGES", 200)
     ratings, chance = index_of(topic_site(PAGES, TOPICS)), random.Random(0)
     taken = [
-        (f"user{n}", page)
+        (f"user{n}", title)
         for n in range(USERS)
-        for page in chance.sample(WORDS[n % 3 : 6 * TOPICS : TOPICS], 4)
+        for title in chance.sample(WORDS[n % 3 : 6 * TOPICS : TOPICS], 4)
     ]
     events = Events(ratings.index)
     ratings.fit([(*pair, chance.randint(3, 5)) for pair in taken])
@@ -56,6 +56,39 @@ def test_a_first_call_reads_few_pages_and_gives_the_same(recommenders):
         assert first.unknown_items([unrated[4], "nothing"]) == ["nothing"]
         assert found
         assert len(first._cache.catalogues._catalogue) < PAGES / 2
+
+
+def test_a_first_list_from_events_reads_few_pages_and_gives_the_same(recommenders):
+    whole, unseen, warnings = recommenders[1], WORDS[700:705], []
+    whole.recommend(categories=["topic 7"])  # It fits, and reads all.
+    for asked in ({"user": "user0"}, {"recent": [unseen[0].upper(), "nothing"], "exclude": unseen}):
+        first = Events(whole.index)
+        found, right = (
+            {each.item: each.score for each in events.recommend(**asked, warn=warnings.append)}
+            for events in (first, whole)
+        )
+        assert found == pytest.approx(right, rel=1e-3)
+        assert found
+        assert len(first._personal._catalogues._catalogue) < PAGES / 2
+    assert warnings == ["1 of the recent items are unknown"] * 2
+
+
+def test_a_changed_page_does_not_make_a_list_read_all_pages_again(recommenders):
+    ratings = recommenders[0]
+    ratings.warm_up()
+    for number, liked in enumerate(WORDS[700:706]):
+        ratings.index.apply([page(f"new {number}", "A page of its own.")])
+        whole = Ratings(ratings.index)
+        whole.warm_up()
+        found, right = (
+            {each.item: each.score for each in rated.recommend(ratings={liked: 5})}
+            for rated in (ratings, whole)
+        )
+        assert found == pytest.approx(right, rel=1e-3)
+        assert len(ratings._cache.catalogues._catalogue) < PAGES / 2
+    for liked in WORDS[706:716]:  # While nothing changes, reading all pays.
+        ratings.recommend(ratings={liked: 5})
+    assert len(ratings._cache.catalogues._catalogue) == PAGES + 6
 
 
 def test_against_the_whole_catalogue(recommenders, monkeypatch):

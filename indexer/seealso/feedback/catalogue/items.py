@@ -18,7 +18,6 @@ from seealso.feedback.learning.user_items import Array, UserHistory, UserItems
 from seealso.query.reader import Reader
 from seealso.storage.feedback import item_rows, rating_rows
 from seealso.storage.feedback.item_pages import keys_named, page_named
-from seealso.storage.feedback.state import RatingState
 from seealso.storage.snapshot import Snapshot
 from seealso.text.normal_forms import fold_accents, fold_case
 
@@ -26,7 +25,6 @@ from seealso.text.normal_forms import fold_accents, fold_case
 YEAR_BINS = (2, 6, 16, 40)
 LARGE_PAGES = 30_000
 SAMPLE_PAGES = 2_800
-_WIDENINGS = 3  # A process that has needed more pages so often will go on asking, and reads all.
 
 
 class PagesNeeded(Exception):
@@ -301,49 +299,6 @@ def aligned(arrays: Mapping[str, Array], places: Array, items: int) -> dict[str,
 
 def _title_words(title: str, language: str) -> str:
     return re.sub(r"\W+", " ", f" {fold_accents(title, language)}")
-
-
-class CatalogueCache:
-    """Keeps the catalogue for as long as no item changes. For one thread at a time."""
-
-    def __init__(self) -> None:
-        self._pages: PageBags | None = None
-        self._catalogue: Catalogue | None = None
-        self._item_changes = self._items_named = -1
-        self._only: Array | None = np.zeros(0, int)
-        self._widenings = 0
-
-    def widen(self, page_keys: Array | None = None) -> None:
-        """Hold these pages too from now on, or without keys all."""
-        if self._only is not None:
-            self._widenings += 1
-            if page_keys is None or self._widenings > _WIDENINGS:
-                self._only = None
-            else:
-                self._only = np.append(self._only, page_keys)
-            if self._catalogue is not None and self._catalogue.large:
-                self._catalogue = None
-
-    def at(self, reader: Reader, whole: bool = True) -> Catalogue:
-        """Unless it is to be `whole`, the caller must `widen` and ask again after PagesNeeded."""
-        if whole:
-            self.widen()
-        snapshot = reader.snapshot
-        state = RatingState.read(snapshot)
-        if not self._pages or self._pages.origin != (snapshot.epoch, snapshot.state().generation):
-            self._pages, self._catalogue = PageBags(snapshot), None
-        changed = self._pages.follow(snapshot)
-        known, self._catalogue = self._catalogue, None
-        if (
-            known is None
-            or self._item_changes != state.item_changes
-            or (changed and known.concerns(snapshot, changed))
-            or (self._items_named != state.items_named and not known.take_in_named(snapshot))
-        ):
-            known = Catalogue(reader, self._pages, self._only)
-        self._catalogue = known
-        self._item_changes, self._items_named = state.item_changes, state.items_named
-        return known
 
 
 def _year_bins(year: int | None) -> list[tuple[int, int, int]]:

@@ -7,12 +7,14 @@ count at once, and the rest waits for the next fit.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from seealso.errors import NotReady, SeealsoError
-from seealso.feedback.catalogue.items import Catalogue, CatalogueCache, aligned
+from seealso.feedback.catalogue.catalogue_cache import CatalogueCache
+from seealso.feedback.catalogue.items import Catalogue, aligned
 from seealso.feedback.catalogue.shortlist import Shortlist, shortlist, suits
 from seealso.feedback.events.baskets import FIT_EVENTS, Baskets, BasketTable, Entries
 from seealso.feedback.events.event_log import EventLog, LoggedEvents
@@ -57,9 +59,22 @@ class PersonalLists:
         wanted: slice,
         warn: Warn,
     ) -> list[ListedItem]:
+        answer = partial(self._recommend, user, recent, exclude, genres, wanted, warn)
+        return self._catalogues.with_needed_pages(answer)
+
+    def _recommend(
+        self,
+        user: str,
+        recent: list[str],
+        exclude: list[str],
+        genres: list[str],
+        wanted: slice,
+        warn: Warn,
+    ) -> list[ListedItem]:
         with self._index.reading() as reader:
             snapshot = reader.snapshot
-            state, logged, catalogue, places = self._material(reader)
+            state, logged, catalogue, places = self._material(reader, whole=False)
+            catalogue.need_named(snapshot, [*recent, *exclude])
             fit = self._current_fit(reader, state, logged)
             (name,) = visitor_hashes(state.secret, [user or "\0"])
             own = logged.baskets.events(name)
@@ -69,10 +84,6 @@ class PersonalLists:
             own, sent = own.where(places[own.items] >= 0), catalogue.find_all(snapshot, recent)
             taken, times = np.append(sent, places[own.items]), np.append(sent + np.inf, own.times)
             latest = np.sort(np.unique(taken, return_index=True)[1])[:HISTORY_ITEMS]
-            if user and not len(own.items):
-                warn(f"user {user!r} has no events")
-            if missing := len(recent) - len(sent):
-                warn(f"{missing:,} of the recent items are unknown")
             history, short = taken[latest], None
             walk = _live_walk(logged, places, len(catalogue))
             if suits(catalogue, exclude, genres, wanted):
@@ -88,12 +99,17 @@ class PersonalLists:
                 chooser = Chooser(fit, places, catalogue, short)
                 walk = _live_walk(logged, places, len(short.items))
             else:
+                catalogue.need()
                 chooser = self._chooser_of_all(fit, places, catalogue)
             chances = chooser.chances(history, times[latest], walk)
             items = catalogue.offered(
                 snapshot, taken, exclude, genres, short.items if short else None
             )
             chances = chances[short.places(items) if short else items]
+        if user and not len(own.items):
+            warn(f"user {user!r} has no events")
+        if missing := len(recent) - len(sent):
+            warn(f"{missing:,} of the recent items are unknown")
         return [
             ListedItem(row.id, row.title, float(f"{chances[at]:.6g}"), row.page, row.url)
             for at in catalogue.best(items, chances, wanted)
@@ -113,11 +129,14 @@ class PersonalLists:
             self._chooser = (self._fit_of, catalogue), chooser
         return chooser
 
-    def _material(self, reader: Reader) -> tuple[EventState, LoggedEvents, Catalogue, Array]:
+    def _material(
+        self, reader: Reader, whole: bool = True
+    ) -> tuple[EventState, LoggedEvents, Catalogue, Array]:
         snapshot = reader.snapshot
-        logged, catalogue = self._log.at(snapshot), self._catalogues.at(reader)
+        logged, catalogue = self._log.at(snapshot), self._catalogues.at(reader, whole)
         made_of = (catalogue, subjects.count(snapshot))
         if self._places[0] != made_of:
+            catalogue.need(np.array(subjects.page_keys(snapshot), int))
             found = [catalogue.place_of(*ids) for ids in subjects.all_ids(snapshot)]
             self._places = made_of, np.array([-1, *found], np.int32)
         # Another thread may have taken in events that are newer than this snapshot.

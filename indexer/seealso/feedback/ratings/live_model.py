@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from seealso.errors import Busy, SeealsoError
-from seealso.feedback.catalogue.items import Catalogue, CatalogueCache
+from seealso.feedback.catalogue.catalogue_cache import CatalogueCache
+from seealso.feedback.catalogue.items import Catalogue
 from seealso.feedback.learning import choice
 from seealso.feedback.open_index import OpenIndex
 from seealso.feedback.ratings.fits import (

@@ -77,6 +77,12 @@ def all_ids(snapshot: Snapshot) -> list[Subject]:
     return snapshot._db.execute(f"SELECT s.item_id, p.id FROM {JOINED} ORDER BY s.key").fetchall()
 
 
+def page_keys(snapshot: Snapshot) -> list[int]:
+    """Of the subjects that have a page."""
+    query = f"SELECT p.key FROM {JOINED} WHERE p.key IS NOT NULL"
+    return [key for (key,) in snapshot._db.execute(query)]
+
+
 def listable(snapshot: Snapshot, keys: Sequence[int], categories: Set[str]) -> dict[int, Listed]:
     """The subjects that a list may show, and that have one of the folded `categories` if any."""
     rows = snapshot._db.execute(
