@@ -103,18 +103,27 @@ def test_the_benchmark_s_exact_models_agree(topics):
         assert difference < 1e-5
 
 
+def prepared(index):
+    with engine_of(index).reading() as reader:
+        return stored(reader.generation.folder, ConceptNorms) is not None
+
+
 def test_con_is_prepared_on_first_use_and_then_by_each_rebuild(index_of, topic_pages):
     index = index_of(topic_pages[:60])
-
-    def prepared():
-        with engine_of(index).reading() as reader:
-            return stored(reader.generation.folder, ConceptNorms) is not None
-
     index.related(topic_pages[0].id)
     index.rebuild()
-    assert not prepared()
+    assert not prepared(index)
     first = index.related(topic_pages[0].id, model="con")
-    assert prepared()
+    assert prepared(index)
     index.rebuild()
-    assert prepared()
+    assert prepared(index)
     assert index.related(topic_pages[0].id, model="con") == first
+
+
+def test_con_scores_a_few_pages_without_measuring_all(index_of, topic_pages):
+    index, pair = index_of(topic_pages), [(topic_pages[0].id, topic_pages[12].id)]
+    first = index.similarity(pair, "con")
+    assert not prepared(index)
+    index.related(topic_pages[0].id, model="con")
+    assert prepared(index)
+    assert index.similarity(pair, "con") == first != [0]

@@ -12,6 +12,7 @@ from seealso.signals.concepts import Concepts
 from seealso.sparse.kernels import Array
 
 _PAGES_A_PARTITION = 1_000
+_FEW = 0.01  # Of a site's pages.
 
 
 class ConceptNorms(NamedTuple):
@@ -21,6 +22,12 @@ class ConceptNorms(NamedTuple):
 def concept_norms(generation: Generation) -> Array:
     """‖Cp‖ of the pages as they were built, which is too dear to compute for each list."""
     return on_first_use(generation, ConceptNorms, partial(_measured, generation.folder)).norms
+
+
+def are_worth_having(generation: Generation, needed: int) -> bool:
+    """One list of a large site needs a few hundred, and should not wait for all the others."""
+    is_few = needed <= _FEW * generation.facts.pages
+    return not is_few or file_of(generation.folder, ConceptNorms).exists()
 
 
 def prepare_if_used(folder: Path, previous: Path) -> None:

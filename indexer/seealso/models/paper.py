@@ -8,7 +8,7 @@ from seealso.cache import Lifetime, Slot
 from seealso.generation.pages import PageTable, Words
 from seealso.generation.parts import Generation, Query
 from seealso.models.base import Model, Scored
-from seealso.models.concept_norms import concept_norms
+from seealso.models.concept_norms import are_worth_having, concept_norms
 from seealso.search.postings import nearest
 from seealso.search.vector_space import few
 from seealso.signals.concepts import Concepts
@@ -147,6 +147,8 @@ class Con(Model):
 
     def _least_norms(self, pages: Array) -> tuple[Array, Array]:
         """No more than each page's ‖Cp‖, and whether it is exact."""
+        if not are_worth_having(self.generation, len(self._site.norms) + len(pages)):
+            return self._norms(pages), np.ones(len(pages), bool)
         sure = ~self.generation[PageTable].changed[pages]
         norms = np.zeros(len(pages), np.float32)
         norms[sure] = concept_norms(self.generation)[pages[sure]]
