@@ -66,7 +66,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--same-vectors",
         action="store_true",
-        help="pgvector takes seealso_encoder's vectors, and only queries by vector are timed",
+        help="pgvector takes the vectors of seealso_encoder's pages, which spares its long build",
     )
     args = parser.parse_args()
     if not args.corpus.exists():

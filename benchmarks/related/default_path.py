@@ -13,6 +13,8 @@ import numpy as np
 
 from benchmarks.related.measures import Ask, Figures, served_row
 from benchmarks.related.workload import Document, EncoderKind, K, Workload, is_narrow
+from seealso import Index
+from seealso.text.encoder import STATIC
 
 RECALL_QUERIES = 200
 TIE = 1e-3  # Wider than what half precision rounds away.
@@ -48,9 +50,17 @@ class PageVectors:
         )
 
 
+def only_vectors(workload: Workload) -> bool:
+    """Whether the peer was lent static vectors, which its encoder cannot make of a text."""
+    if not workload.same_vectors:
+        return False
+    with Index(workload.folder / "seealso_encoder" / "index") as index:
+        return index.status().encoder.endswith(STATIC)
+
+
 def kinds_for(workload: Workload) -> list[EncoderKind]:
     kinds = get_args(EncoderKind)
-    return [kind for kind in kinds if kind.startswith("vector") or not workload.same_vectors]
+    return [kind for kind in kinds if kind.startswith("vector") or not only_vectors(workload)]
 
 
 def query_rows(
@@ -82,7 +92,7 @@ def write_figures(
     add: Callable[[list[Document]], object], list_of: Ask, workload: Workload
 ) -> Figures:
     """Until the last new page has its list, and the page that lent it its text has a fresh one."""
-    if workload.same_vectors:
+    if only_vectors(workload):
         return {}
     lenders = set(workload.titles("throughput")[: SINGLE_PAGES + MANY_PAGES])
     texts = enumerate(cycle([page for page in workload.documents() if page.id in lenders]))

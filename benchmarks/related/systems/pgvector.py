@@ -16,7 +16,13 @@ import psycopg
 from pgvector import HalfVector
 from pgvector.psycopg import register_vector
 
-from benchmarks.related.default_path import PageVectors, kinds_for, query_rows, write_figures
+from benchmarks.related.default_path import (
+    PageVectors,
+    kinds_for,
+    only_vectors,
+    query_rows,
+    write_figures,
+)
 from benchmarks.related.languages import NAMES
 from benchmarks.related.measures import Ask, Figures
 from benchmarks.related.peer_encoder import PeerEncoder, running_encoder
@@ -61,7 +67,7 @@ def build(workload: Workload, folder: Path) -> Figures:
     with running_server(_prefix(workload), folder) as address, _encoder(workload) as encoder:
         database, start = _open(address), time.perf_counter()
         pages = list(workload.documents())
-        if encoder:
+        if not workload.same_vectors:
             vectors = PeerEncoder(encoder).pages(pages)
         else:
             lent = PageVectors(workload.folder / "seealso_encoder")
@@ -77,7 +83,9 @@ def build(workload: Workload, folder: Path) -> Figures:
         (size,) = database.execute("SELECT pg_total_relation_size('pages')").fetchone()
     PageVectors.save(folder, [page.id for page in pages], vectors)
     times = {"build_seconds": seconds, "finished_seconds": seconds, "encoding_seconds": encoding}
-    return {"index_mb": size / 1e6, "build_peak_mb": None} | (times if encoder else {})
+    return {"index_mb": size / 1e6, "build_peak_mb": None} | (
+        {} if workload.same_vectors else times
+    )
 
 
 def measure(workload: Workload, folder: Path) -> dict[str, Figures]:
@@ -148,7 +156,7 @@ def _copy(database: psycopg.Connection, pages: list[Document], vectors: np.ndarr
 
 
 def _encoder(workload: Workload) -> AbstractContextManager[str]:
-    return nullcontext("") if workload.same_vectors else running_encoder(workload)
+    return nullcontext("") if only_vectors(workload) else running_encoder(workload)
 
 
 def _prefix(workload: Workload) -> Path:
