@@ -16,7 +16,7 @@ from seealso.models.blend.scoring import relatedness
 from seealso.models.copies import Copies
 from seealso.models.digests import digests
 from seealso.models.teaching.correction import Correction
-from seealso.models.teaching.lessons import candidates_of
+from seealso.models.teaching.lessons import graph_candidates
 from seealso.signals.base import Pairs
 from seealso.sparse.kernels import Array
 
@@ -70,7 +70,7 @@ class StoredLists(Part):
 
 
 def _candidates(query: Query) -> tuple[Array, Array]:
-    return candidates_of(query, with_lists=query.source[Correction].used)
+    return graph_candidates(query, with_lists=query.source[Correction].used)
 
 
 def _best(query: Query) -> Described:

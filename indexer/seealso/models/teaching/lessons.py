@@ -43,7 +43,7 @@ class Lessons(NamedTuple):
     wanted: Array  # [lesson]: how many pages it has written or good, among the candidates or not.
 
 
-def candidates_of(query: Query, with_lists: bool) -> tuple[Array, Array]:
+def graph_candidates(query: Query, with_lists: bool) -> tuple[Array, Array]:
     """For each, the place of its asking page in the query, and the candidate."""
     site = query.source
 
@@ -107,7 +107,7 @@ def _without(links: Array, snapshot: Snapshot, keys: list[int]) -> Corpus:
 
 
 def _lessons(query: Query, verdicts: Verdicts) -> Iterator[tuple[Array, ...]]:
-    site, (asking, others) = query.source, candidates_of(query, with_lists=True)
+    site, (asking, others) = query.source, graph_candidates(query, with_lists=True)
     pairs = Pairs(query.some(asking), others)
     features = features_of(site, pairs)
     inputs = inputs_of(site, pairs, features)
