@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.related.workload import Document, Workload
+from seealso.text.encoder.limits import CHARACTERS_A_TOKEN, MOST_TOKENS
 from seealso.text.encoder.names import default_encoder, hub_address
-from seealso.text.encoder.usage import MOST_TOKENS
 
 SCRIPT = Path(__file__).with_name("encoder_process.py")
-MOST_CHARACTERS = 8 * MOST_TOKENS  # Spares the tokeniser text that would be cut anyway.
+# Spares the tokeniser text that would be cut anyway.
+MOST_CHARACTERS = CHARACTERS_A_TOKEN * MOST_TOKENS
 
 
 @contextmanager

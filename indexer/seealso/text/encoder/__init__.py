@@ -11,13 +11,8 @@ from numpy.typing import NDArray
 
 from seealso.errors import EncoderUnavailable
 from seealso.progress import Progress, silent
-from seealso.text.encoder.names import (
-    STATIC,
-    characters_read,
-    default_encoder,
-    is_built_in,
-    pages_a_minute,
-)
+from seealso.text.encoder.limits import characters_read
+from seealso.text.encoder.names import STATIC, default_encoder, is_built_in, pages_a_minute
 
 __all__ = [
     "STATIC",

@@ -39,11 +39,6 @@ def pages_a_minute(name: str) -> int:
     return _BUILT_IN.get(canonical(name), _BUILT_IN[MULTILINGUAL]).pages_a_minute
 
 
-def characters_read(name: str) -> int:
-    """No more of a text than this goes to the encoder, whose tokens end sooner."""
-    return 2_048 if name.endswith(STATIC) else 1_024
-
-
 def is_built_in(name: str) -> bool:
     return canonical(name) in _BUILT_IN
 

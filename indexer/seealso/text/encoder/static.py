@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from seealso.progress import Progress
 from seealso.text.encoder.converted_model import ConvertedModel
+from seealso.text.encoder.limits import MOST_STATIC_TOKENS
 from seealso.text.encoder.model_files import SAFETENSORS, ModelFiles
 from seealso.text.encoder.tokeniser import Tokeniser
 
-MAX_TOKENS = 256
 _DIMENSIONS = 256
 _SMOOTHING = 1e-3  # A token that is this share of all text gets half the weight.
 
@@ -23,7 +23,7 @@ _SMOOTHING = 1e-3  # A token that is this share of all text gets half the weight
 class StaticEncoder(ConvertedModel):
     def __init__(self, name: str, progress: Progress) -> None:
         super().__init__(name, _distil, progress)
-        self._tokeniser = Tokeniser(self.folder, MAX_TOKENS)
+        self._tokeniser = Tokeniser(self.folder, MOST_STATIC_TOKENS)
         self._table = np.asarray(np.load(self.folder / "vectors.npy", mmap_mode="r"))
         self._weights = np.load(self.folder / "weights.npy")
         self.max_characters = self._tokeniser.max_characters
@@ -44,7 +44,7 @@ def _distil(files: ModelFiles, out: Path) -> None:
     from seealso.text.encoder.weights import WORD_VECTORS, read_weights  # It is slow to import.
 
     files.require([SAFETENSORS], f"static vectors are made from {SAFETENSORS}, which it lacks")
-    tokens = Tokeniser(out, MAX_TOKENS)
+    tokens = Tokeniser(out, MOST_STATIC_TOKENS)
     vectors = read_weights(files.read[SAFETENSORS])[WORD_VECTORS][: tokens.vocabulary]
     letters = np.array([tokens.letters(token) for token in range(len(vectors))])
     words = letters > 1

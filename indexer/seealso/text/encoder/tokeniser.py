@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from seealso.errors import BadInput
+from seealso.text.encoder.limits import CHARACTERS_A_TOKEN
 
 _OPENING = 12  # Tokens that keep their punctuation, for titles such as "C++".
 _BATCH = 512
@@ -28,7 +29,7 @@ class Tokeniser:
         except Exception as error:  # The library names no class for them.
             raise BadInput(f"the encoder's tokenizer.json cannot be used: {error}") from error
         self._limit = limit
-        self.max_characters = 8 * limit
+        self.max_characters = CHARACTERS_A_TOKEN * limit
         self.vocabulary = self._tokenizer.get_vocab_size()
         self.letters = cache(self._letters)
 

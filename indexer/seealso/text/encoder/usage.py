@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from seealso.text.encoder.limits import MOST_TOKENS
 from seealso.text.encoder.model_files import ModelFiles
 
-MOST_TOKENS = 128  # More cost time in proportion, and add little.
 States = NDArray[np.float32]  # [token, width]
 # By sentence-transformers' names, in the order in which it joins several.
 _POOLINGS: dict[str, Callable[[States], States]] = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from seealso.text.encoder.graphs.graph import FUSED, Config, Graph
-from seealso.text.encoder.usage import MOST_TOKENS
+from seealso.text.encoder.limits import MOST_TOKENS
 
 # The place of the first token's position vector.
 FIRST_POSITION = {"bert": 0, "distilbert": 0, "roberta": 2, "xlm-roberta": 2, "mpnet": 2}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seealso.text.encoder.graphs.graph import FUSED, Config, Graph
-from seealso.text.encoder.usage import MOST_TOKENS
+from seealso.text.encoder.limits import MOST_TOKENS
 from seealso.text.encoder.weights import WORD_VECTORS
 
 
