@@ -122,7 +122,7 @@ def cached(
     snapshot: Snapshot, keys: list[int], name: str, version: str, wait: bool
 ) -> Array | None:
     """The pages' vectors end to end, if the cache has them all. It spares opening the encoder."""
-    seconds_each = wait * _PATIENCE * 60 / pages_a_minute(name)
+    seconds_each = _PATIENCE * 60 / pages_a_minute(name) if wait else 0
     found = VectorCache(snapshot, version).awaited(keys, _texts(snapshot, keys, name), seconds_each)
     return None if None in found else np.frombuffer(b"".join(filter(None, found)), np.int8)
 
@@ -144,11 +144,11 @@ def encoded(
     # A build makes static vectors in less time than it would look them up.
     skips_cache = workers and encoder.name.endswith(STATIC)
     known = None if skips_cache else VectorCache(snapshot, encoder.version)
-    cached = known.get(keys, texts) if known else [None] * len(keys)
-    joined = bytearray().join(vector or bytes(encoder.dimensions) for vector in cached)
+    stored = known.get(keys, texts) if known else [None] * len(keys)
+    joined = bytearray().join(vector or bytes(encoder.dimensions) for vector in stored)
     vectors = np.frombuffer(joined, np.int8).reshape(len(keys), encoder.dimensions)
 
-    missing = [at for at, vector in enumerate(cached) if not vector]
+    missing = [at for at, vector in enumerate(stored) if not vector]
     tasks = [missing[at : at + _TEXTS_A_TASK] for at in range(0, len(missing), _TEXTS_A_TASK)]
     asked, results = ([texts[at] for at in task] for task in tasks), None
     if workers and workers.remote:

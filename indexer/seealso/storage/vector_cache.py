@@ -45,15 +45,14 @@ class VectorCache:
             return found
         end = time.monotonic() + seconds_each * len(missing)
         with Store.open(folder) as store:
-            while missing:
+            while True:
                 is_last_look = time.monotonic() > end or not locks.is_encoding(folder)
                 with store.read() as now:
                     while missing and (new := self._find(now, keys[missing[0]], texts[missing[0]])):
                         found[missing.pop(0)] = new
-                if is_last_look:
-                    break
-                time.sleep(_SECONDS_BETWEEN_LOOKS * bool(missing))
-        return found
+                if is_last_look or not missing:
+                    return found
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def put(self, keys: Sequence[int], texts: Sequence[str], vectors: Sequence[bytes]) -> None:
         """Store them at once, but not for pages that have changed since the snapshot."""
