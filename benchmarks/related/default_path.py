@@ -60,7 +60,9 @@ def only_vectors(workload: Workload) -> bool:
 
 def kinds_for(workload: Workload) -> list[EncoderKind]:
     kinds = get_args(EncoderKind)
-    return [kind for kind in kinds if kind.startswith("vector") or not only_vectors(workload)]
+    if only_vectors(workload):
+        return [kind for kind in kinds if kind.startswith("vector")]
+    return list(kinds)
 
 
 def query_rows(
