@@ -11,15 +11,15 @@ import re
 import secrets
 import shlex
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
 import urllib.request
-from contextlib import suppress
 from pathlib import Path
 from string import Template
 from typing import Any
+
+from free_ports import free_ports
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGE_PATH = re.compile(r"/(opt|srv|var/cache)/seealso")
@@ -74,23 +74,16 @@ class Image:
         return subprocess.Popen(command, text=True, **self.process, **streams)
 
 
-def _second_of_two_free_ports() -> int:
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as first, suppress(OSError):
-            port = first.getsockname()[1] + 1
-            socket.create_server(("127.0.0.1", port)).close()
-            return port
-
-
 def try_out(image: Image) -> None:
     if not image.process.get("user"):
         sys.exit("the image runs as root")
     source = shutil.copy(SAMPLE, image.process["cwd"])
     if image.start("index", str(source), "--out", "wiki.index", "--encoder", "none").wait():
         sys.exit("the image cannot build an index")
-    port, key = _second_of_two_free_ports(), secrets.token_hex(16)
+    grpc_port, port = free_ports(2)
+    key = secrets.token_hex(16)
     image.process["env"].update(
-        SEEALSO_HOST="127.0.0.1", SEEALSO_PORT=str(port - 1), SEEALSO_KEYS=f"read:{key}"
+        SEEALSO_HOST="127.0.0.1", SEEALSO_PORT=str(grpc_port), SEEALSO_KEYS=f"read:{key}"
     )
     with image.start(stdout=subprocess.PIPE) as server:
         try:

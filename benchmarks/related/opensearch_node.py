@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.related.programs import HOST, install, owner_of
+from scripts.free_ports import free_ports
 
 HEAP = "2g"
 SECONDS_TO_START = 180
@@ -70,8 +71,7 @@ def _configure(home: Path, folder: Path) -> int:
     config = folder / "config"
     shutil.copytree(home / "config", config, dirs_exist_ok=True)
     (folder / "tmp").mkdir(exist_ok=True)
-    with socket.create_server((HOST, 0)) as one, socket.create_server((HOST, 0)) as other:
-        port, transport_port = one.getsockname()[1], other.getsockname()[1]
+    port, transport_port = free_ports(2)
     settings = {
         "discovery.type": "single-node",
         "network.host": HOST,

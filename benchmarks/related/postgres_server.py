@@ -1,7 +1,6 @@
 """A PostgreSQL server with pgvector on 127.0.0.1, which keeps all of its files in one folder."""
 
 import os
-import socket
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from pathlib import Path
 import psycopg
 
 from benchmarks.related.programs import HOST, install, owner_of
+from scripts.free_ports import free_ports
 
 # Both the table and the graph that is being built fit in memory, as pgvector advises.
 TUNING = {
@@ -32,8 +32,7 @@ def running_server(prefix: Path, folder: Path) -> Iterator[str]:
     run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, cwd=folder, **owner)
     if not data.exists():
         run([prefix / "bin/initdb", data, "-Upeer", "-Atrust", "-EUTF8", "--locale=C.UTF-8"])
-    with socket.create_server((HOST, 0)) as free:
-        port = free.getsockname()[1]
+    (port,) = free_ports(1)
     settings = TUNING | {"listen_addresses": HOST, "port": port, "unix_socket_directories": ""}
     options = " ".join(f"-c {name}={value}" for name, value in settings.items())
     control = [prefix / "bin/pg_ctl", "-D", data, "-l", folder / "server.log"]

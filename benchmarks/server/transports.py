@@ -4,7 +4,6 @@ It needs `pip install granian pyvoy`, which the package does not use.
 """
 
 import argparse
-import socket
 import statistics
 import subprocess
 import sys
@@ -17,6 +16,7 @@ import grpc
 import psutil
 
 from benchmarks.related.report import markdown
+from scripts.free_ports import free_ports
 from seealso_server.transport import grpc_events
 
 SERVICE, METHOD, REPLY = "bench.Bare", "Call", b"x" * 400
@@ -72,8 +72,7 @@ def measure(server: psutil.Popen, port: int) -> tuple[float, float]:
 
 def rows() -> Iterator[tuple[object, ...]]:
     for name, command in COMMANDS.items():
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+        (port,) = free_ports(1)
         program, *arguments = command.split()
         run = [Path(sys.executable).with_name(program), *arguments, str(port)]
         with psutil.Popen(run, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:

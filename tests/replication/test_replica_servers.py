@@ -11,13 +11,14 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 
+from scripts.free_ports import free_ports
 from seealso import Index
 from seealso.errors import BadInput, NotAnIndex
 from seealso.replication import Follower
 from seealso_client import Client, changes, errors
 from support.doc_examples import examples
 from support.nginx import running_nginx
-from support.running_server import free_ports, serving, serving_by_command
+from support.running_server import serving, serving_by_command
 from support.s3_server import BUCKET, S3Server, remote_addresses
 from support.server_sites import eventually, fresh_index, metric, titles, web
 

@@ -3,7 +3,6 @@
 import getpass
 import os
 import shutil
-import socket
 import sqlite3
 import subprocess
 import tempfile
@@ -14,6 +13,7 @@ from pathlib import Path
 import psycopg
 import pymysql
 
+from scripts.free_ports import free_ports
 from support.programs import require
 
 PASSWORD = "Wq7-otter-Zx9"
@@ -25,8 +25,7 @@ class _Server:
     def __init__(self):
         # The path of a socket is limited to about 100 characters, and pytest's folders are longer.
         self.folder = Path(tempfile.mkdtemp(prefix="db"))
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        (self.port,) = free_ports(1)
         self.url = f"{self.SCHEME}://site@127.0.0.1:{self.port}/site"
         self._process = None
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import requests
 
+from scripts.free_ports import free_ports
 from support.databases import PASSWORD
 from support.programs import require
 from support.small_site import ROBOTS
@@ -55,8 +56,7 @@ class _PhpSite:
         require("php")
         require(self.PACKAGE, find=os.path.isdir)
         self.folder, self._process, self._environment = Path(folder), None, dict(os.environ)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
+        (self._port,) = free_ports(1)
         self.url = f"http://127.0.0.1:{self._port}"
         self.root = self.folder / "www"
 

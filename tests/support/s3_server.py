@@ -8,8 +8,8 @@ from pathlib import Path
 import httpx
 import psutil
 
+from scripts.free_ports import free_ports
 from support.programs import require
-from support.running_server import free_ports
 from support.server_sites import eventually
 
 KEY, SECRET, BUCKET = "test-key", "test-secret", "lists"

@@ -8,10 +8,11 @@ import pytest
 import trustme
 from playwright.sync_api import expect
 
+from scripts.free_ports import free_ports
 from seealso import Index
 from support.browser import READ_KEY
 from support.nginx import running_nginx
-from support.running_server import free_ports, serving
+from support.running_server import serving
 
 GUIDE = Path(__file__).parents[3] / "docs" / "guides" / "run-a-server.md"
 ARTICLE = '<h1>Otter</h1><script src="/seealso/indexes/wiki/box.js" async></script>'
